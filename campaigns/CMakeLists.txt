@@ -1,0 +1,1 @@
+# The guest workloads, built with the RISC-V cross-compiler.

@@ -1,0 +1,26 @@
+# One object library for each source folder; `microflow_all` archives them for the program and the tests.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     common/*.c tracer/*.c sim/*.c compiler/*.c reduce/*.c runner/*.c)
+list(FILTER sources EXCLUDE REGEX "^(runner/cli/main.c|tracer/example/)")
+
+add_library(microflow_all STATIC)
+target_link_libraries(microflow_all PUBLIC system_libraries)
+
+# Fat objects let the tests link without repeating the optimisation.
+if(MICROFLOW_LTO AND NOT MICROFLOW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(lto_options -flto=auto -ffat-lto-objects)
+endif()
+
+foreach(source ${sources})
+  get_filename_component(folder ${source} DIRECTORY)
+  string(REPLACE "/" "_" target ${folder})
+  if(NOT TARGET ${target})
+    add_library(${target} OBJECT)
+    target_link_libraries(${target} PRIVATE system_libraries)
+    if(folder MATCHES "^sim/(isa|ooo|branch|memory|measure|inorder)")
+      target_compile_options(${target} PRIVATE ${lto_options})
+    endif()
+    target_sources(microflow_all PRIVATE $<TARGET_OBJECTS:${target}>)
+  endif()
+  target_sources(${target} PRIVATE ${source})
+endforeach()

@@ -1,0 +1,69 @@
+#include "common/alloc.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    void (*handler)(void *context);
+    void *context;
+} on_failure;
+
+void alloc_set_handler(void (*handler)(void *context), void *context)
+{
+    on_failure.handler = handler;
+    on_failure.context = context;
+}
+
+void alloc_fail(void)
+{
+    if (on_failure.handler)
+        on_failure.handler(on_failure.context);
+    abort();
+}
+
+static void *checked(void *block)
+{
+    if (!block)
+        alloc_fail();
+    return block;
+}
+
+void *xmalloc(size_t bytes)
+{
+    return checked(malloc(bytes ? bytes : 1));
+}
+
+void *xcalloc(size_t count, size_t bytes)
+{
+    return checked(calloc(count ? count : 1, bytes ? bytes : 1));
+}
+
+void *xrealloc(void *block, size_t bytes)
+{
+    return checked(realloc(block, bytes ? bytes : 1));
+}
+
+char *xstrdup(const char *text)
+{
+    return checked(strdup(text));
+}
+
+char *xformat(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+void *array_grow(void *array, size_t *capacity, size_t count, size_t element_bytes)
+{
+    size_t old = array ? *capacity : 0, grown = old * 2 > count ? old * 2 : count + 8;
+    char *block = checked(reallocarray(array, grown, element_bytes));
+    memset(block + old * element_bytes, 0, (grown - old) * element_bytes);
+    *capacity = grown;
+    return block;
+}

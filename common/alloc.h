@@ -1,0 +1,28 @@
+/* Allocation that cannot return failure: when the host has no memory left, the process ends. */
+#ifndef COMMON_ALLOC_H
+#define COMMON_ALLOC_H
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+
+/* Grows `array` to hold at least `count` elements. New elements are zero. */
+#define ARRAY_RESERVE(array, capacity, count)             \
+    ((array) = (array) && (count) <= (capacity) ? (array) \
+                                                : array_grow(array, &(capacity), count, sizeof(__typeof__(*(array)))))
+
+#define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
+
+ALLOCATES void *xmalloc(size_t bytes);
+ALLOCATES void *xcalloc(size_t count, size_t bytes);
+ALLOCATES void *xrealloc(void *block, size_t bytes);
+ALLOCATES char *xstrdup(const char *text);
+ALLOCATES char *xformat(const char *format, ...) __attribute__((format(printf, 1, 2)));
+ALLOCATES void *array_grow(void *array, size_t *capacity, size_t count, size_t element_bytes);
+
+/* Ends the process for lack of memory: through the handler if there is one, else by abort. */
+_Noreturn void alloc_fail(void);
+/* The handler belongs to the whole process, as the memory does. It must not return. */
+void alloc_set_handler(void (*handler)(void *context), void *context);
+
+#endif

@@ -1,0 +1,121 @@
+/* The words in which simulators describe, and analyses read, what happened. A domain file lists the words that its
+ * events use, and the compiler matches them by name. MFIR stores these numbers, so a list only grows at its end. */
+#ifndef COMMON_VOCABULARY_H
+#define COMMON_VOCABULARY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* clang-format off */
+/* What an instruction needs to execute. SYSTEM and ATOMIC run alone, once all that is older has left the core. */
+#define UNIT_WORDS(X) \
+    X(UNIT_ALU, "alu") X(UNIT_MUL, "mul") X(UNIT_DIV, "div") X(UNIT_FP_ADD, "fp-add") X(UNIT_FP_MUL, "fp-mul") \
+    X(UNIT_FP_FUSED, "fp-fused") X(UNIT_FP_MOVE, "fp-move") X(UNIT_FP_DIV, "fp-div") X(UNIT_FP_SQRT, "fp-sqrt") \
+    X(UNIT_LOAD, "load") X(UNIT_STORE, "store") X(UNIT_ATOMIC, "atomic") X(UNIT_SYSTEM, "system") \
+    X(UNIT_LOAD_STORE, "load-store")
+
+#define CONTROL_WORDS(X) \
+    X(CONTROL_NONE, "none") X(CONTROL_CONDITIONAL, "conditional") X(CONTROL_JUMP, "jump") X(CONTROL_CALL, "call") \
+    X(CONTROL_INDIRECT_JUMP, "indirect-jump") X(CONTROL_INDIRECT_CALL, "indirect-call") X(CONTROL_RETURN, "return")
+
+/* The register file in which an instruction takes an entry. */
+#define DESTINATION_WORDS(X) X(DESTINATION_NONE, "none") X(DESTINATION_INT, "int") X(DESTINATION_FP, "fp")
+
+/* UNKNOWN: the source does not say, or the run ended first. */
+#define SQUASH_WORDS(X) \
+    X(SQUASH_NONE, "none") X(SQUASH_CONDITIONAL, "conditional") X(SQUASH_INDIRECT, "indirect") \
+    X(SQUASH_RETURN, "return") X(SQUASH_BTB, "btb") X(SQUASH_MEMORY_ORDER, "memory-order") \
+    X(SQUASH_UNKNOWN, "unknown")
+
+/* Why an instruction cannot share a fetch cycle with the one before it, whatever the width. */
+#define BREAK_WORDS(X) X(BREAK_NONE, "none") X(BREAK_LINE, "line") X(BREAK_TAKEN, "taken")
+
+/* The last-arriving input of a stage. "Previous" is the retired instruction before this one; "source" is the
+ * instruction in the stage's source column. */
+#define BOUND_WORDS(X) \
+    X(BOUND_PIPELINE, "pipeline")         /* this instruction's earlier stage, at the minimum distance */ \
+    X(BOUND_ORDER, "order")               /* the previous instruction's same stage, in the same cycle */ \
+    X(BOUND_WIDTH, "width")               /* the same, a cycle later: the group was full or had ended */ \
+    X(BOUND_MISPREDICT, "mispredict")     /* fetch: the issue of the source, a mispredicted branch */ \
+    X(BOUND_MEMORY_ORDER, "memory-order") /* fetch: the squash that the source, a store, raised; issue: the issue of \
+                                             the source, a store that this load was told to wait for */ \
+    X(BOUND_ICACHE, "icache")             /* fetch: the previous fetch, then a wait for the line */ \
+    X(BOUND_BTB, "btb")                   /* fetch: the previous fetch, then a redirect from decode */ \
+    X(BOUND_THROTTLE, "throttle")         /* fetch: the issue of the source, a low-confidence branch */ \
+    X(BOUND_FETCH_QUEUE, "fetch-queue")   /* fetch: the dispatch of the source, which freed the entry */ \
+    X(BOUND_ROB, "rob")                   /* dispatch: the commit of the source */ \
+    X(BOUND_IQ, "iq")                     /* dispatch: the issue of the source */ \
+    X(BOUND_LQ, "lq")                     /* dispatch: the commit of the source */ \
+    X(BOUND_SQ, "sq")                     /* dispatch: the drain of the source, a committed store */ \
+    X(BOUND_REGISTERS, "registers")       /* dispatch: the commit of the source */ \
+    X(BOUND_SERIALIZE, "serialize")       /* fetch, issue: the commit of the source, or its drain if a store */ \
+    X(BOUND_REGISTER, "register")         /* issue: the writeback of the source, which produced an operand */ \
+    X(BOUND_STORE_FORWARD, "store-forward") /* issue: the drain of the source, a store that holds part of the data */
+
+/* What served a memory access, and the caches and devices themselves. */
+#define LEVEL_WORDS(X) \
+    X(LEVEL_L1I, "l1i") X(LEVEL_L1D, "l1d") X(LEVEL_L2, "l2") X(LEVEL_LLC, "llc") X(LEVEL_DRAM, "dram") \
+    X(LEVEL_FORWARD, "store-forward")
+
+#define ACCESS_WORDS(X) \
+    X(ACCESS_LOAD, "load") X(ACCESS_STORE, "store") X(ACCESS_FETCH, "fetch") X(ACCESS_PREFETCH, "prefetch") \
+    X(ACCESS_WRITEBACK, "writeback")
+
+#define ROW_WORDS(X) X(ROW_HIT, "hit") X(ROW_CLOSED, "closed") X(ROW_CONFLICT, "conflict")
+
+/* Why a dispatch slot stayed empty: a leaf of the top-down tree. The recoveries are in the order of SQUASH_WORDS. */
+#define STALL_WORDS(X) \
+    X(STALL_RECOVERY_CONDITIONAL, "bad-speculation/recovery/conditional") \
+    X(STALL_RECOVERY_INDIRECT, "bad-speculation/recovery/indirect") \
+    X(STALL_RECOVERY_RETURN, "bad-speculation/recovery/return") X(STALL_RECOVERY_BTB, "bad-speculation/recovery/btb") \
+    X(STALL_RECOVERY_MEMORY_ORDER, "bad-speculation/recovery/memory-order") \
+    X(STALL_RECOVERY_UNKNOWN, "bad-speculation/recovery/unknown") \
+    X(STALL_ICACHE, "frontend/latency/icache") X(STALL_REDIRECT, "frontend/latency/redirect") \
+    X(STALL_BANDWIDTH, "frontend/bandwidth") X(STALL_FRONTEND_UNKNOWN, "frontend/unknown") \
+    X(STALL_L1D, "backend/memory/l1d") X(STALL_L2, "backend/memory/l2") X(STALL_LLC, "backend/memory/llc") \
+    X(STALL_DRAM, "backend/memory/dram") X(STALL_STORE, "backend/memory/store") \
+    X(STALL_ROB, "backend/core/rob") X(STALL_IQ, "backend/core/iq") X(STALL_REGISTERS, "backend/core/registers") \
+    X(STALL_SERIALIZE, "backend/core/serialize") X(STALL_BACKEND_UNKNOWN, "backend/unknown")
+
+#define TOPDOWN_WORDS(X) \
+    X(TOPDOWN_RETIRING, "retiring") X(TOPDOWN_BAD_SPECULATION, "bad-speculation") X(TOPDOWN_FRONTEND, "frontend") \
+    X(TOPDOWN_BACKEND, "backend")
+
+#define EDGE_WORDS(X) \
+    X(EDGE_FLOW, "flow") X(EDGE_SPAWN, "spawn") X(EDGE_REGISTER, "register") X(EDGE_MEMORY, "memory") \
+    X(EDGE_RESOURCE, "resource") X(EDGE_ORDER, "order") X(EDGE_SQUASH, "squash") X(EDGE_EVICT, "evict") \
+    X(EDGE_ATTRIBUTION, "attribution")
+
+#define WORD_CONSTANT(constant, name) constant,
+#define WORD_NAME(constant, name) name,
+enum unit { UNIT_WORDS(WORD_CONSTANT) UNIT_COUNT };
+enum control { CONTROL_WORDS(WORD_CONSTANT) CONTROL_COUNT };
+enum destination { DESTINATION_WORDS(WORD_CONSTANT) DESTINATION_COUNT };
+enum squash_cause { SQUASH_WORDS(WORD_CONSTANT) SQUASH_COUNT };
+enum fetch_break { BREAK_WORDS(WORD_CONSTANT) BREAK_COUNT };
+enum bound { BOUND_WORDS(WORD_CONSTANT) BOUND_COUNT };
+enum level { LEVEL_WORDS(WORD_CONSTANT) LEVEL_COUNT };
+enum access_kind { ACCESS_WORDS(WORD_CONSTANT) ACCESS_COUNT };
+enum row_state { ROW_WORDS(WORD_CONSTANT) ROW_COUNT };
+enum stall { STALL_WORDS(WORD_CONSTANT) STALL_COUNT };
+enum topdown { TOPDOWN_WORDS(WORD_CONSTANT) TOPDOWN_COUNT };
+enum edge_kind { EDGE_WORDS(WORD_CONSTANT) EDGE_COUNT };
+/* clang-format on */
+
+struct vocabulary {
+    const char *const *names;
+    size_t count;
+};
+
+extern const struct vocabulary unit_words, control_words, destination_words, squash_words, break_words, bound_words,
+    level_words, access_words, row_words, stall_words, topdown_words, edge_words;
+
+/* Null for a number that is not a word. */
+const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);
+/* -1 for a name that is not a word. */
+int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
+
+enum topdown stall_topdown(enum stall stall);
+enum stall stall_of_recovery(enum squash_cause cause);
+
+#endif

@@ -1,0 +1,70 @@
+/* Reading a run's MFIR. Each relation is one sequence of chunks; nothing here shows where shards were cut.
+ *
+ * Errors are sticky: after a missing or damaged shard, every read gives nothing, and mfir_status says why. Whoever
+ * opened the MFIR asks before it uses any result. */
+#ifndef COMPILER_MFIR_READER_H
+#define COMPILER_MFIR_READER_H
+
+#include "common/error.h"
+#include "compiler/mfir/schema.h"
+#include <jansson.h>
+
+struct mfir;
+
+/* From the trace's description, whose keys have these names. */
+struct mfir_info {
+    const char *source;             /* "ooo", "champsim", "inorder", "o3pipeview", "kanata" or "external" */
+    int64_t start_cycle, end_cycle; /* the window; by default, all the instructions' cycles */
+    int64_t width;                  /* by default, the largest dispatch group */
+    int64_t min_issue_cycles;       /* least distance from dispatch to issue; by default, the least seen */
+    int64_t min_commit_cycles;      /* the same from writeback to commit */
+    int64_t dropped;                /* events that a lossy queue lost */
+    bool wrong_path;                /* the source executes the wrong path */
+    bool inferred;                  /* bounds and sources were inferred, not recorded */
+    const json_t *description;      /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
+};
+
+struct mfir *mfir_open(const char *run_directory, struct error *err);
+void mfir_close(struct mfir *mfir);
+bool mfir_status(const struct mfir *mfir, struct error *err);
+
+const struct mfir_info *mfir_info(const struct mfir *mfir);
+int mfir_relation_count(const struct mfir *mfir);
+const struct mfir_relation *mfir_relation(const struct mfir *mfir, int relation);
+int64_t mfir_rows(const struct mfir *mfir, int relation);
+/* False if the column is null in every row. */
+bool mfir_has(const struct mfir *mfir, int relation, int column);
+/* The kind of a flow or resource, such as "instruction" or "l1d.mshr". */
+const char *mfir_kind_name(const struct mfir *mfir, int64_t identifier);
+
+/* Skips the chunks in which `column` has no value from `low` to `high`. The caller still tests each row. */
+struct mfir_filter {
+    int column;
+    int64_t low, high;
+};
+
+/* for (mfir_scan_begin(&scan, ...); mfir_scan_next(&scan);) reads scan.column[c][0 .. scan.rows), then mfir_scan_end.
+ */
+struct mfir_scan {
+    const int64_t *column[MFIR_MAX_COLUMNS]; /* those asked for; valid until the next chunk */
+    size_t rows;
+    int64_t first_row; /* the chunk's place in the whole relation */
+    struct mfir_scan_state *state;
+};
+
+/* `columns` is a union of MFIR_COLUMN(). */
+void mfir_scan_begin(struct mfir_scan *scan, struct mfir *mfir, int relation, uint64_t columns);
+/* Before the first chunk: add a filter, or take the chunks from last to first. */
+void mfir_scan_filter(struct mfir_scan *scan, struct mfir_filter filter);
+void mfir_scan_reverse(struct mfir_scan *scan);
+bool mfir_scan_next(struct mfir_scan *scan);
+void mfir_scan_end(struct mfir_scan *scan);
+
+/* Random access through a bounded cache of decoded chunks; cheap when near the last access. */
+int64_t mfir_value(struct mfir *mfir, int relation, int64_t row, int column);
+/* The first row whose `column` is `value`, or MFIR_NULL. */
+int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value);
+/* The row of an instruction, in whichever of the three relations holds it, or MFIR_NULL. */
+int64_t mfir_find_instruction(struct mfir *mfir, int64_t seq, int *relation);
+
+#endif

@@ -1,0 +1,172 @@
+/* The relations that MFIR stores. Every value is an int64_t; `events`, `flows`, `edges`, `lifecycles` and `resources`
+ * are views over these. A row is stored where its subject ends, and a relation's rows keep that order across shards.
+ *
+ * An instruction's flow is its seq, its number in fetch order. Other flows and resources have the number of their kind
+ * above bit MFIR_KIND_SHIFT. A reference may name a flow that ended before the trace began. */
+#ifndef COMPILER_MFIR_SCHEMA_H
+#define COMPILER_MFIR_SCHEMA_H
+
+#include "common/vocabulary.h"
+
+#define MFIR_NULL INT64_C(-1)
+enum { MFIR_KIND_SHIFT = 48 };
+
+enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
+
+/* X(constant, name, type, vocabulary or NULL, meaning) */
+/* clang-format off */
+#define MFIR_INSTRUCTION_COLUMNS(X) \
+    X(INSN_SEQ, "seq", MFIR_FLOW, NULL, "number in fetch order") \
+    X(INSN_PC, "pc", MFIR_ADDRESS, NULL, "address of the instruction") \
+    X(INSN_EDGE, "edge", MFIR_INTEGER, NULL, "1 if it only overlaps the window; null counts as 0") \
+    X(INSN_FETCH, "fetch_cycle", MFIR_CYCLE, NULL, "its bytes reach the core") \
+    X(INSN_DECODE, "decode_cycle", MFIR_CYCLE, NULL, "it is decoded") \
+    X(INSN_RENAME, "rename_cycle", MFIR_CYCLE, NULL, "it is renamed") \
+    X(INSN_DISPATCH, "dispatch_cycle", MFIR_CYCLE, NULL, "it takes a dispatch slot") \
+    X(INSN_READY, "ready_cycle", MFIR_CYCLE, NULL, "its last input arrives; from here to issue it waits for a port") \
+    X(INSN_ISSUE, "issue_cycle", MFIR_CYCLE, NULL, "it starts to execute") \
+    X(INSN_WRITEBACK, "writeback_cycle", MFIR_CYCLE, NULL, "the first cycle in which a consumer can issue") \
+    X(INSN_COMMIT, "commit_cycle", MFIR_CYCLE, NULL, "it retires") \
+    X(INSN_SQUASH, "squash_cycle", MFIR_CYCLE, NULL, "it is squashed") \
+    X(INSN_UNIT, "unit", MFIR_WORD, &unit_words, "unit class") \
+    X(INSN_CONTROL, "control", MFIR_WORD, &control_words, "kind of branch") \
+    X(INSN_DESTINATION, "destination", MFIR_WORD, &destination_words, "register file that it writes") \
+    X(INSN_MISPREDICT, "mispredict", MFIR_WORD, &squash_words, "how this branch was mispredicted") \
+    X(INSN_FETCH_BREAK, "fetch_break", MFIR_WORD, &break_words, "why it starts a fetch group") \
+    X(INSN_FETCH_BOUND, "fetch_bound", MFIR_WORD, &bound_words, "last input of fetch") \
+    X(INSN_FETCH_SOURCE, "fetch_source", MFIR_FLOW, NULL, "instruction behind that input") \
+    X(INSN_FETCH_WAIT, "fetch_wait", MFIR_INTEGER, NULL, "cycles that fetch then waited for the line") \
+    X(INSN_DISPATCH_BOUND, "dispatch_bound", MFIR_WORD, &bound_words, "last input of dispatch") \
+    X(INSN_DISPATCH_SOURCE, "dispatch_source", MFIR_FLOW, NULL, "instruction that freed the awaited entry") \
+    X(INSN_ISSUE_BOUND, "issue_bound", MFIR_WORD, &bound_words, "last input of issue") \
+    X(INSN_ISSUE_SOURCE, "issue_source", MFIR_FLOW, NULL, "instruction behind that input") \
+    X(INSN_COMMIT_BOUND, "commit_bound", MFIR_WORD, &bound_words, "last input of commit") \
+    X(INSN_PRODUCER1, "producer1", MFIR_FLOW, NULL, "producer of a register operand") \
+    X(INSN_PRODUCER2, "producer2", MFIR_FLOW, NULL, "producer of a register operand") \
+    X(INSN_PRODUCER3, "producer3", MFIR_FLOW, NULL, "producer of a register operand") \
+    X(INSN_PRODUCER4, "producer4", MFIR_FLOW, NULL, "producer of a register operand") \
+    X(INSN_STORE_PRODUCER, "store_producer", MFIR_FLOW, NULL, "store in flight that held a load's data") \
+    X(INSN_STORE_AWAITED, "store_awaited", MFIR_FLOW, NULL, "store that the dependence predictor made it follow") \
+    X(INSN_LEVEL, "level", MFIR_WORD, &level_words, "what served a load") \
+    X(INSN_REQUEST, "request", MFIR_FLOW, NULL, "L1D miss that a load began or joined") \
+    X(INSN_MISS_OWNER, "miss_owner", MFIR_FLOW, NULL, "instruction that began that miss") \
+    X(INSN_MSHR_WAIT, "mshr_wait", MFIR_INTEGER, NULL, "cycles after issue spent waiting for an L1D MSHR") \
+    X(INSN_QUEUE_WAIT, "queue_wait", MFIR_INTEGER, NULL, "cycles spent waiting in the DRAM controller") \
+    X(INSN_SQUASH_CAUSE, "squash_cause", MFIR_WORD, &squash_words, "why it was squashed") \
+    X(INSN_SQUASH_SOURCE, "squash_source", MFIR_FLOW, NULL, "branch or store that squashed it")
+
+/* A run of empty dispatch slots with one reason and one instruction to blame, inside the window. */
+#define MFIR_STALL_COLUMNS(X) \
+    X(STALLS_CYCLE, "cycle", MFIR_CYCLE, NULL, "first cycle") \
+    X(STALLS_CYCLES, "cycles", MFIR_INTEGER, NULL, "length") \
+    X(STALLS_SLOTS, "slots", MFIR_INTEGER, NULL, "empty slots in all") \
+    X(STALLS_REASON, "reason", MFIR_WORD, &stall_words, "leaf of the top-down tree") \
+    X(STALLS_SEQ, "seq", MFIR_FLOW, NULL, "the branch, the ROB's head, or the instruction that fetch is late with") \
+    X(STALLS_PC, "pc", MFIR_ADDRESS, NULL, "its address")
+
+/* Every seq from first_seq to last_seq is squashed by this squash or an earlier one. */
+#define MFIR_SQUASH_COLUMNS(X) \
+    X(SQUASHES_CYCLE, "cycle", MFIR_CYCLE, NULL, "the cycle after the source issued") \
+    X(SQUASHES_SEQ, "seq", MFIR_FLOW, NULL, "the source: a branch or a store, which may itself be squashed later") \
+    X(SQUASHES_PC, "pc", MFIR_ADDRESS, NULL, "its address") \
+    X(SQUASHES_CAUSE, "cause", MFIR_WORD, &squash_words, "why") \
+    X(SQUASHES_FIRST, "first_seq", MFIR_FLOW, NULL, "oldest victim") \
+    X(SQUASHES_LAST, "last_seq", MFIR_FLOW, NULL, "youngest victim; below first_seq when there is none")
+
+/* A committed store's way from the store queue into the L1D, in seq order. */
+#define MFIR_DRAIN_COLUMNS(X) \
+    X(DRAINS_SEQ, "seq", MFIR_FLOW, NULL, "the store") \
+    X(DRAINS_SEND, "send_cycle", MFIR_CYCLE, NULL, "it reaches the L1D") \
+    X(DRAINS_DONE, "done_cycle", MFIR_CYCLE, NULL, "it is written") \
+    X(DRAINS_RELEASE, "release_cycle", MFIR_CYCLE, NULL, "it and all older stores are written: its entry is free") \
+    X(DRAINS_LEVEL, "level", MFIR_WORD, &level_words, "what supplied the line") \
+    X(DRAINS_REQUEST, "request", MFIR_FLOW, NULL, "L1D miss that it began or joined") \
+    X(DRAINS_MISS_OWNER, "miss_owner", MFIR_FLOW, NULL, "instruction that began that miss") \
+    X(DRAINS_MSHR_WAIT, "mshr_wait", MFIR_INTEGER, NULL, "cycles spent waiting for an L1D MSHR")
+
+/* A miss in one cache, or an access to DRAM. A miss spawns the request to the next level. */
+#define MFIR_REQUEST_COLUMNS(X) \
+    X(REQUESTS_FLOW, "flow", MFIR_FLOW, NULL, "the request") \
+    X(REQUESTS_PARENT, "parent", MFIR_FLOW, NULL, "instruction or request that spawned it") \
+    X(REQUESTS_SEQ, "seq", MFIR_FLOW, NULL, "instruction at the root") \
+    X(REQUESTS_PC, "pc", MFIR_ADDRESS, NULL, "its address, or the address being fetched") \
+    X(REQUESTS_KIND, "kind", MFIR_WORD, &access_words, "kind of access at the root") \
+    X(REQUESTS_CACHE, "cache", MFIR_WORD, &level_words, "the cache that missed, or dram") \
+    X(REQUESTS_ADDRESS, "address", MFIR_ADDRESS, NULL, "the line") \
+    X(REQUESTS_LEVEL, "level", MFIR_WORD, &level_words, "what served it") \
+    X(REQUESTS_START, "start_cycle", MFIR_CYCLE, NULL, "it arrives") \
+    X(REQUESTS_ACQUIRE, "acquire_cycle", MFIR_CYCLE, NULL, "it gets an MSHR, or a place in the controller's queue") \
+    X(REQUESTS_SERVICE, "service_cycle", MFIR_CYCLE, NULL, "DRAM: waiting for bank and bus is over") \
+    X(REQUESTS_END, "end_cycle", MFIR_CYCLE, NULL, "the data is back") \
+    X(REQUESTS_CHILD, "child", MFIR_FLOW, NULL, "request at the next level that it began or joined") \
+    X(REQUESTS_BLOCKER, "blocker", MFIR_FLOW, NULL, "request whose MSHR, bank or bus turn it waited for last") \
+    X(REQUESTS_EVICTOR, "evictor", MFIR_FLOW, NULL, "request whose fill had thrown this line out of this cache") \
+    X(REQUESTS_EVICTOR_PC, "evictor_pc", MFIR_ADDRESS, NULL, "that request's pc") \
+    X(REQUESTS_BANK, "bank", MFIR_INTEGER, NULL, "DRAM: rank x banks + bank") \
+    X(REQUESTS_ROW, "row_state", MFIR_WORD, &row_words, "DRAM: what it found in the row buffer")
+
+#define MFIR_REPLACEMENT_COLUMNS(X) \
+    X(REPLACEMENTS_CYCLE, "cycle", MFIR_CYCLE, NULL, "when") \
+    X(REPLACEMENTS_CACHE, "cache", MFIR_WORD, &level_words, "where") \
+    X(REPLACEMENTS_ADDRESS, "address", MFIR_ADDRESS, NULL, "the line thrown out") \
+    X(REPLACEMENTS_VICTIM, "victim", MFIR_FLOW, NULL, "request that had brought it") \
+    X(REPLACEMENTS_EVICTOR, "evictor", MFIR_FLOW, NULL, "request whose fill replaces it") \
+    X(REPLACEMENTS_DIRTY, "dirty", MFIR_INTEGER, NULL, "1 if it is written back")
+
+/* One row for each tenant of a shared resource. The kinds of ours are "l1d.mshr", "l1d.line" and so on. */
+#define MFIR_TENANCY_COLUMNS(X) \
+    X(TENANCIES_RESOURCE, "resource", MFIR_FLOW, NULL, "the resource, from its allocation to its release") \
+    X(TENANCIES_FLOW, "flow", MFIR_FLOW, NULL, "the tenant") \
+    X(TENANCIES_POSITION, "position", MFIR_INTEGER, NULL, "0 for the tenant that allocated it, then in joining order") \
+    X(TENANCIES_START, "start_cycle", MFIR_CYCLE, NULL, "it allocates or joins") \
+    X(TENANCIES_END, "end_cycle", MFIR_CYCLE, NULL, "the resource is released")
+
+/* Typed dependences between flows that no other relation holds. */
+#define MFIR_DEPENDENCE_COLUMNS(X) \
+    X(DEPENDENCES_CYCLE, "cycle", MFIR_CYCLE, NULL, "when it was recorded") \
+    X(DEPENDENCES_SRC, "src", MFIR_FLOW, NULL, "the flow that is depended on") \
+    X(DEPENDENCES_DST, "dst", MFIR_FLOW, NULL, "the flow that depends") \
+    X(DEPENDENCES_KIND, "kind", MFIR_WORD, &edge_words, "kind of edge") \
+    X(DEPENDENCES_BINDING, "binding", MFIR_INTEGER, NULL, "1 if it arrived last")
+
+/* X(constant, name, columns). Instructions are in three relations: `retired`, in seq order; `squashed`, which had been
+ * dispatched; and `discarded`, squashed in the front end. */
+#define MFIR_RELATIONS(X) \
+    X(MFIR_RETIRED, "retired", instruction) X(MFIR_SQUASHED, "squashed", instruction) \
+    X(MFIR_DISCARDED, "discarded", instruction) X(MFIR_STALLS, "stalls", stall) X(MFIR_SQUASHES, "squashes", squash) \
+    X(MFIR_DRAINS, "drains", drain) X(MFIR_REQUESTS, "requests", request) \
+    X(MFIR_REPLACEMENTS, "replacements", replacement) X(MFIR_TENANCIES, "tenancies", tenancy) \
+    X(MFIR_DEPENDENCES, "dependences", dependence)
+
+#define MFIR_CONSTANT(constant, ...) constant,
+enum { MFIR_INSTRUCTION_COLUMNS(MFIR_CONSTANT) INSN_COLUMNS };
+enum { MFIR_STALL_COLUMNS(MFIR_CONSTANT) STALLS_COLUMNS };
+enum { MFIR_SQUASH_COLUMNS(MFIR_CONSTANT) SQUASHES_COLUMNS };
+enum { MFIR_DRAIN_COLUMNS(MFIR_CONSTANT) DRAINS_COLUMNS };
+enum { MFIR_REQUEST_COLUMNS(MFIR_CONSTANT) REQUESTS_COLUMNS };
+enum { MFIR_REPLACEMENT_COLUMNS(MFIR_CONSTANT) REPLACEMENTS_COLUMNS };
+enum { MFIR_TENANCY_COLUMNS(MFIR_CONSTANT) TENANCIES_COLUMNS };
+enum { MFIR_DEPENDENCE_COLUMNS(MFIR_CONSTANT) DEPENDENCES_COLUMNS };
+/* Numbers from MFIR_FIXED_RELATIONS on are a run's own: one relation for each kind of event that has no role. */
+enum { MFIR_RELATIONS(MFIR_CONSTANT) MFIR_FIXED_RELATIONS };
+/* clang-format on */
+
+enum { MFIR_MAX_COLUMNS = 64 };
+#define MFIR_COLUMN(column) (UINT64_C(1) << (column))
+
+struct mfir_column {
+    const char *name;
+    enum mfir_type type;
+    const struct vocabulary *words;
+    const char *meaning;
+};
+
+struct mfir_relation {
+    const char *name;
+    const struct mfir_column *columns;
+    int column_count;
+};
+
+extern const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS];
+
+#endif

@@ -1,0 +1,63 @@
+/* The settings of an out-of-order machine. A preset or a user's file is a JSON object of keys. */
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include "common/error.h"
+#include <jansson.h>
+#include <stdint.h>
+
+enum { MACHINE_NAME_BYTES = 24, LINE_BYTES = 64 };
+
+enum ras_repair { RAS_REPAIR_NONE, RAS_REPAIR_POINTER, RAS_REPAIR_FULL };
+
+struct cache_settings {
+    uint32_t size, ways, latency, mshrs;
+    uint32_t link; /* cycles that a miss in the level above spends travelling here and back */
+    char prefetcher[MACHINE_NAME_BYTES], replacement[MACHINE_NAME_BYTES];
+};
+
+struct dram_settings {
+    uint32_t ranks, banks, row_bytes, read_queue, write_queue;
+    uint32_t tcl_ps, trcd_ps, trp_ps, tras_ps, burst_ps, trfc_ps, trefi_ps, controller_ps;
+};
+
+/* A member's path is its key. settings.h declares each with its range and meaning. */
+struct machine {
+    struct {
+        uint32_t frequency_mhz, width, rob, iq, lq, sq, int_registers, fp_registers, store_sets;
+    } core;
+    struct {
+        uint32_t queue, ftq, throttle, redirect;
+    } fetch;
+    struct {
+        char predictor[MACHINE_NAME_BYTES];
+        uint32_t bimodal_entries, btb, ras, indirect_sets, indirect_ways;
+        uint32_t ras_repair; /* enum ras_repair */
+    } branch;
+    struct {
+        uint32_t alu, mul, fp_add, fp_mul, load, store;
+    } units;
+    struct {
+        uint32_t alu, mul, div, fp_add, fp_mul, fp_fused, fp_move, fp_div, fp_sqrt, forward;
+    } latency;
+    struct cache_settings l1i, l1d, l2, llc;
+    struct dram_settings dram;
+    struct {
+        bool branch, l1i, l1d;
+    } ideal;
+};
+
+/* A preset's name, or the path of a file. A file starts from the preset in its "base", by default golden-cove. */
+bool machine_load(struct machine *machine, const char *preset_or_path, struct error *err);
+bool machine_is_preset(const char *name);
+bool machine_set(struct machine *machine, const char *key, const char *value, struct error *err);
+/* An object of keys with strings, numbers or booleans, such as machine_to_json makes. */
+bool machine_apply(struct machine *machine, const json_t *settings, struct error *err);
+/* The rules that tie several settings together. Predictors, prefetchers and policies are checked by their owners. */
+bool machine_validate(const struct machine *machine, struct error *err);
+/* Every key with its value. */
+json_t *machine_to_json(const struct machine *machine);
+/* An array of {key, value, range, description}. */
+json_t *machine_describe(const struct machine *machine);
+
+#endif

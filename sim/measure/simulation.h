@@ -1,0 +1,39 @@
+/* What the driver hands to a core, and what the core hands back. */
+#ifndef SIM_MEASURE_SIMULATION_H
+#define SIM_MEASURE_SIMULATION_H
+
+#include "sim/measure/window.h"
+#include "sim/workload/champsim.h"
+#include "sim/workload/guest.h"
+#include "tracer/microtracer.h"
+#include <jansson.h>
+
+/* UINT64_MAX is no limit. A run may use exactly its limit. */
+struct budget {
+    uint64_t cycles, events;
+    uint64_t instructions; /* what fast-forward has left */
+};
+
+struct simulation {
+    /* Given. There is a guest or a trace, already past --skip. */
+    struct guest *guest;
+    struct champsim_reader *champsim;
+    struct mt_tracer *tracer; /* null when untraced */
+    struct budget budget;
+
+    /* Initialised by the driver, and advanced by the core. The core calls window_finish. It sets STATUS_REGION when
+     * the window is filled and STATUS_PASSED at a trace's clean end; the driver judges unreached markers. */
+    struct window window;
+    struct outcome outcome;
+
+    /* Filled by the core. */
+    uint64_t whole_program_cycles;
+    uint64_t terminal_attempts; /* among window.attempts */
+    uint64_t processed_events, evaluations, wire_changes, max_queue_depth;
+    uint64_t slots[TOPDOWN_COUNT];
+    bool verified;               /* every retirement, and at the end all data memory, agreed with the oracle */
+    double verification_seconds; /* host time of the final comparison */
+    json_t *observations;        /* an object that the driver made; counts for the window */
+};
+
+#endif

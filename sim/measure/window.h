@@ -1,0 +1,41 @@
+/* The measured window: from the commit cycle of the first measured instruction up to, but not including, that of the
+ * first unmeasured one. A whole program runs from cycle 0 through its last. */
+#ifndef SIM_MEASURE_WINDOW_H
+#define SIM_MEASURE_WINDOW_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define WINDOW_UNSET UINT64_MAX
+
+struct window_plan {
+    uint64_t warmup;            /* retirements before the window may open */
+    uint64_t start_pc, stop_pc; /* or WINDOW_UNSET */
+    uint64_t start_visits;      /* visits to start_pc that pass before the one that opens the window */
+    uint64_t instructions;      /* or WINDOW_UNSET */
+};
+
+enum window_phase { WINDOW_BEFORE, WINDOW_OPEN, WINDOW_AFTER };
+
+struct window {
+    struct window_plan plan;
+    enum window_phase phase;
+    uint64_t start_cycle, end_cycle; /* WINDOW_UNSET until they are known */
+    uint64_t before, attempts;       /* instruction attempts before the window, and in it */
+    uint64_t visits;
+    bool filled; /* it closed because plan.instructions were measured, so the run stops */
+};
+
+/* With no warm-up and no start_pc the window is open from cycle 0. */
+void window_init(struct window *window, const struct window_plan *plan);
+/* Call just before each attempt commits. True if that attempt is measured. */
+bool window_attempt(struct window *window, uint64_t pc, uint64_t cycle);
+/* The run is over after `cycles` cycles: closes a window that is still open. */
+void window_finish(struct window *window, uint64_t cycles);
+
+static inline bool window_holds(const struct window *window, uint64_t cycle)
+{
+    return cycle >= window->start_cycle && cycle < window->end_cycle;
+}
+
+#endif

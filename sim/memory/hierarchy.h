@@ -1,0 +1,55 @@
+/* The timing of the caches and DRAM. It holds no data. */
+#ifndef SIM_MEMORY_HIERARCHY_H
+#define SIM_MEMORY_HIERARCHY_H
+
+#include "common/vocabulary.h"
+#include "sim/machine/machine.h"
+#include "tracer/microtracer.h"
+
+struct hierarchy;
+
+/* ACCESS_FETCH and ACCESS_PREFETCH go to the L1I; ACCESS_LOAD and ACCESS_STORE to the L1D. */
+struct access {
+    uint64_t address, pc;
+    uint64_t seq;   /* the instruction, which is also its flow; MT_NULL for the L1I */
+    uint32_t token; /* the core's own */
+    uint8_t kind;   /* enum access_kind */
+};
+
+struct completion {
+    struct access access;
+    uint64_t request;    /* the flow of the L1 miss that brought the line; MT_NULL when untraced */
+    uint64_t owner;      /* the seq of the access that began that miss: another's, if this one joined it */
+    uint32_t mshr_wait;  /* cycles that this access waited for a free L1 MSHR */
+    uint32_t queue_wait; /* cycles of this access's latency that the miss spent waiting in the DRAM controller */
+    uint8_t level;       /* enum level: what served the miss */
+};
+
+typedef void completion_handler(void *context, const struct completion *completion);
+
+bool hierarchy_validate(const struct machine *machine, struct error *err);
+struct hierarchy *hierarchy_create(const struct machine *machine, completion_handler *handler, void *context);
+void hierarchy_destroy(struct hierarchy *hierarchy);
+
+/* True for a hit, whose data can be used at cycle + the L1's latency. Otherwise the access takes an MSHR, joins one or
+ * queues for one, and the handler is called in the first cycle in which its data can be used, which is never sooner
+ * than a hit's. A prefetch has no completion, and is dropped where it would queue. */
+bool hierarchy_access(struct hierarchy *hierarchy, const struct access *access, uint64_t cycle);
+/* Forgets the loads from `first_seq` on, and all fetches, that still queue for an MSHR. Those that have one go on. */
+void hierarchy_squash(struct hierarchy *hierarchy, uint64_t first_seq);
+/* The next cycle in which something happens, or UINT64_MAX. The core calls hierarchy_advance at its start. */
+uint64_t hierarchy_next_cycle(const struct hierarchy *hierarchy);
+/* Returns the number of events that it processed. */
+uint64_t hierarchy_advance(struct hierarchy *hierarchy, uint64_t cycle);
+
+/* Tracing never changes timing. `prepare`, before the first access, keeps the history that `begin` needs to announce
+ * the misses in flight and the lines in the caches; `end` closes what is still open. */
+void hierarchy_trace_prepare(struct hierarchy *hierarchy, struct mt_tracer *tracer);
+void hierarchy_trace_begin(struct hierarchy *hierarchy, uint64_t cycle);
+void hierarchy_trace_end(struct hierarchy *hierarchy, uint64_t cycle);
+
+/* Counters run between these two calls; `report` adds them to a JSON object (l1d_misses, llc_misses ...). */
+void hierarchy_count_begin(struct hierarchy *hierarchy);
+void hierarchy_count_report(const struct hierarchy *hierarchy, json_t *observations);
+
+#endif

@@ -1,0 +1,47 @@
+/* A program in its environment, Linux or bare metal, run by the oracle. */
+#ifndef SIM_WORKLOAD_GUEST_H
+#define SIM_WORKLOAD_GUEST_H
+
+#include "sim/isa/hart.h"
+#include "sim/measure/outcome.h"
+
+enum guest_state {
+    GUEST_RUNNING,
+    GUEST_FINISHED, /* the instruction retired, and was the last: an exit, or the store of a verdict */
+    GUEST_HALTED,   /* the instruction was a terminal attempt: a halt or a trap */
+};
+
+struct guest;
+
+/* Each function that ends the program gives its verdict to `outcome`. */
+struct guest_ops {
+    /* Handles the trap that the oracle is stopped at. A system call completes its instruction and fills `step`. */
+    enum guest_state (*trap)(struct guest *guest, enum trap trap, struct step *step, struct outcome *outcome);
+    /* A store to `watched_address` has retired. */
+    enum guest_state (*store)(struct guest *guest, const struct step *step, struct outcome *outcome);
+    void (*destroy)(struct guest *guest);
+};
+
+/* An environment embeds this as its first member. */
+struct guest {
+    const struct guest_ops *ops;
+    struct hart oracle;
+    uint64_t watched_address; /* tohost, or UINT64_MAX */
+    struct space *mirrors[2]; /* copies that receive every effect of a system call on memory; null when unused */
+};
+
+/* One instruction attempt of the oracle. */
+static inline enum guest_state guest_step(struct guest *guest, struct step *step, struct outcome *outcome)
+{
+    enum trap trap = hart_step(&guest->oracle, step);
+    if (trap != TRAP_NONE)
+        return guest->ops->trap(guest, trap, step, outcome);
+    if (step->store_bytes && step->address == guest->watched_address)
+        return guest->ops->store(guest, step, outcome);
+    return GUEST_RUNNING;
+}
+
+/* Runs the oracle alone until it has retired `until` instructions in all, or the program ends. */
+enum guest_state guest_fast_forward(struct guest *guest, uint64_t until, struct outcome *outcome);
+
+#endif

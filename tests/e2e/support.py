@@ -1,0 +1,74 @@
+"""What the end-to-end tests share: the program under test, guest builds and scratch directories."""
+import hashlib
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MICROFLOW_BUILD", ROOT / "build")).resolve()
+MICROFLOW = BUILD / "microflow"
+GUESTS = ROOT / "tests" / "guests"
+WINDOW = ["--start-pc", "roi_begin", "--stop-pc", "roi_end"]
+
+
+def call(*command, status=0, **options):
+    """Runs a command, requires its exit status (None: any) and returns the finished process."""
+    words = [str(word) for word in command]
+    options.setdefault("timeout", 600)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    done = subprocess.run(words, capture_output=True, text=True, errors="replace", **options)
+    if status is not None and done.returncode != status:
+        raise AssertionError(f"{' '.join(words)}: exit {done.returncode}, not {status}\n"
+                             f"{done.stderr[-2000:]}{done.stdout[-2000:]}")
+    return done
+
+
+def microflow(*words, **options):
+    return call(MICROFLOW, *words, **options)
+
+
+def table(*words):
+    return json.loads(microflow(*words, "--format", "json").stdout)
+
+
+def settings(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def guest(name, *flags):
+    """Builds tests/guests/NAME (C, C++ or assembly) as a static Linux executable, once for each content."""
+    source = GUESTS / name
+    inputs = [source, *sorted(source.parent.glob("*.h"))]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in inputs) + repr(flags).encode()).hexdigest()
+    built = BUILD / "guests" / f"{source.stem}-{digest[:12]}"
+    if not built.exists():
+        built.parent.mkdir(exist_ok=True)
+        partial = built.with_suffix(f".{os.getpid()}")
+        compiler = "riscv64-linux-gnu-" + ("g++" if source.suffix == ".cc" else "gcc")
+        call(compiler, "-O2", "-g", "-static", "-idirafter", "/usr/include", source, *flags, "-o", partial, "-lm")
+        partial.rename(built)
+    return built
+
+
+class Case(unittest.TestCase):
+    """A test class with a scratch directory that lasts for all its tests."""
+
+    @classmethod
+    def setUpClass(cls):
+        directory = tempfile.TemporaryDirectory(prefix="microflow-test-")
+        cls.addClassCleanup(directory.cleanup)
+        cls.scratch = Path(directory.name)
+
+    @classmethod
+    def new_path(cls, name="run"):
+        return Path(tempfile.mkdtemp(dir=cls.scratch)) / name
+
+    @classmethod
+    def sim(cls, *options, status=0):
+        """One simulation: its directory and its result."""
+        run = cls.new_path()
+        return run, json.loads(microflow("sim", "-o", run, *options, status=status).stdout)
