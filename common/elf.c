@@ -1,0 +1,267 @@
+#include "common/elf.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/number.h"
+#include <gelf.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A multiple of any segment alignment in use, and far enough from 0 that null pointers fault. */
+enum { PIE_LOAD_BIAS = 0x200000 };
+
+static const char *architecture_name(unsigned machine)
+{
+    static const struct {
+        unsigned machine;
+        const char *name;
+    } names[] = {{EM_X86_64, "x86-64"}, {EM_386, "x86"},     {EM_AARCH64, "arm64"}, {EM_ARM, "32-bit Arm"},
+                 {EM_PPC64, "PowerPC"}, {EM_PPC, "PowerPC"}, {EM_MIPS, "MIPS"},     {EM_S390, "s390"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].machine == machine)
+            return names[i].name;
+    return "another architecture";
+}
+
+static bool holds(const struct elf_image *image, uint64_t offset, uint64_t bytes)
+{
+    return offset <= image->bytes && bytes <= image->bytes - offset;
+}
+
+static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, const char *name, struct error *err)
+{
+    if (image->bytes < SELFMAG || memcmp(image->data, ELFMAG, SELFMAG) != 0)
+        return error_set(err, "%s is not an ELF executable%s", name, image->bytes ? "" : ": it is empty");
+    if (!elf || !gelf_getehdr(elf, header))
+        return error_set(err, "%s is truncated or damaged: its ELF header cannot be read", name);
+    if (header->e_machine != EM_RISCV)
+        return error_set(err, "%s is built for %s (ELF machine %u), not RISC-V; compile it with riscv64-linux-gnu-gcc",
+                         name, architecture_name(header->e_machine), header->e_machine);
+    if (header->e_ident[EI_DATA] != ELFDATA2LSB)
+        return error_set(err, "%s is big-endian; only little-endian RISC-V is supported", name);
+    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
+        return error_set(err, "%s is %s, not an executable", name,
+                         header->e_type == ET_REL ? "an object file that has yet to be linked"
+                                                  : "a core or other file");
+    if (!holds(image, header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize) ||
+        !holds(image, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
+        return error_set(err, "%s is truncated: its headers lie beyond its %zu bytes", name, image->bytes);
+    image->xlen = gelf_getclass(elf) == ELFCLASS32 ? 32 : 64;
+    image->flags = header->e_flags;
+    image->load_bias = header->e_type == ET_DYN ? PIE_LOAD_BIAS : 0;
+    image->entry = header->e_entry + image->load_bias;
+    image->header_bytes = header->e_phentsize;
+    image->header_count = header->e_phnum;
+    return true;
+}
+
+static void add_segment(struct elf_image *image, const GElf_Phdr *program, uint64_t headers_offset)
+{
+    uint64_t address = program->p_vaddr + image->load_bias;
+    image->segments[image->segment_count++] = (struct elf_segment){
+        .address = address,
+        .memory_bytes = program->p_memsz,
+        .load_address = program->p_paddr + image->load_bias,
+        .data = image->data + program->p_offset,
+        .file_offset = program->p_offset,
+        .file_bytes = program->p_filesz,
+        .readable = program->p_flags & PF_R,
+        .writable = program->p_flags & PF_W,
+        .executable = program->p_flags & PF_X,
+    };
+    if (headers_offset - program->p_offset < program->p_filesz)
+        image->headers_address = address + (headers_offset - program->p_offset);
+}
+
+static bool read_segments(struct elf_image *image, Elf *elf, const GElf_Ehdr *header, const char *name,
+                          struct error *err)
+{
+    image->segments = xcalloc(header->e_phnum + 1U, sizeof *image->segments);
+    for (int i = 0; i < header->e_phnum; i++) {
+        GElf_Phdr program;
+        if (!gelf_getphdr(elf, i, &program))
+            return error_set(err, "%s is damaged: program header %d: %s", name, i, elf_errmsg(-1));
+        if (program.p_type == PT_GNU_STACK)
+            image->executable_stack = program.p_flags & PF_X;
+        if (program.p_type != PT_LOAD && program.p_type != PT_INTERP)
+            continue;
+        if (!program.p_filesz)
+            program.p_offset = min_u64(program.p_offset, image->bytes);
+        if (!holds(image, program.p_offset, program.p_filesz))
+            return error_set(err, "%s is truncated: segment %d lies beyond its %zu bytes", name, i, image->bytes);
+        if (program.p_type == PT_INTERP)
+            image->interpreter = (const char *)image->data + program.p_offset;
+        else if (program.p_filesz > program.p_memsz || program.p_vaddr + image->load_bias > ~program.p_memsz)
+            return error_set(err, "%s is damaged: segment %d has an impossible size", name, i);
+        else if (program.p_memsz)
+            add_segment(image, &program, header->e_phoff);
+    }
+    return image->segment_count || error_set(err, "%s has nothing to load", name);
+}
+
+/* By address; among aliases, the name that a programmer would have written comes first. */
+static int compare_functions(const void *left, const void *right)
+{
+    const struct elf_symbol *a = left, *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    size_t a_underscores = strspn(a->name, "_"), b_underscores = strspn(b->name, "_");
+    if (a_underscores != b_underscores)
+        return a_underscores < b_underscores ? -1 : 1;
+    if (a->local != b->local)
+        return a->local ? 1 : -1;
+    if (strlen(a->name) != strlen(b->name))
+        return strlen(a->name) < strlen(b->name) ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static uint64_t bytes_left_in_segment(const struct elf_image *image, uint64_t address)
+{
+    for (size_t i = 0; i < image->segment_count; i++)
+        if (address - image->segments[i].address < image->segments[i].memory_bytes)
+            return image->segments[i].memory_bytes - (address - image->segments[i].address);
+    return 0;
+}
+
+/* A function written in assembly may have no size: it then reaches to the next one. */
+static void index_functions(struct elf_image *image)
+{
+    struct elf_symbol *functions = image->functions = xcalloc(image->symbol_count + 1, sizeof *functions);
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < image->symbol_count; i++)
+        if (image->symbols[i].function)
+            functions[count++] = image->symbols[i];
+    qsort(functions, count, sizeof *functions, compare_functions);
+    for (size_t i = 0; i < count; i++) {
+        if (kept && functions[kept - 1].address == functions[i].address)
+            functions[kept - 1].bytes = max_u64(functions[kept - 1].bytes, functions[i].bytes);
+        else
+            functions[kept++] = functions[i];
+    }
+    for (size_t i = 0; i < kept; i++) {
+        if (!functions[i].bytes)
+            functions[i].bytes = bytes_left_in_segment(image, functions[i].address);
+        if (i + 1 < kept)
+            functions[i].bytes = min_u64(functions[i].bytes, functions[i + 1].address - functions[i].address);
+    }
+    image->function_count = kept;
+}
+
+static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, struct error *err)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr table, strings;
+    while ((section = elf_nextscn(elf, section)))
+        if (gelf_getshdr(section, &table) && table.sh_type == SHT_SYMTAB)
+            break;
+    if (!section)
+        return true;
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || !gelf_getshdr(elf_getscn(elf, table.sh_link), &strings) ||
+        !holds(image, strings.sh_offset, strings.sh_size))
+        return error_set(err, "%s is truncated or damaged: its symbol table cannot be read", name);
+    size_t capacity = 0;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        unsigned type = GELF_ST_TYPE(symbol.st_info);
+        if (symbol.st_shndx == SHN_UNDEF || symbol.st_name >= strings.sh_size || type == STT_FILE || type == STT_TLS)
+            continue;
+        const char *text = (const char *)image->data + strings.sh_offset + symbol.st_name;
+        if (!*text || *text == '$') /* $x and $d only mark where code and data begin */
+            continue;
+        ARRAY_RESERVE(image->symbols, capacity, image->symbol_count + 1);
+        image->symbols[image->symbol_count++] = (struct elf_symbol){
+            .name = text,
+            .address = symbol.st_value + (symbol.st_shndx == SHN_ABS ? 0 : image->load_bias),
+            .bytes = symbol.st_size,
+            .function = type == STT_FUNC || type == STT_GNU_IFUNC,
+            .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
+        };
+    }
+    index_functions(image);
+    return true;
+}
+
+/* Takes `data`, which has a NUL after its last byte, so that no string in it is unterminated. */
+static bool parse(struct elf_image *image, char *data, size_t bytes, const char *name, struct error *err)
+{
+    *image = (struct elf_image){.data = (unsigned char *)data, .bytes = bytes};
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(data, bytes);
+    GElf_Ehdr header;
+    bool ok = read_header(image, elf, &header, name, err) && read_segments(image, elf, &header, name, err) &&
+              read_symbols(image, elf, name, err);
+    elf_end(elf);
+    if (!ok)
+        elf_release(image);
+    return ok;
+}
+
+bool elf_read(struct elf_image *image, const char *path, struct error *err)
+{
+    *image = (struct elf_image){0};
+    size_t bytes;
+    char *data = file_read(path, ELF_LIMIT_BYTES, &bytes, err);
+    return data && parse(image, data, bytes, path, err);
+}
+
+bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err)
+{
+    char *copy = xcalloc(bytes + 1, 1);
+    if (bytes)
+        memcpy(copy, data, bytes);
+    return parse(image, copy, bytes, name, err);
+}
+
+void elf_release(struct elf_image *image)
+{
+    free(image->data);
+    free(image->segments);
+    free(image->symbols);
+    free(image->functions);
+    *image = (struct elf_image){0};
+}
+
+bool elf_require_static(const struct elf_image *image, const char *name, struct error *err)
+{
+    if (image->interpreter)
+        return error_set(err, "%s is dynamically linked (it needs %.200s); link it with -static", name,
+                         image->interpreter);
+    return true;
+}
+
+const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name)
+{
+    const struct elf_symbol *found = NULL;
+    for (size_t i = 0; i < image->symbol_count; i++)
+        if (strcmp(image->symbols[i].name, name) == 0 && (!found || (found->local && !image->symbols[i].local)))
+            found = &image->symbols[i];
+    return found;
+}
+
+static int locate(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const struct elf_symbol *function = element;
+    return address < function->address ? -1 : address - function->address >= function->bytes;
+}
+
+const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address)
+{
+    if (!image->function_count)
+        return NULL;
+    return bsearch(&address, image->functions, image->function_count, sizeof *image->functions, locate);
+}
+
+struct elf_place elf_describe(const struct elf_image *image, uint64_t address)
+{
+    struct elf_place place;
+    const struct elf_symbol *function = elf_function_at(image, address);
+    if (function)
+        snprintf(place.text, sizeof place.text, "0x%" PRIx64 " (%.200s+0x%" PRIx64 ")", address, function->name,
+                 address - function->address);
+    else
+        snprintf(place.text, sizeof place.text, "0x%" PRIx64, address);
+    return place;
+}

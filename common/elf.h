@@ -1,0 +1,66 @@
+/* A RISC-V executable, ELF32 or ELF64, held in memory with its segments and symbols. */
+#ifndef COMMON_ELF_H
+#define COMMON_ELF_H
+
+#include "common/error.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#define ELF_LIMIT_BYTES ((size_t)2 << 30)
+
+struct elf_segment {
+    uint64_t address, memory_bytes;
+    uint64_t load_address;     /* the physical address, where a bare-metal image keeps the bytes */
+    const unsigned char *data; /* `file_bytes` of it; the rest is zero */
+    uint64_t file_offset, file_bytes;
+    bool readable, writable, executable;
+};
+
+struct elf_symbol {
+    const char *name;
+    uint64_t address, bytes;
+    bool function, local;
+};
+
+/* Every address is a run-time address: it includes `load_bias`, which is 0 except in a position-independent file.
+ * Debug information does not include it. */
+struct elf_image {
+    unsigned char *data; /* the whole file */
+    size_t bytes;
+    unsigned xlen;  /* 32 or 64 */
+    unsigned flags; /* e_flags */
+    uint64_t entry, load_bias;
+    const char *interpreter; /* null in a static executable */
+    uint64_t headers_address, header_bytes,
+        header_count; /* the program headers, as loaded; address 0 if they are not */
+    bool executable_stack;
+    struct elf_segment *segments; /* the loadable ones */
+    size_t segment_count;
+    struct elf_symbol *symbols; /* all that are defined and named, in the file's order */
+    size_t symbol_count;
+    struct elf_symbol *functions; /* by address, disjoint, with one name each */
+    size_t function_count;
+};
+
+/* Refuses what is not a whole RISC-V executable. Errors name the file. After a failure there is nothing to release. */
+bool elf_read(struct elf_image *image, const char *path, struct error *err);
+/* The same from a copy of `data`; `name` is for errors. */
+bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err);
+/* Also safe on a zeroed image. */
+void elf_release(struct elf_image *image);
+
+bool elf_require_static(const struct elf_image *image, const char *name, struct error *err);
+
+/* A function, object or label; a global one before a local one. Null if there is none. */
+const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);
+/* The enclosing function, never a label. Null if there is none. */
+const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address);
+
+struct elf_place {
+    char text[256];
+};
+
+/* "0x10432 (main+0x12)", or the address alone. */
+struct elf_place elf_describe(const struct elf_image *image, uint64_t address);
+
+#endif

@@ -1,0 +1,41 @@
+/* A static RV64 Linux program as a guest. docs/programs.md says what it can see and do. */
+#ifndef SIM_LINUX_PROCESS_H
+#define SIM_LINUX_PROCESS_H
+
+#include "common/elf.h"
+#include "sim/workload/guest.h"
+
+/* Strings need only last for the call; the image must outlive the guest. A null path means "none". */
+struct process_options {
+    const struct elf_image *image;
+    const char *image_name;       /* for errors; the guest never sees it */
+    const char *const *arguments; /* from argv[1] */
+    size_t argument_count;
+    const char *const *environment; /* K=V */
+    size_t environment_count;
+    const char *stdin_path;                /* none: empty input */
+    const char *work_directory;            /* exists, and already holds the input files; none: a temporary, empty one */
+    const char *stdout_path, *stderr_path; /* created or emptied; none: discarded */
+    uint64_t output_limit_bytes;           /* standard output and error and the growth of files; UINT64_MAX: no limit */
+    int expected_exit;
+    const char *expected_stdout_path;
+};
+
+/* Whether the image is a program that can run: static, 64-bit, and inside the address space. */
+bool process_check_image(const struct elf_image *image, const char *name, struct error *err);
+
+/* Release it with guest->ops->destroy. Its exit gives STATUS_PASSED or STATUS_FAILED, by the two expectations. */
+struct guest *process_create(const struct process_options *options, struct error *err);
+
+/* False until the program has exited. */
+bool process_exit_code(const struct guest *guest, int *code);
+
+struct unknown_call {
+    uint64_t number, count;
+    const char *name; /* null for a number that Linux does not have either */
+};
+
+/* The system calls that returned ENOSYS, in order of first use; at most 256. */
+const struct unknown_call *process_unknown_calls(const struct guest *guest, size_t *count);
+
+#endif
