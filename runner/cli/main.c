@@ -1,8 +1,91 @@
+#include "common/alloc.h"
 #include "common/embedded.h"
-#include <stdio.h>
+#include "runner/cli/help.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-int main(void)
+static bool is_help(const char *word)
 {
-    printf("microflow %s\n", microflow_version);
-    return 0;
+    return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static bool check_operands(const struct command *command, const struct invocation *call, struct error *err)
+{
+    size_t index = 0;
+    for (const char *word = command->operands; word && *word; index++) {
+        int length = (int)strcspn(word, " ");
+        if (*word != '[' && !invocation_operand(call, index))
+            return error_set(err, "%.*s is missing; see 'microflow %s --help'", length, word, command->name);
+        word += length + (word[length] != 0);
+    }
+    const char *extra = invocation_operand(call, index);
+    if (extra && command->takes_args)
+        return error_set(err, "unexpected '%s'; the program's own arguments go after '--'", extra);
+    return !extra || error_set(err, "unexpected '%s'; see 'microflow %s --help'", extra, command->name);
+}
+
+static bool invoke(const struct command *command, int count, char **words, int *exit_status, struct error *err)
+{
+    struct invocation call = {.given = json_object(), .operands = json_array()};
+    json_t *args = json_array();
+    bool ok = options_parse(command->options, count, words, call.given, call.operands,
+                            command->takes_args ? args : call.operands, err) &&
+              check_operands(command, &call, err);
+    if (ok) {
+        if (json_array_size(args))
+            json_object_set(call.given, "args", args);
+        call.options = json_deep_copy(call.given);
+        options_add_defaults(command->options, call.options);
+        ok = command->run(&call, err);
+        *exit_status = call.exit_status;
+    }
+    json_decref(args);
+    json_decref(call.given);
+    json_decref(call.options);
+    json_decref(call.operands);
+    return ok;
+}
+
+static bool dispatch(int count, char **words, int *exit_status, struct error *err)
+{
+    if (count < 1 || is_help(words[0])) {
+        help_print_overview(count < 1 ? stderr : stdout);
+        *exit_status = count < 1 ? EXIT_USAGE : 0;
+        return true;
+    }
+    if (!strcmp(words[0], "--version")) {
+        printf("microflow %s\n", microflow_version);
+        return true;
+    }
+    const struct command *command = command_find(words[0], err);
+    if (!command)
+        return false;
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++) {
+        if (is_help(words[i])) {
+            help_print_command(command, stdout);
+            return true;
+        }
+    }
+    return invoke(command, count - 1, words + 1, exit_status, err);
+}
+
+static bool finish_output(struct error *err)
+{
+    if (fflush(stdout))
+        return error_system(err, ERROR_IO, errno, "writing to standard output");
+    return !ferror(stdout) || error_system(err, ERROR_IO, EIO, "writing to standard output");
+}
+
+int main(int count, char **words)
+{
+    struct error err = {0};
+    int exit_status = 0;
+    /* jansson would otherwise drop a member in silence when memory runs out. */
+    json_set_alloc_funcs(xmalloc, free);
+    if (dispatch(count - 1, words + 1, &exit_status, &err) && finish_output(&err))
+        return exit_status;
+    fflush(stdout);
+    fprintf(stderr, "microflow: %s\n", err.text);
+    return err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_NOT_PASSED;
 }

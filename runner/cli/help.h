@@ -1,0 +1,17 @@
+/* Help text, from the commands' declarations and option tables. */
+#ifndef RUNNER_CLI_HELP_H
+#define RUNNER_CLI_HELP_H
+
+#include "runner/cli/command.h"
+
+extern const char help_tagline[], help_exit_statuses[];
+
+const struct command *command_find(const char *name, struct error *err);
+void help_print_overview(FILE *out);
+void help_print_command(const struct command *command, FILE *out);
+/* "microflow NAME OPERANDS [OPTIONS]"; the caller frees it. */
+char *help_usage(const struct command *command);
+/* The option's help with its range and default; the caller frees it. */
+char *help_describe(const struct option_spec *spec);
+
+#endif

@@ -1,0 +1,20 @@
+#include "runner/cli/command.h"
+
+/* One line a command, in the order of the help. */
+/* clang-format off */
+#define COMMANDS(X) \
+    /* campaigns */ \
+    /* one simulation */ \
+    /* traces */ \
+    /* analyses */ \
+    /* other tools' formats */ \
+    /* the program itself */ \
+    X(help)
+/* clang-format on */
+
+#define DECLARE(name) extern const struct command name##_command;
+#define ADDRESS(name) &name##_command,
+
+COMMANDS(DECLARE)
+
+const struct command *const commands[] = {COMMANDS(ADDRESS) NULL};
