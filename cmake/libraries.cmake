@@ -1,15 +1,17 @@
 # The system libraries, gathered in the interface target `system_libraries`.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(BZip2 REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 pkg_check_modules(BASE REQUIRED IMPORTED_TARGET jansson libxxhash libzstd)
-pkg_check_modules(TOOLS REQUIRED IMPORTED_TARGET libarchive sqlite3 libelf libdw zlib)
+pkg_check_modules(TOOLS REQUIRED IMPORTED_TARGET libarchive sqlite3 libelf libdw zlib liblzma)
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 
 add_library(system_libraries INTERFACE)
 target_link_libraries(system_libraries INTERFACE
-  PkgConfig::BASE PkgConfig::TOOLS PkgConfig::HDF5 MPI::MPI_C Threads::Threads m)
+  PkgConfig::BASE PkgConfig::TOOLS PkgConfig::HDF5 MPI::MPI_C Threads::Threads BZip2::BZip2 ${IBERTY_LIBRARY} m)
 if(ISAL_FOUND)
   target_link_libraries(system_libraries INTERFACE PkgConfig::ISAL)
   target_compile_definitions(system_libraries INTERFACE MICROFLOW_HAVE_ISAL)
