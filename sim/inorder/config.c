@@ -1,0 +1,92 @@
+#include "sim/inorder/config.h"
+#include "common/alloc.h"
+#include "common/number.h"
+#include <stdio.h>
+#include <string.h>
+
+static const char *const core_names[] = {INORDER_CORE_WORDS(WORD_NAME)};
+static const char *const predictor_names[] = {INORDER_PREDICTOR_WORDS(WORD_NAME)};
+static const char *const fidelity_names[] = {FIDELITY_WORDS(WORD_NAME)};
+static const char *const technology_names[] = {TECHNOLOGY_WORDS(WORD_NAME)};
+
+const struct vocabulary inorder_core_words = {core_names, COUNT_OF(core_names)};
+const struct vocabulary inorder_predictor_words = {predictor_names, COUNT_OF(predictor_names)};
+const struct vocabulary fidelity_words = {fidelity_names, COUNT_OF(fidelity_names)};
+const struct vocabulary technology_words = {technology_names, COUNT_OF(technology_names)};
+
+static const char entries_rule[] = "--predictor-entries must be a power of two from 1 to 256";
+static const char period_rule[] = "--period must be auto, or an even number of ticks from 4 to 1000000";
+
+/* `*word` keeps its default when there is no text. */
+static bool choose_word(const char *option, const char *text, const struct vocabulary *words, int *word,
+                        struct error *err)
+{
+    if (!text || (*word = vocabulary_find(words, text)) >= 0)
+        return true;
+    char list[128] = "";
+    for (size_t i = 0, used = 0; i < words->count; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", words->names[i]);
+    return error_set(err, "%s '%s' is not one of %s", option, text, list);
+}
+
+static bool choose_number(const char *text, const char *rule, uint32_t *number, struct error *err)
+{
+    uint64_t value;
+    if (!text)
+        return true;
+    if (!number_parse(text, &value, err) || value == 0 || value > UINT32_MAX)
+        return error_set(err, "%s, not '%s'", rule, text);
+    *number = (uint32_t)value;
+    return true;
+}
+
+static bool is_read_only(enum technology technology)
+{
+    return technology == MEMORY_ROM || technology == MEMORY_NOR_FLASH;
+}
+
+bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err)
+{
+    int core = CORE_ADVANCED, predictor = PREDICT_TWO_BIT, fidelity = FIDELITY_BEHAVIORAL, memory = MEMORY_FF;
+    if (!choose_word("--core", choices->core, &inorder_core_words, &core, err) ||
+        !choose_word("--predictor", choices->predictor, &inorder_predictor_words, &predictor, err) ||
+        !choose_word("--fidelity", choices->fidelity, &fidelity_words, &fidelity, err) ||
+        !choose_word("--memory", choices->memory, &technology_words, &memory, err))
+        return false;
+    int data_memory = is_read_only((enum technology)memory) ? MEMORY_SRAM : memory;
+    if (!choose_word("--data-memory", choices->data_memory, &technology_words, &data_memory, err))
+        return false;
+    if (core != CORE_ADVANCED && (choices->predictor || choices->predictor_entries))
+        return error_set(err, "%s needs --core advanced: the %s core has no predictor",
+                         choices->predictor ? "--predictor" : "--predictor-entries", core_names[core]);
+    *config = (struct inorder_config){
+        .core = (enum inorder_core)core,
+        .predictor = core == CORE_ADVANCED ? (enum inorder_predictor)predictor : PREDICT_NOT_TAKEN,
+        .predictor_entries = PREDICTOR_DEFAULT_ENTRIES,
+        .fidelity = (enum fidelity)fidelity,
+        .instruction_memory = (enum technology)memory,
+        .data_memory = (enum technology)data_memory,
+    };
+    const char *period = choices->period && strcmp(choices->period, "auto") != 0 ? choices->period : NULL;
+    return choose_number(choices->predictor_entries, entries_rule, &config->predictor_entries, err) &&
+           choose_number(period, period_rule, &config->period_ticks, err) && inorder_config_validate(config, err);
+}
+
+bool inorder_config_validate(const struct inorder_config *config, struct error *err)
+{
+    uint32_t entries = config->predictor_entries, period = config->period_ticks;
+    if (config->core == CORE_ADVANCED && (!is_power_of_two(entries) || entries > PREDICTOR_MAX_ENTRIES))
+        return error_set(err, "%s, not %u", entries_rule, entries);
+    if (period != PERIOD_AUTO && (period < 4 || period % 2 || period > PERIOD_MAX_TICKS))
+        return error_set(err, "%s, not %u", period_rule, period);
+    enum technology delayed =
+        config->instruction_memory != MEMORY_FF ? config->instruction_memory : config->data_memory;
+    if (config->core != CORE_ADVANCED && delayed != MEMORY_FF)
+        return error_set(err,
+                         "%s memory needs --core advanced: the %s core cannot wait, so it needs zero-wait ff memory",
+                         technology_names[delayed], core_names[config->core]);
+    if (is_read_only(config->data_memory))
+        return error_set(err, "%s holds instructions only: data memory must be ff, sram or dram",
+                         technology_names[config->data_memory]);
+    return true;
+}

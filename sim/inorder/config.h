@@ -1,0 +1,45 @@
+/* The selections that make an in-order machine. */
+#ifndef SIM_INORDER_CONFIG_H
+#define SIM_INORDER_CONFIG_H
+
+#include "common/error.h"
+#include "common/vocabulary.h"
+
+/* clang-format off */
+#define INORDER_CORE_WORDS(X) X(CORE_SINGLE, "single") X(CORE_BASELINE, "baseline") X(CORE_ADVANCED, "advanced")
+#define INORDER_PREDICTOR_WORDS(X) \
+    X(PREDICT_NOT_TAKEN, "not-taken") X(PREDICT_TAKEN, "taken") X(PREDICT_BACKWARD_TAKEN, "backward-taken") \
+    X(PREDICT_ONE_BIT, "one-bit") X(PREDICT_TWO_BIT, "two-bit")
+#define FIDELITY_WORDS(X) X(FIDELITY_BEHAVIORAL, "behavioral") X(FIDELITY_REFERENCE, "reference")
+#define TECHNOLOGY_WORDS(X) \
+    X(MEMORY_FF, "ff") X(MEMORY_SRAM, "sram") X(MEMORY_DRAM, "dram") X(MEMORY_ROM, "rom") \
+    X(MEMORY_NOR_FLASH, "nor-flash")
+enum inorder_core { INORDER_CORE_WORDS(WORD_CONSTANT) INORDER_CORE_COUNT };
+enum inorder_predictor { INORDER_PREDICTOR_WORDS(WORD_CONSTANT) INORDER_PREDICTOR_COUNT };
+enum fidelity { FIDELITY_WORDS(WORD_CONSTANT) FIDELITY_COUNT };
+enum technology { TECHNOLOGY_WORDS(WORD_CONSTANT) TECHNOLOGY_COUNT };
+/* clang-format on */
+
+extern const struct vocabulary inorder_core_words, inorder_predictor_words, fidelity_words, technology_words;
+
+enum { PREDICTOR_DEFAULT_ENTRIES = 16, PREDICTOR_MAX_ENTRIES = 256, PERIOD_AUTO = 0, PERIOD_MAX_TICKS = 1000000 };
+
+struct inorder_config {
+    enum inorder_core core;
+    enum inorder_predictor predictor; /* only the advanced core looks at these two */
+    uint32_t predictor_entries;
+    enum fidelity fidelity;
+    enum technology instruction_memory, data_memory;
+    uint32_t period_ticks; /* PERIOD_AUTO until the certificate has supplied it; never so in a simulation */
+};
+
+/* The options of the same names, as the user wrote them; null where one was not given. */
+struct inorder_choices {
+    const char *core, *predictor, *predictor_entries, *fidelity, *memory, *data_memory, *period;
+};
+
+/* Parses, fills in the defaults and validates. An error names the rule that is broken. */
+bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err);
+bool inorder_config_validate(const struct inorder_config *config, struct error *err);
+
+#endif
