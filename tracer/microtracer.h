@@ -48,6 +48,8 @@ struct mt_totals {
 struct mt_tracer *mt_open(const struct mt_options *options, struct mt_error *error);
 /* The number of the event, or -1 if no open domain has it. */
 int mt_event(const struct mt_tracer *tracer, const char *name);
+/* The identifier with serial 0 of a kind of flow or resource, or MT_NULL if no open domain has it. */
+uint64_t mt_kind(const struct mt_tracer *tracer, const char *name);
 /* `arguments` follow the event's parameters, handles included. Returns the event's flow. Event -1 is ignored. */
 uint64_t mt_emit(struct mt_tracer *tracer, int event, uint64_t cycle, const uint64_t *arguments);
 /* True once a rule was broken or a write failed; mt_close says which. */

@@ -169,4 +169,7 @@ struct mfir_relation {
 
 extern const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS];
 
+/* -1 if the relation has no such column. */
+int mfir_column_find(const struct mfir_relation *relation, const char *name);
+
 #endif

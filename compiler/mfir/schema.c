@@ -1,0 +1,24 @@
+#include "compiler/mfir/schema.h"
+#include "common/alloc.h"
+#include <string.h>
+
+#define COLUMN(constant, name, type, words, meaning) {name, type, words, meaning},
+static const struct mfir_column instruction_columns[] = {MFIR_INSTRUCTION_COLUMNS(COLUMN)};
+static const struct mfir_column stall_columns[] = {MFIR_STALL_COLUMNS(COLUMN)};
+static const struct mfir_column squash_columns[] = {MFIR_SQUASH_COLUMNS(COLUMN)};
+static const struct mfir_column drain_columns[] = {MFIR_DRAIN_COLUMNS(COLUMN)};
+static const struct mfir_column request_columns[] = {MFIR_REQUEST_COLUMNS(COLUMN)};
+static const struct mfir_column replacement_columns[] = {MFIR_REPLACEMENT_COLUMNS(COLUMN)};
+static const struct mfir_column tenancy_columns[] = {MFIR_TENANCY_COLUMNS(COLUMN)};
+static const struct mfir_column dependence_columns[] = {MFIR_DEPENDENCE_COLUMNS(COLUMN)};
+
+#define RELATION(constant, name, columns) {name, columns##_columns, COUNT_OF(columns##_columns)},
+const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS] = {MFIR_RELATIONS(RELATION)};
+
+int mfir_column_find(const struct mfir_relation *relation, const char *name)
+{
+    for (int column = 0; column < relation->column_count; column++)
+        if (strcmp(relation->columns[column].name, name) == 0)
+            return column;
+    return -1;
+}
