@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* clang-format off */
-/* What an instruction needs to execute. SYSTEM and ATOMIC run alone, once all that is older has left the core. */
+/* What an instruction needs to execute. SYSTEM and ATOMIC run alone, once all that is older has committed. */
 #define UNIT_WORDS(X) \
     X(UNIT_ALU, "alu") X(UNIT_MUL, "mul") X(UNIT_DIV, "div") X(UNIT_FP_ADD, "fp-add") X(UNIT_FP_MUL, "fp-mul") \
     X(UNIT_FP_FUSED, "fp-fused") X(UNIT_FP_MOVE, "fp-move") X(UNIT_FP_DIV, "fp-div") X(UNIT_FP_SQRT, "fp-sqrt") \
@@ -27,8 +27,8 @@
     X(SQUASH_RETURN, "return") X(SQUASH_BTB, "btb") X(SQUASH_MEMORY_ORDER, "memory-order") \
     X(SQUASH_UNKNOWN, "unknown")
 
-/* Why an instruction cannot share a fetch cycle with the one before it, whatever the width. */
-#define BREAK_WORDS(X) X(BREAK_NONE, "none") X(BREAK_LINE, "line") X(BREAK_TAKEN, "taken")
+/* Why an instruction cannot share a fetch cycle with the one before it, whatever the width. BTB: decode found the jump. */
+#define BREAK_WORDS(X) X(BREAK_NONE, "none") X(BREAK_LINE, "line") X(BREAK_TAKEN, "taken") X(BREAK_BTB, "btb")
 
 /* The last-arriving input of a stage. "Previous" is the retired instruction before this one; "source" is the
  * instruction in the stage's source column. */
@@ -37,8 +37,8 @@
     X(BOUND_ORDER, "order")               /* the previous instruction's same stage, in the same cycle */ \
     X(BOUND_WIDTH, "width")               /* the same, a cycle later: the group was full or had ended */ \
     X(BOUND_MISPREDICT, "mispredict")     /* fetch: the issue of the source, a mispredicted branch */ \
-    X(BOUND_MEMORY_ORDER, "memory-order") /* fetch: the squash that the source, a store, raised; issue: the issue of \
-                                             the source, a store that this load was told to wait for */ \
+    X(BOUND_MEMORY_ORDER, "memory-order") /* fetch: the squash that the source, a store, raised; issue: the writeback \
+                                             of the source, a store that this load was told to wait for */ \
     X(BOUND_ICACHE, "icache")             /* fetch: the previous fetch, then a wait for the line */ \
     X(BOUND_BTB, "btb")                   /* fetch: the previous fetch, then a redirect from decode */ \
     X(BOUND_THROTTLE, "throttle")         /* fetch: the issue of the source, a low-confidence branch */ \
@@ -48,9 +48,10 @@
     X(BOUND_LQ, "lq")                     /* dispatch: the commit of the source */ \
     X(BOUND_SQ, "sq")                     /* dispatch: the drain of the source, a committed store */ \
     X(BOUND_REGISTERS, "registers")       /* dispatch: the commit of the source */ \
-    X(BOUND_SERIALIZE, "serialize")       /* fetch, issue: the commit of the source, or its drain if a store */ \
+    X(BOUND_SERIALIZE, "serialize")       /* fetch, issue: the commit of the source */ \
     X(BOUND_REGISTER, "register")         /* issue: the writeback of the source, which produced an operand */ \
-    X(BOUND_STORE_FORWARD, "store-forward") /* issue: the drain of the source, a store that holds part of the data */
+    X(BOUND_STORE_FORWARD, "store-forward") /* issue: the drain of the source, a store that holds part of the data or \
+                                               that an atomic follows */
 
 /* What served a memory access, and the caches and devices themselves. */
 #define LEVEL_WORDS(X) \
