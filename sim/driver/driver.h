@@ -1,0 +1,58 @@
+/* One serial simulation, from options to a run directory. docs/sim.md is its manual. */
+#ifndef SIM_DRIVER_DRIVER_H
+#define SIM_DRIVER_DRIVER_H
+
+#include "common/options.h"
+#include "common/status.h"
+
+#define RESULT_SCHEMA "microflow-result/1"
+
+/* Every option of `sim` but those of the command line alone. The guest's arguments are the array under "args". */
+extern const struct option_spec sim_options[];
+
+/* Remembers each file's hash, each executable and each clock certificate, so that a campaign pays for them once. */
+struct input_cache;
+
+struct input_cache *input_cache_create(void);
+void input_cache_destroy(struct input_cache *cache);
+
+/* A run that has been checked and can start. It borrows from its cache. */
+struct run_plan {
+    char run_id[33];
+    json_t *options; /* with the defaults that apply and absolute paths; resolving them gives the same plan */
+    json_t *inputs;  /* the hash of each input, under its option's key */
+    json_t *machine; /* every setting of the core */
+    json_t *clock;   /* the contents of clock.json */
+    const char *clock_basis;
+    bool below_safe_period; /* reference fidelity allows it; a campaign must not */
+    struct run_setup *setup;
+};
+
+/* Checks every option, combination, file, symbol and setting without simulating. `given` is as options_parse makes
+ * it; a false flag and an empty list count as absent. */
+struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err);
+void run_plan_destroy(struct run_plan *plan);
+
+/* Any member may be null, but `out_of_memory` is needed for an allocation limit to give a result. */
+struct driver_hooks {
+    /* As mt_options.sealed: on the tracer's thread, and the simulation pauses if it blocks for long. */
+    void (*sealed)(void *context, uint64_t index);
+    /* The host had no memory left, and `result` is already in result.json. It must end the process. */
+    void (*out_of_memory)(void *context, const json_t *result);
+    void *context;
+};
+
+/* Simulates into `directory`, and returns the result, whatever its status. result.json is removed first and written
+ * last. An earlier run's files are replaced, but not regions/, repeats/ or confirm/, and a directory in which one of
+ * their names is somebody else's is refused. The allocation limit binds the whole process while the run lasts. */
+json_t *driver_execute(const struct run_plan *plan, const char *directory, const struct driver_hooks *hooks,
+                       struct error *err);
+
+/* The result of a run that left none, such as one that timed out or crashed: its counters are null. */
+json_t *driver_empty_result(const struct run_plan *plan, enum status status, const char *reason);
+/* Writes clock.json, then result.json. */
+bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err);
+/* Whether `sim` exits with 0: passed, region or prefix. */
+bool driver_result_succeeded(const json_t *result);
+
+#endif
