@@ -1,0 +1,45 @@
+/* Arrays of int64_t, or of structs whose first member is one, in the order of that key. */
+#ifndef COMMON_SORTED_H
+#define COMMON_SORTED_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define SORT_BY_KEY(array, count) sorted_sort(array, count, sizeof *(array))
+/* How many elements have a key below `key`: the place of the first that has it, if any does. */
+#define SORTED_BELOW(array, count, key) sorted_below(array, count, sizeof *(array), key)
+/* The element with that key, or null. */
+#define SORTED_FIND(array, count, key) ((__typeof__(*(array)) *)sorted_find(array, count, sizeof *(array), key))
+
+static inline int sorted_compare(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+static inline void sorted_sort(void *array, size_t count, size_t element_bytes)
+{
+    if (count > 1)
+        qsort(array, count, element_bytes, sorted_compare);
+}
+
+static inline size_t sorted_below(const void *array, size_t count, size_t element_bytes, int64_t key)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const int64_t *)((const char *)array + middle * element_bytes) < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static inline void *sorted_find(const void *array, size_t count, size_t element_bytes, int64_t key)
+{
+    return count ? bsearch(&key, array, count, element_bytes, sorted_compare) : NULL;
+}
+
+#endif
