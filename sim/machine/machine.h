@@ -18,7 +18,7 @@ struct cache_settings {
 
 struct dram_settings {
     uint32_t ranks, banks, row_bytes, read_queue, write_queue;
-    uint32_t tcl_ps, trcd_ps, trp_ps, tras_ps, burst_ps, trfc_ps, trefi_ps, controller_ps;
+    uint32_t tcl_ps, trcd_ps, trp_ps, tras_ps, trtp_ps, twr_ps, twtr_ps, burst_ps, trfc_ps, trefi_ps, controller_ps;
 };
 
 /* A member's path is its key. settings.h declares each with its range and meaning. */

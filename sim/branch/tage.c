@@ -1,0 +1,125 @@
+#include "sim/branch/tage.h"
+#include "common/number.h"
+#include <string.h>
+
+enum { TAG_MASK = (1 << TAGE_TAG_BITS) - 1, NO_TAG = UINT16_MAX, NEW_ENTRIES = 2, PRESSURE_LIMIT = 1024 };
+
+void tage_init(struct tage *tage)
+{
+    static const uint16_t lengths[TAGE_TABLES] = {2, 4, 7, 11, 17, 27, 44, 75, 135, 260, 520, 1100};
+    *tage = (struct tage){0};
+    memset(tage->base, -1, sizeof tage->base);
+    for (int table = 0; table < TAGE_TABLES; table++) {
+        tage->windows[table] = history_window(lengths[table]);
+        for (int i = 0; i < 1 << TAGE_INDEX_BITS; i++)
+            tage->tables[table][i].tag = NO_TAG;
+    }
+}
+
+static int longest(unsigned matches)
+{
+    return 30 - __builtin_clz(matches << 1 | 1);
+}
+
+static int counter_of(const struct tage *tage, const struct tage_record *record, int table)
+{
+    return table < 0 ? tage->base[record->base] : tage->tables[table][record->keys[table] >> TAGE_TAG_BITS].counter;
+}
+
+void tage_predict(const struct tage *tage, struct tage_record *record, uint64_t pc_hash, const struct history *history)
+{
+    const struct history now = *history;
+    unsigned matches = 0;
+#pragma GCC unroll 12
+    for (int table = TAGE_TABLES - 1; table >= 0; table--) {
+        uint64_t hash = history_hash(&now, tage->windows[table]) + pc_hash;
+        uint32_t key = (uint32_t)(hash >> (64 - TAGE_INDEX_BITS - TAGE_TAG_BITS));
+        record->keys[table] = key;
+        matches = 2 * matches + (tage->tables[table][key >> TAGE_TAG_BITS].tag == (key & TAG_MASK));
+    }
+    int provider = longest(matches), alternate = provider < 0 ? -1 : longest(matches ^ 1U << provider);
+    record->base = (uint16_t)(pc_hash >> (64 - TAGE_BASE_BITS));
+    record->provider = (int8_t)provider;
+    record->alternate = (int8_t)alternate;
+
+    int counter = counter_of(tage, record, provider), strength = counter < 0 ? ~counter : counter;
+    record->provider_taken = counter >= 0;
+    record->alternate_taken = counter_of(tage, record, alternate) >= 0;
+    record->confidence = strength == 0 ? TAGE_LOW : strength == 3 || provider < 0 ? TAGE_HIGH : TAGE_MEDIUM;
+    bool distrusted = provider >= 0 && strength == 0 && tage->distrust_new[provider] >= 0;
+    record->taken = distrusted ? record->alternate_taken : record->provider_taken;
+}
+
+static struct tage_entry *entry_of(struct tage *tage, const struct tage_record *record, int table)
+{
+    return &tage->tables[table][record->keys[table] >> TAGE_TAG_BITS];
+}
+
+static bool matches(struct tage *tage, const struct tage_record *record, int table)
+{
+    return entry_of(tage, record, table)->tag == (record->keys[table] & TAG_MASK);
+}
+
+static void forget_usefulness(struct tage *tage)
+{
+    for (int table = 0; table < TAGE_TABLES; table++)
+        for (int i = 0; i < 1 << TAGE_INDEX_BITS; i++)
+            tage->tables[table][i].useful = false;
+    tage->pressure = 0;
+}
+
+/* Takes entries in tables, not adjacent, of longer history than the provider's. A confident entry is worn down first.
+ */
+static void allocate(struct tage *tage, const struct tage_record *record, bool taken)
+{
+    int made = 0, refused = 0;
+    int first = record->provider + 1 + (random_next(&tage->random) % 4 == 0);
+    for (int table = first; table < TAGE_TABLES && made < NEW_ENTRIES; table++) {
+        struct tage_entry *entry = entry_of(tage, record, table);
+        if (matches(tage, record, table)) { /* made since the prediction, by an older instance */
+            entry->counter = counter_step(entry->counter, taken, 3);
+            return;
+        }
+        if (entry->useful) {
+            refused++;
+        } else if (entry->counter > 1 || entry->counter < -2) {
+            entry->counter = counter_step(entry->counter, entry->counter < 0, 3);
+        } else {
+            *entry = (struct tage_entry){.tag = record->keys[table] & TAG_MASK, .counter = taken ? 0 : -1};
+            made++;
+            table++;
+        }
+    }
+    tage->pressure = (int)max_i64(0, tage->pressure + refused - 2 * made);
+    if (tage->pressure >= PRESSURE_LIMIT)
+        forget_usefulness(tage);
+}
+
+static void train_counter(struct tage *tage, const struct tage_record *record, int table, bool taken)
+{
+    if (table < 0) {
+        tage->base[record->base] = counter_step(tage->base[record->base], taken, 2);
+    } else if (matches(tage, record, table)) {
+        struct tage_entry *entry = entry_of(tage, record, table);
+        entry->counter = counter_step(entry->counter, taken, 3);
+        entry->useful &= !counter_is_weak(entry->counter);
+    }
+}
+
+void tage_train(struct tage *tage, const struct tage_record *record, bool taken, bool mispredicted)
+{
+    int provider = (int)record->provider;
+    bool right = record->provider_taken == taken, decisive = record->provider_taken != record->alternate_taken;
+    if (provider >= 0 && record->confidence == TAGE_LOW) {
+        if (decisive)
+            tage->distrust_new[provider] = counter_step(tage->distrust_new[provider], !right, 5);
+        if (!right)
+            train_counter(tage, record, record->alternate, taken);
+    }
+    /* When another component has put the mistake right, an entry is seldom worth its place. */
+    if (!right && record->taken != taken && (mispredicted || random_next(&tage->random) % 32 == 0))
+        allocate(tage, record, taken);
+    train_counter(tage, record, provider, taken);
+    if (right && decisive && matches(tage, record, provider))
+        entry_of(tage, record, provider)->useful = true;
+}

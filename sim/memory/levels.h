@@ -1,0 +1,21 @@
+/* The hierarchy's insides, for the files of this folder. */
+#ifndef SIM_MEMORY_LEVELS_H
+#define SIM_MEMORY_LEVELS_H
+
+#include "sim/memory/agenda.h"
+#include "sim/memory/cache.h"
+#include "sim/memory/dram.h"
+#include "sim/memory/pool.h"
+
+enum { CACHE_COUNT = LEVEL_LLC + 1 };
+
+struct hierarchy {
+    struct agenda agenda;
+    struct dram dram;
+    struct pool requests, targets, completions;
+    completion_handler *handler;
+    void *context;
+    struct cache caches[CACHE_COUNT]; /* by enum level */
+};
+
+#endif

@@ -1,0 +1,19 @@
+#include "sim/memory/pool.h"
+#include "common/alloc.h"
+#include <stdlib.h>
+
+void pool_grow(struct pool *pool)
+{
+    ARRAY_RESERVE(pool->objects, pool->capacity, pool->count + 1);
+    ARRAY_RESERVE(pool->spares, pool->spare_capacity, pool->count + 1);
+    pool->objects[pool->count] = xcalloc(1, pool->object_bytes);
+    pool_give(pool, pool->objects[pool->count++]);
+}
+
+void pool_free(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++)
+        free(pool->objects[i]);
+    free(pool->objects);
+    free(pool->spares);
+}

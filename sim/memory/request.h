@@ -1,0 +1,38 @@
+/* A miss in one cache or an access to DRAM, and those who wait for it. */
+#ifndef SIM_MEMORY_REQUEST_H
+#define SIM_MEMORY_REQUEST_H
+
+#include "sim/memory/hierarchy.h"
+
+#define NEVER UINT64_MAX
+
+/* A look-up: the core's in an L1, and below that the look-up of a miss in the level above. */
+struct target {
+    struct target *next;
+    struct request *upper; /* null in an L1 */
+    struct access access;  /* below an L1, the one at the root */
+    uint64_t arrival;
+};
+
+/* What a trace says of a request besides its timing. Flows are MT_NULL where the trace has none. */
+struct request_links {
+    uint64_t flow, parent, child, blocker, evictor, evictor_pc;
+};
+
+struct request {
+    struct request *next_in_bucket, *next_waiting;
+    struct target *targets, *last_target; /* in order of arrival; none for a prefetch or a write-back */
+    struct access root;
+    uint64_t line;
+    uint64_t start, acquire, service; /* the last two are NEVER until they happen */
+    uint32_t queue_wait;
+    uint16_t bank;
+    uint8_t cache, level; /* enum level: where it is, and what served it */
+    uint8_t row_state;    /* enum row_state */
+    bool dirty;           /* the line is written as soon as it comes */
+    bool prefetch;        /* this cache asked for it unprompted, and no look-up has wanted it yet */
+    bool live;            /* not in the free list */
+    struct request_links links;
+};
+
+#endif
