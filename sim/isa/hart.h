@@ -21,8 +21,8 @@ enum trap {
 struct hart {
     uint64_t registers[REGISTER_COUNT]; /* RV32 values are kept sign-extended; pc and addresses, zero-extended */
     uint64_t pc;
-    uint64_t retired; /* drives the cycle, time and instret CSRs */
-    uint64_t reservation;
+    uint64_t retired;     /* drives the cycle, time and instret CSRs */
+    uint64_t reservation; /* of the last LR: its address plus 1; 0 for none */
     uint8_t fflags, frm;
     enum isa isa;
     struct space *space;
@@ -40,5 +40,10 @@ struct step {
 enum trap hart_step(struct hart *hart, struct step *step);
 /* The same without the report, as fast as possible, until `retired` reaches `until` or a trap is next. */
 enum trap hart_run(struct hart *hart, uint64_t until);
+
+/* A word for machines, such as "load-misaligned". */
+const char *trap_name(enum trap trap);
+/* Words for people about the trap that the hart is stopped at, such as "load from unmapped address 0x8". */
+void trap_describe(const struct hart *hart, enum trap trap, const struct step *step, char *text, size_t capacity);
 
 #endif

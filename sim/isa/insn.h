@@ -3,28 +3,31 @@
 #define SIM_ISA_INSN_H
 
 #include "common/vocabulary.h"
+#include "sim/isa/arithmetic.h"
+#include "sim/isa/instructions.h"
 #include <stdbool.h>
 #include <stdint.h>
 
 enum isa {
-    ISA_RV32I,  /* no CSRs and no compressed instructions */
+    ISA_RV32I,  /* no CSRs, no FENCE.I and no compressed instructions */
     ISA_RV64GC, /* with Zba, Zbb, Zbs and Zicond */
 };
 
 /* Registers 0 to 31 are x0 to x31, and 32 to 63 are f0 to f31. An unused field is 0. */
-enum { REGISTER_F0 = 32, REGISTER_COUNT = 64 };
+enum { REGISTER_SP = 2, REGISTER_A0 = 10, REGISTER_A7 = 17, REGISTER_F0 = 32, REGISTER_COUNT = 64 };
 
 /* Illegal encodings and failed fetches decode as UNIT_SYSTEM, and trap when a hart steps on them. So do ECALL, EBREAK,
  * CSR accesses and FENCE.I. FENCE is an ALU operation without effect, since there is one hart. */
 struct insn {
-    int32_t imm;
-    uint16_t op;
+    int32_t imm; /* of a CSR access: the CSR's number, and above its 12 bits the immediate operand */
+    uint16_t op; /* enum op */
     uint8_t rd, rs1, rs2, rs3;
     uint8_t length;       /* bytes: 2 or 4 */
     uint8_t unit;         /* enum unit */
     uint8_t control;      /* enum control; a direct branch or jump goes to pc + imm */
     uint8_t access_bytes; /* of a load, store or atomic; a store's data is the low bytes of rs2 */
     uint8_t rounding;     /* the rm field */
+    uint8_t extension;    /* enum extension, of a load */
 };
 
 struct insn_result {
@@ -35,12 +38,79 @@ struct insn_result {
     bool illegal; /* the dynamic rounding mode is invalid */
 };
 
+/* The upper half of `bits` is ignored when the lower is a compressed instruction, which decodes as its expansion. */
 void insn_decode(struct insn *insn, uint32_t bits, enum isa isa);
-/* Any instruction but UNIT_SYSTEM and UNIT_ATOMIC, on any operand values: the wrong path calls this too. */
-void insn_compute(const struct insn *insn, enum isa isa, uint64_t pc, uint64_t rs1, uint64_t rs2, uint64_t rs3,
-                  unsigned frm, struct insn_result *result);
-/* What a load writes to rd, given its bytes zero-extended. */
-uint64_t insn_load_value(const struct insn *insn, enum isa isa, uint64_t bytes);
 void insn_disassemble(const struct insn *insn, uint64_t pc, char *text, size_t capacity);
+/* Whether an instruction that traps as illegal belongs to the vector extension. */
+bool insn_is_vector(const struct insn *insn);
+
+struct float_result {
+    uint64_t value;
+    uint8_t fflags;
+    bool illegal;
+};
+
+struct float_result insn_compute_float(const struct insn *insn, uint64_t a, uint64_t b, uint64_t c, unsigned frm,
+                                       unsigned fflags);
+
+/* insn_compute for a caller that knows the flags accrued so far: they are part of the result's, and with the inexact
+ * flag among them most floating-point work can be left to the host. */
+ALWAYS_INLINE void insn_compute_accrued(const struct insn *insn, enum isa isa, uint64_t pc, uint64_t a, uint64_t b,
+                                        uint64_t c, unsigned frm, unsigned fflags, struct insn_result *result)
+{
+    const uint64_t imm = (uint64_t)insn->imm, address_mask = isa == ISA_RV32I ? UINT32_MAX : UINT64_MAX;
+    uint64_t value = 0, next_pc = pc + insn->length;
+    bool taken = false, illegal = false;
+    switch (insn->op) {
+#define INTEGER_CASE(constant, mnemonic, bits, format, isas, unit, meaning) \
+    case OP_##constant:                                                     \
+        value = (meaning);                                                  \
+        break;
+#define BRANCH_CASE(constant, mnemonic, bits, format, isas, unit, meaning) \
+    case OP_##constant:                                                    \
+        taken = (meaning);                                                 \
+        next_pc = taken ? pc + imm : next_pc;                              \
+        break;
+#define JUMP_CASE(constant, mnemonic, bits, format, isas, unit, meaning) \
+    case OP_##constant:                                                  \
+        taken = true;                                                    \
+        value = isa == ISA_RV32I ? sext32(next_pc) : next_pc;            \
+        next_pc = (meaning);                                             \
+        break;
+#define OP_LABEL(constant, ...) case OP_##constant:
+        INTEGER_INSNS(INTEGER_CASE)
+        BRANCH_INSNS(BRANCH_CASE)
+        JUMP_INSNS(JUMP_CASE)
+        LOAD_INSNS(OP_LABEL)
+        STORE_INSNS(OP_LABEL)
+        value = (a + imm) & address_mask;
+        break;
+    default: {
+        struct float_result real = insn_compute_float(insn, a, b, c, frm, fflags);
+        value = real.value;
+        fflags = real.fflags;
+        illegal = real.illegal;
+    }
+#undef INTEGER_CASE
+#undef BRANCH_CASE
+#undef JUMP_CASE
+#undef OP_LABEL
+    }
+    *result = (struct insn_result){value, next_pc & address_mask, (uint8_t)fflags, taken, illegal};
+}
+
+/* Any instruction but UNIT_SYSTEM and UNIT_ATOMIC, on any operand values: the wrong path calls this too. */
+ALWAYS_INLINE void insn_compute(const struct insn *insn, enum isa isa, uint64_t pc, uint64_t rs1, uint64_t rs2,
+                                uint64_t rs3, unsigned frm, struct insn_result *result)
+{
+    insn_compute_accrued(insn, isa, pc, rs1, rs2, rs3, frm, 0, result);
+}
+
+/* What a load writes to rd, given its bytes zero-extended. */
+static inline uint64_t insn_load_value(const struct insn *insn, enum isa isa, uint64_t bytes)
+{
+    (void)isa; /* RV32 values are sign-extended, so its loads are those of RV64 */
+    return extend(insn->extension, bytes, insn->access_bytes);
+}
 
 #endif

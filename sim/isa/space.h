@@ -3,19 +3,118 @@
 #define SIM_ISA_SPACE_H
 
 #include "sim/isa/insn.h"
+#include <string.h>
 
-struct space;
+#define SPACE_BYTES (UINT64_C(1) << 38) /* the user half of Sv39 */
+#define PAGE_BYTES UINT64_C(4096)
 
-/* An independent copy, with its own decoded instructions. */
-struct space *space_clone(const struct space *space);
+enum { TLB_ENTRIES = 4096, CODE_TLB_ENTRIES = 256, LEAF_PAGES = 4096 };
+
+/* The values are those of Linux's PROT_ constants. */
+enum permission { MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
+
+struct region {
+    uint64_t start, end;
+    unsigned permissions;
+};
+
+/* A tag is the page's address with low bits set, so that an entry of zeros matches nothing. */
+struct tlb_entry {
+    uint64_t tag;
+    void *host;
+};
+
+struct page;
+struct block_cache;
+
+/* Only sim/isa uses the members; they are here for the inline fast paths. */
+struct space {
+    struct tlb_entry loads[TLB_ENTRIES], stores[TLB_ENTRIES], fetches[CODE_TLB_ENTRIES];
+    uint64_t alignment_mask; /* all ones where accesses must be aligned */
+    enum isa isa;
+    uint64_t data_bytes, code_base, code_bytes; /* bare metal keeps its instruction memory out of reach of loads */
+    struct region *regions;                     /* sorted, disjoint, and merged where they can be */
+    size_t region_count, region_capacity;
+    struct page *leaves[SPACE_BYTES / PAGE_BYTES / LEAF_PAGES];
+    struct block_cache *blocks; /* hart_run's translations */
+};
+
+/* For RV64: paged, with nothing mapped. Accesses may be misaligned. */
+struct space *space_create(void);
+/* For RV32I: separate instruction and data memories of zeros, both from address 0 and at most 4 GiB. Accesses must be
+ * aligned. Fill them with space_write_code and space_write. */
+struct space *space_create_bare(uint64_t instruction_bytes, uint64_t data_bytes);
+/* An independent copy, with its own decoded instructions. The two share each page until one of them writes it. */
+struct space *space_clone(struct space *space);
 void space_destroy(struct space *space);
-
-/* Never null, for any pc. Valid until the hart next steps on a UNIT_SYSTEM instruction. */
-const struct insn *space_fetch(struct space *space, uint64_t pc);
-/* 1 to 8 bytes, little-endian. False, with no effect, where the access would trap. */
-bool space_load(struct space *space, uint64_t address, unsigned bytes, uint64_t *value);
-bool space_store(struct space *space, uint64_t address, unsigned bytes, uint64_t value);
 /* False when the data differ, with the lowest such address. */
 bool space_equal(const struct space *a, const struct space *b, uint64_t *address);
+
+/* Bulk access for loaders and environments, whatever the permissions. False, with no effect, unless all is mapped. */
+bool space_read(const struct space *space, uint64_t address, void *data, uint64_t bytes);
+bool space_write(struct space *space, uint64_t address, const void *data, uint64_t bytes);
+/* The same for what instruction fetch sees. */
+bool space_read_code(const struct space *space, uint64_t pc, void *data, uint64_t bytes);
+bool space_write_code(struct space *space, uint64_t pc, const void *data, uint64_t bytes);
+/* Makes earlier stores visible to instruction fetch. */
+void space_synchronize_code(struct space *space);
+
+const struct insn *space_fetch_slowly(struct space *space, uint64_t pc);
+bool space_load_slowly(struct space *space, uint64_t address, unsigned bytes, uint64_t *value);
+bool space_store_slowly(struct space *space, uint64_t address, unsigned bytes, uint64_t value);
+
+/* Never null, for any pc. Valid until the hart next steps on a UNIT_SYSTEM instruction. */
+static inline const struct insn *space_fetch(struct space *space, uint64_t pc)
+{
+    const struct tlb_entry *entry = &space->fetches[pc / PAGE_BYTES % CODE_TLB_ENTRIES];
+    if (LIKELY(entry->tag == (pc | (PAGE_BYTES - 2)))) {
+        const struct insn *insn = (const struct insn *)entry->host + pc % PAGE_BYTES / 2;
+        if (LIKELY(insn->length))
+            return insn;
+    }
+    return space_fetch_slowly(space, pc);
+}
+
+/* Finds the host's copy of `bytes` bytes. The entry of the first byte's page must carry the tag of the last byte's,
+ * so an access that leaves its page misses. */
+ALWAYS_INLINE bool tlb_find(const struct tlb_entry *tlb, uint64_t address, unsigned bytes, unsigned char **host)
+{
+    const struct tlb_entry *entry = &tlb[address / PAGE_BYTES % TLB_ENTRIES];
+    if (UNLIKELY(entry->tag != ((address + bytes - 1) | (PAGE_BYTES - 1))))
+        return false;
+    *host = (unsigned char *)entry->host + address % PAGE_BYTES;
+    return true;
+}
+
+static inline bool space_misaligned(const struct space *space, uint64_t address, unsigned bytes)
+{
+    return address & (bytes - 1) & space->alignment_mask;
+}
+
+/* 1 to 8 bytes, little-endian. False, with no effect, where the access would trap. The fast paths move 8 bytes whatever
+ * the size, which spares the host a branch that it could not predict. */
+static inline bool space_load(struct space *space, uint64_t address, unsigned bytes, uint64_t *value)
+{
+    unsigned char *host;
+    uint64_t word = 0;
+    if (LIKELY(tlb_find(space->loads, address, 8, &host) && !space_misaligned(space, address, bytes)))
+        memcpy(&word, host, 8);
+    else if (!space_load_slowly(space, address, bytes, &word))
+        return false;
+    *value = word & byte_mask(bytes);
+    return true;
+}
+
+static inline bool space_store(struct space *space, uint64_t address, unsigned bytes, uint64_t value)
+{
+    unsigned char *host;
+    if (UNLIKELY(!tlb_find(space->stores, address, 8, &host) || space_misaligned(space, address, bytes)))
+        return space_store_slowly(space, address, bytes, value);
+    uint64_t word;
+    memcpy(&word, host, 8);
+    word ^= (word ^ value) & byte_mask(bytes);
+    memcpy(host, &word, 8);
+    return true;
+}
 
 #endif

@@ -1,0 +1,71 @@
+#include "sim/isa/encoding.h"
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const register_names[REGISTER_COUNT] = {
+    "zero", "ra",  "sp",  "gp",  "tp",  "t0",  "t1",   "t2",   "s0",  "s1",  "a0",   "a1",  "a2",
+    "a3",   "a4",  "a5",  "a6",  "a7",  "s2",  "s3",   "s4",   "s5",  "s6",  "s7",   "s8",  "s9",
+    "s10",  "s11", "t3",  "t4",  "t5",  "t6",  "ft0",  "ft1",  "ft2", "ft3", "ft4",  "ft5", "ft6",
+    "ft7",  "fs0", "fs1", "fa0", "fa1", "fa2", "fa3",  "fa4",  "fa5", "fa6", "fa7",  "fs2", "fs3",
+    "fs4",  "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11"};
+
+struct operands {
+    char text[96];
+};
+
+__attribute__((format(printf, 2, 3))) static void add(struct operands *operands, const char *format, ...)
+{
+    char operand[32];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(operand, sizeof operand, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(operands->text);
+    snprintf(operands->text + used, sizeof operands->text - used, "%s%s", used ? ", " : " ", operand);
+}
+
+static void add_immediate(struct operands *operands, const struct insn *insn, uint32_t fields, uint64_t pc)
+{
+    if (fields & FIELD_ORDERING)
+        add(operands, "(%s)", register_names[insn->rs1]);
+    else if (fields & FIELD_BASE)
+        add(operands, "%d(%s)", insn->imm, register_names[insn->rs1]);
+    else if (fields & (FIELD_IMM_I | FIELD_SHAMT5 | FIELD_SHAMT6))
+        add(operands, "%d", insn->imm);
+    else if (fields & (FIELD_IMM_B | FIELD_IMM_J))
+        add(operands, "0x%" PRIx64, pc + (uint64_t)insn->imm);
+    else if (fields & FIELD_IMM_U)
+        add(operands, "0x%x", (uint32_t)insn->imm >> 12);
+    else if (fields & FIELD_CSR_IMM)
+        add(operands, "%d", insn->imm >> 12);
+}
+
+void insn_disassemble(const struct insn *insn, uint64_t pc, char *text, size_t capacity)
+{
+    static const char *const roundings[8] = {"rne", "rtz", "rdn", "rup", "rmm"};
+    if (insn->op >= OP_ILLEGAL) {
+        if (insn->op == OP_ILLEGAL)
+            snprintf(text, capacity, "illegal 0x%0*x", 2 * insn->length, (uint32_t)insn->imm);
+        else
+            snprintf(text, capacity, "unfetchable");
+        return;
+    }
+    uint32_t fields = encodings[insn->op].fields;
+    struct operands operands = {""};
+    if (fields & (FIELD_RD | FIELD_FRD))
+        add(&operands, "%s", register_names[insn->rd]);
+    if (fields & FIELD_CSR)
+        add(&operands, "0x%x", insn->imm & 0xfff);
+    if (fields & (FIELD_RS1 | FIELD_FRS1))
+        add(&operands, "%s", register_names[insn->rs1]);
+    if (fields & (FIELD_RS2 | FIELD_FRS2))
+        add(&operands, "%s", register_names[insn->rs2]);
+    if (fields & FIELD_FRS3)
+        add(&operands, "%s", register_names[insn->rs3]);
+    add_immediate(&operands, insn, fields, pc);
+    if (fields & FIELD_RM && insn->rounding != ROUNDING_DYNAMIC)
+        add(&operands, "%s", roundings[insn->rounding]);
+    snprintf(text, capacity, "%s%s", encodings[insn->op].mnemonic, operands.text);
+}

@@ -1,0 +1,47 @@
+/* How instructions are laid out in bits: the table that the decoder and the disassembler share. */
+#ifndef SIM_ISA_ENCODING_H
+#define SIM_ISA_ENCODING_H
+
+#include "sim/isa/insn.h"
+
+/* A format is the set of its fields. */
+enum field {
+    FIELD_RD = 1 << 0,
+    FIELD_RS1 = 1 << 1,
+    FIELD_RS2 = 1 << 2,
+    FIELD_FRD = 1 << 3,
+    FIELD_FRS1 = 1 << 4,
+    FIELD_FRS2 = 1 << 5,
+    FIELD_FRS3 = 1 << 6,
+    FIELD_BASE = 1 << 7, /* rs1 as an address */
+    FIELD_IMM_I = 1 << 8,
+    FIELD_IMM_S = 1 << 9,
+    FIELD_IMM_B = 1 << 10,
+    FIELD_IMM_U = 1 << 11,
+    FIELD_IMM_J = 1 << 12,
+    FIELD_SHAMT6 = 1 << 13,
+    FIELD_SHAMT5 = 1 << 14,
+    FIELD_RM = 1 << 15,
+    FIELD_CSR = 1 << 16,
+    FIELD_CSR_IMM = 1 << 17,
+    FIELD_ORDERING = 1 << 18, /* aq and rl, which one hart can ignore */
+    FIELD_FENCE = 1 << 19,    /* likewise all that follows a fence's opcode */
+};
+
+enum { ROUNDING_DYNAMIC = 7 };
+
+struct encoding {
+    const char *mnemonic;
+    uint32_t bits, mask;
+    uint32_t fields;
+    uint8_t isas; /* bit n stands for enum isa n */
+    uint8_t unit;
+};
+
+/* Indexed by enum op. */
+extern const struct encoding encodings[OP_ILLEGAL];
+
+/* The 32-bit instruction that an RV64 compressed one stands for; 0 for a reserved encoding. */
+uint32_t compressed_expand(uint32_t bits);
+
+#endif

@@ -1,0 +1,134 @@
+/* hart_run: a threaded interpreter over translated blocks. Whatever is rare, or may trap, is left to hart_step. */
+#include "common/alloc.h"
+#include "sim/isa/block.h"
+#include "sim/isa/fp.h"
+#include "sim/isa/hart.h"
+
+/* clang-format off */
+#define NEXT goto *(++slot)->handler
+
+/* The names that instructions.h promises. The compiler drops those that a meaning does not use. */
+#define OPERANDS \
+    __attribute__((unused)) const uint64_t a = x[slot->rs1], b = x[slot->rs2], c = x[slot->rs3], \
+        imm = (uint64_t)slot->imm, pc = slot_pc(block, slot)
+
+/* Each exit has a dispatch of its own, which gives the host's branch predictor more to go on. */
+#define LEAVE_FOR(next_block) \
+    slot->exits++; \
+    left -= slot->retired; \
+    block = (next_block); \
+    slot = block->slots; \
+    if (UNLIKELY(left < BLOCK_INSTRUCTIONS)) \
+        goto stop; \
+    goto *slot->handler
+
+#define LINKED(target_pc) \
+    (LIKELY(slot->target) ? slot->target : (slot->target = block_at(space, target_pc, handlers)))
+
+#define INTEGER_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        x[slot->rd] = (meaning); \
+        NEXT; \
+    }
+
+#define BRANCH_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        if (!(meaning)) \
+            NEXT; \
+        LEAVE_FOR(LINKED(pc + imm)); \
+    }
+
+#define JUMP_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        x[slot->rd] = pc + slot->length; \
+        x[0] = 0; \
+        LEAVE_FOR(OP_##constant == OP_JAL ? LINKED(meaning) : block_at(space, meaning, handlers)); \
+    }
+
+#define LOAD_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        uint64_t value = 0; \
+        if (tlb_find(space->loads, a + imm, ACCESS_BYTES(bits), &host)) \
+            memcpy(&value, host, ACCESS_BYTES(bits)); \
+        else if (space_load_slowly(space, a + imm, ACCESS_BYTES(bits), &loaded)) \
+            value = loaded; \
+        else \
+            goto stop; \
+        x[slot->rd] = extend(meaning, value, ACCESS_BYTES(bits)); \
+        NEXT; \
+    }
+
+#define STORE_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        if (tlb_find(space->stores, a + imm, ACCESS_BYTES(bits), &host)) \
+            memcpy(host, &b, ACCESS_BYTES(bits)); \
+        else if (!space_store_slowly(space, a + imm, ACCESS_BYTES(bits), b)) \
+            goto stop; \
+        NEXT; \
+    }
+
+#define FLOAT_HANDLER(constant, mnemonic, bits, format, isas, unit, meaning) \
+    do_##constant: { \
+        OPERANDS; \
+        if (UNLIKELY(!fp_select_rounding(env, slot->rounding, hart->frm))) \
+            goto stop; \
+        x[slot->rd] = (meaning); \
+        NEXT; \
+    }
+
+#define HANDLER(constant, ...) [OP_##constant] = &&do_##constant,
+
+/* Retires at most `allowed` instructions, which is at least a block's worth, and stops before one that it cannot do. */
+static void run_blocks(struct hart *hart, uint64_t allowed)
+{
+    static const void *const handlers[SLOT_KINDS] = {
+        INTEGER_INSNS(HANDLER) BRANCH_INSNS(HANDLER) JUMP_INSNS(HANDLER) LOAD_INSNS(HANDLER) STORE_INSNS(HANDLER)
+        FLOAT_INSNS(HANDLER) [SLOT_NOTHING] = &&nothing, [SLOT_STEP] = &&step, [SLOT_CONTINUE] = &&next_block,
+    };
+    uint64_t *const x = hart->registers, left = allowed, loaded;
+    unsigned char *host;
+    struct fp_env state = {.flags = hart->fflags}, *const env = &state;
+    struct space *const space = hart->space;
+    struct block *block = block_at(space, hart->pc, handlers);
+    struct slot *slot = block->slots;
+    goto *slot->handler;
+
+    INTEGER_INSNS(INTEGER_HANDLER)
+    BRANCH_INSNS(BRANCH_HANDLER)
+    JUMP_INSNS(JUMP_HANDLER)
+    LOAD_INSNS(LOAD_HANDLER)
+    STORE_INSNS(STORE_HANDLER)
+    FLOAT_INSNS(FLOAT_HANDLER)
+nothing:
+    NEXT;
+next_block:
+    LEAVE_FOR(LINKED(slot_pc(block, slot)));
+step:
+    slot->exits++;
+stop:
+    hart->pc = slot_pc(block, slot);
+    hart->retired += allowed - left + (uint64_t)(slot - block->slots);
+    hart->fflags = (uint8_t)env->flags;
+}
+/* clang-format on */
+
+enum trap hart_run(struct hart *hart, uint64_t until)
+{
+    while (hart->retired < until) {
+        if (hart->isa == ISA_RV64GC && until - hart->retired > BLOCK_INSTRUCTIONS) {
+            if (!hart->space->blocks)
+                hart->space->blocks = xcalloc(1, sizeof *hart->space->blocks);
+            run_blocks(hart, until - hart->retired - 1);
+        }
+        struct step step;
+        enum trap trap = hart_step(hart, &step);
+        if (trap != TRAP_NONE)
+            return trap;
+    }
+    return TRAP_NONE;
+}

@@ -1,0 +1,52 @@
+#include "sim/isa/hart.h"
+#include "sim/isa/mapping.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name, *words;
+} traps[] = {
+    [TRAP_NONE] = {"none", "no trap"},
+    [TRAP_ECALL] = {"ecall", "environment call (ecall)"},
+    [TRAP_EBREAK] = {"ebreak", "breakpoint (ebreak)"},
+    [TRAP_ILLEGAL] = {"illegal-instruction", "illegal instruction"},
+    [TRAP_FETCH_MISALIGNED] = {"fetch-misaligned", "jump to"},
+    [TRAP_FETCH_FAULT] = {"fetch-fault", "fetch from"},
+    [TRAP_LOAD_MISALIGNED] = {"load-misaligned", "load from"},
+    [TRAP_LOAD_FAULT] = {"load-fault", "load from"},
+    [TRAP_STORE_MISALIGNED] = {"store-misaligned", "store to"},
+    [TRAP_STORE_FAULT] = {"store-fault", "store to"},
+};
+
+const char *trap_name(enum trap trap)
+{
+    return traps[trap].name;
+}
+
+static const char *address_fault(const struct hart *hart, enum trap trap, uint64_t address)
+{
+    if (trap == TRAP_FETCH_MISALIGNED || trap == TRAP_LOAD_MISALIGNED || trap == TRAP_STORE_MISALIGNED)
+        return "misaligned";
+    if (hart->isa == ISA_RV32I)
+        return "out-of-range";
+    return space_region_at(hart->space, address) ? "protected" : "unmapped";
+}
+
+void trap_describe(const struct hart *hart, enum trap trap, const struct step *step, char *text, size_t capacity)
+{
+    const struct insn *insn = space_fetch(hart->space, hart->pc);
+    const char *words = traps[trap].words;
+    if (trap > TRAP_ILLEGAL) {
+        snprintf(text, capacity, "%s %s address 0x%" PRIx64, words, address_fault(hart, trap, step->address),
+                 step->address);
+    } else if (trap != TRAP_ILLEGAL) {
+        snprintf(text, capacity, "%s", words);
+    } else if (insn->op == OP_ILLEGAL) {
+        snprintf(text, capacity, "%s 0x%0*x", words, 2 * insn->length, (uint32_t)insn->imm);
+    } else {
+        char assembly[64];
+        insn_disassemble(insn, hart->pc, assembly, sizeof assembly);
+        snprintf(text, capacity, "%s `%s` (%s)", words, assembly,
+                 insn->unit == UNIT_SYSTEM ? "no such access to a CSR" : "frm is not a rounding mode");
+    }
+}
