@@ -9,7 +9,7 @@ enum { CHAMPSIM_OPERANDS = 4 };
 
 /* Registers are 1 to 255, without the instruction pointer and what ChampSim drops. Lists have no holes. */
 struct champsim_insn {
-    uint64_t pc, next_pc;
+    uint64_t pc, next_pc; /* equal in the last record, whose successor is unknown */
     uint64_t loads[CHAMPSIM_OPERANDS], stores[CHAMPSIM_OPERANDS];
     uint8_t sources[CHAMPSIM_OPERANDS], destinations[CHAMPSIM_OPERANDS];
     uint8_t load_count, store_count, source_count, destination_count;

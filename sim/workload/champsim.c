@@ -1,0 +1,229 @@
+#include "sim/workload/champsim.h"
+#include "common/alloc.h"
+#include "common/input.h"
+#include "common/number.h"
+#include <endian.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { IS_BRANCH_AT = 8, TAKEN_AT = 9, DESTINATIONS_AT = 10, WORD_BYTES = 8 };
+enum { REGISTER_SP = 6, REGISTER_FLAGS = 25, REGISTER_IP = 26 };
+enum { USES_SP = 1, USES_FLAGS = 2, USES_IP = 4, USES_OTHER = 8 };
+enum { SAMPLE_BYTES = 96 * 1024, PLAUSIBLE_PERCENT = 90 };
+
+struct layout {
+    size_t bytes;
+    unsigned outputs; /* slots for destination registers, and for store addresses */
+    size_t stores_at;
+};
+
+static const struct layout standard = {64, 2, 16}, cloudsuite = {96, 4, 24};
+
+struct champsim_reader {
+    struct input *input;
+    char *path;
+    const struct layout *layout;
+    const uint8_t *start, *at, *end; /* what the input has shown, and how far it is decoded */
+    uint64_t records;
+    bool damaged;
+    struct error damage;
+    uint8_t uses[256]; /* by register */
+};
+
+static uint64_t word_at(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
+
+static bool has_boolean_flags(const uint8_t *record)
+{
+    return (record[IS_BRANCH_AT] | record[TAKEN_AT]) <= 1;
+}
+
+/* In the wrong layout, most records start at an empty address slot or have an address where the flags should be. */
+static size_t plausible_percent(const struct layout *layout, const uint8_t *data, size_t bytes)
+{
+    size_t records = bytes / layout->bytes, plausible = 0;
+    for (size_t i = 0; i < records; i++)
+        plausible += word_at(data + i * layout->bytes) && has_boolean_flags(data + i * layout->bytes);
+    return records ? 100 * plausible / records : 0;
+}
+
+static bool recognise(struct champsim_reader *reader, struct error *err)
+{
+    size_t bytes;
+    const uint8_t *data = input_peek(reader->input, SAMPLE_BYTES, &bytes);
+    bytes = min_u64(bytes, SAMPLE_BYTES);
+    size_t as_standard = plausible_percent(&standard, data, bytes);
+    size_t as_cloudsuite = plausible_percent(&cloudsuite, data, bytes);
+    bool is_cloudsuite = as_cloudsuite > as_standard || (as_cloudsuite == as_standard && bytes == cloudsuite.bytes);
+    reader->layout = is_cloudsuite ? &cloudsuite : &standard;
+    if (max_u64(as_standard, as_cloudsuite) >= PLAUSIBLE_PERCENT)
+        return true;
+    if (bytes < SAMPLE_BYTES && !input_status(reader->input, err))
+        return false;
+    if (bytes < standard.bytes)
+        return error_set(err, "%s is not a ChampSim trace: its %zu bytes are less than one record", reader->path,
+                         bytes);
+    return error_set(err,
+                     "%s is not a ChampSim trace, or has the wrong record layout: its records are neither standard "
+                     "(64 bytes) nor CloudSuite (96 bytes)",
+                     reader->path);
+}
+
+struct champsim_reader *champsim_open(const char *path, struct error *err)
+{
+    struct input *input = input_open(path, err);
+    if (!input)
+        return NULL;
+    struct champsim_reader *reader = xcalloc(1, sizeof *reader);
+    reader->input = input;
+    reader->path = xstrdup(path);
+    memset(reader->uses + 1, USES_OTHER, sizeof reader->uses - 1);
+    reader->uses[REGISTER_SP] = USES_SP;
+    reader->uses[REGISTER_FLAGS] = USES_FLAGS;
+    reader->uses[REGISTER_IP] = USES_IP;
+    if (recognise(reader, err))
+        return reader;
+    champsim_close(reader);
+    return NULL;
+}
+
+void champsim_close(struct champsim_reader *reader)
+{
+    if (!reader)
+        return;
+    input_close(reader->input);
+    free(reader->path);
+    free(reader);
+}
+
+/* ChampSim's rules, in its order. What it calls "other" is predicted like a conditional branch. */
+static enum control classify(unsigned reads, unsigned writes)
+{
+    if (!(reads & ~(unsigned)USES_IP))
+        return CONTROL_JUMP;
+    if (reads == USES_OTHER)
+        return CONTROL_INDIRECT_JUMP;
+    if (!(reads & writes & USES_SP))
+        return CONTROL_CONDITIONAL;
+    if (!(reads & USES_IP))
+        return CONTROL_RETURN;
+    if (reads & USES_FLAGS)
+        return CONTROL_CONDITIONAL;
+    return reads & USES_OTHER ? CONTROL_INDIRECT_CALL : CONTROL_CALL;
+}
+
+/* These three have no branches on the data, which the host could not predict. */
+static inline unsigned uses_of(const struct champsim_reader *reader, const uint8_t *registers, unsigned slots)
+{
+    unsigned uses = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < slots; i++)
+        uses |= reader->uses[registers[i]];
+    return uses;
+}
+
+static inline uint8_t keep_registers(const struct champsim_reader *reader, uint8_t *list, const uint8_t *registers,
+                                     unsigned slots, unsigned wanted)
+{
+    unsigned count = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < slots; i++) {
+        uint8_t name = registers[i];
+        list[count] = name;
+        count += (reader->uses[name] & wanted) != 0;
+    }
+    return (uint8_t)count;
+}
+
+static inline uint8_t keep_addresses(uint64_t *list, const uint8_t *words, unsigned slots)
+{
+    unsigned count = 0;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < slots; i++) {
+        list[count] = word_at(words + i * WORD_BYTES);
+        count += list[count] != 0;
+    }
+    return (uint8_t)count;
+}
+
+/* Inlined once for each layout, so that the offsets are constants. */
+__attribute__((always_inline)) static inline void decode(const struct champsim_reader *reader, struct layout layout,
+                                                         const uint8_t *record, struct champsim_insn *insn)
+{
+    const uint8_t *destinations = record + DESTINATIONS_AT, *sources = destinations + layout.outputs;
+    const uint8_t *stores = record + layout.stores_at, *loads = stores + layout.outputs * WORD_BYTES;
+    unsigned reads = uses_of(reader, sources, CHAMPSIM_OPERANDS),
+             writes = uses_of(reader, destinations, layout.outputs);
+    insn->pc = word_at(record);
+    insn->load_count = keep_addresses(insn->loads, loads, CHAMPSIM_OPERANDS);
+    insn->store_count = keep_addresses(insn->stores, stores, layout.outputs);
+    insn->control = (uint8_t)(writes & USES_IP ? classify(reads, writes) : CONTROL_NONE);
+    insn->taken = insn->control == CONTROL_CONDITIONAL ? record[TAKEN_AT] : insn->control != CONTROL_NONE;
+
+    /* A stack engine follows pushes, pops, calls and constant changes at decode, so nothing waits for those. */
+    bool computes_sp = !(insn->control | insn->load_count | insn->store_count) & (reads >= USES_OTHER);
+    insn->source_count =
+        keep_registers(reader, insn->sources, sources, CHAMPSIM_OPERANDS, USES_OTHER | USES_FLAGS | USES_SP);
+    insn->destination_count = keep_registers(reader, insn->destinations, destinations, layout.outputs,
+                                             USES_OTHER | USES_FLAGS | (computes_sp ? USES_SP : 0));
+}
+
+static bool fail(struct champsim_reader *reader)
+{
+    reader->damaged = true;
+    reader->end = reader->at;
+    return error_wrap(&reader->damage, "the trace stops at record %" PRIu64 ", after %" PRIu64 " good ones",
+                      reader->records + 1, reader->records);
+}
+
+/* Shows the next record and, where there is one, the address of the one after it. */
+static bool refill(struct champsim_reader *reader)
+{
+    if (reader->damaged)
+        return false;
+    size_t bytes;
+    input_consume(reader->input, (size_t)(reader->at - reader->start));
+    reader->at = reader->start = input_peek(reader->input, reader->layout->bytes + WORD_BYTES, &bytes);
+    reader->end = reader->start + bytes;
+    if (bytes >= reader->layout->bytes)
+        return true;
+    if (!input_status(reader->input, &reader->damage))
+        return fail(reader);
+    if (!bytes)
+        return false;
+    error_format(&reader->damage, ERROR_INPUT, 0, "%s is cut off %zu bytes into a record of %zu", reader->path, bytes,
+                 reader->layout->bytes);
+    return fail(reader);
+}
+
+bool champsim_next(struct champsim_reader *reader, struct champsim_insn *insn)
+{
+    size_t bytes = reader->layout->bytes;
+    if ((size_t)(reader->end - reader->at) < bytes + WORD_BYTES && !refill(reader))
+        return false;
+    const uint8_t *record = reader->at;
+    if (!has_boolean_flags(record)) {
+        error_format(&reader->damage, ERROR_INPUT, 0,
+                     "%s is damaged or changes its record layout: the branch flags are %u and %u, not 0 or 1",
+                     reader->path, record[IS_BRANCH_AT], record[TAKEN_AT]);
+        return fail(reader);
+    }
+    if (reader->layout == &standard)
+        decode(reader, standard, record, insn);
+    else
+        decode(reader, cloudsuite, record, insn);
+    reader->at += bytes;
+    reader->records++;
+    insn->next_pc = reader->end - reader->at >= WORD_BYTES ? word_at(reader->at) : insn->pc;
+    return true;
+}
+
+const char *champsim_damage(const struct champsim_reader *reader)
+{
+    return reader->damaged ? reader->damage.text : NULL;
+}
