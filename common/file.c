@@ -81,6 +81,19 @@ bool file_write_all(int descriptor, const void *data, size_t bytes, const char *
     return true;
 }
 
+bool file_read_at(int descriptor, void *data, size_t bytes, uint64_t offset, const char *path, struct error *err)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t got = pread(descriptor, (char *)data + done, bytes - done, (off_t)(offset + done));
+        if (got == 0)
+            return error_damaged(err, "%s is damaged: it ends too early", path);
+        if (got < 0 && errno != EINTR)
+            return error_system(err, ERROR_IO, errno, "cannot read %s", path);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
 bool file_commit(const char *temporary, const char *path, struct error *err)
 {
     int descriptor = open(temporary, O_RDONLY | O_CLOEXEC);

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include <stddef.h>
+#include <stdint.h>
 
 /* `name` itself when it is absolute. */
 char *path_join(const char *directory, const char *name);
@@ -18,6 +19,8 @@ bool file_write(const char *path, const void *data, size_t bytes, struct error *
 char *file_temporary_name(const char *path);
 bool file_commit(const char *temporary, const char *path, struct error *err);
 bool file_write_all(int descriptor, const void *data, size_t bytes, const char *path, struct error *err);
+/* Reads exactly `bytes` at `offset`. A file that ends first is damaged. */
+bool file_read_at(int descriptor, void *data, size_t bytes, uint64_t offset, const char *path, struct error *err);
 
 bool file_make_directories(const char *path, struct error *err);
 /* Does not follow symbolic links. A missing path is no error. */
