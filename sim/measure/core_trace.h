@@ -1,0 +1,90 @@
+/* The events of sim/domains/core.json, for every core. The members of each record are its event's parameters, in order;
+ * compiler/mfir/schema.h gives their meanings. MT_NULL is "no value". */
+#ifndef SIM_MEASURE_CORE_TRACE_H
+#define SIM_MEASURE_CORE_TRACE_H
+
+#include "common/vocabulary.h"
+#include "tracer/microtracer.h"
+
+/* How an instruction ends. Each of the three closing events takes one stretch of it. */
+struct insn_record {
+    /* squash and discard */
+    uint64_t squash_cause, squash_source;
+    /* all three */
+    uint64_t seq, edge, decode, control;
+    /* squash and retire */
+    uint64_t rename, dispatch, ready, issue, writeback, unit, level, request, mshr_wait, producers[3], store_producer;
+    /* retire */
+    uint64_t producer4, store_awaited, miss_owner, queue_wait, destination, mispredict;
+    uint64_t fetch_break, fetch_bound, fetch_source, fetch_wait, dispatch_bound, dispatch_source;
+    uint64_t issue_bound, issue_source, commit_bound;
+};
+
+struct stall_record {
+    uint64_t seq, pc, cycles, slots, reason;
+};
+
+struct flush_record {
+    uint64_t seq, pc, cause, first_seq, last_seq;
+};
+
+struct drain_record {
+    uint64_t seq, send, done, level, request, miss_owner, mshr_wait;
+};
+
+struct core_trace {
+    struct mt_tracer *tracer;
+    int fetch, discard, squash, retire, stall, flush, drain;
+};
+
+static inline void core_trace_init(struct core_trace *trace, struct mt_tracer *tracer)
+{
+    *trace = (struct core_trace){.tracer = tracer,
+                                 .fetch = mt_event(tracer, "fetch"),
+                                 .discard = mt_event(tracer, "discard"),
+                                 .squash = mt_event(tracer, "squash"),
+                                 .retire = mt_event(tracer, "retire"),
+                                 .stall = mt_event(tracer, "stall"),
+                                 .flush = mt_event(tracer, "flush"),
+                                 .drain = mt_event(tracer, "drain")};
+}
+
+static inline void core_trace_emit(const struct core_trace *trace, int event, uint64_t cycle, const void *record)
+{
+    mt_emit(trace->tracer, event, cycle, record);
+}
+
+/* Begins an instruction, which one of the next two must end. `cycle` may be in the past. */
+static inline void core_trace_fetch(const struct core_trace *trace, uint64_t cycle, uint64_t seq, uint64_t pc)
+{
+    core_trace_emit(trace, trace->fetch, cycle, (uint64_t[]){seq, seq, pc});
+}
+
+static inline void core_trace_retire(const struct core_trace *trace, uint64_t cycle, const struct insn_record *record)
+{
+    core_trace_emit(trace, trace->retire, cycle, (const char *)record + offsetof(struct insn_record, seq));
+}
+
+static inline void core_trace_squash(const struct core_trace *trace, uint64_t cycle, const struct insn_record *record)
+{
+    core_trace_emit(trace, record->dispatch == MT_NULL ? trace->discard : trace->squash, cycle, record);
+}
+
+/* `cycle` is the run's first. */
+static inline void core_trace_stall(const struct core_trace *trace, uint64_t cycle, const struct stall_record *record)
+{
+    core_trace_emit(trace, trace->stall, cycle, record);
+}
+
+static inline void core_trace_flush(const struct core_trace *trace, uint64_t cycle, const struct flush_record *record)
+{
+    core_trace_emit(trace, trace->flush, cycle, record);
+}
+
+/* `cycle` is that of the entry's release. */
+static inline void core_trace_drain(const struct core_trace *trace, uint64_t cycle, const struct drain_record *record)
+{
+    core_trace_emit(trace, trace->drain, cycle, record);
+}
+
+#endif
