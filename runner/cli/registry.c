@@ -5,6 +5,7 @@
 #define COMMANDS(X) \
     /* campaigns */ \
     /* one simulation */ \
+    X(clock) \
     /* traces */ \
     /* analyses */ \
     /* other tools' formats */ \
