@@ -1,0 +1,33 @@
+#include "sim/machine/pipeline.h"
+
+static struct unit_timing timing(enum pool pool, uint32_t latency, bool unpipelined)
+{
+    return (struct unit_timing){(uint16_t)latency, (uint8_t)pool, unpipelined};
+}
+
+void pipeline_timings(const struct machine *machine, struct unit_timing timings[UNIT_COUNT])
+{
+    timings[UNIT_ALU] = timing(POOL_ALU, machine->latency.alu, false);
+    timings[UNIT_SYSTEM] = timings[UNIT_ALU];
+    timings[UNIT_MUL] = timing(POOL_MUL, machine->latency.mul, false);
+    timings[UNIT_DIV] = timing(POOL_MUL, machine->latency.div, true);
+    timings[UNIT_FP_ADD] = timing(POOL_FP_ADD, machine->latency.fp_add, false);
+    timings[UNIT_FP_MUL] = timing(POOL_FP_MUL, machine->latency.fp_mul, false);
+    timings[UNIT_FP_FUSED] = timing(POOL_FP_MUL, machine->latency.fp_fused, false);
+    timings[UNIT_FP_MOVE] = timing(POOL_FP_MUL, machine->latency.fp_move, false);
+    timings[UNIT_FP_DIV] = timing(POOL_FP_MUL, machine->latency.fp_div, true);
+    timings[UNIT_FP_SQRT] = timing(POOL_FP_MUL, machine->latency.fp_sqrt, true);
+    timings[UNIT_LOAD] = timing(POOL_LOAD, machine->l1d.latency, false);
+    timings[UNIT_ATOMIC] = timings[UNIT_LOAD_STORE] = timings[UNIT_LOAD];
+    timings[UNIT_STORE] = timing(POOL_STORE, 1, false);
+}
+
+void pipeline_pools(const struct machine *machine, uint32_t units[POOL_COUNT])
+{
+    units[POOL_ALU] = machine->units.alu;
+    units[POOL_MUL] = machine->units.mul;
+    units[POOL_FP_ADD] = machine->units.fp_add;
+    units[POOL_FP_MUL] = machine->units.fp_mul;
+    units[POOL_LOAD] = machine->units.load;
+    units[POOL_STORE] = machine->units.store;
+}

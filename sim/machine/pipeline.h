@@ -1,0 +1,54 @@
+/* The fixed shape of the out-of-order pipeline. The core obeys it, and replay reproduces it. */
+#ifndef SIM_MACHINE_PIPELINE_H
+#define SIM_MACHINE_PIPELINE_H
+
+#include "common/vocabulary.h"
+#include "sim/machine/machine.h"
+
+/* Least distances, in cycles. */
+enum {
+    FETCH_TO_DISPATCH = 3,
+    DISPATCH_TO_ISSUE = 1,
+    WRITEBACK_TO_COMMIT = 2,
+    COMMIT_TO_SEND = 1,        /* a store, to the L1D */
+    FETCH_TO_BTB_REDIRECT = 2, /* a jump that decode finds, to its target's L1I request */
+};
+
+enum { ARCHITECTURAL_REGISTERS = 32, POOL_MAX_UNITS = 64 };
+
+/* Functional units that are alike. */
+enum pool { POOL_ALU, POOL_MUL, POOL_FP_ADD, POOL_FP_MUL, POOL_LOAD, POOL_STORE, POOL_COUNT };
+
+struct unit_timing {
+    uint16_t latency; /* for a load, of an L1D hit */
+    uint8_t pool;
+    bool unpipelined;
+};
+
+void pipeline_timings(const struct machine *machine, struct unit_timing timings[UNIT_COUNT]);
+void pipeline_pools(const struct machine *machine, uint32_t units[POOL_COUNT]);
+
+/* Instructions between fetch and dispatch: the fetch queue, and a group each in decode and rename. */
+static inline uint32_t pipeline_frontend_entries(const struct machine *machine)
+{
+    return machine->fetch.queue + 2 * machine->core.width;
+}
+
+/* These take a load-queue entry. */
+static inline bool unit_loads(unsigned unit)
+{
+    return (1U << UNIT_LOAD | 1U << UNIT_ATOMIC | 1U << UNIT_LOAD_STORE) >> unit & 1;
+}
+
+static inline bool unit_stores(unsigned unit)
+{
+    return (1U << UNIT_STORE | 1U << UNIT_LOAD_STORE) >> unit & 1;
+}
+
+/* These issue as the oldest instruction, and fetch waits for their commit. An atomic also waits for all stores. */
+static inline bool unit_serializes(unsigned unit)
+{
+    return (1U << UNIT_SYSTEM | 1U << UNIT_ATOMIC) >> unit & 1;
+}
+
+#endif

@@ -1,0 +1,113 @@
+/* Building a core for a machine, and taking it down. */
+#include "common/alloc.h"
+#include "sim/ooo/stages.h"
+#include <stdlib.h>
+#include <string.h>
+
+static void access_done(void *context, const struct completion *completion)
+{
+    if (completion->access.kind == ACCESS_FETCH)
+        fetch_line_arrived(context, completion->access.token);
+    else
+        lsq_access_done(context, completion);
+}
+
+static void create_backend(struct core *core, const struct machine *machine)
+{
+    core->free[QUEUE_ROB] = machine->core.rob;
+    core->free[QUEUE_IQ] = machine->core.iq;
+    core->free[QUEUE_LQ] = machine->core.lq;
+    core->free[QUEUE_SQ] = machine->core.sq;
+    core->free[QUEUE_INT] = machine->core.int_registers - ARCHITECTURAL_REGISTERS;
+    core->free[QUEUE_FP] = machine->core.fp_registers - ARCHITECTURAL_REGISTERS;
+    core->blocked = QUEUE_COUNT;
+    core->squash.first = core->tail_seq = NEVER;
+    memset(core->committed_seq, 0xff, sizeof core->committed_seq);
+
+    struct scheduler *scheduler = &core->scheduler;
+    memset(scheduler->wheel, 0xff, sizeof scheduler->wheel);
+    scheduler->ready = xcalloc((core->mask + 1) / 64, sizeof *scheduler->ready);
+    pipeline_timings(machine, scheduler->timing);
+    pipeline_pools(machine, scheduler->units);
+
+    core->lsq.load_mask = next_power_of_two(machine->core.lq) - 1;
+    core->lsq.store_mask = next_power_of_two(machine->core.sq) - 1;
+    core->lsq.loads = xcalloc(core->lsq.load_mask + 1, sizeof *core->lsq.loads);
+    core->lsq.stores = xcalloc(core->lsq.store_mask + 1, sizeof *core->lsq.stores);
+    core->store_sets.entries = machine->core.store_sets;
+    core->store_sets.set_of = xcalloc(machine->core.store_sets, sizeof *core->store_sets.set_of);
+    core->store_sets.last_store = xcalloc(machine->core.store_sets + 1, sizeof *core->store_sets.last_store);
+}
+
+static void copy_hart(struct hart *copy, struct guest *guest, int mirror)
+{
+    *copy = guest->oracle;
+    copy->space = guest->mirrors[mirror] = space_clone(guest->oracle.space);
+}
+
+static void connect_source(struct core *core)
+{
+    struct guest *guest = core->simulation->guest;
+    if (!guest) {
+        core->records = xcalloc(core->mask + 1, sizeof *core->records);
+        return;
+    }
+    copy_hart(&core->committed, guest, 0);
+    if (core->machine.ideal.branch) {
+        copy_hart(&core->lookahead.hart, guest, 1);
+        core->lookahead.next_pcs = xcalloc(core->mask + 1, sizeof *core->lookahead.next_pcs);
+    }
+}
+
+struct core *core_create(struct simulation *simulation, const struct machine *machine)
+{
+    struct core *core = xcalloc(1, sizeof *core);
+    core->simulation = simulation;
+    core->machine = *machine;
+    core->width = machine->core.width;
+
+    struct frontend *front = &core->frontend;
+    front->capacity = pipeline_frontend_entries(machine);
+    front->block_mask = (uint32_t)next_power_of_two(machine->fetch.ftq + 1) - 1;
+    front->blocks = xcalloc(front->block_mask + 1, sizeof *front->blocks);
+    uint32_t in_flight = machine->core.rob + front->capacity + (machine->fetch.ftq + 1) * BLOCK_UOPS;
+    core->mask = next_power_of_two(in_flight + 64) - 1;
+    core->ring = xcalloc(core->mask + 1, sizeof *core->ring);
+    core->head = core->dispatched = core->fetched = core->predicted = 1; /* 0 is "no producer in flight" */
+
+    create_backend(core, machine);
+    connect_source(core);
+    core->branches = branch_unit_create(machine, in_flight);
+    core->memory = hierarchy_create(machine, access_done, core);
+    if (simulation->tracer) {
+        core_trace_init(&core->trace, simulation->tracer);
+        hierarchy_trace_prepare(core->memory, simulation->tracer);
+    }
+    fetch_redirect(core, core->committed.pc, 0, BOUND_PIPELINE, MT_NULL);
+    return core;
+}
+
+void core_destroy(struct core *core)
+{
+    struct guest *guest = core->simulation->guest;
+    for (size_t i = 0; guest && i < COUNT_OF(guest->mirrors); i++) {
+        if (guest->mirrors[i])
+            space_destroy(guest->mirrors[i]);
+        guest->mirrors[i] = NULL;
+    }
+    hierarchy_destroy(core->memory);
+    branch_unit_destroy(core->branches);
+    void *blocks[] = {core->ring,
+                      core->frontend.blocks,
+                      core->scheduler.ready,
+                      core->lsq.loads,
+                      core->lsq.stores,
+                      core->store_sets.set_of,
+                      core->store_sets.last_store,
+                      core->records,
+                      core->stalls.runs,
+                      core->lookahead.next_pcs,
+                      core};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
+}

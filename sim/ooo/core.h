@@ -1,0 +1,254 @@
+/* The state of the out-of-order core, and all the traffic between its stages.
+ *
+ * An instruction in flight is a uop in one ring. Its position grows in program order and is reused after a squash;
+ * its seq, given at fetch, never is. head <= dispatched <= fetched <= predicted divide the ring into the reorder
+ * buffer, the front end and the fetch target queue. A result stays in its uop until commit, so renaming maps a register
+ * to a position, and physical registers are only counted. */
+#ifndef SIM_OOO_CORE_H
+#define SIM_OOO_CORE_H
+
+#include "common/number.h"
+#include "sim/branch/branch_unit.h"
+#include "sim/machine/pipeline.h"
+#include "sim/measure/core_trace.h"
+#include "sim/memory/hierarchy.h"
+#include "sim/ooo/ooo.h"
+
+#define NEVER UINT64_MAX
+#define NO_LINK UINT32_MAX
+
+enum {
+    SOURCES = 4,
+    STORE_INPUT = SOURCES, /* the input through which a memory operation waits for a store */
+    LINK_SHIFT = 3,        /* a link to a waiting uop is its slot, then the input */
+    REGISTERS = 256,
+    BLOCK_UOPS = 32,
+    WHEEL_CYCLES = 2048, /* above every fixed latency */
+    FILTER_ENTRIES = 2048,
+    STORE_TOKEN = 1 << 30, /* marks an access's token as a slot of the store queue */
+};
+
+/* What dispatch needs a free entry of. */
+enum queue { QUEUE_ROB, QUEUE_IQ, QUEUE_LQ, QUEUE_SQ, QUEUE_INT, QUEUE_FP, QUEUE_COUNT };
+
+enum uop_state {
+    UOP_WAITING,   /* for inputs whose time is not known yet */
+    UOP_SCHEDULED, /* in the wheel */
+    UOP_READY,
+    UOP_PARKED, /* until it is the oldest, or until a store has drained */
+    UOP_ISSUED,
+};
+
+struct uop {
+    struct insn insn;
+    uint64_t pc, seq;
+    uint64_t next_pc; /* predicted, and from issue on the real one */
+    uint64_t value;
+    uint64_t fetch, dispatch, ready, issue, writeback;
+    uint64_t ticket;             /* the branch unit's next one when this uop was predicted */
+    uint64_t displaced;          /* the position that rd mapped to before */
+    uint64_t issue_source;       /* seq */
+    uint64_t producers[SOURCES]; /* positions */
+    uint32_t waiters;            /* links, youngest first */
+    uint32_t next_waiter[SOURCES + 1];
+    uint32_t next_scheduled;
+    uint32_t load_slot, store_slot;
+    uint8_t sources[SOURCES];
+    uint8_t linked; /* a bit for each input that is in a producer's list */
+    uint8_t state, destination, fflags, mispredict;
+    uint8_t fetch_break, fetch_bound, dispatch_bound, issue_bound;
+    bool taken, btb_miss, throttling, faulted;
+    /* Read only by the trace. */
+    uint32_t fetch_wait;
+    uint64_t fetch_source, dispatch_source;
+};
+
+/* A load, atomic or store on its way to the L1D, which may touch several lines. */
+struct memory_op {
+    uint64_t position, seq, pc, address;
+    uint64_t request, miss_owner;
+    uint64_t store_awaited, awaited_position; /* the store that it follows */
+    uint64_t other_queue; /* at dispatch, the tail of the store queue for a load, and of the load queue for a store */
+    uint32_t mshr_wait, queue_wait, store_set;
+    uint8_t bytes, level, outstanding, line_count;
+    bool addressed;
+    uint64_t lines[CHAMPSIM_OPERANDS];
+};
+
+struct load {
+    struct memory_op op;
+    uint64_t store_producer; /* seq */
+};
+
+struct store {
+    struct memory_op op;
+    uint64_t data;
+    uint64_t commit, send, done;
+    bool has_waiters;
+};
+
+struct lsq {
+    struct load *loads;
+    struct store *stores;
+    uint64_t load_mask, store_mask;
+    uint64_t load_head, load_tail;
+    uint64_t store_head, store_sent, store_committed, store_tail;
+    /* How many addressed entries touch each hashed doubleword: most accesses need no search. */
+    uint16_t load_filter[FILTER_ENTRIES], store_filter[FILTER_ENTRIES];
+};
+
+struct store_sets {
+    uint32_t *set_of;     /* by hashed pc; 0 is none */
+    uint64_t *last_store; /* by set: a position */
+    uint32_t entries, uses;
+};
+
+struct fetch_block {
+    uint64_t end; /* position */
+    bool btb_redirect;
+};
+
+struct frontend {
+    /* Prediction. */
+    uint64_t pc, predict_cycle, ticket;
+    uint8_t next_break;
+    struct fetch_block *blocks;
+    uint32_t block_mask, block_head, block_tail;
+    uint64_t prefetched_line;
+    /* Fetch, and what the next uop to be fetched has waited for. */
+    uint64_t fetch_cycle, line, miss_cycle, source;
+    uint32_t miss_token, wait, unresolved, capacity;
+    uint8_t bound;
+};
+
+struct scheduler {
+    uint32_t wheel[WHEEL_CYCLES]; /* lists of slots, by the cycle in which they become ready */
+    uint32_t scheduled;
+    struct ready_word {
+        uint64_t any, pool[POOL_COUNT];
+    } * ready; /* a bit for each slot */
+    uint32_t ready_count[POOL_COUNT], ready_total;
+    uint32_t units[POOL_COUNT];
+    struct unit_timing timing[UNIT_COUNT];
+    /* Units that an unpipelined operation holds, with the cycle in which each is free again. */
+    uint64_t held_until[POOL_COUNT][POOL_MAX_UNITS];
+    uint32_t held[POOL_COUNT], held_total;
+};
+
+struct squash {
+    uint64_t first; /* position of the oldest victim, or NEVER */
+    uint64_t source_seq, source_pc;
+    enum squash_cause cause;
+};
+
+/* Why dispatch stopped, and the runs of empty slots that are not yet traced. */
+struct stalls {
+    struct stall_run {
+        uint64_t cycle;
+        struct stall_record record; /* its reason is MT_NULL while the miss that it waits for has no level yet */
+    } * runs;
+    size_t count, capacity;
+    enum squash_cause recovery;
+    uint64_t recovery_seq, recovery_pc;
+};
+
+/* For ideal.branch: an interpreter that runs ahead, and the next PCs that it has found, by slot. */
+struct lookahead {
+    struct hart hart;
+    uint64_t *next_pcs;
+    uint64_t position;
+};
+
+struct core {
+    uint64_t cycle;
+    struct uop *ring;
+    uint64_t mask;
+    uint64_t head, dispatched, fetched, predicted;
+    uint64_t next_seq;
+    uint32_t width;
+
+    uint32_t free[QUEUE_COUNT];
+    uint64_t freed_by[QUEUE_COUNT]; /* the seq that last freed an entry of the full queue */
+    enum queue blocked;             /* what the next uop lacked when it last tried, or QUEUE_COUNT */
+    struct squash squash;           /* raised in this cycle, to act in the next */
+    struct frontend frontend;
+
+    struct simulation *simulation;
+    struct branch_unit *branches;
+    struct hierarchy *memory;
+    struct hart committed; /* the core's own architectural state */
+    struct lookahead lookahead;
+    struct champsim_insn *records; /* by slot; null unless a ChampSim trace is the source */
+    bool trace_ended, finished;
+    enum ooo_fault fault;
+
+    uint64_t retired, last_commit, events;
+    uint64_t tail_seq; /* once the window has closed, the first seq that lies wholly after it */
+    struct {
+        uint64_t branches, loads, stores, mispredicts, order_violations, squashed;
+    } counts;
+
+    bool tracing;
+    struct core_trace trace;
+    struct stalls stalls;
+
+    uint64_t map[REGISTERS];           /* the position of each register's last writer */
+    uint64_t committed_seq[REGISTERS]; /* the seq of its last committed writer */
+    struct scheduler scheduler;
+    struct lsq lsq;
+    struct store_sets store_sets;
+    struct machine machine;
+};
+
+static inline struct uop *uop_at(const struct core *core, uint64_t position)
+{
+    return &core->ring[position & core->mask];
+}
+
+static inline uint32_t uop_slot(const struct core *core, const struct uop *uop)
+{
+    return (uint32_t)(uop - core->ring);
+}
+
+static inline uint64_t slot_position(const struct core *core, uint64_t slot)
+{
+    return core->head + ((slot - core->head) & core->mask);
+}
+
+static inline void queue_release(struct core *core, enum queue queue, uint64_t seq)
+{
+    if (core->free[queue]++ == 0)
+        core->freed_by[queue] = seq;
+}
+
+static inline enum queue register_queue(enum destination destination)
+{
+    return destination == DESTINATION_FP ? QUEUE_FP : QUEUE_INT;
+}
+
+static inline struct load *uop_load(const struct core *core, const struct uop *uop)
+{
+    return &core->lsq.loads[uop->load_slot];
+}
+
+static inline struct store *uop_store(const struct core *core, const struct uop *uop)
+{
+    return &core->lsq.stores[uop->store_slot];
+}
+
+static inline struct memory_op *uop_memory_op(const struct core *core, const struct uop *uop)
+{
+    return unit_loads(uop->insn.unit) ? &uop_load(core, uop)->op : &uop_store(core, uop)->op;
+}
+
+/* The producer's writeback is known. The input that arrives last is the uop's bound. */
+static inline void uop_take_input(struct uop *uop, unsigned input, const struct uop *producer)
+{
+    if (producer->writeback < uop->ready)
+        return;
+    uop->ready = producer->writeback;
+    uop->issue_bound = input == STORE_INPUT ? BOUND_MEMORY_ORDER : BOUND_REGISTER;
+    uop->issue_source = producer->seq;
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* Committed stores go to the L1D in order, may finish out of order, and free their entries in order. */
+#include "sim/ooo/stages.h"
+
+static struct store *store_at(const struct lsq *lsq, uint64_t index)
+{
+    return &lsq->stores[index & lsq->store_mask];
+}
+
+static void record_drain(const struct core *core, const struct store *store)
+{
+    const struct memory_op *op = &store->op;
+    struct drain_record record = {op->seq,     store->send,    store->done,  op->level,
+                                  op->request, op->miss_owner, op->mshr_wait};
+    core_trace_drain(&core->trace, core->cycle, &record);
+}
+
+bool drain_step(struct core *core)
+{
+    struct lsq *lsq = &core->lsq;
+    uint64_t before = lsq->store_head + lsq->store_sent;
+    while (lsq->store_head < lsq->store_sent && store_at(lsq, lsq->store_head)->done <= core->cycle) {
+        struct store *store = store_at(lsq, lsq->store_head);
+        if (record_wanted(core, store->op.seq))
+            record_drain(core, store);
+        lsq_release_store(core, store);
+    }
+    for (uint32_t port = 0; port < core->machine.units.store && lsq->store_sent < lsq->store_committed; port++) {
+        struct store *store = store_at(lsq, lsq->store_sent);
+        if (store->commit + COMMIT_TO_SEND > core->cycle)
+            break;
+        lsq_send(core, &store->op, ACCESS_STORE, STORE_TOKEN | (uint32_t)(lsq->store_sent++ & lsq->store_mask));
+        store->send = core->cycle;
+        store->done = store->op.outstanding ? NEVER : core->cycle + core->machine.l1d.latency;
+    }
+    return before != lsq->store_head + lsq->store_sent;
+}
+
+uint64_t drain_next_cycle(const struct core *core)
+{
+    const struct lsq *lsq = &core->lsq;
+    if (lsq->store_sent < lsq->store_committed)
+        return core->cycle + 1;
+    return lsq->store_head < lsq->store_sent ? store_at(lsq, lsq->store_head)->done : NEVER;
+}

@@ -1,0 +1,260 @@
+/* The load and store queues. A load speculates past stores whose addresses are unknown, and takes its data from the
+ * youngest older store that covers it. A store changes memory as it commits, and reaches the L1D afterwards. */
+#include "sim/ooo/stages.h"
+#include <string.h>
+
+static uint64_t low_bytes(uint64_t value, unsigned bytes)
+{
+    return bytes == 8 ? value : value & ((UINT64_C(1) << 8 * bytes) - 1);
+}
+
+static bool overlap(const struct memory_op *a, const struct memory_op *b)
+{
+    return a->address - b->address < b->bytes || b->address - a->address < a->bytes;
+}
+
+static size_t filter_index(uint64_t address)
+{
+    return (address >> 3 ^ address >> 14) % FILTER_ENTRIES;
+}
+
+static void filter_add(uint16_t *filter, const struct memory_op *op, int change)
+{
+    filter[filter_index(op->address)] += (uint16_t)change;
+    if (op->address % 8 + op->bytes > 8)
+        filter[filter_index(op->address + 8)] += (uint16_t)change;
+}
+
+static bool filter_has(const uint16_t *filter, const struct memory_op *op)
+{
+    return filter[filter_index(op->address)] || filter[filter_index(op->address + op->bytes - 1)];
+}
+
+static void set_address(struct memory_op *op, uint64_t address)
+{
+    op->address = op->lines[0] = address;
+    op->lines[1] = address + op->bytes - 1;
+    op->line_count = address % LINE_BYTES + op->bytes > LINE_BYTES ? 2 : 1;
+}
+
+static void set_lines(struct memory_op *op, const uint64_t *addresses, uint8_t count)
+{
+    op->address = addresses[0];
+    memcpy(op->lines, addresses, sizeof op->lines);
+    op->line_count = count;
+}
+
+static void begin_op(struct core *core, struct memory_op *op, const struct uop *uop, uint64_t other_queue)
+{
+    op->position = core->dispatched;
+    op->seq = uop->seq;
+    op->pc = uop->pc;
+    op->request = op->miss_owner = op->store_awaited = MT_NULL;
+    op->other_queue = other_queue;
+    op->mshr_wait = op->queue_wait = op->store_set = 0;
+    op->bytes = uop->insn.access_bytes;
+    op->level = LEVEL_L1D;
+    op->outstanding = 0;
+    op->addressed = false;
+}
+
+static struct store *youngest_older_store(struct lsq *lsq, const struct memory_op *load)
+{
+    if (!filter_has(lsq->store_filter, load))
+        return NULL;
+    for (uint64_t at = load->other_queue; at > lsq->store_head; at--) {
+        struct store *store = &lsq->stores[(at - 1) & lsq->store_mask];
+        if (store->op.addressed && overlap(&store->op, load))
+            return store;
+    }
+    return NULL;
+}
+
+/* A trace's addresses are known at dispatch, so its loads wait for exactly the store that they need. */
+static uint64_t dispatch_record(struct core *core, struct uop *uop)
+{
+    const struct champsim_insn *record = &core->records[uop_slot(core, uop)];
+    const struct store *producer = NULL;
+    if (record->load_count) {
+        set_lines(&uop_load(core, uop)->op, record->loads, record->load_count);
+        producer = youngest_older_store(&core->lsq, &uop_load(core, uop)->op);
+    }
+    if (record->store_count) {
+        struct memory_op *op = &uop_store(core, uop)->op;
+        set_lines(op, record->stores, record->store_count);
+        op->addressed = true;
+        filter_add(core->lsq.store_filter, op, 1);
+    }
+    return producer ? producer->op.position : 0;
+}
+
+void lsq_dispatch(struct core *core, struct uop *uop)
+{
+    struct lsq *lsq = &core->lsq;
+    if (unit_loads(uop->insn.unit)) {
+        core->free[QUEUE_LQ]--;
+        uop->load_slot = (uint32_t)(lsq->load_tail++ & lsq->load_mask);
+        begin_op(core, &uop_load(core, uop)->op, uop, lsq->store_tail);
+        uop_load(core, uop)->store_producer = MT_NULL;
+    }
+    if (unit_stores(uop->insn.unit)) {
+        core->free[QUEUE_SQ]--;
+        uop->store_slot = (uint32_t)(lsq->store_tail++ & lsq->store_mask);
+        begin_op(core, &uop_store(core, uop)->op, uop, lsq->load_tail);
+        uop_store(core, uop)->has_waiters = false;
+    }
+    struct memory_op *op = uop_memory_op(core, uop);
+    op->awaited_position = core->records ? dispatch_record(core, uop)
+                                         : store_sets_dispatch(&core->store_sets, op, uop->insn.unit == UNIT_STORE);
+    if (op->awaited_position >= core->head) {
+        op->store_awaited = uop_at(core, op->awaited_position)->seq;
+        dispatch_depend(core, uop, STORE_INPUT, op->awaited_position);
+    }
+}
+
+void lsq_undo(struct core *core, struct uop *uop)
+{
+    struct lsq *lsq = &core->lsq;
+    struct memory_op *op = uop_memory_op(core, uop);
+    bool is_load = unit_loads(uop->insn.unit);
+    if (op->addressed)
+        filter_add(is_load ? lsq->load_filter : lsq->store_filter, op, -1);
+    op->seq = MT_NULL; /* a miss that outlives it finds nobody */
+    core->free[is_load ? QUEUE_LQ : QUEUE_SQ]++;
+    if (is_load) {
+        lsq->load_tail--;
+    } else {
+        lsq->store_tail--;
+        store_sets_undo(&core->store_sets, op);
+    }
+}
+
+void lsq_send(struct core *core, struct memory_op *op, enum access_kind kind, uint32_t token)
+{
+    struct access access = {.pc = op->pc, .seq = op->seq, .token = token, .kind = (uint8_t)kind};
+    for (int i = 0; i < op->line_count; i++) {
+        access.address = op->lines[i];
+        if (!hierarchy_access(core->memory, &access, core->cycle))
+            op->outstanding++;
+    }
+}
+
+bool lsq_load(struct core *core, struct uop *uop, uint64_t address)
+{
+    struct load *load = uop_load(core, uop);
+    struct memory_op *op = &load->op;
+    if (!core->records)
+        set_address(op, address);
+    struct store *store = core->fault == FAULT_NO_FORWARDING ? NULL : youngest_older_store(&core->lsq, op);
+    uint64_t bytes = 0, offset = store ? address - store->op.address : 0;
+    if (store) {
+        load->store_producer = store->op.seq;
+        if (offset >= store->op.bytes || offset + op->bytes > store->op.bytes) {
+            store->has_waiters = true;
+            return false;
+        }
+        bytes = low_bytes(store->data >> 8 * offset, op->bytes);
+        op->level = LEVEL_FORWARD;
+        uop->writeback = core->cycle + core->machine.latency.forward;
+    }
+    if (!core->records) {
+        /* Forwarded or not, an access that would trap has to. */
+        uint64_t stored = 0;
+        uop->faulted = !space_load(core->committed.space, address, op->bytes, &stored);
+        if (uop->insn.unit == UNIT_LOAD)
+            uop->value = insn_load_value(&uop->insn, core->committed.isa, store ? bytes : stored);
+        op->addressed = true;
+        filter_add(core->lsq.load_filter, op, 1);
+    }
+    if (!store && !uop->faulted)
+        lsq_send(core, op, uop->insn.unit == UNIT_ATOMIC ? ACCESS_STORE : ACCESS_LOAD, uop->load_slot);
+    if (op->outstanding)
+        uop->writeback = NEVER;
+    return true;
+}
+
+/* A younger load that has already read these bytes, from memory or from a store older than this one, read too soon. */
+static void check_order(struct core *core, const struct uop *uop, const struct memory_op *store)
+{
+    struct lsq *lsq = &core->lsq;
+    if (!filter_has(lsq->load_filter, store) || core->fault == FAULT_NO_ORDER_CHECK)
+        return;
+    for (uint64_t at = store->other_queue; at < lsq->load_tail; at++) {
+        const struct load *load = &lsq->loads[at & lsq->load_mask];
+        if (!load->op.addressed || !overlap(&load->op, store))
+            continue;
+        if (load->op.level == LEVEL_FORWARD && load->store_producer > store->seq)
+            continue;
+        store_sets_train(&core->store_sets, load->op.pc, store->pc);
+        squash_raise(core, uop, load->op.position, SQUASH_MEMORY_ORDER);
+        return;
+    }
+}
+
+void lsq_store(struct core *core, struct uop *uop, uint64_t address, uint64_t data)
+{
+    struct store *store = uop_store(core, uop);
+    set_address(&store->op, address);
+    store->data = low_bytes(data, store->op.bytes);
+    store->op.addressed = true;
+    filter_add(core->lsq.store_filter, &store->op, 1);
+    check_order(core, uop, &store->op);
+}
+
+void lsq_commit(struct core *core, struct uop *uop)
+{
+    struct lsq *lsq = &core->lsq;
+    if (unit_loads(uop->insn.unit)) {
+        if (uop_load(core, uop)->op.addressed)
+            filter_add(lsq->load_filter, &uop_load(core, uop)->op, -1);
+        lsq->load_head++;
+        queue_release(core, QUEUE_LQ, uop->seq);
+    }
+    if (unit_stores(uop->insn.unit)) {
+        uop_store(core, uop)->commit = core->cycle;
+        lsq->store_committed++;
+    }
+}
+
+void lsq_release_store(struct core *core, struct store *store)
+{
+    struct lsq *lsq = &core->lsq;
+    filter_add(lsq->store_filter, &store->op, -1);
+    lsq->store_head++;
+    queue_release(core, QUEUE_SQ, store->op.seq);
+    for (uint64_t at = lsq->load_head; store->has_waiters && at < lsq->load_tail; at++) {
+        const struct load *load = &lsq->loads[at & lsq->load_mask];
+        struct uop *uop = uop_at(core, load->op.position);
+        if (uop->state != UOP_PARKED || load->store_producer != store->op.seq)
+            continue;
+        uop->ready = core->cycle;
+        uop->issue_bound = BOUND_STORE_FORWARD;
+        uop->issue_source = store->op.seq;
+        issue_schedule(core, uop);
+    }
+    if (lsq->store_head == lsq->store_tail)
+        issue_serializing_head(core, BOUND_STORE_FORWARD, store->op.seq);
+}
+
+void lsq_access_done(struct core *core, const struct completion *completion)
+{
+    uint32_t token = completion->access.token;
+    struct store *store = token & STORE_TOKEN ? &core->lsq.stores[token ^ STORE_TOKEN] : NULL;
+    struct memory_op *op = store ? &store->op : &core->lsq.loads[token].op;
+    if (op->seq != completion->access.seq || core->fault == FAULT_LOST_FILL || --op->outstanding)
+        return;
+    op->level = completion->level;
+    op->request = completion->request;
+    op->miss_owner = completion->owner;
+    op->mshr_wait = completion->mshr_wait;
+    op->queue_wait = completion->queue_wait;
+    if (store) {
+        store->done = core->cycle;
+        return;
+    }
+    struct uop *uop = uop_at(core, op->position);
+    uop->writeback = core->cycle;
+    issue_wake_consumers(core, uop);
+    if (op->position == core->head)
+        stalls_head_served(core, completion->level);
+}

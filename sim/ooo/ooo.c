@@ -1,0 +1,179 @@
+/* The cycle loop, and the ways in which it ends. */
+#include "sim/ooo/stages.h"
+#include <inttypes.h>
+
+/* Far above the longest wait that any machine's settings can make. */
+#define WATCHDOG_CYCLES (UINT64_C(1) << 32)
+
+static uint64_t if_later(const struct core *core, uint64_t cycle)
+{
+    return cycle > core->cycle ? cycle : NEVER;
+}
+
+/* After a cycle in which nothing changed: the first in which something can. */
+static uint64_t next_busy_cycle(const struct core *core)
+{
+    uint64_t next = min_u64(hierarchy_next_cycle(core->memory), drain_next_cycle(core));
+    next = min_u64(next, if_later(core, core->frontend.predict_cycle));
+    next = min_u64(next, if_later(core, core->frontend.fetch_cycle));
+    if (core->dispatched < core->fetched)
+        next = min_u64(next, if_later(core, uop_at(core, core->dispatched)->fetch + FETCH_TO_DISPATCH));
+    uint64_t writeback = core->head < core->dispatched ? uop_at(core, core->head)->writeback : NEVER;
+    if (writeback != NEVER) /* the reason for an empty slot changes at the head's writeback */
+        next = min_u64(next, writeback > core->cycle ? writeback : writeback + WRITEBACK_TO_COMMIT);
+    return issue_next_cycle(core, next);
+}
+
+static void end_trace(struct core *core)
+{
+    struct simulation *simulation = core->simulation;
+    const struct window *window = &simulation->window;
+    const char *damage = champsim_damage(simulation->champsim);
+    core->finished = true;
+    if (window->attempts == window->plan.instructions)
+        outcome_set(&simulation->outcome, STATUS_REGION, "measured %" PRIu64 " instructions", window->attempts);
+    else if (damage && window->phase != WINDOW_AFTER)
+        outcome_set(&simulation->outcome, STATUS_FAILED, "%s", damage);
+    else if (window->plan.instructions != WINDOW_UNSET && window->phase != WINDOW_AFTER)
+        outcome_set(&simulation->outcome, STATUS_FAILED,
+                    "the trace ends after %" PRIu64 " of the window's %" PRIu64 " instructions", window->attempts,
+                    window->plan.instructions);
+    else
+        outcome_set(&simulation->outcome, STATUS_PASSED, "the trace ended");
+}
+
+/* A filled window's run goes on until all that overlapped the window has left the core. */
+static bool tail_is_resolved(const struct core *core)
+{
+    return core->head == core->fetched || uop_at(core, core->head)->seq >= core->tail_seq;
+}
+
+/* Stages run back to front, so that each sees last cycle's output of the one before it. */
+static bool core_cycle(struct core *core, uint32_t *dispatched)
+{
+    if (hierarchy_next_cycle(core->memory) <= core->cycle)
+        core->events += hierarchy_advance(core->memory, core->cycle);
+    bool progress = commit_step(core);
+    if (core->trace_ended && core->head == core->predicted && !core->simulation->window.filled)
+        end_trace(core);
+    core->finished |= core->simulation->window.filled && tail_is_resolved(core);
+    if (core->finished)
+        return true;
+    progress |= squash_step(core);
+    progress |= drain_step(core);
+    progress |= issue_step(core);
+    progress |= (*dispatched = dispatch_step(core)) != 0;
+    progress |= predict_step(core);
+    progress |= fetch_step(core);
+    return progress;
+}
+
+static void stop_if_spent(struct core *core, uint64_t next)
+{
+    struct simulation *simulation = core->simulation;
+    const struct budget *budget = &simulation->budget;
+    if (next - core->last_commit > WATCHDOG_CYCLES)
+        watchdog_bark(core);
+    else if (core->events + core->next_seq > budget->events)
+        outcome_set(&simulation->outcome, STATUS_EVENT_LIMIT, "the limit of %" PRIu64 " events was reached",
+                    budget->events);
+    else if (next >= budget->cycles)
+        outcome_set(&simulation->outcome, STATUS_CYCLE_LIMIT, "the limit of %" PRIu64 " cycles was reached",
+                    budget->cycles);
+    else if (core->cycle % 4096 != 0 || !core->tracing || !mt_failed(simulation->tracer))
+        return;
+    else
+        outcome_set(&simulation->outcome, STATUS_IO_ERROR, "the trace could not be written");
+    core->finished = true;
+}
+
+static void stop_tracing(struct core *core)
+{
+    stalls_finish(core);
+    hierarchy_trace_end(core->memory, core->cycle);
+    core->tracing = false;
+}
+
+static bool trace_is_complete(const struct core *core)
+{
+    const struct lsq *lsq = &core->lsq;
+    return core->tail_seq != NEVER && tail_is_resolved(core) &&
+           (lsq->store_head == lsq->store_tail ||
+            lsq->stores[lsq->store_head & lsq->store_mask].op.seq >= core->tail_seq);
+}
+
+static void run_cycles(struct core *core)
+{
+    for (;;) {
+        uint32_t dispatched = 0;
+        uint64_t next = core_cycle(core, &dispatched) ? core->cycle + 1 : next_busy_cycle(core);
+        if (!core->finished)
+            stop_if_spent(core, next);
+        if (core->finished && next > core->cycle + 1)
+            next = next == NEVER ? core->cycle + 1
+                                 : max_u64(core->cycle + 1, min_u64(next, core->simulation->budget.cycles));
+        stalls_account(core, dispatched, next - core->cycle);
+        core->simulation->max_queue_depth = max_u64(core->simulation->max_queue_depth, core->scheduler.scheduled);
+        if (core->finished) {
+            core->cycle = next - 1;
+            return;
+        }
+        if (core->tracing && trace_is_complete(core))
+            stop_tracing(core);
+        core->cycle = next;
+    }
+}
+
+/* The last stores reach the L1D after the run's last cycle. They cost it nothing, but are whole in the trace. */
+static void finish_trace(struct core *core)
+{
+    while (core->lsq.store_head < core->lsq.store_committed) {
+        uint64_t next = min_u64(hierarchy_next_cycle(core->memory), drain_next_cycle(core));
+        if (next == NEVER)
+            break;
+        core->cycle = max_u64(next, core->cycle + 1);
+        hierarchy_advance(core->memory, core->cycle);
+        drain_step(core);
+    }
+    stop_tracing(core);
+}
+
+static void report(const struct core *core)
+{
+    struct simulation *simulation = core->simulation;
+    simulation->whole_program_cycles = core->cycle + 1;
+    simulation->processed_events = core->events + core->next_seq;
+    simulation->evaluations = core->next_seq;
+    json_t *counts = json_pack(
+        "{sI sI sI sI sI sI}", "branches", (json_int_t)core->counts.branches, "loads", (json_int_t)core->counts.loads,
+        "stores", (json_int_t)core->counts.stores, "mispredicts", (json_int_t)core->counts.mispredicts,
+        "order_violations", (json_int_t)core->counts.order_violations, "squashed", (json_int_t)core->counts.squashed);
+    json_object_update_new(simulation->observations, counts);
+    if (simulation->window.phase == WINDOW_OPEN)
+        hierarchy_count_report(core->memory, simulation->observations);
+    if (simulation->window.filled)
+        outcome_set(&simulation->outcome, STATUS_REGION, "measured %" PRIu64 " instructions",
+                    simulation->window.attempts);
+}
+
+void ooo_run_faulty(struct simulation *simulation, const struct machine *machine, enum ooo_fault fault)
+{
+    struct core *core = core_create(simulation, machine);
+    core->fault = fault;
+    if (simulation->window.phase == WINDOW_OPEN)
+        commit_open_window(core);
+    run_cycles(core);
+    window_finish(&simulation->window, core->cycle + 1);
+    squash_everything(core);
+    report(core);
+    if (simulation->guest)
+        verify_memory(core);
+    if (core->tracing)
+        finish_trace(core);
+    core_destroy(core);
+}
+
+void ooo_run(struct simulation *simulation, const struct machine *machine)
+{
+    ooo_run_faulty(simulation, machine, FAULT_NONE);
+}

@@ -1,0 +1,146 @@
+/* The predictor produces one fetch block a cycle: a run of instructions in one line, up to a taken branch. */
+#include "sim/ooo/stages.h"
+
+static struct uop *new_uop(struct core *core, uint64_t pc)
+{
+    struct uop *uop = uop_at(core, core->predicted++);
+    uop->pc = pc;
+    uop->ticket = core->frontend.ticket;
+    uop->fetch_break = core->frontend.next_break;
+    uop->taken = uop->btb_miss = uop->throttling = false;
+    uop->mispredict = SQUASH_NONE;
+    core->frontend.next_break = BREAK_NONE;
+    return uop;
+}
+
+static void ask_branch_unit(struct core *core, struct uop *uop, uint64_t direct_target)
+{
+    struct prediction prediction;
+    branch_predict(core->branches, uop->pc, uop->insn.length, uop->insn.control, direct_target, &prediction);
+    core->frontend.ticket++;
+    uop->taken = prediction.taken;
+    uop->btb_miss = prediction.btb_miss;
+    uop->throttling = prediction.low_confidence && core->machine.fetch.throttle;
+    if (prediction.taken)
+        uop->next_pc = prediction.target;
+}
+
+/* A position that a memory-order squash brings round again is answered from the first time. */
+static void ask_lookahead(struct core *core, struct uop *uop)
+{
+    struct lookahead *ahead = &core->lookahead;
+    uint32_t slot = uop_slot(core, uop);
+    if (core->predicted > ahead->position) {
+        struct step step;
+        bool stepped = hart_step(&ahead->hart, &step) == TRAP_NONE;
+        ahead->next_pcs[slot] = stepped ? ahead->hart.pc : uop->next_pc;
+        ahead->position = core->predicted;
+    }
+    uop->taken = uop->insn.control > CONTROL_CONDITIONAL || ahead->next_pcs[slot] != uop->next_pc;
+    uop->next_pc = ahead->next_pcs[slot];
+}
+
+void predict_resynchronize(struct core *core)
+{
+    struct hart *hart = &core->lookahead.hart;
+    struct space *space = hart->space;
+    if (!space)
+        return;
+    struct step step;
+    if (hart_step(hart, &step) == TRAP_ECALL) {
+        *hart = core->committed; /* the call's effects on memory came through the guest's mirrors */
+        hart->space = space;
+    }
+}
+
+static struct uop *next_from_program(struct core *core)
+{
+    struct uop *uop = new_uop(core, core->frontend.pc);
+    uop->insn = *space_fetch(core->committed.space, uop->pc);
+    uop->sources[0] = uop->insn.rs1;
+    uop->sources[1] = uop->insn.rs2;
+    uop->sources[2] = uop->insn.rs3;
+    uop->sources[3] = 0;
+    uop->destination = uop->insn.rd >= REGISTER_F0 ? DESTINATION_FP : uop->insn.rd != 0;
+    uop->next_pc = uop->pc + uop->insn.length;
+    uint64_t pc_mask = core->committed.isa == ISA_RV32I ? UINT32_MAX : UINT64_MAX;
+    if (unit_serializes(uop->insn.unit))
+        core->frontend.predict_cycle = NEVER;
+    else if (core->lookahead.next_pcs)
+        ask_lookahead(core, uop);
+    else if (uop->insn.control)
+        ask_branch_unit(core, uop, (uop->pc + (uint64_t)(int64_t)uop->insn.imm) & pc_mask);
+    return uop;
+}
+
+/* A trace has no wrong path, so prediction waits behind a branch that it got wrong. */
+static struct uop *next_from_trace(struct core *core)
+{
+    struct champsim_insn *record = &core->records[core->predicted & core->mask];
+    if (!champsim_next(core->simulation->champsim, record)) {
+        core->trace_ended = true;
+        core->frontend.predict_cycle = NEVER;
+        return NULL;
+    }
+    struct uop *uop = new_uop(core, record->pc);
+    enum unit memory = record->store_count ? UNIT_LOAD_STORE : UNIT_LOAD;
+    enum unit unit = record->load_count ? memory : record->store_count ? UNIT_STORE : UNIT_ALU;
+    uop->insn = (struct insn){.unit = (uint8_t)unit, .control = record->control, .access_bytes = 1};
+    for (int i = 0; i < SOURCES; i++)
+        uop->sources[i] = i < record->source_count ? record->sources[i] : 0;
+    uop->destination = record->destination_count ? DESTINATION_INT : DESTINATION_NONE;
+    uop->next_pc = record->next_pc;
+    if (!record->control)
+        return uop;
+    if (core->machine.ideal.branch)
+        uop->taken = record->taken;
+    else
+        ask_branch_unit(core, uop, record->next_pc);
+    if (uop->taken != record->taken || uop->next_pc != record->next_pc) {
+        uop->mispredict = (uint8_t)squash_cause_of(uop, record->taken);
+        core->frontend.predict_cycle = NEVER;
+    }
+    return uop;
+}
+
+static void prefetch_line(struct core *core, uint64_t pc)
+{
+    if (pc / LINE_BYTES == core->frontend.prefetched_line)
+        return;
+    core->frontend.prefetched_line = pc / LINE_BYTES;
+    struct access access = {.address = pc, .pc = pc, .seq = MT_NULL, .kind = ACCESS_PREFETCH};
+    hierarchy_access(core->memory, &access, core->cycle);
+}
+
+bool predict_step(struct core *core)
+{
+    struct frontend *front = &core->frontend;
+    uint32_t queued = front->block_tail - front->block_head;
+    if (core->cycle < front->predict_cycle || (queued && queued >= core->machine.fetch.ftq))
+        return false;
+    uint64_t first = core->predicted;
+    bool btb_redirect = false;
+    while (front->predict_cycle != NEVER) {
+        const struct uop *uop = core->records ? next_from_trace(core) : next_from_program(core);
+        if (!uop)
+            break;
+        front->pc = uop->next_pc;
+        if (uop->taken) {
+            btb_redirect = uop->btb_miss && front->predict_cycle != NEVER;
+            front->next_break = btb_redirect ? BREAK_BTB : BREAK_TAKEN;
+            front->predict_cycle = btb_redirect ? NEVER : front->predict_cycle;
+            break;
+        }
+        if ((uop->next_pc ^ uop->pc) >= LINE_BYTES || core->predicted - first == BLOCK_UOPS) {
+            front->next_break = BREAK_LINE;
+            break;
+        }
+    }
+    if (core->predicted == first)
+        return true;
+    front->blocks[front->block_tail++ & front->block_mask] = (struct fetch_block){core->predicted, btb_redirect};
+    bool ahead_of_fetch = queued || core->cycle < front->fetch_cycle;
+    if (core->machine.fetch.ftq && ahead_of_fetch)
+        prefetch_line(core, uop_at(core, first)->pc);
+    return true;
+}

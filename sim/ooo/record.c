@@ -1,0 +1,90 @@
+/* Turns a uop that leaves the core into its closing event. */
+#include "sim/ooo/stages.h"
+
+void record_begin(struct core *core)
+{
+    core->tracing = true;
+    for (uint64_t position = core->head; position < core->fetched; position++) {
+        const struct uop *uop = uop_at(core, position);
+        core_trace_fetch(&core->trace, uop->fetch, uop->seq, uop->pc);
+    }
+    hierarchy_trace_begin(core->memory, core->cycle);
+}
+
+static uint64_t producer_seq(const struct core *core, const struct uop *uop, unsigned input)
+{
+    uint64_t position = uop->producers[input];
+    return position >= core->head ? uop_at(core, position)->seq : core->committed_seq[uop->sources[input]];
+}
+
+static uint64_t if_reached(uint64_t cycle, uint64_t now)
+{
+    return cycle <= now ? cycle : MT_NULL;
+}
+
+static void fill_backend(const struct core *core, const struct uop *uop, struct insn_record *record)
+{
+    record->rename = uop->dispatch - 1;
+    record->dispatch = uop->dispatch;
+    record->ready = uop->ready;
+    record->issue = uop->issue;
+    record->writeback = uop->writeback;
+    record->unit = uop->insn.unit;
+    for (unsigned input = 0; input < 3; input++)
+        record->producers[input] = producer_seq(core, uop, input);
+    record->level = record->request = record->mshr_wait = record->store_producer = MT_NULL;
+    record->miss_owner = record->queue_wait = MT_NULL;
+    if (!unit_loads(uop->insn.unit) || uop->writeback == NEVER)
+        return;
+    const struct load *load = uop_load(core, uop);
+    record->level = load->op.level;
+    record->request = load->op.request;
+    record->miss_owner = load->op.miss_owner;
+    record->mshr_wait = load->op.mshr_wait;
+    record->queue_wait = load->op.queue_wait;
+    record->store_producer = load->store_producer;
+}
+
+void record_retire(struct core *core, const struct uop *uop, bool measured, enum bound commit_bound)
+{
+    struct insn_record record;
+    record.seq = uop->seq;
+    record.edge = !measured;
+    record.decode = uop->fetch + 1;
+    record.control = uop->insn.control;
+    fill_backend(core, uop, &record);
+    bool is_memory = unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit);
+    record.producer4 = core->records ? producer_seq(core, uop, 3) : MT_NULL;
+    record.store_awaited = is_memory ? uop_memory_op(core, uop)->store_awaited : MT_NULL;
+    record.destination = uop->destination;
+    record.mispredict = uop->mispredict;
+    record.fetch_break = uop->fetch_break;
+    record.fetch_bound = uop->fetch_bound;
+    record.fetch_source = uop->fetch_source;
+    record.fetch_wait = uop->fetch_wait;
+    record.dispatch_bound = uop->dispatch_bound;
+    record.dispatch_source = uop->dispatch_source;
+    record.issue_bound = uop->issue_bound;
+    record.issue_source = uop->issue_source;
+    record.commit_bound = commit_bound;
+    core_trace_retire(&core->trace, core->cycle, &record);
+}
+
+void record_squash(struct core *core, const struct uop *uop, bool dispatched, const struct squash *squash)
+{
+    struct insn_record record;
+    record.squash_cause = squash->cause;
+    record.squash_source = squash->source_seq;
+    record.seq = uop->seq;
+    record.edge = !window_holds(&core->simulation->window, core->cycle);
+    record.decode = if_reached(uop->fetch + 1, core->cycle - 1);
+    record.control = uop->insn.control;
+    record.dispatch = MT_NULL;
+    if (dispatched) {
+        fill_backend(core, uop, &record);
+        bool inputs_known = uop->state != UOP_WAITING && uop->state != UOP_PARKED;
+        record.ready = inputs_known ? if_reached(uop->ready, core->cycle) : MT_NULL;
+        record.writeback = if_reached(uop->writeback, core->cycle);
+    }
+    core_trace_squash(&core->trace, core->cycle, &record);
+}

@@ -1,0 +1,85 @@
+/* Recovery from a misprediction or a memory-order violation, in the cycle after it is found. */
+#include "sim/ooo/stages.h"
+
+enum squash_cause squash_cause_of(const struct uop *uop, bool taken)
+{
+    if (uop->insn.control == CONTROL_RETURN)
+        return SQUASH_RETURN;
+    if (uop->btb_miss && taken)
+        return SQUASH_BTB;
+    if (uop->insn.control == CONTROL_CONDITIONAL)
+        return uop->taken && taken ? SQUASH_BTB : SQUASH_CONDITIONAL;
+    return uop->insn.control >= CONTROL_INDIRECT_JUMP ? SQUASH_INDIRECT : SQUASH_BTB;
+}
+
+/* The oldest wins; between a branch and the load just after it, the branch. */
+void squash_raise(struct core *core, const struct uop *source, uint64_t first, enum squash_cause cause)
+{
+    if (first < core->squash.first || (first == core->squash.first && cause != SQUASH_MEMORY_ORDER))
+        core->squash = (struct squash){first, source->seq, source->pc, cause};
+}
+
+static void remove_victims(struct core *core, const struct squash *squash)
+{
+    const struct window *window = &core->simulation->window;
+    for (uint64_t position = squash->first; core->tracing && position < core->fetched; position++)
+        if (record_wanted(core, uop_at(core, position)->seq))
+            record_squash(core, uop_at(core, position), position < core->dispatched, squash);
+    if (window_holds(window, core->cycle))
+        core->counts.squashed += core->fetched - squash->first;
+    for (uint64_t position = squash->first; core->frontend.unresolved && position < core->fetched; position++)
+        core->frontend.unresolved -= uop_at(core, position)->throttling;
+    while (core->dispatched > squash->first) {
+        struct uop *uop = uop_at(core, core->dispatched - 1);
+        core->simulation->slots[TOPDOWN_BAD_SPECULATION] += window_holds(window, uop->dispatch);
+        dispatch_undo(core, uop);
+        if (core->fault == FAULT_NO_RENAME_RECOVERY && uop->destination)
+            core->map[uop->insn.rd] = 0;
+    }
+    core->fetched = core->predicted = squash->first;
+    core->blocked = QUEUE_COUNT;
+}
+
+/* Returns the pc to restart from. */
+static uint64_t repair_prediction(struct core *core, const struct squash *squash)
+{
+    if (squash->cause == SQUASH_MEMORY_ORDER) {
+        const struct uop *load = uop_at(core, squash->first);
+        branch_rewind(core->branches, load->ticket);
+        core->frontend.ticket = load->ticket;
+        return load->pc;
+    }
+    const struct uop *branch = uop_at(core, squash->first - 1);
+    if (!core->machine.ideal.branch) {
+        branch_recover(core->branches, branch->ticket, branch->taken, branch->next_pc);
+        core->frontend.ticket = branch->ticket + 1;
+    }
+    return branch->next_pc;
+}
+
+bool squash_step(struct core *core)
+{
+    if (core->squash.first == NEVER)
+        return false;
+    struct squash squash = core->squash;
+    core->squash.first = NEVER;
+    uint64_t first_seq = squash.first < core->fetched ? uop_at(core, squash.first)->seq : core->next_seq;
+    if (record_wanted(core, squash.source_seq)) {
+        struct flush_record record = {squash.source_seq, squash.source_pc, squash.cause, first_seq, core->next_seq - 1};
+        core_trace_flush(&core->trace, core->cycle, &record);
+    }
+    bool memory_order = squash.cause == SQUASH_MEMORY_ORDER;
+    core->counts.order_violations += memory_order && window_holds(&core->simulation->window, core->cycle);
+    uint64_t pc = repair_prediction(core, &squash);
+    remove_victims(core, &squash);
+    hierarchy_squash(core->memory, first_seq);
+    fetch_redirect(core, pc, core->cycle - 1 + core->machine.fetch.redirect,
+                   memory_order ? BOUND_MEMORY_ORDER : BOUND_MISPREDICT, squash.source_seq);
+    stalls_recover(core, squash.cause, squash.source_seq, squash.source_pc);
+    return true;
+}
+
+void squash_everything(struct core *core)
+{
+    remove_victims(core, &(struct squash){core->head, MT_NULL, MT_NULL, SQUASH_UNKNOWN});
+}

@@ -1,0 +1,119 @@
+/* Gives every empty dispatch slot its reason. */
+#include "common/alloc.h"
+#include "sim/ooo/stages.h"
+#include <string.h>
+
+static enum stall level_stall(enum level level)
+{
+    return level == LEVEL_DRAM ? STALL_DRAM : level == LEVEL_LLC ? STALL_LLC : level == LEVEL_L2 ? STALL_L2 : STALL_L1D;
+}
+
+static struct stall_record blame(const struct uop *uop, uint64_t reason)
+{
+    return (struct stall_record){.seq = uop->seq, .pc = uop->pc, .reason = reason};
+}
+
+static struct stall_record backend_reason(const struct core *core, enum queue full)
+{
+    const struct lsq *lsq = &core->lsq;
+    if (full == QUEUE_SQ && lsq->store_head < lsq->store_committed) {
+        const struct memory_op *oldest = &lsq->stores[lsq->store_head & lsq->store_mask].op;
+        return (struct stall_record){.seq = oldest->seq, .pc = oldest->pc, .reason = STALL_STORE};
+    }
+    const struct uop *head = uop_at(core, core->head);
+    if (core->head < core->dispatched && unit_loads(head->insn.unit)) {
+        if (head->state == UOP_ISSUED && core->cycle < head->writeback)
+            return blame(head, head->writeback == NEVER ? MT_NULL : STALL_L1D);
+        if (head->state == UOP_PARKED)
+            return blame(head, STALL_STORE);
+    }
+    static const uint8_t reasons[QUEUE_COUNT + 1] = {
+        [QUEUE_ROB] = STALL_ROB,        [QUEUE_IQ] = STALL_IQ,         [QUEUE_LQ] = STALL_L1D,
+        [QUEUE_SQ] = STALL_STORE,       [QUEUE_INT] = STALL_REGISTERS, [QUEUE_FP] = STALL_REGISTERS,
+        [QUEUE_COUNT] = STALL_SERIALIZE};
+    return blame(head, reasons[full]);
+}
+
+static struct stall_record find_reason(const struct core *core)
+{
+    const struct stalls *stalls = &core->stalls;
+    if (stalls->recovery != SQUASH_NONE)
+        return (struct stall_record){
+            .seq = stalls->recovery_seq, .pc = stalls->recovery_pc, .reason = stall_of_recovery(stalls->recovery)};
+    if (core->blocked != QUEUE_COUNT && !core->finished)
+        return backend_reason(core, core->blocked);
+    if (!core->free[QUEUE_ROB] || !core->free[QUEUE_IQ])
+        return backend_reason(core, core->free[QUEUE_ROB] ? QUEUE_IQ : QUEUE_ROB);
+    const struct frontend *front = &core->frontend;
+    const struct uop *next = uop_at(core, core->dispatched);
+    bool fetched = core->dispatched < core->fetched;
+    enum bound bound = fetched ? next->fetch_bound : front->bound;
+    bool missed = fetched ? next->fetch_wait > 0 : front->fetch_cycle == NEVER;
+    if (!missed && bound == BOUND_SERIALIZE && core->head < core->dispatched)
+        return backend_reason(core, QUEUE_COUNT);
+    enum stall reason = missed                                          ? STALL_ICACHE
+                        : bound == BOUND_SERIALIZE                      ? STALL_SERIALIZE
+                        : bound == BOUND_BTB || bound == BOUND_THROTTLE ? STALL_REDIRECT
+                                                                        : STALL_BANDWIDTH;
+    return (struct stall_record){.seq = fetched ? next->seq : core->next_seq,
+                                 .pc = core->dispatched < core->predicted ? next->pc : front->pc,
+                                 .reason = reason};
+}
+
+/* Traces the oldest runs, up to one whose reason is still open. */
+static void flush_runs(struct core *core)
+{
+    struct stalls *stalls = &core->stalls;
+    size_t done = 0;
+    for (; done < stalls->count && stalls->runs[done].record.reason != MT_NULL; done++)
+        core_trace_stall(&core->trace, stalls->runs[done].cycle, &stalls->runs[done].record);
+    stalls->count -= done;
+    if (done && stalls->count)
+        memmove(stalls->runs, stalls->runs + done, stalls->count * sizeof *stalls->runs);
+}
+
+static void extend_runs(struct core *core, const struct stall_record *record)
+{
+    struct stalls *stalls = &core->stalls;
+    struct stall_run *last = stalls->count ? &stalls->runs[stalls->count - 1] : NULL;
+    if (last && last->record.reason == record->reason && last->record.seq == record->seq &&
+        last->cycle + last->record.cycles == core->cycle) {
+        last->record.cycles += record->cycles;
+        last->record.slots += record->slots;
+        return;
+    }
+    flush_runs(core);
+    ARRAY_RESERVE(stalls->runs, stalls->capacity, stalls->count + 1);
+    stalls->runs[stalls->count++] = (struct stall_run){core->cycle, *record};
+}
+
+void stalls_account(struct core *core, uint32_t dispatched, uint64_t cycles)
+{
+    if (dispatched == core->width || !window_holds(&core->simulation->window, core->cycle))
+        return;
+    struct stall_record record = find_reason(core);
+    record.cycles = cycles;
+    record.slots = cycles * core->width - dispatched;
+    enum topdown bucket = record.reason == MT_NULL ? TOPDOWN_BACKEND : stall_topdown((enum stall)record.reason);
+    core->simulation->slots[bucket] += record.slots;
+    if (core->tracing)
+        extend_runs(core, &record);
+}
+
+static void settle_runs(struct stalls *stalls, enum stall reason)
+{
+    for (size_t i = 0; i < stalls->count; i++)
+        if (stalls->runs[i].record.reason == MT_NULL)
+            stalls->runs[i].record.reason = reason;
+}
+
+void stalls_head_served(struct core *core, enum level level)
+{
+    settle_runs(&core->stalls, level_stall(level));
+}
+
+void stalls_finish(struct core *core)
+{
+    settle_runs(&core->stalls, STALL_BACKEND_UNKNOWN);
+    flush_runs(core);
+}

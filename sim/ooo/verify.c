@@ -1,0 +1,114 @@
+/* Gives a committing uop its architectural effect, and compares that with the oracle's. */
+#include "sim/ooo/stages.h"
+#include <inttypes.h>
+#include <time.h>
+
+/* What the core makes of the uop. An ordinary fault is reported as TRAP_ILLEGAL: only that there is one matters. */
+static enum trap apply(struct core *core, const struct uop *uop, struct step *own)
+{
+    struct hart *hart = &core->committed;
+    if (unit_serializes(uop->insn.unit))
+        return hart_step(hart, own);
+    if (uop->faulted)
+        return TRAP_ILLEGAL;
+    if (uop->insn.unit == UNIT_STORE) {
+        const struct store *store = uop_store(core, uop);
+        if (!space_store(hart->space, store->op.address, store->op.bytes, store->data))
+            return TRAP_ILLEGAL;
+        *own = (struct step){.address = store->op.address, .store_value = store->data, .store_bytes = store->op.bytes};
+    } else {
+        own->rd = uop->insn.rd;
+        own->value = hart->registers[own->rd] = own->rd ? uop->value : 0;
+    }
+    hart->fflags |= uop->fflags;
+    hart->pc = uop->next_pc;
+    hart->retired++;
+    return TRAP_NONE;
+}
+
+static enum guest_state mismatch(struct core *core, const struct uop *uop, const char *what, uint64_t own,
+                                 uint64_t expected)
+{
+    char text[64];
+    insn_disassemble(&uop->insn, uop->pc, text, sizeof text);
+    struct outcome *outcome = &core->simulation->outcome;
+    outcome->status = STATUS_PENDING; /* a core that has gone astray outranks the oracle's verdict */
+    outcome_set(outcome, STATUS_MISMATCH,
+                "instruction %" PRIu64 " (%s at pc %#" PRIx64 ", cycle %" PRIu64 "): %s is %#" PRIx64
+                ", and the oracle's is %#" PRIx64,
+                core->retired, text, uop->pc, core->cycle, what, own, expected);
+    return GUEST_HALTED;
+}
+
+static enum guest_state compare(struct core *core, const struct uop *uop, const struct step *own,
+                                const struct step *expected, enum guest_state state)
+{
+    const struct hart *hart = &core->committed, *oracle = &core->simulation->guest->oracle;
+    if (own->rd != expected->rd)
+        return mismatch(core, uop, "the destination", own->rd, expected->rd);
+    if (own->value != expected->value)
+        return mismatch(core, uop, "the result", own->value, expected->value);
+    if (own->store_bytes != expected->store_bytes)
+        return mismatch(core, uop, "the size stored", own->store_bytes, expected->store_bytes);
+    if (own->store_bytes && own->address != expected->address)
+        return mismatch(core, uop, "the address", own->address, expected->address);
+    if (own->store_bytes && own->store_value != expected->store_value)
+        return mismatch(core, uop, "the value stored", own->store_value, expected->store_value);
+    if (hart->pc != oracle->pc)
+        return mismatch(core, uop, "the next pc", hart->pc, oracle->pc);
+    if (hart->fflags != oracle->fflags)
+        return mismatch(core, uop, "fflags", hart->fflags, oracle->fflags);
+    return state;
+}
+
+/* The oracle has made the call, and the guest's mirrors have brought its effects on memory. */
+static void adopt_call(struct hart *hart, const struct hart *oracle, const struct step *call)
+{
+    hart->registers[call->rd] = call->value;
+    hart->pc = oracle->pc;
+    hart->reservation = oracle->reservation;
+    hart->retired++;
+}
+
+enum guest_state verify_attempt(struct core *core, const struct uop *uop)
+{
+    struct simulation *simulation = core->simulation;
+    struct guest *guest = simulation->guest;
+    /* How far a run gets beyond a filled window depends on the machine, so nothing there may show. */
+    bool beyond = simulation->window.filled;
+    if (beyond && uop->insn.unit == UNIT_SYSTEM)
+        return GUEST_FINISHED;
+    if (uop->pc != guest->oracle.pc)
+        return mismatch(core, uop, "the pc", uop->pc, guest->oracle.pc);
+    struct step own = {0}, expected;
+    enum trap trap = apply(core, uop, &own);
+    enum guest_state state = beyond ? hart_step(&guest->oracle, &expected) == TRAP_NONE ? GUEST_RUNNING : GUEST_HALTED
+                                    : guest_step(guest, &expected, &simulation->outcome);
+    if (trap == TRAP_ECALL) {
+        if (state == GUEST_RUNNING)
+            adopt_call(&core->committed, &guest->oracle, &expected);
+        return state;
+    }
+    if ((trap != TRAP_NONE) != (state == GUEST_HALTED))
+        return mismatch(core, uop, "the number of traps", trap != TRAP_NONE, state == GUEST_HALTED);
+    return state == GUEST_HALTED ? state : compare(core, uop, &own, &expected, state);
+}
+
+void verify_memory(struct core *core)
+{
+    struct simulation *simulation = core->simulation;
+    if (simulation->outcome.status == STATUS_MISMATCH)
+        return;
+    struct timespec before, after;
+    uint64_t address = 0;
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    simulation->verified = space_equal(core->committed.space, simulation->guest->oracle.space, &address);
+    clock_gettime(CLOCK_MONOTONIC, &after);
+    simulation->verification_seconds =
+        (double)(after.tv_sec - before.tv_sec) + (double)(after.tv_nsec - before.tv_nsec) * 1e-9;
+    if (simulation->verified)
+        return;
+    simulation->outcome.status = STATUS_PENDING;
+    outcome_set(&simulation->outcome, STATUS_MISMATCH, "at the end, memory differs from the oracle's at %#" PRIx64,
+                address);
+}
