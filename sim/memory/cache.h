@@ -6,7 +6,7 @@
 #include "sim/memory/replacement.h"
 #include "sim/memory/request.h"
 
-enum { CACHE_HINTS = 2048, CACHE_BUCKETS = 512 };
+enum { CACHE_COUNT = LEVEL_LLC + 1, CACHE_HINTS = 2048, CACHE_BUCKETS = 512 };
 enum { LINE_DIRTY = 1, LINE_PREFETCHED = 2 };
 #define NO_LINE UINT64_MAX
 #define NO_SLOT UINT32_MAX

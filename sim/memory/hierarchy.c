@@ -43,10 +43,26 @@ struct hierarchy *hierarchy_create(const struct machine *machine, completion_han
     return h;
 }
 
+static void discard(void *context, const struct completion *completion)
+{
+    (void)context;
+    (void)completion;
+}
+
+static void finish_trace(struct hierarchy *h)
+{
+    hierarchy_trace_end(h, 0);
+    h->handler = discard;
+    hierarchy_advance(h, NEVER);
+    recorder_destroy(h->recorder);
+}
+
 void hierarchy_destroy(struct hierarchy *h)
 {
     if (!h)
         return;
+    if (h->recorder)
+        finish_trace(h);
     for (int level = 0; level < CACHE_COUNT; level++)
         cache_free(&h->caches[level]);
     dram_free(&h->dram);
@@ -70,16 +86,9 @@ static struct request *new_request(struct hierarchy *h, enum level where, const 
         .cache = (uint8_t)where,
         .level = LEVEL_COUNT,
         .row_state = ROW_COUNT,
-        .live = true,
         .links = {MT_NULL, MT_NULL, MT_NULL, MT_NULL, MT_NULL, MT_NULL},
     };
     return request;
-}
-
-static void recycle(struct hierarchy *h, struct request *request)
-{
-    request->live = false;
-    pool_give(&h->requests, request);
 }
 
 static void add_target(struct hierarchy *h, struct request *request, const struct access *access, struct request *upper,
@@ -90,6 +99,7 @@ static void add_target(struct hierarchy *h, struct request *request, const struc
     *(request->targets ? &request->last_target->next : &request->targets) = target;
     request->last_target = target;
     request->dirty |= !upper && access->kind == ACCESS_STORE;
+    request->recorded |= upper && upper->recorded;
 }
 
 static void acquire_mshr(struct hierarchy *h, struct cache *cache, struct request *miss, uint64_t cycle)
@@ -98,30 +108,33 @@ static void acquire_mshr(struct hierarchy *h, struct cache *cache, struct reques
     cache->counters.misses += !miss->prefetch;
     cache->counters.mshr_waits += cycle > miss->start;
     miss->acquire = cycle;
+    if (h->recorder)
+        recorder_begin_request(h->recorder, miss);
     agenda_add(&h->agenda, cycle + cache->latency, ACTION_DESCEND, miss);
 }
 
-static void prefetch(struct hierarchy *h, struct cache *cache, const struct access *trigger, uint64_t line,
-                     uint64_t cycle)
+static void prefetch(struct hierarchy *h, struct cache *cache, const struct access *trigger,
+                     const struct request *upper, uint64_t line, uint64_t cycle)
 {
     if (cache->busy_mshrs == cache->mshrs || cache_find(cache, line) != NO_SLOT || cache_find_miss(cache, line))
         return;
     struct request *miss = new_request(h, cache->level, trigger, line, cycle);
     miss->root.kind = ACCESS_PREFETCH;
-    miss->prefetch = true;
+    miss->prefetch = miss->unprompted = true;
+    miss->links.parent = upper ? upper->links.flow : trigger->seq;
     cache->counters.prefetches++;
     cache_add_miss(cache, miss);
     acquire_mshr(h, cache, miss, cycle);
 }
 
-static void run_prefetcher(struct hierarchy *h, struct cache *cache, const struct access *trigger, uint64_t line,
-                           bool hit, uint64_t cycle)
+static void run_prefetcher(struct hierarchy *h, struct cache *cache, const struct access *trigger,
+                           const struct request *upper, uint64_t line, bool hit, uint64_t cycle)
 {
     uint64_t lines[PREFETCH_MAX_LINES];
     unsigned count = cache->prefetcher->observe(cache->prefetcher_state, trigger->pc, line, hit, lines);
     for (unsigned i = 0; i < count; i++)
         if (lines[i] <= UINT64_MAX / LINE_BYTES)
-            prefetch(h, cache, trigger, lines[i], cycle);
+            prefetch(h, cache, trigger, upper, lines[i], cycle);
 }
 
 static void miss(struct hierarchy *h, struct cache *cache, const struct access *access, struct request *upper,
@@ -158,7 +171,7 @@ static inline bool look_up(struct hierarchy *h, struct cache *cache, const struc
         cache_touch(cache, slot);
     }
     if (cache->prefetcher->observe)
-        run_prefetcher(h, cache, access, line, slot != NO_SLOT, cycle);
+        run_prefetcher(h, cache, access, upper, line, slot != NO_SLOT, cycle);
     return slot != NO_SLOT;
 }
 
@@ -172,7 +185,7 @@ bool hierarchy_access(struct hierarchy *h, const struct access *access, uint64_t
     }
     if (cache->ideal || cache_find(cache, line) != NO_SLOT)
         return true;
-    prefetch(h, cache, access, line, cycle);
+    prefetch(h, cache, access, NULL, line, cycle);
     return false;
 }
 
@@ -189,6 +202,8 @@ static void descend(struct hierarchy *h, struct request *upper, uint64_t cycle)
     }
     struct request *read = new_request(h, LEVEL_DRAM, &upper->root, upper->line, cycle);
     add_target(h, read, &upper->root, upper, cycle);
+    if (h->recorder)
+        recorder_begin_request(h->recorder, read);
     uint64_t end = dram_submit(&h->dram, read);
     if (end != NEVER)
         agenda_add(&h->agenda, end, ACTION_FINISH, read);
@@ -213,19 +228,27 @@ static void write_back(struct hierarchy *h, struct cache *below, const struct re
     }
     write = new_request(h, below ? below->level : LEVEL_DRAM, &evictor->root, line, cycle);
     write->root.kind = ACCESS_WRITEBACK;
-    write->dirty = true;
+    write->dirty = write->unprompted = true;
+    write->links.parent = evictor->links.flow;
+    if (h->recorder)
+        recorder_begin_request(h->recorder, write);
     if (!below) {
         dram_submit(&h->dram, write);
         return;
     }
     write->level = (uint8_t)below->level;
+    write->acquire = cycle;
     install(h, below, write, cycle);
-    recycle(h, write);
+    if (h->recorder)
+        recorder_end_request(h->recorder, write, cycle);
+    pool_give(&h->requests, write);
 }
 
 static void install(struct hierarchy *h, struct cache *cache, const struct request *fill, uint64_t cycle)
 {
     uint32_t slot = cache_choose_slot(cache, fill->line);
+    if (h->recorder)
+        recorder_fill(h->recorder, cache, slot, fill, cycle);
     if (cache->flags[slot] & LINE_DIRTY) {
         cache->counters.writebacks++;
         write_back(h, cache->below, fill, cache->lines[slot], cycle);
@@ -244,6 +267,7 @@ static void answer(struct hierarchy *h, const struct request *request, const str
     if (target->upper) {
         target->upper->level = request->level;
         target->upper->queue_wait = queue_wait;
+        target->upper->links.child = request->links.flow;
         if (earliest > cycle)
             agenda_add(&h->agenda, earliest, ACTION_FINISH, target->upper);
         else
@@ -280,12 +304,14 @@ static void finish(struct hierarchy *h, struct request *request, uint64_t cycle)
             acquire_mshr(h, cache, next, cycle);
         }
     }
+    if (h->recorder)
+        recorder_end_request(h->recorder, request, cycle);
     for (struct target *target = request->targets, *next; target; target = next) {
         answer(h, request, target, cycle);
         next = target->next;
         pool_give(&h->targets, target);
     }
-    recycle(h, request);
+    pool_give(&h->requests, request);
 }
 
 static bool is_squashed(const struct access *access, uint64_t first_seq)
@@ -323,7 +349,7 @@ void hierarchy_squash(struct hierarchy *h, uint64_t first_seq)
                 cache_enqueue(cache, waiting);
             } else {
                 cache_remove_miss(cache, waiting);
-                recycle(h, waiting);
+                pool_give(&h->requests, waiting);
             }
         }
     }

@@ -42,8 +42,9 @@ uint64_t hierarchy_next_cycle(const struct hierarchy *hierarchy);
 /* Returns the number of events that it processed. */
 uint64_t hierarchy_advance(struct hierarchy *hierarchy, uint64_t cycle);
 
-/* Tracing never changes timing. `prepare`, before the first access, keeps the history that `begin` needs to announce
- * the misses in flight and the lines in the caches; `end` closes what is still open. */
+/* Tracing never changes timing. `prepare`, before the first access, starts to remember who brought and who evicted
+ * each line. The trace holds every request and line that exists between `begin` and `end`. Requests that outlast `end`
+ * are written as they finish, at the latest in hierarchy_destroy, so the tracer stays open until then. */
 void hierarchy_trace_prepare(struct hierarchy *hierarchy, struct mt_tracer *tracer);
 void hierarchy_trace_begin(struct hierarchy *hierarchy, uint64_t cycle);
 void hierarchy_trace_end(struct hierarchy *hierarchy, uint64_t cycle);

@@ -6,8 +6,7 @@
 #include "sim/memory/cache.h"
 #include "sim/memory/dram.h"
 #include "sim/memory/pool.h"
-
-enum { CACHE_COUNT = LEVEL_LLC + 1 };
+#include "sim/memory/recorder.h"
 
 struct hierarchy {
     struct agenda agenda;
@@ -15,6 +14,7 @@ struct hierarchy {
     struct pool requests, targets, completions;
     completion_handler *handler;
     void *context;
+    struct recorder *recorder;        /* null when untraced */
     struct cache caches[CACHE_COUNT]; /* by enum level */
 };
 

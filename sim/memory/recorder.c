@@ -1,0 +1,187 @@
+#include "common/alloc.h"
+#include "common/number.h"
+#include "sim/memory/levels.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EVICTIONS_PER_LINE = 8, MIN_EVICTIONS = 1 << 16, MAX_EVICTIONS = 1 << 20 };
+
+enum cache_event { MSHR_ALLOC, MSHR_JOIN, MSHR_RELEASE, LINE_ALLOC, LINE_RELEASE, CACHE_EVENTS };
+
+struct resident {
+    uint64_t fill, cycle;
+};
+
+struct eviction {
+    uint64_t line_plus_one, evictor, evictor_pc;
+};
+
+struct cache_record {
+    int events[CACHE_EVENTS];
+    struct resident *residents; /* by slot */
+    struct eviction *evictions; /* direct-mapped by line, so a later eviction can make it forget an earlier one */
+    uint64_t eviction_mask;
+};
+
+struct recorder {
+    struct mt_tracer *tracer;
+    int cache_request, dram_request, replacement;
+    bool on;
+    uint64_t first_flow, next_flow;
+    uint64_t end_flow; /* the first that began after hierarchy_trace_end */
+    struct cache_record caches[CACHE_COUNT];
+};
+
+static void prepare_cache(struct cache_record *record, const struct cache *cache, struct mt_tracer *tracer)
+{
+    static const char *const names[CACHE_EVENTS] = {"mshr.alloc", "mshr.join", "mshr.release", "line.alloc",
+                                                    "line.release"};
+    for (int event = 0; event < CACHE_EVENTS; event++) {
+        char name[32];
+        snprintf(name, sizeof name, "%s.%s", vocabulary_name(&level_words, cache->level), names[event]);
+        record->events[event] = mt_event(tracer, name);
+    }
+    uint64_t slots = (uint64_t)cache->sets * cache->ways;
+    uint64_t evictions = next_power_of_two(min_u64(max_u64(slots * EVICTIONS_PER_LINE, MIN_EVICTIONS), MAX_EVICTIONS));
+    record->residents = xcalloc(slots, sizeof *record->residents);
+    record->evictions = xcalloc(evictions, sizeof *record->evictions);
+    record->eviction_mask = evictions - 1;
+}
+
+void hierarchy_trace_prepare(struct hierarchy *h, struct mt_tracer *tracer)
+{
+    uint64_t first_flow = tracer ? mt_kind(tracer, "request") : MT_NULL;
+    if (first_flow == MT_NULL)
+        return;
+    struct recorder *recorder = h->recorder = xcalloc(1, sizeof *recorder);
+    recorder->tracer = tracer;
+    recorder->cache_request = mt_event(tracer, "cache.request");
+    recorder->dram_request = mt_event(tracer, "dram.request");
+    recorder->replacement = mt_event(tracer, "cache.replacement");
+    recorder->first_flow = recorder->next_flow = first_flow;
+    recorder->end_flow = MT_NULL;
+    for (int level = 0; recorder->cache_request >= 0 && level < CACHE_COUNT; level++)
+        prepare_cache(&recorder->caches[level], &h->caches[level], tracer);
+}
+
+void recorder_destroy(struct recorder *recorder)
+{
+    for (int level = 0; level < CACHE_COUNT; level++) {
+        free(recorder->caches[level].residents);
+        free(recorder->caches[level].evictions);
+    }
+    free(recorder);
+}
+
+static uint64_t flow_of(const struct target *target)
+{
+    return target->upper ? target->upper->links.flow : target->access.seq;
+}
+
+void recorder_begin_request(struct recorder *recorder, struct request *request)
+{
+    if ((request->cache == LEVEL_DRAM ? recorder->dram_request : recorder->cache_request) < 0)
+        return;
+    request->links.flow = recorder->next_flow++;
+    if (!request->unprompted)
+        request->links.parent = flow_of(request->targets);
+    if (request->cache == LEVEL_DRAM || request->root.kind == ACCESS_WRITEBACK)
+        return;
+    const struct cache_record *record = &recorder->caches[request->cache];
+    const struct eviction *eviction = &record->evictions[request->line & record->eviction_mask];
+    if (eviction->line_plus_one == request->line + 1) {
+        request->links.evictor = eviction->evictor;
+        request->links.evictor_pc = eviction->evictor_pc;
+    }
+}
+
+static void write_mshr(struct recorder *recorder, const struct request *miss, uint64_t cycle)
+{
+    const int *events = recorder->caches[miss->cache].events;
+    uint64_t handle = 1; /* one tenancy is written at a time */
+    mt_emit(recorder->tracer, events[MSHR_ALLOC], miss->acquire, (uint64_t[]){handle, miss->links.flow});
+    for (const struct target *joiner = miss->unprompted ? miss->targets : miss->targets->next; joiner;
+         joiner = joiner->next)
+        if (flow_of(joiner) != MT_NULL)
+            mt_emit(recorder->tracer, events[MSHR_JOIN], max_u64(joiner->arrival, miss->acquire),
+                    (uint64_t[]){handle, flow_of(joiner)});
+    mt_emit(recorder->tracer, events[MSHR_RELEASE], cycle, &handle);
+}
+
+void recorder_end_request(struct recorder *recorder, const struct request *request, uint64_t cycle)
+{
+    const struct request_links *links = &request->links;
+    if (!(recorder->on || request->recorded) || links->flow == MT_NULL)
+        return;
+    bool dram = request->cache == LEVEL_DRAM;
+    const uint64_t arguments[] = {
+        links->flow - recorder->first_flow,
+        links->parent,
+        request->root.seq,
+        request->root.pc,
+        request->root.kind,
+        request->cache,
+        request->line * LINE_BYTES,
+        request->level,
+        request->start,
+        request->acquire,
+        links->blocker < recorder->end_flow ? links->blocker : MT_NULL,
+        dram ? request->service : links->child,
+        dram ? request->bank : links->evictor,
+        !dram                             ? links->evictor_pc
+        : request->row_state == ROW_COUNT ? MT_NULL
+                                          : request->row_state,
+    };
+    mt_emit(recorder->tracer, dram ? recorder->dram_request : recorder->cache_request, cycle, arguments);
+    if (!dram && request->root.kind != ACCESS_WRITEBACK)
+        write_mshr(recorder, request, cycle);
+}
+
+static void write_resident(struct recorder *recorder, const struct cache_record *record, uint32_t slot)
+{
+    const struct resident *resident = &record->residents[slot];
+    mt_emit(recorder->tracer, record->events[LINE_ALLOC], resident->cycle, (uint64_t[]){slot, resident->fill});
+}
+
+void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_t slot, const struct request *fill,
+                   uint64_t cycle)
+{
+    struct cache_record *record = &recorder->caches[cache->level];
+    if (!record->residents)
+        return;
+    uint64_t line = cache->lines[slot];
+    if (line != NO_LINE)
+        record->evictions[line & record->eviction_mask] = (struct eviction){line + 1, fill->links.flow, fill->root.pc};
+    if (line != NO_LINE && recorder->on) {
+        mt_emit(recorder->tracer, recorder->replacement, cycle,
+                (uint64_t[]){fill->links.flow, cache->level, line * LINE_BYTES, record->residents[slot].fill,
+                             cache->flags[slot] & LINE_DIRTY});
+        write_resident(recorder, record, slot);
+        mt_emit(recorder->tracer, record->events[LINE_RELEASE], cycle, (uint64_t[]){slot});
+    }
+    record->residents[slot] = (struct resident){fill->links.flow, cycle};
+}
+
+void hierarchy_trace_begin(struct hierarchy *h, uint64_t cycle)
+{
+    (void)cycle;
+    if (h->recorder)
+        h->recorder->on = true;
+}
+
+void hierarchy_trace_end(struct hierarchy *h, uint64_t cycle)
+{
+    (void)cycle;
+    struct recorder *recorder = h->recorder;
+    if (!recorder || !recorder->on)
+        return;
+    recorder->on = false;
+    recorder->end_flow = recorder->next_flow;
+    /* Spare requests are marked too, which their next use undoes. */
+    for (size_t i = 0; i < h->requests.count; i++)
+        ((struct request *)h->requests.objects[i])->recorded = true;
+    for (int level = 0; recorder->cache_request >= 0 && level < CACHE_COUNT; level++)
+        for (uint32_t slot = 0; slot < h->caches[level].sets * h->caches[level].ways; slot++)
+            if (h->caches[level].lines[slot] != NO_LINE)
+                write_resident(recorder, &recorder->caches[level], slot);
+}

@@ -1,0 +1,18 @@
+/* Writes the `cache` and `dram` domains. A request or line is written whole when it ends, with the cycles of its past,
+ * so that the edges of the window need no special care. */
+#ifndef SIM_MEMORY_RECORDER_H
+#define SIM_MEMORY_RECORDER_H
+
+#include "sim/memory/cache.h"
+
+struct recorder;
+
+void recorder_destroy(struct recorder *recorder);
+/* The request can no longer be withdrawn: it gets its flow, its parent and its evictor. */
+void recorder_begin_request(struct recorder *recorder, struct request *request);
+void recorder_end_request(struct recorder *recorder, const struct request *request, uint64_t cycle);
+/* Before `fill` replaces what `slot` holds. */
+void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_t slot, const struct request *fill,
+                   uint64_t cycle);
+
+#endif
