@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char timing_script[] = "cd [file dirname [info script]]\n"
-                                    "read_liberty -max latest.lib\n"
+static const char timing_script[] = "read_liberty -max latest.lib\n"
                                     "read_liberty -min earliest.lib\n"
                                     "read_verilog core.v\n"
                                     "link_design core\n"
