@@ -170,9 +170,11 @@
     X(FLE_##P, "fle." p, 0xa0000053 | fmt, XFF, RV64, FP_ADD, fp_compare(FP_##P, a, b, false, env) <= ORDER_EQUAL) \
     X(FCLASS_##P, "fclass." p, 0xe0001053 | fmt, XF, RV64, FP_MOVE, fp_classify(FP_##P, a)) \
     X(FCVT_W_##P, "fcvt.w." p, 0xc0000053 | fmt, XF_RM, RV64, FP_ADD, fp_to_integer(FP_##P, a, 32, true, env)) \
-    X(FCVT_##P##_W, "fcvt." p ".w", 0xd0000053 | fmt, FX_RM, RV64, FP_ADD, fp_from_integer(FP_##P, sext32(a), true, env)) \
+    X(FCVT_##P##_W, "fcvt." p ".w", 0xd0000053 | fmt, FX_RM, RV64, FP_ADD, \
+      fp_from_integer(FP_##P, sext32(a), true, env)) \
     X(FCVT_WU_##P, "fcvt.wu." p, 0xc0100053 | fmt, XF_RM, RV64, FP_ADD, fp_to_integer(FP_##P, a, 32, false, env)) \
-    X(FCVT_##P##_WU, "fcvt." p ".wu", 0xd0100053 | fmt, FX_RM, RV64, FP_ADD, fp_from_integer(FP_##P, zext32(a), false, env)) \
+    X(FCVT_##P##_WU, "fcvt." p ".wu", 0xd0100053 | fmt, FX_RM, RV64, FP_ADD, \
+      fp_from_integer(FP_##P, zext32(a), false, env)) \
     X(FCVT_L_##P, "fcvt.l." p, 0xc0200053 | fmt, XF_RM, RV64, FP_ADD, fp_to_integer(FP_##P, a, 64, true, env)) \
     X(FCVT_##P##_L, "fcvt." p ".l", 0xd0200053 | fmt, FX_RM, RV64, FP_ADD, fp_from_integer(FP_##P, a, true, env)) \
     X(FCVT_LU_##P, "fcvt.lu." p, 0xc0300053 | fmt, XF_RM, RV64, FP_ADD, fp_to_integer(FP_##P, a, 64, false, env)) \

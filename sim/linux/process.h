@@ -17,6 +17,7 @@ struct process_options {
     const char *work_directory;            /* exists, and already holds the input files; none: a temporary, empty one */
     const char *stdout_path, *stderr_path; /* created or emptied; none: discarded */
     uint64_t output_limit_bytes;           /* standard output and error and the growth of files; UINT64_MAX: no limit */
+    bool keep_output; /* output without a path is kept all the same, as saving a checkpoint needs */
     int expected_exit;
     const char *expected_stdout_path;
 };
@@ -32,7 +33,7 @@ bool process_exit_code(const struct guest *guest, int *code);
 
 struct unknown_call {
     uint64_t number, count;
-    const char *name; /* null for a number that Linux does not have either */
+    const char *name; /* null unless it is a common one */
 };
 
 /* The system calls that returned ENOSYS, in order of first use; at most 256. */

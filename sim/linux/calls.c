@@ -1,0 +1,80 @@
+#include "sim/linux/calls.h"
+#include "common/alloc.h"
+
+static CALL(succeed)
+{
+    return 0;
+}
+
+static CALL(refuse)
+{
+    return -EPERM;
+}
+
+#define CALL_ENTRY(number, name) [number] = call_##name,
+static int64_t (*const handlers[])(struct process *,
+                                   const uint64_t *) = {SYSTEM_CALLS(CALL_ENTRY) SHARED_CALLS(CALL_ENTRY)};
+
+/* clang-format off */
+static const char *const missing_names[] = {
+    [19] = "eventfd2", [20] = "epoll_create1", [26] = "inotify_init1", [33] = "mknodat", [43] = "statfs",
+    [44] = "fstatfs", [54] = "fchownat", [59] = "pipe2", [69] = "preadv", [70] = "pwritev", [72] = "pselect6",
+    [81] = "sync", [85] = "timerfd_create", [92] = "personality", [95] = "waitid", [102] = "getitimer",
+    [103] = "setitimer", [107] = "timer_create", [117] = "ptrace", [133] = "rt_sigsuspend", [136] = "rt_sigpending",
+    [137] = "rt_sigtimedwait", [140] = "setpriority", [141] = "getpriority", [155] = "getpgid", [157] = "setsid",
+    [158] = "getgroups", [167] = "prctl", [194] = "shmget", [198] = "socket", [199] = "socketpair", [200] = "bind",
+    [203] = "connect", [232] = "mincore", [235] = "mbind", [236] = "get_mempolicy", [241] = "perf_event_open",
+    [258] = "riscv_hwprobe", [260] = "wait4", [279] = "memfd_create", [283] = "membarrier", [285] = "copy_file_range",
+    [291] = "statx", [293] = "rseq", [425] = "io_uring_setup", [436] = "close_range", [437] = "openat2",
+};
+/* clang-format on */
+
+void calls_note_unknown(struct process *p, uint64_t number, uint64_t count)
+{
+    size_t i = 0;
+    while (i < p->unknown_count && p->unknown[i].number != number)
+        i++;
+    if (i == UNKNOWN_CALLS)
+        return;
+    p->unknown_count = max_u64(p->unknown_count, i + 1);
+    p->unknown[i].number = number;
+    p->unknown[i].name = number < COUNT_OF(missing_names) ? missing_names[number] : NULL;
+    p->unknown[i].count += count;
+}
+
+int64_t calls_dispatch(struct process *p)
+{
+    const uint64_t *registers = p->guest.oracle.registers;
+    uint64_t number = registers[REGISTER_A7];
+    if (number < COUNT_OF(handlers) && handlers[number])
+        return handlers[number](p, registers + REGISTER_A0);
+    calls_note_unknown(p, number, 1);
+    return -ENOSYS;
+}
+
+int user_read(const struct process *p, uint64_t address, void *data, uint64_t bytes)
+{
+    const struct space *space = p->guest.oracle.space;
+    return space_allows(space, address, bytes, MAY_READ) && space_read(space, address, data, bytes) ? 0 : -EFAULT;
+}
+
+int user_write(struct process *p, uint64_t address, const void *data, uint64_t bytes)
+{
+    if (!space_allows(p->guest.oracle.space, address, bytes, MAY_WRITE))
+        return -EFAULT;
+    EACH_SPACE(space, p) {
+        space_write(space, address, data, bytes);
+    }
+    return 0;
+}
+
+int user_read_path(const struct process *p, uint64_t address, char path[PATH_MAX])
+{
+    for (size_t i = 0; i < PATH_MAX; i++) {
+        if (user_read(p, address + i, path + i, 1))
+            return -EFAULT;
+        if (!path[i])
+            return 0;
+    }
+    return -ENAMETOOLONG;
+}

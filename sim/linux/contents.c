@@ -1,0 +1,119 @@
+/* What files hold, and the output limit. */
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/number.h"
+#include "sim/linux/filesystem.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int filesystem_nameless_descriptor(const struct filesystem *fs)
+{
+    char *path = path_join(fs->host_directory, ".nameless-XXXXXX");
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    free(path);
+    return descriptor;
+}
+
+int node_open(struct filesystem *fs, struct node *node)
+{
+    if (node->kind == NODE_FILE && node->descriptor < 0) {
+        char *path = node_path(node, fs->work, fs->host_directory);
+        node->descriptor =
+            node->parent ? open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : filesystem_nameless_descriptor(fs);
+        int error = node->descriptor < 0 ? filesystem_host_failed(fs, "open", node) : 0;
+        free(path);
+        if (error)
+            return error;
+    }
+    node->users++;
+    return 0;
+}
+
+void node_close(struct filesystem *fs, struct node *node)
+{
+    if (--node->users || node->kind != NODE_FILE || !node->writable)
+        return;
+    if (close(node->descriptor) != 0)
+        filesystem_host_failed(fs, "write", node);
+    node->descriptor = -1;
+    node_reclaim(fs, node);
+}
+
+static uint64_t growth(const struct node *node)
+{
+    return node->bytes - min_u64(node->bytes, node->initial_bytes);
+}
+
+static void set_bytes(struct filesystem *fs, struct node *node, uint64_t bytes)
+{
+    fs->output_bytes -= growth(node);
+    node->bytes = bytes;
+    fs->output_bytes += growth(node);
+    node->changed = true;
+}
+
+void node_reclaim(struct filesystem *fs, struct node *node)
+{
+    if (!node->parent && !node->users)
+        set_bytes(fs, node, 0);
+}
+
+/* How far towards `wanted` bytes the node may grow. Falling short ends the run. */
+static uint64_t allowed_bytes(struct filesystem *fs, const struct node *node, uint64_t wanted)
+{
+    uint64_t paid = max_u64(node->bytes, node->initial_bytes), room = fs->output_limit_bytes - fs->output_bytes;
+    if (wanted <= paid || wanted - paid <= room)
+        return wanted;
+    outcome_set(fs->end, STATUS_OUTPUT_LIMIT, "the program's output passed its limit of %" PRIu64 " bytes, in %s",
+                fs->output_limit_bytes, node->name ? node->name : "a temporary file");
+    return paid + room;
+}
+
+int64_t node_read(struct filesystem *fs, struct node *node, uint64_t offset, void *data, uint64_t bytes)
+{
+    bytes = min_u64(bytes, node->bytes - min_u64(offset, node->bytes));
+    for (uint64_t done = 0; done < bytes;) {
+        errno = ENODATA; /* the file is shorter than the guest made it */
+        ssize_t part = pread(node->descriptor, (char *)data + done, bytes - done, (off_t)(offset + done));
+        if (part <= 0 && errno != EINTR)
+            return filesystem_host_failed(fs, "read", node);
+        done += (uint64_t)max_i64(part, 0);
+    }
+    return (int64_t)bytes;
+}
+
+int64_t node_write(struct filesystem *fs, struct node *node, uint64_t offset, const void *data, uint64_t bytes)
+{
+    if (node->kind == NODE_STREAM)
+        offset = node->bytes;
+    if (offset > FILE_LIMIT_BYTES || bytes > FILE_LIMIT_BYTES - offset)
+        return -EFBIG;
+    uint64_t end = bytes ? allowed_bytes(fs, node, offset + bytes) : 0;
+    if (end <= offset)
+        return 0;
+    for (uint64_t at = offset; node->descriptor >= 0 && at < end;) {
+        const char *from = (const char *)data + (at - offset);
+        ssize_t part = node->kind == NODE_STREAM ? write(node->descriptor, from, end - at)
+                                                 : pwrite(node->descriptor, from, end - at, (off_t)at);
+        if (part < 0 && errno != EINTR)
+            return filesystem_host_failed(fs, "write", node);
+        at += (uint64_t)max_i64(part, 0);
+    }
+    set_bytes(fs, node, max_u64(node->bytes, end));
+    return (int64_t)(end - offset);
+}
+
+int node_resize(struct filesystem *fs, struct node *node, uint64_t bytes)
+{
+    if (bytes > FILE_LIMIT_BYTES || allowed_bytes(fs, node, bytes) < bytes)
+        return -EFBIG;
+    if (ftruncate(node->descriptor, (off_t)bytes) != 0)
+        return filesystem_host_failed(fs, "resize", node);
+    set_bytes(fs, node, bytes);
+    return 0;
+}

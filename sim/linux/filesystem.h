@@ -1,0 +1,86 @@
+/* The files that a guest can see. Names, sizes and modes live here, so that no answer comes from the host and no path
+ * of the guest's reaches it; the host only stores contents, under the working directory.
+ *
+ * Functions that serve the guest return a negative errno. A failure of the host, or the output limit, ends the run
+ * through `end` instead. */
+#ifndef SIM_LINUX_FILESYSTEM_H
+#define SIM_LINUX_FILESYSTEM_H
+
+#include "common/error.h"
+#include "sim/measure/outcome.h"
+#include <limits.h>
+
+enum { FILESYSTEM_ENTRIES = 100000 };
+#define FILE_LIMIT_BYTES (UINT64_C(1) << 40)
+
+enum node_kind { NODE_FILE, NODE_DIRECTORY, NODE_LINK, NODE_STREAM, NODE_NULL, NODE_ZERO, NODE_RANDOM };
+
+struct node {
+    uint64_t id; /* its index, and so its place in a directory: by name at the start, then by age */
+    enum node_kind kind;
+    struct node *parent; /* null without a name */
+    char *name, *target; /* the target of a link */
+    uint64_t mode, bytes, initial_bytes;
+    uint64_t entries; /* of a directory */
+    uint64_t users;   /* open files and mappings; `descriptor` is open while there are any */
+    int descriptor;
+    bool writable; /* within the working directory */
+    bool changed;  /* its contents */
+};
+
+enum change_kind { CHANGE_FILE, CHANGE_NAMELESS, CHANGE_DIRECTORY, CHANGE_REMOVE, CHANGE_RENAME };
+
+/* A change to the names. Replaying them on the initial files rebuilds the tree, with the same ids. */
+struct change {
+    uint64_t kind, node, directory;
+    char *name;
+};
+
+struct filesystem {
+    struct outcome *end;
+    struct node **nodes, *root, *work, *scratch;
+    size_t node_count, node_capacity, named_count;
+    void *index; /* a tsearch tree of the named nodes */
+    struct change *changes;
+    size_t change_count, change_capacity;
+    char *host_directory;
+    uint64_t output_bytes, output_limit_bytes;
+};
+
+bool filesystem_init(struct filesystem *fs, const char *host_directory, struct outcome *end, struct error *err);
+void filesystem_release(struct filesystem *fs);
+/* A node outside the working directory, such as a device. Without a parent it has no name. */
+struct node *filesystem_add(struct filesystem *fs, struct node *parent, const char *name, enum node_kind kind);
+struct node *filesystem_child(const struct filesystem *fs, const struct node *directory, const char *name);
+
+/* Where a path leads: `node` is null when `directory` has no entry `name`. */
+struct lookup {
+    struct node *directory, *node;
+    char name[NAME_MAX + 1];
+    bool wants_directory; /* the path ends in a slash */
+};
+
+int filesystem_resolve(const struct filesystem *fs, struct node *start, const char *path, bool follow,
+                       struct lookup *found);
+/* Makes a change, on the host too. A new node is the last of `nodes`. A rename does not replace. */
+int filesystem_change(struct filesystem *fs, enum change_kind kind, struct node *node, struct node *directory,
+                      const char *name);
+
+/* `prefix`, then the names from below `top` down to the node. The caller frees it. */
+char *node_path(const struct node *node, const struct node *top, const char *prefix);
+/* Ends the run with errno's reason. */
+int filesystem_host_failed(struct filesystem *fs, const char *action, const struct node *node);
+
+/* Contents. All but node_open need the node open. */
+int node_open(struct filesystem *fs, struct node *node);
+void node_close(struct filesystem *fs, struct node *node);
+int64_t node_read(struct filesystem *fs, struct node *node, uint64_t offset, void *data, uint64_t bytes);
+/* A stream ignores the offset, and appends. */
+int64_t node_write(struct filesystem *fs, struct node *node, uint64_t offset, const void *data, uint64_t bytes);
+int node_resize(struct filesystem *fs, struct node *node, uint64_t bytes);
+/* A file without a name or a user no longer counts as output. */
+void node_reclaim(struct filesystem *fs, struct node *node);
+/* A host file without a name, in the working directory; -1 with errno on failure. */
+int filesystem_nameless_descriptor(const struct filesystem *fs);
+
+#endif

@@ -1,0 +1,119 @@
+/* The inside of a Linux guest, shared by the files of sim/linux.
+ *
+ * Errno values and the constants of <sys/mman.h>, <sys/stat.h> and AT_ are the same on RISC-V and on the hosts that we
+ * support. Open flags and structure layouts are not, so the calls spell those out. */
+#ifndef SIM_LINUX_KERNEL_H
+#define SIM_LINUX_KERNEL_H
+
+#include "common/number.h"
+#include "sim/isa/mapping.h"
+#include "sim/linux/expectation.h"
+#include "sim/linux/filesystem.h"
+#include "sim/linux/process.h"
+#include <errno.h>
+
+enum { DESCRIPTORS = 512, SIGNALS = 64, UNKNOWN_CALLS = 256, GUEST_PID = 1000, GUEST_USER = 1000 };
+
+#define GUEST_PROGRAM "program"
+#define EPOCH_SECONDS UINT64_C(1704067200) /* the start of 2024 */
+#define LOWEST_ADDRESS PAGE_BYTES
+#define STACK_TOP (SPACE_BYTES - PAGE_BYTES)
+#define STACK_BYTES (UINT64_C(64) << 20)
+#define STACK_LIMIT_BYTES (UINT64_C(4) << 30)
+#define MAPPINGS_TOP (SPACE_BYTES - 2 * STACK_LIMIT_BYTES)
+
+enum open_flag {
+    OPEN_ACCESS = 3,
+    OPEN_READ = 0,
+    OPEN_WRITE = 1,
+    OPEN_CREATE = 0100,
+    OPEN_EXCLUSIVE = 0200,
+    OPEN_TRUNCATE = 01000,
+    OPEN_APPEND = 02000,
+    OPEN_NONBLOCK = 04000,
+    OPEN_DIRECTORY = 0200000,
+    OPEN_NOFOLLOW = 0400000,
+    OPEN_CLOEXEC = 02000000,
+    OPEN_NAMELESS = 020000000,
+};
+
+struct open_file {
+    uint64_t descriptors; /* that refer to it; 0: unused */
+    uint64_t node, offset, flags;
+};
+
+/* Nothing but 64-bit words, which is how a checkpoint stores it. */
+struct kernel_state {
+    uint64_t break_start, break_end, stack_bytes;
+    uint64_t random_state, slept_ns;
+    uint64_t directory, umask;
+    uint64_t blocked_signals, pending_signals;
+    uint64_t actions[SIGNALS][3]; /* handler, flags and mask */
+    struct {
+        uint64_t file; /* an index into `files` plus 1; 0: closed */
+        uint64_t close_on_exec;
+    } descriptors[DESCRIPTORS];
+    struct open_file files[DESCRIPTORS];
+};
+
+/* A shared mapping of a file. Memory holds a copy, which is exchanged with the file when either is looked at. */
+struct view {
+    uint64_t address, bytes, node, offset;
+    uint64_t writable;
+};
+
+struct process {
+    struct guest guest;
+    const struct elf_image *image;
+    struct kernel_state state;
+    struct filesystem fs;
+    struct node *input, *output, *errors;
+    struct view *views;
+    size_t view_count, view_capacity;
+    struct unknown_call unknown[UNKNOWN_CALLS];
+    size_t unknown_count;
+    struct outcome end; /* set by a call that ends the run without completing */
+    bool exited, owns_directory;
+    int exit_code, expected_exit;
+    struct expectation expected;
+};
+
+/* Declares `space`, and runs the next statement for the oracle's and each mirror. */
+#define EACH_SPACE(space, p)                                                                                  \
+    for (struct space * space##s[] = {(p)->guest.oracle.space, (p)->guest.mirrors[0], (p)->guest.mirrors[1]}, \
+                        **space##_at = space##s, *space;                                                      \
+         space##_at < space##s + 3; space##_at++)                                                             \
+        if ((space = *space##_at))
+
+bool loader_load(struct process *p, const struct process_options *options, struct error *err);
+
+/* Copies to and from the guest, as its permissions allow: 0 or a negative errno. */
+int user_read(const struct process *p, uint64_t address, void *data, uint64_t bytes);
+int user_write(struct process *p, uint64_t address, const void *data, uint64_t bytes);
+int user_read_path(const struct process *p, uint64_t address, char path[PATH_MAX]);
+/* Ends the run, and adds where the program was to the reason. */
+int process_stop(struct process *p, enum status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void process_fill_random(struct process *p, unsigned char *data, uint64_t bytes);
+
+/* Null for a descriptor that is not open. */
+struct open_file *descriptor_file(struct process *p, uint64_t descriptor);
+/* The new descriptor. */
+int64_t descriptor_open(struct process *p, struct node *node, uint64_t flags);
+/* node_write, for any node. */
+int64_t process_write_node(struct process *p, struct node *node, uint64_t offset, const void *data, uint64_t bytes);
+
+static inline struct node *file_node(const struct process *p, const struct open_file *file)
+{
+    return p->fs.nodes[file->node];
+}
+
+/* Copies part of a file into memory, as far as the file goes. */
+void view_load(struct process *p, struct view view);
+void views_add(struct process *p, struct view view);
+/* Writes back the views of a range of memory, and with `drop` forgets them. */
+void views_write_back(struct process *p, uint64_t address, uint64_t bytes, bool drop);
+/* Brings a range of a file up to date with its views, or they with it. */
+void views_exchange(struct process *p, const struct node *node, uint64_t offset, uint64_t bytes, bool to_file);
+bool views_overlap(const struct process *p, uint64_t address, uint64_t bytes);
+
+#endif

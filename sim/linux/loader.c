@@ -1,0 +1,129 @@
+/* What execve does: the segments, and the first stack. */
+#include "common/alloc.h"
+#include "sim/linux/kernel.h"
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { STRINGS_LIMIT_BYTES = 2 << 20 };
+
+bool process_check_image(const struct elf_image *image, const char *name, struct error *err)
+{
+    if (!elf_require_static(image, name, err))
+        return false;
+    if (image->xlen != 64)
+        return error_set(err, "%s is a 32-bit program; Linux programs must be RV64", name);
+    if (image->entry == image->load_bias && image->load_bias)
+        return error_set(err, "%s is a shared library, not a program", name);
+    for (size_t i = 0; i < image->segment_count; i++) {
+        const struct elf_segment *segment = &image->segments[i];
+        if (segment->address < LOWEST_ADDRESS || segment->address + segment->memory_bytes > MAPPINGS_TOP)
+            return error_set(err,
+                             "%s has a segment at 0x%" PRIx64 ", but a Linux program must lie between 0x%" PRIx64
+                             " and 0x%" PRIx64,
+                             name, segment->address, LOWEST_ADDRESS, MAPPINGS_TOP);
+    }
+    return true;
+}
+
+static void load_segments(struct process *p)
+{
+    struct space *space = p->guest.oracle.space;
+    for (size_t i = 0; i < p->image->segment_count; i++) {
+        const struct elf_segment *segment = &p->image->segments[i];
+        uint64_t start = page_floor(segment->address), end = page_ceiling(segment->address + segment->memory_bytes);
+        unsigned permissions = MAY_READ | (segment->writable ? MAY_WRITE : 0) | (segment->executable ? MAY_EXECUTE : 0);
+        const struct region *shared = space_region_at(space, start); /* with the segment before */
+        unsigned first_page = permissions | (shared ? shared->permissions : 0);
+        space_protect(space, start, end - start, permissions);
+        space_protect(space, start, PAGE_BYTES, first_page);
+        space_write(space, segment->address, segment->data, segment->file_bytes);
+        p->state.break_start = p->state.break_end = max_u64(p->state.break_end, end);
+    }
+}
+
+static uint64_t push(struct process *p, const void *data, uint64_t bytes)
+{
+    uint64_t address = p->guest.oracle.registers[REGISTER_SP] -= bytes;
+    space_write(p->guest.oracle.space, address, data, bytes);
+    return address;
+}
+
+static uint64_t push_text(struct process *p, const char *text)
+{
+    return push(p, text, strlen(text) + 1);
+}
+
+static size_t list_bytes(const char *const *texts, size_t count)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += strlen(texts[i]) + 1 + sizeof(uint64_t);
+    return bytes;
+}
+
+static uint64_t extension_bit(char letter)
+{
+    return bit_at((uint64_t)(letter - 'A'));
+}
+
+static void push_start_block(struct process *p, const struct process_options *options)
+{
+    unsigned char seed[16];
+    process_fill_random(p, seed, sizeof seed);
+    uint64_t random = push(p, seed, sizeof seed);
+    /* argc, then argv and envp, each with its null. Strings ascend in that order, as some programs assume. */
+    size_t environment_at = options->argument_count + 3, count = environment_at + options->environment_count + 1;
+    uint64_t *words = xcalloc(count, sizeof *words);
+    for (size_t i = options->environment_count; i-- > 0;)
+        words[environment_at + i] = push_text(p, options->environment[i]);
+    for (size_t i = options->argument_count; i-- > 0;)
+        words[2 + i] = push_text(p, options->arguments[i]);
+    words[1] = push_text(p, GUEST_PROGRAM);
+    words[0] = options->argument_count + 1;
+    uint64_t extensions = 0;
+    for (const char *letter = "IMAFDC"; *letter; letter++)
+        extensions |= extension_bit(*letter);
+    const uint64_t auxiliary[][2] = {
+        {AT_PHDR, p->image->headers_address},
+        {AT_PHENT, p->image->header_bytes},
+        {AT_PHNUM, p->image->header_count},
+        {AT_PAGESZ, PAGE_BYTES},
+        {AT_BASE, 0},
+        {AT_FLAGS, 0},
+        {AT_ENTRY, p->image->entry},
+        {AT_UID, GUEST_USER},
+        {AT_EUID, GUEST_USER},
+        {AT_GID, GUEST_USER},
+        {AT_EGID, GUEST_USER},
+        {AT_HWCAP, extensions},
+        {AT_CLKTCK, 100},
+        {AT_SECURE, 0},
+        {AT_RANDOM, random},
+        {AT_EXECFN, words[1]},
+        {AT_NULL, 0},
+    };
+    uint64_t *sp = &p->guest.oracle.registers[REGISTER_SP];
+    *sp -= (*sp - count * sizeof *words) % 16;
+    push(p, auxiliary, sizeof auxiliary);
+    push(p, words, count * sizeof *words);
+    free(words);
+}
+
+bool loader_load(struct process *p, const struct process_options *options, struct error *err)
+{
+    size_t bytes = list_bytes(options->arguments, options->argument_count) +
+                   list_bytes(options->environment, options->environment_count);
+    if (bytes > STRINGS_LIMIT_BYTES)
+        return error_set(err, "the arguments and environment take %zu bytes; the limit is %d", bytes,
+                         STRINGS_LIMIT_BYTES);
+    struct hart *hart = &p->guest.oracle;
+    *hart = (struct hart){.pc = p->image->entry, .isa = ISA_RV64GC, .space = space_create()};
+    load_segments(p);
+    p->state.stack_bytes = STACK_BYTES;
+    space_map(hart->space, STACK_TOP - STACK_BYTES, STACK_BYTES,
+              MAY_READ | MAY_WRITE | (p->image->executable_stack ? MAY_EXECUTE : 0));
+    hart->registers[REGISTER_SP] = STACK_TOP;
+    push_start_block(p, options);
+    return true;
+}

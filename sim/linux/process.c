@@ -1,0 +1,198 @@
+#include "common/alloc.h"
+#include "common/file.h"
+#include "sim/linux/calls.h"
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int process_stop(struct process *p, enum status status, const char *format, ...)
+{
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    outcome_set(&p->end, status, "%s at pc %s", cause, elf_describe(p->image, p->guest.oracle.pc).text);
+    return -EINTR;
+}
+
+static void stop_at_fault(struct process *p, enum trap trap, const struct step *step)
+{
+    const struct hart *hart = &p->guest.oracle;
+    const struct insn *insn = space_fetch(hart->space, hart->pc);
+    uint64_t stack_bottom = STACK_TOP - p->state.stack_bytes;
+    char cause[160];
+    trap_describe(hart, trap, step, cause, sizeof cause);
+    if (trap == TRAP_ILLEGAL && insn_is_vector(insn))
+        process_stop(p, STATUS_UNSUPPORTED,
+                     "the vector extension is not simulated (compile for rv64gc): vector instruction");
+    else if (trap == TRAP_FETCH_FAULT)
+        process_stop(p, STATUS_FAILED, "%s, with the return address %s,", cause,
+                     elf_describe(p->image, hart->registers[1]).text);
+    else if (step->address > MAPPINGS_TOP && step->address < stack_bottom)
+        process_stop(p, STATUS_FAILED, "stack overflow (the stack is %" PRIu64 " MiB): %s", p->state.stack_bytes >> 20,
+                     cause);
+    else
+        process_stop(p, STATUS_FAILED, "%s", cause);
+}
+
+static void judge_exit(const struct process *p, struct outcome *outcome)
+{
+    uint64_t line = expectation_differing_line(&p->expected);
+    if (p->exit_code != p->expected_exit)
+        outcome_set(outcome, STATUS_FAILED, "the program exited with status %d, not %d", p->exit_code,
+                    p->expected_exit);
+    else if (line)
+        outcome_set(outcome, STATUS_FAILED, "standard output differs from the expected output at line %" PRIu64, line);
+    else
+        outcome_set(outcome, STATUS_PASSED, "the program exited with status %d", p->exit_code);
+}
+
+static enum guest_state handle_trap(struct guest *guest, enum trap trap, struct step *step, struct outcome *outcome)
+{
+    struct process *p = (struct process *)guest;
+    struct hart *hart = &guest->oracle;
+    int64_t result = 0;
+    if (trap == TRAP_ECALL)
+        result = calls_dispatch(p);
+    else
+        stop_at_fault(p, trap, step);
+    if (p->end.status != STATUS_PENDING) {
+        outcome_set(outcome, p->end.status, "%s", p->end.reason);
+        return GUEST_HALTED;
+    }
+    *step = (struct step){.rd = REGISTER_A0, .value = (uint64_t)result};
+    hart->registers[REGISTER_A0] = step->value;
+    hart->pc += 4;
+    hart->retired++;
+    if (!p->exited)
+        return GUEST_RUNNING;
+    judge_exit(p, outcome);
+    return GUEST_FINISHED;
+}
+
+/* Only a store to the last address there is, which is never mapped, could come here. */
+static enum guest_state ignore_store(struct guest *guest, const struct step *step, struct outcome *outcome)
+{
+    (void)guest, (void)step, (void)outcome;
+    return GUEST_RUNNING;
+}
+
+static void destroy(struct guest *guest)
+{
+    struct process *p = (struct process *)guest;
+    char *temporary = p->owns_directory ? xstrdup(p->fs.host_directory) : NULL;
+    filesystem_release(&p->fs);
+    struct error ignored;
+    if (temporary)
+        file_remove_tree(temporary, &ignored);
+    free(temporary);
+    expectation_release(&p->expected);
+    space_destroy(guest->oracle.space);
+    free(p->views);
+    free(p);
+}
+
+static const struct guest_ops process_ops = {.trap = handle_trap, .store = ignore_store, .destroy = destroy};
+
+static bool open_directory(struct process *p, const char *path, struct error *err)
+{
+    if (path)
+        return filesystem_init(&p->fs, path, &p->end, err);
+    const char *parent = getenv("TMPDIR");
+    char *temporary = path_join(parent && *parent ? parent : "/tmp", "microflow-work-XXXXXX");
+    p->owns_directory = mkdtemp(temporary);
+    bool ok = p->owns_directory ? filesystem_init(&p->fs, temporary, &p->end, err)
+                                : error_system(err, ERROR_IO, errno, "cannot create %s", temporary);
+    free(temporary);
+    return ok;
+}
+
+static void add_devices(struct process *p)
+{
+    struct filesystem *fs = &p->fs;
+    struct node *dev = filesystem_add(fs, fs->root, "dev", NODE_DIRECTORY);
+    p->input = filesystem_add(fs, dev, "stdin", NODE_FILE);
+    p->output = filesystem_add(fs, dev, "stdout", NODE_STREAM);
+    p->errors = filesystem_add(fs, dev, "stderr", NODE_STREAM);
+    filesystem_add(fs, dev, "null", NODE_NULL);
+    filesystem_add(fs, dev, "zero", NODE_ZERO);
+    filesystem_add(fs, dev, "random", NODE_RANDOM);
+    filesystem_add(fs, dev, "urandom", NODE_RANDOM);
+    struct node *self =
+        filesystem_add(fs, filesystem_add(fs, fs->root, "proc", NODE_DIRECTORY), "self", NODE_DIRECTORY);
+    filesystem_add(fs, self, "exe", NODE_LINK)->target = xstrdup("/work/" GUEST_PROGRAM);
+}
+
+static bool open_input(struct node *node, const char *path, struct error *err)
+{
+    struct stat status;
+    node->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (node->descriptor < 0 || fstat(node->descriptor, &status) != 0)
+        return error_system(err, ERROR_INPUT, errno, "cannot open %s", path);
+    if (!S_ISREG(status.st_mode) && strcmp(path, "/dev/null") != 0)
+        return error_set(err, "%s is not a regular file, which standard input must be for a run to be repeatable",
+                         path);
+    node->bytes = node->initial_bytes = (uint64_t)status.st_size;
+    return true;
+}
+
+static bool open_output(struct process *p, struct node *node, const char *path, bool keep, struct error *err)
+{
+    if (!path && !keep)
+        return true;
+    node->descriptor =
+        path ? open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : filesystem_nameless_descriptor(&p->fs);
+    return node->descriptor >= 0 ||
+           error_system(err, ERROR_IO, errno, "cannot create %s", path ? path : "a temporary file");
+}
+
+static bool open_files(struct process *p, const struct process_options *options, struct error *err)
+{
+    if (!open_directory(p, options->work_directory, err))
+        return false;
+    add_devices(p);
+    p->fs.output_limit_bytes = options->output_limit_bytes;
+    p->state.directory = p->fs.work->id;
+    p->state.umask = 022;
+    if (!open_input(p->input, options->stdin_path ? options->stdin_path : "/dev/null", err) ||
+        !open_output(p, p->output, options->stdout_path, options->keep_output, err) ||
+        !open_output(p, p->errors, options->stderr_path, options->keep_output, err))
+        return false;
+    descriptor_open(p, p->input, OPEN_READ);
+    descriptor_open(p, p->output, OPEN_WRITE);
+    descriptor_open(p, p->errors, OPEN_WRITE);
+    return !options->expected_stdout_path || expectation_load(&p->expected, options->expected_stdout_path, err);
+}
+
+struct guest *process_create(const struct process_options *options, struct error *err)
+{
+    if (!process_check_image(options->image, options->image_name, err))
+        return NULL;
+    struct process *p = xcalloc(1, sizeof *p);
+    p->guest = (struct guest){.ops = &process_ops, .watched_address = UINT64_MAX};
+    p->image = options->image;
+    p->expected_exit = options->expected_exit;
+    if (loader_load(p, options, err) && open_files(p, options, err))
+        return &p->guest;
+    destroy(&p->guest);
+    return NULL;
+}
+
+bool process_exit_code(const struct guest *guest, int *code)
+{
+    const struct process *p = (const struct process *)guest;
+    *code = p->exit_code;
+    return p->exited;
+}
+
+const struct unknown_call *process_unknown_calls(const struct guest *guest, size_t *count)
+{
+    const struct process *p = (const struct process *)guest;
+    *count = p->unknown_count;
+    return p->unknown;
+}
