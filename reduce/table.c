@@ -117,6 +117,14 @@ struct cell table_get(const struct table *table, size_t row, const char *column)
     return table_row(table, row)[index];
 }
 
+struct cell table_lookup(const struct table *table, const char *key_column, const char *key, const char *column)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!cell_compare(table_get(table, row, key_column), cell_text(key)))
+            return table_get(table, row, column);
+    return cell_null();
+}
+
 struct key {
     int column, sign;
 };
@@ -155,6 +163,34 @@ void table_sort(struct table *table, const char *order)
     if (table->row_count)
         qsort_r(table->cells, table->row_count, table->column_count * sizeof(struct cell), compare_rows, keys);
     free(keys);
+}
+
+static bool same_key(const struct cell *a, const struct cell *b, size_t key_count)
+{
+    for (size_t i = 0; i < key_count; i++)
+        if (cell_compare(a[i], b[i]))
+            return false;
+    return true;
+}
+
+void table_group(struct table *table, size_t key_count)
+{
+    table_sort(table, "");
+    size_t kept = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        struct cell *cells = table_row(table, row), *last = table_row(table, kept ? kept - 1 : 0);
+        if (!kept || !same_key(last, cells, key_count)) {
+            memmove(table_row(table, kept++), cells, table->column_count * sizeof *cells);
+            continue;
+        }
+        for (size_t i = 0; i < table->column_count; i++) {
+            if (cells[i].type == CELL_TEXT)
+                free((char *)cells[i].text);
+            else if (i >= key_count && cells[i].type == CELL_INTEGER && last[i].type == CELL_INTEGER)
+                last[i].integer += cells[i].integer;
+        }
+    }
+    table->row_count = kept;
 }
 
 struct table *table_select(const struct table *table, const char *columns, size_t rows)

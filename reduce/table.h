@@ -84,10 +84,14 @@ static inline struct cell *table_row(const struct table *table, size_t row)
 int table_find_column(const struct table *table, const char *name);
 /* The column must exist. */
 struct cell table_get(const struct table *table, size_t row, const char *column);
+/* The cell in `column` of the first row whose `key_column` is the text `key`; null if there is no such row. */
+struct cell table_lookup(const struct table *table, const char *key_column, const char *key, const char *column);
 
 /* `order` names columns, as in "-cycles,pc", where a minus puts the largest first. Ties are broken by every column
  * from left to right, so the result does not depend on the order in which rows were added. */
 void table_sort(struct table *table, const char *order);
+/* Merges the rows that agree in their first `key_count` columns, and adds up their integers in the others. */
+void table_group(struct table *table, size_t key_count);
 /* A new table with the first `rows` rows (SIZE_MAX: all) and the notes. */
 struct table *table_top(const struct table *table, size_t rows);
 /* The same, with only the named columns, as in "pc,cycles". */

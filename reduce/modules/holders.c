@@ -1,0 +1,158 @@
+/* Who held each resource of the chain while the chain waited for it. */
+#include "reduce/modules/analysis.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Tenants are grouped by pc, kind of access and path. */
+enum { HOLDERS, CYCLES, OUTLIVED, ITERATIONS, FIRST_ITERATION, LAST_ITERATION, COUNTERS };
+
+struct probe {
+    struct analysis *analysis;
+    struct interval window;
+    struct tally *groups, *iterations;
+};
+
+static void count_tenant(struct probe *probe, int64_t seq, int64_t pc, int64_t kind, struct interval tenancy)
+{
+    int64_t cycles = interval_length(interval_clip(tenancy, probe->window));
+    if (!cycles)
+        return;
+    struct mfir *mfir = probe->analysis->mfir;
+    int64_t squash = instruction_wrong_path_until(mfir, seq);
+    int64_t wrong = instruction_find(mfir, seq).row == MFIR_NULL ? MFIR_NULL : squash != MFIR_NULL;
+    int64_t iteration = wrong == MFIR_NULL ? MFIR_NULL : software_iteration(probe->analysis->software, seq);
+    int64_t *group = TALLY(probe->groups, pc, kind, wrong);
+    group[HOLDERS]++;
+    group[CYCLES] += cycles;
+    group[OUTLIVED] += squash != MFIR_NULL && tenancy.to > squash;
+    if (iteration == MFIR_NULL || (*TALLY(probe->iterations, pc, kind, wrong, iteration))++)
+        return;
+    group[FIRST_ITERATION] = group[ITERATIONS]++ ? min_i64(group[FIRST_ITERATION], iteration) : iteration;
+    group[LAST_ITERATION] = max_i64(group[LAST_ITERATION], iteration);
+}
+
+/* A request holds an MSHR, or its place in the controller, from `acquire_cycle` to `end_cycle`. */
+static void probe_requests(struct probe *probe, enum level cache)
+{
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, probe->analysis->mfir, MFIR_REQUESTS,
+                    MFIR_COLUMN(REQUESTS_SEQ) | MFIR_COLUMN(REQUESTS_PC) | MFIR_COLUMN(REQUESTS_KIND) |
+                        MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_ACQUIRE) | MFIR_COLUMN(REQUESTS_END));
+    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_ACQUIRE, 0, probe->window.to});
+    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_END, probe->window.from, INT64_MAX});
+    while (mfir_scan_next(&scan)) {
+        const int64_t *const *column = scan.column;
+        for (size_t i = 0; i < scan.rows; i++)
+            if (column[REQUESTS_CACHE][i] == cache && column[REQUESTS_ACQUIRE][i] != MFIR_NULL)
+                count_tenant(probe, column[REQUESTS_SEQ][i], column[REQUESTS_PC][i], column[REQUESTS_KIND][i],
+                             (struct interval){column[REQUESTS_ACQUIRE][i], column[REQUESTS_END][i]});
+    }
+    mfir_scan_end(&scan);
+}
+
+/* An instruction holds its entry from dispatch until `leaves`, or until its squash if that comes first. */
+static void probe_instructions(struct probe *probe, int relation, int leaves)
+{
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, probe->analysis->mfir, relation,
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(leaves) |
+                        MFIR_COLUMN(INSN_SQUASH));
+    mfir_scan_filter(&scan, (struct mfir_filter){INSN_DISPATCH, 0, probe->window.to});
+    mfir_scan_filter(&scan, (struct mfir_filter){relation == MFIR_RETIRED ? INSN_COMMIT : INSN_SQUASH,
+                                                 probe->window.from, INT64_MAX});
+    while (mfir_scan_next(&scan)) {
+        const int64_t *const *column = scan.column;
+        for (size_t i = 0; i < scan.rows; i++)
+            if (column[INSN_DISPATCH][i] != MFIR_NULL)
+                count_tenant(probe, column[INSN_SEQ][i], column[INSN_PC][i], MFIR_NULL,
+                             (struct interval){column[INSN_DISPATCH][i],
+                                               cycle_of_leaving(column[leaves][i], column[INSN_SQUASH][i])});
+    }
+    mfir_scan_end(&scan);
+}
+
+static void probe_resource(struct probe *probe, const char *resource)
+{
+    if (!strcmp(resource, "rob") || !strcmp(resource, "iq")) {
+        int leaves = !strcmp(resource, "rob") ? INSN_COMMIT : INSN_ISSUE;
+        probe_instructions(probe, MFIR_RETIRED, leaves);
+        probe_instructions(probe, MFIR_SQUASHED, leaves);
+    } else if (strchr(resource, '.')) {
+        char *name = xformat("%.*s", (int)strcspn(resource, "."), resource);
+        int level = vocabulary_find(&level_words, name);
+        free(name);
+        if (level >= 0)
+            probe_requests(probe, (enum level)level);
+    }
+}
+
+static void add_hop(struct analysis *analysis, const struct table *chain, size_t hop, struct table *table)
+{
+    struct interval window = {cell_value(table_get(chain, hop, "from_cycle")),
+                              cell_value(table_get(chain, hop, "to_cycle"))};
+    struct probe probe = {analysis, window, tally_create(3, COUNTERS), tally_create(4, 1)};
+    struct cell resource = table_get(chain, hop, "resource");
+    probe_resource(&probe, resource.text);
+    for (size_t i = 0; i < probe.groups->count; i++) {
+        const int64_t *key = tally_key(probe.groups, i), *group = tally_values(probe.groups, i);
+        const struct software_loop *loop = group[ITERATIONS] ? software_loop(analysis->software, key[0]) : NULL;
+        TABLE_ROW(table, cell_integer((int64_t)hop), resource, table_get(chain, hop, "binding"),
+                  cell_integer(window.from), cell_integer(window.to), cell_pc(key[0]), cell_function(analysis, key[0]),
+                  cell_text(vocabulary_name(&access_words, key[1])), cell_stored(key[2]), cell_integer(group[HOLDERS]),
+                  cell_integer(group[CYCLES]), cell_if(analysis->info->wrong_path, cell_integer(group[OUTLIVED])),
+                  cell_pc(loop ? loop->pc : MFIR_NULL), cell_if(loop, cell_integer(group[ITERATIONS])),
+                  cell_if(loop, cell_integer(group[FIRST_ITERATION])),
+                  cell_if(loop, cell_integer(group[LAST_ITERATION])));
+    }
+    tally_destroy(probe.groups);
+    tally_destroy(probe.iterations);
+}
+
+/* The hop of a resource that says most: the binding one, or else its first, which for an MSHR is the wait. */
+static bool stands_for_resource(const struct table *chain, size_t hop)
+{
+    struct cell resource = table_get(chain, hop, "resource");
+    if (resource.type == CELL_NULL || table_get(chain, hop, "binding").integer)
+        return resource.type != CELL_NULL;
+    for (size_t other = 0; other < chain->row_count; other++)
+        if (!cell_compare(resource, table_get(chain, other, "resource")) &&
+            (other < hop || table_get(chain, other, "binding").integer))
+            return false;
+    return true;
+}
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    const struct table *chain = analysis_table(analysis, "chain", err);
+    if (!chain)
+        return false;
+    for (size_t hop = 0; hop < chain->row_count; hop++)
+        if (stands_for_resource(chain, hop))
+            add_hop(analysis, chain, hop, table);
+    if (!table->row_count)
+        table_note(table, "the chain waits for no queue, MSHR or bank whose tenants the trace records");
+    table_sort(table, "-binding,-hop,-cycles");
+    return true;
+}
+
+static const struct table_column columns[] = {
+    {"hop", CELL_INTEGER, "the hop of chain"},
+    {"resource", CELL_TEXT, "its resource"},
+    {"binding", CELL_INTEGER, "1 for the chain's binding hop"},
+    {"from_cycle", CELL_INTEGER, "first cycle of the hop"},
+    {"to_cycle", CELL_INTEGER, "first cycle after it"},
+    {"pc", CELL_ADDRESS, "the instruction behind these tenants"},
+    COLUMN_FUNCTION,
+    {"kind", CELL_TEXT, "kind of access, for a request"},
+    {"wrong_path", CELL_INTEGER, "1 on the wrong path; null for a tenant without an instruction in the trace"},
+    {"holders", CELL_INTEGER, "tenants during the hop"},
+    {"cycles", CELL_INTEGER, "the sum of their tenancies inside it"},
+    {"outlived_squash", CELL_INTEGER, "tenants that kept the resource after they were squashed"},
+    {"loop_pc", CELL_ADDRESS, "header of the instruction's innermost loop"},
+    {"iterations", CELL_INTEGER, "different iterations of it among the tenants"},
+    {"first_iteration", CELL_INTEGER, "the earliest"},
+    {"last_iteration", CELL_INTEGER, "the latest"},
+};
+
+MODULE(holders, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
+       "who held the chain's resources while it waited: by instruction, path and loop iteration");

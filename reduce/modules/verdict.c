@@ -1,0 +1,177 @@
+#include "reduce/modules/verdict.h"
+
+/* Two causes tie when the smaller is within TIE_PERCENT of the larger. A run is healthy when at least HEALTHY_PERCENT
+ * of its slots retire and no fault takes FAULT_PERCENT of its cycles. */
+enum { TIE_PERCENT = 10, HEALTHY_PERCENT = 50, FAULT_PERCENT = 10, FLAWLESS_PERCENT = 90 };
+
+/* --class names symptoms, so it narrows the causes to the instruction to which that symptom's chain leads. */
+static bool is_subject(const struct analysis *analysis, const struct verdict *verdict, int64_t pc)
+{
+    if (!(analysis->filter.given & FILTER_CLASS))
+        return analysis_accepts(analysis, pc);
+    return verdict->chain->row_count && pc == cell_value(table_get(verdict->chain, verdict->binding_hop, "pc"));
+}
+
+/* The larger wins, and then the lower address; a null address comes last. */
+static bool outweighs(int64_t cycles, int64_t pc, int64_t best_cycles, int64_t best_pc)
+{
+    return cycles > best_cycles || (cycles == best_cycles && (uint64_t)pc < (uint64_t)best_pc);
+}
+
+static void locate(struct analysis *analysis, const struct verdict *verdict, struct finding *by_cause)
+{
+    const struct tally *path = critical_path(analysis);
+    struct tally *functions = tally_create(2, 1);
+    for (size_t i = 0; i < path->count; i++) {
+        const int64_t pc = tally_key(path, i)[0], cause = tally_key(path, i)[1], cycles = *tally_values(path, i);
+        if (!is_subject(analysis, verdict, pc))
+            continue;
+        struct finding *finding = &by_cause[cause];
+        int64_t function = analysis_function_pc(analysis, pc), so_far = *TALLY(functions, function, cause) += cycles;
+        finding->cycles += cycles;
+        finding->instructions++;
+        if (outweighs(so_far, function, finding->function_cycles, finding->function_pc)) {
+            finding->function_cycles = so_far;
+            finding->function_pc = function;
+        }
+    }
+    tally_destroy(functions);
+    for (size_t i = 0; i < path->count; i++) {
+        const int64_t pc = tally_key(path, i)[0], cycles = *tally_values(path, i);
+        struct finding *finding = &by_cause[tally_key(path, i)[1]];
+        if (outweighs(cycles, pc, finding->pc_cycles, finding->pc) && is_subject(analysis, verdict, pc) &&
+            analysis_function_pc(analysis, pc) == finding->function_pc) {
+            finding->pc_cycles = cycles;
+            finding->pc = pc;
+        }
+    }
+}
+
+static void rank_findings(struct analysis *analysis, struct verdict *verdict)
+{
+    struct finding by_cause[CAUSE_COUNT];
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        by_cause[cause] = (struct finding){.cause = (enum cause)cause, .function_pc = MFIR_NULL, .pc = MFIR_NULL};
+    locate(analysis, verdict, by_cause);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (!by_cause[cause].cycles)
+            continue;
+        size_t place = verdict->finding_count++;
+        for (; place && verdict->findings[place - 1].cycles < by_cause[cause].cycles; place--)
+            verdict->findings[place] = verdict->findings[place - 1];
+        verdict->findings[place] = by_cause[cause];
+    }
+}
+
+/* A core at full speed still spends its cycles on these; they are a fault only where one instruction has many. */
+static bool is_ordinary_work(enum cause cause)
+{
+    return cause == CAUSE_EXECUTE || cause == CAUSE_PORT || cause == CAUSE_FETCH || cause == CAUSE_L1D ||
+           cause == CAUSE_WINDOW;
+}
+
+static bool is_healthy(const struct analysis *analysis, const struct verdict *verdict)
+{
+    double retiring = 100 * cell_number(table_lookup(verdict->tma, "node", "retiring", "share"));
+    if (analysis->filter.given || retiring < HEALTHY_PERCENT)
+        return false;
+    int64_t stalls = 0, worst = 0;
+    for (size_t i = 0; i < verdict->finding_count; i++) {
+        const struct finding *finding = &verdict->findings[i];
+        if (is_ordinary_work(finding->cause))
+            worst = max_i64(worst, finding->pc_cycles);
+        else if (finding->cause != CAUSE_PIPELINE && finding->cause != CAUSE_BEFORE_WINDOW)
+            stalls += finding->cycles;
+    }
+    return retiring > FLAWLESS_PERCENT ||
+           100 * max_i64(stalls, worst) < FAULT_PERCENT * interval_length(analysis->window);
+}
+
+/* In a run that is not healthy, the pipeline's own depth and width are never the thing to report first. */
+static void demote_pipeline(struct verdict *verdict)
+{
+    for (size_t i = 0; i + 1 < verdict->finding_count && i < 2; i++) {
+        if (verdict->findings[i].cause == CAUSE_PIPELINE) {
+            struct finding pipeline = verdict->findings[i];
+            verdict->findings[i] = verdict->findings[i + 1];
+            verdict->findings[i + 1] = pipeline;
+        }
+    }
+}
+
+static enum verdict_kind judge(const struct analysis *analysis, struct verdict *verdict)
+{
+    if (!verdict->finding_count)
+        return VERDICT_EMPTY;
+    if (is_healthy(analysis, verdict))
+        return VERDICT_HEALTHY;
+    demote_pipeline(verdict);
+    const struct finding *first = &verdict->findings[0], *second = &verdict->findings[1];
+    bool close = second->cause != CAUSE_PIPELINE && 100 * second->cycles >= (100 - TIE_PERCENT) * first->cycles;
+    return close ? VERDICT_TIE : VERDICT_SINGLE;
+}
+
+bool verdict_reach(struct analysis *analysis, struct verdict *verdict, struct error *err)
+{
+    *verdict = (struct verdict){.tma = analysis_table(analysis, "tma", err)};
+    verdict->symptoms = verdict->tma ? analysis_table(analysis, "symptoms", err) : NULL;
+    verdict->chain = verdict->symptoms ? analysis_table(analysis, "chain", err) : NULL;
+    if (!verdict->chain)
+        return false;
+    for (size_t row = 0; row < verdict->tma->row_count; row++)
+        if (table_get(verdict->tma, row, "slots").integer > table_get(verdict->tma, verdict->top_node, "slots").integer)
+            verdict->top_node = row;
+    for (size_t row = 0; row < verdict->chain->row_count; row++)
+        if (table_get(verdict->chain, row, "binding").integer)
+            verdict->binding_hop = row;
+    rank_findings(analysis, verdict);
+    verdict->kind = judge(analysis, verdict);
+    return mfir_status(analysis->mfir, err);
+}
+
+static struct cell first_cell(const struct table *table, size_t row, const char *column)
+{
+    return table->row_count ? table_get(table, row, column) : cell_null();
+}
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    static const char *const kinds[] = {"empty", "healthy", "bottleneck", "tie"};
+    struct verdict verdict;
+    if (!verdict_reach(analysis, &verdict, err))
+        return false;
+    const struct finding *top = verdict.findings;
+    const struct table *chain = verdict.chain;
+    bool found = verdict.kind >= VERDICT_SINGLE;
+    size_t hop = verdict.binding_hop;
+    int64_t cycles = cell_value(first_cell(chain, hop, "to_cycle")) - cell_value(first_cell(chain, hop, "from_cycle"));
+    TABLE_ROW(table, first_cell(verdict.tma, verdict.top_node, "node"),
+              first_cell(verdict.tma, verdict.top_node, "share"), first_cell(verdict.symptoms, 0, "pc"),
+              first_cell(verdict.symptoms, 0, "worst_cycles"), first_cell(verdict.symptoms, 0, "class"),
+              first_cell(chain, hop, "cause"), first_cell(chain, hop, "pc"),
+              cell_if(chain->row_count, cell_integer(cycles)), cell_text(kinds[verdict.kind]),
+              cell_if(found, cell_text(vocabulary_name(&cause_words, top->cause))), cell_if(found, cell_pc(top->pc)),
+              cell_if(found, cell_function(analysis, top->pc)),
+              cell_if(found, cell_share(top->cycles, interval_length(analysis->window))));
+    path_note_inference(analysis, table);
+    return true;
+}
+
+static const struct table_column columns[] = {
+    {"tma_top", CELL_TEXT, "the largest first-level node"},
+    {"tma_share", CELL_SHARE, "its share of the slots"},
+    {"symptom_pc", CELL_ADDRESS, "the rank-1 symptom"},
+    {"stall_cycles", CELL_INTEGER, "the stall of its worst instance"},
+    {"symptom", CELL_TEXT, "its class"},
+    {"binding", CELL_TEXT, "cause of its chain's binding hop"},
+    {"binding_pc", CELL_ADDRESS, "that hop's instruction"},
+    {"binding_cycles", CELL_INTEGER, "that hop's length"},
+    {"verdict", CELL_TEXT, "bottleneck, tie, healthy or empty"},
+    {"cause", CELL_TEXT, "the largest cause on the critical path"},
+    {"pc", CELL_ADDRESS, "the instruction with most of it, in the function with most"},
+    COLUMN_FUNCTION,
+    {"share", CELL_SHARE, "the cause's share of the window"},
+};
+
+MODULE(diagnosis, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, run,
+       "one row: top bucket, worst symptom, its binding hop and the largest cause");
