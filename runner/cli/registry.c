@@ -5,6 +5,7 @@
 #define COMMANDS(X) \
     /* campaigns */ \
     /* one simulation */ \
+    X(sim) \
     X(clock) \
     /* traces */ \
     /* analyses */ \

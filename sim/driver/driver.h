@@ -1,4 +1,4 @@
-/* One serial simulation, from options to a run directory. docs/sim.md is its manual. */
+/* One serial simulation, from options to a run directory. docs/simulating.md is its manual. */
 #ifndef SIM_DRIVER_DRIVER_H
 #define SIM_DRIVER_DRIVER_H
 
@@ -6,6 +6,13 @@
 #include "common/status.h"
 
 #define RESULT_SCHEMA "microflow-result/1"
+
+/* The sanitizers reserve terabytes of address space, so no limit on it can hold. */
+#ifdef MICROFLOW_SANITIZE
+#define DRIVER_LIMITS_ALLOCATION false
+#else
+#define DRIVER_LIMITS_ALLOCATION true
+#endif
 
 /* Every option of `sim` but those of the command line alone. The guest's arguments are the array under "args". */
 extern const struct option_spec sim_options[];

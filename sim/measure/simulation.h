@@ -32,6 +32,7 @@ struct simulation {
     uint64_t processed_events, evaluations, wire_changes, max_queue_depth;
     uint64_t slots[TOPDOWN_COUNT];
     bool verified;               /* every retirement, and at the end all data memory, agreed with the oracle */
+    double reset_seconds;        /* host time of building and resetting the core */
     double verification_seconds; /* host time of the final comparison */
     json_t *observations;        /* an object that the driver made; counts for the window */
 };

@@ -1,0 +1,132 @@
+#include "sim/driver/directory.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char mark_name[] = ".unfinished";
+/* In the order of their removal: the result goes first, so that it never stands beside part of a run. */
+static const char *const outputs[] = {"result.json", "mfir",       "trace",      "diagnosis.txt",
+                                      "clock.json",  "stdout.txt", "stderr.txt", "work"};
+
+static bool has_entry(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    struct stat status;
+    bool found = !lstat(path, &status);
+    free(path);
+    return found;
+}
+
+static bool holds_a_result(const char *directory)
+{
+    struct error ignored;
+    char *path = path_join(directory, "result.json");
+    json_t *result = json_read_file(path, &ignored);
+    bool ours = !strncmp(json_get_text(result, "schema", ""), RESULT_SCHEMA, strcspn(RESULT_SCHEMA, "/"));
+    json_decref(result);
+    free(path);
+    return ours;
+}
+
+static bool check_owner(const char *directory, struct error *err)
+{
+    /* A campaign writes run.json before each of its runs. */
+    if (has_entry(directory, mark_name) || has_entry(directory, "run.json") || holds_a_result(directory))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (has_entry(directory, outputs[i]))
+            return error_set(err,
+                             "%s holds '%s', which no simulation left there and this one would replace; "
+                             "choose another directory with -o",
+                             directory, outputs[i]);
+    return true;
+}
+
+static bool is_within(const char *path, const char *directory)
+{
+    size_t length = strlen(directory);
+    return !strncmp(path, directory, length) && (!path[length] || path[length] == '/' || length == 1);
+}
+
+static bool check_input(const json_t *value, const char *real_directory, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(value); i++)
+        ok = check_input(json_array_get(value, i), real_directory, err);
+    char *input = json_is_string(value) ? realpath(json_string_value(value), NULL) : NULL;
+    if (input && is_within(real_directory, input))
+        ok = error_set(err, "the run's directory lies inside its input %s; choose another with -o", input);
+    for (size_t i = 0; ok && input && i < COUNT_OF(outputs); i++) {
+        char *output = path_join(real_directory, outputs[i]);
+        if (is_within(input, output))
+            ok = error_set(err, "the run would replace its own input %s; copy that, or choose another -o", input);
+        free(output);
+    }
+    free(input);
+    return ok;
+}
+
+static bool check_inputs(const struct run_plan *plan, const char *directory, struct error *err)
+{
+    char *real = realpath(directory, NULL);
+    bool ok = real || error_system(err, ERROR_IO, errno, "%s", directory);
+    for (const struct option_spec *spec = sim_options; ok && spec->name; spec++) {
+        struct option_key key = option_key(spec);
+        ok = spec->type != OPTION_PATH || check_input(json_object_get(plan->options, key.text), real, err);
+    }
+    free(real);
+    return ok;
+}
+
+static int take_lock(const char *directory, struct error *err)
+{
+    char *mark = path_join(directory, mark_name);
+    int lock = open(mark, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    free(mark);
+    if (lock < 0) {
+        error_format(err, ERROR_IO, errno, "writing in %s", directory);
+        return -1;
+    }
+    /* A file system without locks only loses this check. */
+    if (!flock(lock, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
+        return lock;
+    error_format(err, ERROR_INPUT, 0, "another simulation is running in %s", directory);
+    close(lock);
+    return -1;
+}
+
+int directory_claim(const struct run_plan *plan, const char *directory, struct error *err)
+{
+    struct stat status;
+    if (!stat(directory, &status) && !S_ISDIR(status.st_mode)) {
+        error_format(err, ERROR_INPUT, 0, "%s is a file, not a directory", directory);
+        return -1;
+    }
+    if (!file_make_directories(directory, err) || !check_owner(directory, err) || !check_inputs(plan, directory, err))
+        return -1;
+    int lock = take_lock(directory, err);
+    for (size_t i = 0; lock >= 0 && i < COUNT_OF(outputs); i++) {
+        char *path = path_join(directory, outputs[i]);
+        if (!file_remove_tree(path, err)) {
+            close(lock);
+            lock = -1;
+        }
+        free(path);
+    }
+    return lock;
+}
+
+void directory_release(const char *directory, int lock, bool finished)
+{
+    char *mark = path_join(directory, mark_name);
+    if (finished)
+        unlink(mark);
+    free(mark);
+    close(lock);
+}

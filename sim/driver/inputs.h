@@ -1,0 +1,23 @@
+/* What a run reads, checked and hashed once for all the runs that share it. */
+#ifndef SIM_DRIVER_INPUTS_H
+#define SIM_DRIVER_INPUTS_H
+
+#include "common/elf.h"
+#include "sim/driver/driver.h"
+#include "sim/inorder/config.h"
+
+enum input_kind {
+    INPUT_PLAIN,
+    INPUT_CHAMPSIM,
+    INPUT_STAGED, /* for the guest's directory, where names count too */
+};
+
+/* Everything returned belongs to the cache. A hash is a JSON string, XXH3-128 in hexadecimal. */
+json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind kind, struct error *err);
+const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err);
+json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config);
+
+/* The hash of a value, in which the order of an object's members counts. The caller owns it. */
+json_t *input_hash_value(const json_t *value);
+
+#endif

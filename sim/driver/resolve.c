@@ -1,0 +1,131 @@
+#include "common/alloc.h"
+#include "common/embedded.h"
+#include "common/file.h"
+#include "sim/driver/inputs.h"
+#include "sim/driver/setup.h"
+#include "sim/driver/tracing.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_absent(const json_t *value)
+{
+    return !value || json_is_null(value) || json_is_false(value) || (json_is_array(value) && !json_array_size(value)) ||
+           (json_is_object(value) && !json_object_size(value));
+}
+
+/* Links are not resolved: a staged file keeps the name that the user gave it. */
+static void make_absolute(json_t *path)
+{
+    for (size_t i = 0; i < json_array_size(path); i++)
+        make_absolute(json_array_get(path, i));
+    char *directory = json_is_string(path) && json_string_value(path)[0] != '/' ? getcwd(NULL, 0) : NULL;
+    if (!directory)
+        return;
+    char *absolute = path_join(directory, json_string_value(path));
+    json_string_set_nocheck(path, absolute);
+    free(absolute);
+    free(directory);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static json_t *sorted_copy(const json_t *object)
+{
+    const char **keys = xcalloc(json_object_size(object), sizeof *keys), *key;
+    size_t count = 0;
+    json_t *member, *sorted = json_object();
+    json_object_foreach((json_t *)object, key, member)
+        keys[count++] = key;
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        json_object_set_nocheck(sorted, keys[i], json_object_get(object, keys[i]));
+    free(keys);
+    return sorted;
+}
+
+static json_t *copy_options(const json_t *given)
+{
+    json_t *options = json_object();
+    for (const struct option_spec *spec = sim_options; spec->name; spec++) {
+        struct option_key key = option_key(spec);
+        const json_t *value = json_object_get(given, key.text);
+        if (is_absent(value))
+            continue;
+        /* The guest sees the order of its environment, so the order of a file's keys must not reach it. */
+        json_t *copy = !strcmp(key.text, "env") ? sorted_copy(value) : json_deep_copy(value);
+        if (spec->type == OPTION_PATH || (!strcmp(key.text, "machine") && !machine_is_preset(json_string_value(copy))))
+            make_absolute(copy);
+        json_object_set_new(options, key.text, copy);
+    }
+    if (!is_absent(json_object_get(given, "args")))
+        json_object_set_new(options, "args", json_deep_copy(json_object_get(given, "args")));
+    options_add_defaults(OPTION_TABLES(sim_options), options);
+    return options;
+}
+
+/* What the option contributes to the run's identity, or null: contents for a path, and values for names. */
+static json_t *identity_of(const struct run_plan *plan, const struct option_spec *spec)
+{
+    const struct window_plan *window = &plan->setup->window;
+    struct option_key key = option_key(spec);
+    json_t *value = json_object_get(spec->type == OPTION_PATH ? plan->inputs : plan->options, key.text);
+    if (!value || spec->role != OPTION_AFFECTS_RESULTS || !strcmp(key.text, "set") || !strcmp(key.text, "machine"))
+        return NULL;
+    if (!strcmp(key.text, "start_pc") || !strcmp(key.text, "stop_pc"))
+        return json_integer((json_int_t)(!strcmp(key.text, "start_pc") ? window->start_pc : window->stop_pc));
+    return json_is_integer(value) && !json_integer_value(value) ? NULL : json_incref(value);
+}
+
+static void identify(struct run_plan *plan)
+{
+    json_t *identity = json_pack("{ss sO sO*}", "simulator", simulator_source_hash, "machine", plan->machine, "args",
+                                 json_object_get(plan->options, "args"));
+    for (const struct option_spec *spec = sim_options; spec->name; spec++)
+        json_object_set_new(identity, spec->name, identity_of(plan, spec));
+    json_t *hash = input_hash_value(identity);
+    snprintf(plan->run_id, sizeof plan->run_id, "%s", json_string_value(hash));
+    json_decref(hash);
+    json_decref(identity);
+}
+
+struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err)
+{
+    struct run_plan *plan = xmalloc(sizeof *plan);
+    *plan = (struct run_plan){
+        .options = copy_options(given), .inputs = json_object(), .setup = xcalloc(1, sizeof *plan->setup)};
+    plan->setup->in_order = strcmp(plan_text(plan, "core"), "ooo") != 0;
+    /* A campaign's defaults may tune tracing while one benchmark turns it off. */
+    bool ok = (json_object_get(given, "trace") ||
+               rules_forbid(plan, "domains partition_events queue", "needs --trace", err)) &&
+              rules_check_options(plan, err) && tracing_check(plan, err) && resolve_core(plan, cache, err) &&
+              resolve_workload(plan, cache, err) && resolve_window(plan, err);
+    if (!ok) {
+        run_plan_destroy(plan);
+        return NULL;
+    }
+    if (!plan_has(plan, "trace")) {
+        json_object_del(plan->options, "domains");
+        json_object_del(plan->options, "partition_events");
+        json_object_del(plan->options, "queue");
+    }
+    identify(plan);
+    return plan;
+}
+
+void run_plan_destroy(struct run_plan *plan)
+{
+    if (!plan)
+        return;
+    elf_release(&plan->setup->assembled);
+    json_decref(plan->options);
+    json_decref(plan->inputs);
+    json_decref(plan->machine);
+    json_decref(plan->clock);
+    free(plan->setup);
+    free(plan);
+}

@@ -1,0 +1,192 @@
+#include "sim/driver/result.h"
+#include "common/alloc.h"
+#include "common/embedded.h"
+#include "common/file.h"
+#include "sim/driver/setup.h"
+#include "sim/linux/process.h"
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+/* Paths, arguments and the environment can hold any bytes, but JSON must be UTF-8. */
+static json_t *printable_copy(const json_t *value)
+{
+    if (json_is_string(value))
+        return json_text(json_string_value(value));
+    if (!json_is_array(value) && !json_is_object(value))
+        return json_copy((json_t *)value);
+    json_t *copy = json_is_array(value) ? json_array() : json_object(), *member;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_append_new(copy, printable_copy(json_array_get(value, i)));
+    const char *key;
+    json_object_foreach((json_t *)value, key, member) {
+        json_t *name = json_text(key);
+        json_object_set_new(copy, json_string_value(name), printable_copy(member));
+        json_decref(name);
+    }
+    return copy;
+}
+
+/* The out-of-order core's tick is a picosecond. */
+static double period_ticks(const struct run_setup *setup)
+{
+    return setup->in_order ? setup->config.period_ticks : 1e6 / setup->machine.core.frequency_mhz;
+}
+
+json_t *driver_empty_result(const struct run_plan *plan, enum status status, const char *reason)
+{
+    static const char *const counters[] = {"cycles",
+                                           "whole_program_cycles",
+                                           "instruction_attempts",
+                                           "retired_instructions",
+                                           "terminal_attempts",
+                                           "cpi",
+                                           "ipc",
+                                           "tma",
+                                           "observations",
+                                           "processed_events",
+                                           "evaluations",
+                                           "wire_changes",
+                                           "max_queue_depth",
+                                           "peak_rss_kib",
+                                           "scheduled_time_ticks"};
+    const struct run_setup *setup = plan->setup;
+    json_t *result = json_pack(
+        "{ss ss ss so sb so ss}", "schema", RESULT_SCHEMA, "run_id", plan->run_id, "status", status_words.names[status],
+        "reason", json_text(reason), "completed", status == STATUS_PASSED, "verified",
+        setup->kind == WORKLOAD_CHAMPSIM ? json_null() : json_false(), "core", plan_text(plan, "core"));
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        json_object_set_new(result, counters[i], json_null());
+    if (strcmp(plan->clock_basis, "explicit") != 0)
+        json_object_set_new(result, "modeled_time_ticks", json_null());
+    json_object_update_new(
+        result, json_pack("{ss so s{} so so so s{ss ss}}", "clock_basis", plan->clock_basis, "period_ticks",
+                          setup->in_order ? json_integer(setup->config.period_ticks) : json_real(period_ticks(setup)),
+                          "host", "options", printable_copy(plan->options), "inputs", json_deep_copy(plan->inputs),
+                          "machine", json_deep_copy(plan->machine), "simulator", "version", microflow_version,
+                          "source_hash", simulator_source_hash));
+    return result;
+}
+
+static json_t *ratio(uint64_t dividend, uint64_t divisor)
+{
+    return divisor ? json_real((double)dividend / (double)divisor) : json_null();
+}
+
+void result_add_counters(json_t *result, const struct run_plan *plan, const struct simulation *simulation)
+{
+    const struct window *window = &simulation->window;
+    uint64_t cycles = window->phase == WINDOW_BEFORE ? 0 : window->end_cycle - window->start_cycle;
+    uint64_t retired = window->attempts - simulation->terminal_attempts;
+    if (simulation->guest)
+        json_object_set_new(result, "verified", json_boolean(simulation->verified));
+    set_count(result, "cycles", cycles);
+    set_count(result, "whole_program_cycles", simulation->whole_program_cycles);
+    set_count(result, "instruction_attempts", window->attempts);
+    set_count(result, "retired_instructions", retired);
+    set_count(result, "terminal_attempts", simulation->terminal_attempts);
+    json_object_set_new(result, "cpi", ratio(cycles, retired));
+    json_object_set_new(result, "ipc", ratio(retired, cycles));
+    json_t *tma = json_object();
+    for (size_t i = 0; i < TOPDOWN_COUNT; i++)
+        set_count(tma, topdown_words.names[i], simulation->slots[i]);
+    json_object_set_new(result, "tma", tma);
+    json_object_set(result, "observations", simulation->observations);
+    set_count(result, "processed_events", simulation->processed_events);
+    set_count(result, "evaluations", simulation->evaluations);
+    set_count(result, "wire_changes", simulation->wire_changes);
+    set_count(result, "max_queue_depth", simulation->max_queue_depth);
+    uint64_t ticks = (uint64_t)llround((double)cycles * period_ticks(plan->setup));
+    set_count(result, "scheduled_time_ticks", ticks);
+    if (json_object_get(result, "modeled_time_ticks"))
+        set_count(result, "modeled_time_ticks", ticks);
+    if (window->phase != WINDOW_BEFORE)
+        json_object_set_new(result, "window",
+                            json_pack("{sI sI sI}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
+                                      (json_int_t)window->end_cycle, "instructions_before",
+                                      (json_int_t)(plan_count(plan, "skip", 0) + window->before)));
+}
+
+static void add_process(json_t *result, const struct guest *guest)
+{
+    int code;
+    json_object_set_new(result, "exit_code", process_exit_code(guest, &code) ? json_integer(code) : json_null());
+    size_t count;
+    const struct unknown_call *calls = process_unknown_calls(guest, &count);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_pack("{sI ss? sI}", "number", (json_int_t)calls[i].number, "name",
+                                              calls[i].name, "count", (json_int_t)calls[i].count));
+    json_object_set_new(result, "unknown_syscalls", list);
+}
+
+static void add_final_state(json_t *result, const struct guest *guest)
+{
+    json_t *registers = json_array();
+    for (size_t i = 0; i < 32; i++)
+        json_array_append_new(registers, json_integer((uint32_t)guest->oracle.registers[i]));
+    enum trap ending = bare_ending(guest);
+    json_object_set_new(result, "final_state",
+                        json_pack("{so ss? so}", "pc", json_sprintf("0x%x", (uint32_t)guest->oracle.pc), "trap",
+                                  ending == TRAP_NONE ? NULL : trap_name(ending), "registers", registers));
+}
+
+void result_add_guest(json_t *result, const struct run_plan *plan, const struct guest *guest)
+{
+    if (plan->setup->kind == WORKLOAD_LINUX)
+        add_process(result, guest);
+    else if (plan->setup->kind == WORKLOAD_BARE)
+        add_final_state(result, guest);
+}
+
+/* Not getrusage, whose figure is at least that of the process that started this one. */
+static json_t *peak_resident_kib(void)
+{
+    static const char key[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "re");
+    json_t *peak = json_null();
+    for (char line[256]; status && json_is_null(peak) && fgets(line, sizeof line, status);)
+        if (!strncmp(line, key, strlen(key)))
+            peak = json_integer(strtoll(line + strlen(key), NULL, 10));
+    if (status)
+        fclose(status);
+    return peak;
+}
+
+void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,
+                     const struct mt_totals *trace)
+{
+    double reset = simulation->reset_seconds, verification = simulation->verification_seconds;
+    json_t *host =
+        json_pack("{sf sf sf}", "setup_seconds", times->setup_seconds + reset, "execution_seconds",
+                  fmax(0, times->execution_seconds - reset - verification), "verification_seconds", verification);
+    if (trace) {
+        set_count(host, "trace_events", trace->events);
+        set_count(host, "trace_dropped", trace->dropped);
+        set_count(host, "trace_partitions", trace->partitions);
+        set_count(host, "trace_bytes", trace->bytes);
+    }
+    json_object_set_new(result, "host", host);
+    json_object_set_new(result, "peak_rss_kib", peak_resident_kib());
+}
+
+bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err)
+{
+    char *clock = path_join(directory, "clock.json"), *path = path_join(directory, "result.json");
+    bool ok = json_write_file(clock, plan->clock, err) && json_write_file(path, result, err);
+    free(clock);
+    free(path);
+    return ok;
+}
+
+bool driver_result_succeeded(const json_t *result)
+{
+    int status = vocabulary_find(&status_words, json_get_text(result, "status", ""));
+    return status == STATUS_PREFIX || (status >= 0 && status_is_good((enum status)status));
+}

@@ -1,0 +1,109 @@
+#include "sim/driver/source.h"
+#include "common/alloc.h"
+#include "common/archive.h"
+#include "common/file.h"
+#include "common/number.h"
+#include "sim/driver/setup.h"
+#include "sim/linux/process.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool stage_files(const json_t *files, const char *work, struct error *err)
+{
+    bool ok = file_make_directories(work, err);
+    for (size_t i = 0; ok && i < json_array_size(files); i++)
+        ok = archive_stage(json_string_value(json_array_get(files, i)), work, ARCHIVE_DEFAULT_LIMIT_BYTES, err);
+    return ok;
+}
+
+static struct guest *open_process(const struct run_plan *plan, const char *directory, struct error *err)
+{
+    json_t *args = json_object_get(plan->options, "args"), *env = json_object_get(plan->options, "env"), *value;
+    size_t argument_count = json_array_size(args), count = 0;
+    char **words = xcalloc(argument_count + json_object_size(env) + 1, sizeof *words);
+    for (; count < argument_count; count++)
+        words[count] = xstrdup(json_string_value(json_array_get(args, count)));
+    const char *key;
+    json_object_foreach(env, key, value)
+        words[count++] = xformat("%s=%s", key, json_string_value(value));
+    char *work = path_join(directory, "work"), *out = path_join(directory, "stdout.txt"),
+         *errors = path_join(directory, "stderr.txt");
+    struct process_options options = {
+        .image = plan->setup->image,
+        .image_name = plan_text(plan, "elf"),
+        .arguments = (const char *const *)words,
+        .argument_count = argument_count,
+        .environment = (const char *const *)words + argument_count,
+        .environment_count = count - argument_count,
+        .stdin_path = plan_text(plan, "stdin"),
+        .work_directory = work,
+        .stdout_path = out,
+        .stderr_path = errors,
+        .output_limit_bytes =
+            plan_has(plan, "max_output_mib") ? plan_count(plan, "max_output_mib", 0) << 20 : UINT64_MAX,
+        .expected_exit = (int)plan_count(plan, "expect_exit", 0),
+        .expected_stdout_path = plan_text(plan, "expect_stdout"),
+    };
+    bool staged = stage_files(json_object_get(plan->options, "files"), work, err);
+    struct guest *guest = staged ? process_create(&options, err) : NULL;
+    while (count)
+        free(words[--count]);
+    free(words);
+    free(work);
+    free(out);
+    free(errors);
+    return guest;
+}
+
+bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err)
+{
+    const struct run_setup *setup = plan->setup;
+    if (setup->kind == WORKLOAD_CHAMPSIM)
+        simulation->champsim = champsim_open(plan_text(plan, "champsim"), err);
+    else if (setup->kind == WORKLOAD_LINUX)
+        simulation->guest = open_process(plan, directory, err);
+    else
+        simulation->guest = bare_create(setup->image, &setup->verdict);
+    return simulation->guest || simulation->champsim;
+}
+
+static bool skip_records(struct simulation *simulation, uint64_t count, uint64_t *skipped)
+{
+    struct champsim_insn insn;
+    for (*skipped = 0; *skipped < count; ++*skipped) {
+        if (champsim_next(simulation->champsim, &insn))
+            continue;
+        if (champsim_damage(simulation->champsim))
+            outcome_set(&simulation->outcome, STATUS_FAILED, "%s", champsim_damage(simulation->champsim));
+        return false;
+    }
+    return true;
+}
+
+bool source_skip(const struct run_plan *plan, struct simulation *simulation)
+{
+    uint64_t wanted = plan_count(plan, "skip", 0), *budget = &simulation->budget.instructions;
+    uint64_t count = min_u64(wanted, *budget), skipped;
+    bool running;
+    if (simulation->guest) {
+        running = guest_fast_forward(simulation->guest, count, &simulation->outcome) == GUEST_RUNNING;
+        skipped = simulation->guest->oracle.retired;
+    } else {
+        running = skip_records(simulation, count, &skipped);
+    }
+    if (!running)
+        outcome_set(&simulation->outcome, STATUS_FAILED, "the %s ends after %" PRIu64 " instructions, within --skip",
+                    simulation->guest ? "program" : "trace", skipped);
+    else if (count < wanted)
+        outcome_set(&simulation->outcome, STATUS_INSTRUCTION_LIMIT, "--max-instructions was reached within --skip");
+    *budget -= *budget == UINT64_MAX ? 0 : count;
+    return running && count == wanted;
+}
+
+void source_close(struct simulation *simulation)
+{
+    if (simulation->guest)
+        simulation->guest->ops->destroy(simulation->guest);
+    if (simulation->champsim)
+        champsim_close(simulation->champsim);
+}

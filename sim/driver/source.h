@@ -1,0 +1,14 @@
+/* Where a simulation's instructions come from: a guest or a trace. */
+#ifndef SIM_DRIVER_SOURCE_H
+#define SIM_DRIVER_SOURCE_H
+
+#include "sim/driver/driver.h"
+#include "sim/measure/simulation.h"
+
+/* Sets the simulation's guest or trace, with the guest's files in `directory`. */
+bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err);
+/* Carries out --skip, and takes it from the budget. False, with the outcome set, if the run ends there. */
+bool source_skip(const struct run_plan *plan, struct simulation *simulation);
+void source_close(struct simulation *simulation);
+
+#endif

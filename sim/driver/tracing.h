@@ -1,0 +1,16 @@
+/* A run's trace: opening it with the chosen domains, and describing it to the compiler. */
+#ifndef SIM_DRIVER_TRACING_H
+#define SIM_DRIVER_TRACING_H
+
+#include "sim/driver/driver.h"
+#include "sim/measure/simulation.h"
+
+bool tracing_check(const struct run_plan *plan, struct error *err);
+/* `trace` is the directory for the partitions. */
+struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, const struct driver_hooks *hooks,
+                               struct error *err);
+/* Closes the simulation's tracer; a failure becomes its outcome. A trace without a window is removed. */
+void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
+                   struct mt_totals *totals);
+
+#endif

@@ -1,0 +1,17 @@
+/* The in-order cores: one run loop for both fidelities. The simulation's guest must be a bare-metal one. */
+#ifndef SIM_INORDER_INORDER_H
+#define SIM_INORDER_INORDER_H
+
+#include "sim/inorder/model.h"
+#include "sim/measure/simulation.h"
+
+/* Runs until the program ends, the window is filled or a budget is spent. Unless it is null, the array `cycle_trace`
+ * gets an entry for each cycle. */
+void inorder_run(struct simulation *simulation, const struct inorder_config *config, json_t *cycle_trace);
+
+/* The same with a core of the caller's making, such as one with a planted fault. */
+typedef struct model *model_factory(const struct model_setup *setup, void *context);
+void inorder_run_model(struct simulation *simulation, const struct inorder_config *config, json_t *cycle_trace,
+                       model_factory *factory, void *context);
+
+#endif
