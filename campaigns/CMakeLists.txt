@@ -10,6 +10,7 @@ foreach(campaign ${campaigns})
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${campaign} "${text}")
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${campaign} DESTINATION ${share}/campaigns)
 endforeach()
+install(DIRECTORY bare-metal DESTINATION ${share})
 
 find_program(GUEST_CC riscv64-linux-gnu-gcc)
 if(NOT GUEST_CC)

@@ -72,3 +72,9 @@ class Case(unittest.TestCase):
         """One simulation: its directory and its result."""
         run = cls.new_path()
         return run, json.loads(microflow("sim", "-o", run, *options, status=status).stdout)
+
+    def assert_refused(self, words, *options):
+        """`sim` rejects the options as bad input, with these words."""
+        done = microflow("sim", *options, status=2)
+        self.assertIn(words, done.stderr)
+        self.assertEqual(done.stdout, "")
