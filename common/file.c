@@ -152,3 +152,14 @@ bool file_remove_tree(const char *path, struct error *err)
         return true;
     return error_system(err, ERROR_IO, errno, "cannot remove %s", path);
 }
+
+char *file_make_temporary_directory(struct error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = path_join(parent && parent[0] ? parent : "/tmp", "microflow-XXXXXX");
+    if (mkdtemp(path))
+        return path;
+    error_format(err, ERROR_IO, errno, "cannot create %s", path);
+    free(path);
+    return NULL;
+}

@@ -23,6 +23,8 @@ bool file_write_all(int descriptor, const void *data, size_t bytes, const char *
 bool file_read_at(int descriptor, void *data, size_t bytes, uint64_t offset, const char *path, struct error *err);
 
 bool file_make_directories(const char *path, struct error *err);
+/* A new, empty directory under $TMPDIR. */
+char *file_make_temporary_directory(struct error *err);
 /* Does not follow symbolic links. A missing path is no error. */
 bool file_remove_tree(const char *path, struct error *err);
 

@@ -29,7 +29,7 @@ bool compile_partition(const char *run_directory, uint64_t index, struct error *
 /* For a sealed trace: compiles the partitions that are left, adds the software layer if there is a trace/program.elf,
  * writes the manifest and removes trace/. Succeeds at once at COMPILE_DONE. */
 bool compile_finish(const char *run_directory, struct error *err);
-/* compile_finish, after making sure that the run is one whose MFIR means something. */
+/* compile_finish for a directory that a user named, which may be something other than a run. */
 bool compile_run(const char *run_directory, struct error *err);
 
 #endif

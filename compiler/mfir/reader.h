@@ -1,4 +1,5 @@
-/* Reading a run's MFIR. Each relation is one sequence of chunks; nothing here shows where shards were cut.
+/* Reading a run's MFIR. Each relation is one sequence of chunks of up to 1,024 rows; nothing here shows where shards
+ * were cut.
  *
  * Errors are sticky: after a missing or damaged shard, every read gives nothing, and mfir_status says why. Whoever
  * opened the MFIR asks before it uses any result. */
@@ -28,6 +29,11 @@ struct mfir *mfir_open(const char *run_directory, struct error *err);
 void mfir_close(struct mfir *mfir);
 bool mfir_status(const struct mfir *mfir, struct error *err);
 
+/* Verifies every file now. Otherwise a shard is verified, whole, when it is first read. */
+bool mfir_verify(struct mfir *mfir, struct error *err);
+
+const char *mfir_directory(const struct mfir *mfir);
+size_t mfir_shard_count(const struct mfir *mfir);
 const struct mfir_info *mfir_info(const struct mfir *mfir);
 int mfir_relation_count(const struct mfir *mfir);
 const struct mfir_relation *mfir_relation(const struct mfir *mfir, int relation);
@@ -54,7 +60,7 @@ struct mfir_scan {
 
 /* `columns` is a union of MFIR_COLUMN(). */
 void mfir_scan_begin(struct mfir_scan *scan, struct mfir *mfir, int relation, uint64_t columns);
-/* Before the first chunk: add a filter, or take the chunks from last to first. */
+/* Before the first chunk: add up to 16 filters, or take the chunks from last to first. */
 void mfir_scan_filter(struct mfir_scan *scan, struct mfir_filter filter);
 void mfir_scan_reverse(struct mfir_scan *scan);
 bool mfir_scan_next(struct mfir_scan *scan);
@@ -66,5 +72,11 @@ int64_t mfir_value(struct mfir *mfir, int relation, int64_t row, int column);
 int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value);
 /* The row of an instruction, in whichever of the three relations holds it, or MFIR_NULL. */
 int64_t mfir_find_instruction(struct mfir *mfir, int64_t seq, int *relation);
+
+/* A file beside the shards, which the manifest lists with its checksum. `*data` is null if there is none of that name.
+ */
+bool mfir_read_file(struct mfir *mfir, const char *name, void **data, size_t *bytes, struct error *err);
+/* Only from a struct mfir_annotation. */
+bool mfir_write_file(struct mfir *mfir, const char *name, const void *data, size_t bytes, struct error *err);
 
 #endif

@@ -1,5 +1,6 @@
 #include "compiler/mfir/schema.h"
 #include "common/alloc.h"
+#include <stdlib.h>
 #include <string.h>
 
 #define COLUMN(constant, name, type, words, meaning) {name, type, words, meaning},
@@ -14,6 +15,27 @@ static const struct mfir_column dependence_columns[] = {MFIR_DEPENDENCE_COLUMNS(
 
 #define RELATION(constant, name, columns) {name, columns##_columns, COUNT_OF(columns##_columns)},
 const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS] = {MFIR_RELATIONS(RELATION)};
+
+static const char *const type_names[] = {"integer", "cycle", "flow", "address", "word"};
+const struct vocabulary mfir_type_words = {type_names, COUNT_OF(type_names)};
+
+struct vocabulary *mfir_vocabulary_create(const json_t *words)
+{
+    size_t count = json_array_size(words);
+    struct vocabulary *vocabulary = xmalloc(sizeof *vocabulary + count * sizeof(char *));
+    const char **names = (const char **)(vocabulary + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = json_is_string(json_array_get(words, i)) ? json_string_value(json_array_get(words, i)) : "";
+    *vocabulary = (struct vocabulary){names, count};
+    return vocabulary;
+}
+
+void mfir_own_relation_release(struct mfir_relation *relation)
+{
+    for (int i = 0; i < relation->column_count; i++)
+        free((void *)relation->columns[i].words);
+    free((void *)relation->columns);
+}
 
 int mfir_column_find(const struct mfir_relation *relation, const char *name)
 {

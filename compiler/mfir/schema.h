@@ -7,6 +7,8 @@
 #define COMPILER_MFIR_SCHEMA_H
 
 #include "common/vocabulary.h"
+#include <jansson.h>
+#include <stdbool.h>
 
 #define MFIR_NULL INT64_C(-1)
 enum { MFIR_KIND_SHIFT = 48 };
@@ -168,6 +170,13 @@ struct mfir_relation {
 };
 
 extern const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS];
+
+extern const struct vocabulary mfir_type_words;
+
+/* The words of a column of a run's own relation. It borrows the strings of the array `words`. */
+struct vocabulary *mfir_vocabulary_create(const json_t *words);
+/* Frees such a relation's columns and their words. */
+void mfir_own_relation_release(struct mfir_relation *relation);
 
 /* -1 if the relation has no such column. */
 int mfir_column_find(const struct mfir_relation *relation, const char *name);

@@ -2,9 +2,7 @@
 #ifndef COMPILER_MFIR_WRITER_H
 #define COMPILER_MFIR_WRITER_H
 
-#include "common/error.h"
-#include "compiler/mfir/schema.h"
-#include <jansson.h>
+#include "compiler/mfir/manifest.h"
 
 struct mfir_writer;
 
@@ -13,10 +11,11 @@ struct mfir_writer *mfir_writer_create(const char *run_directory, uint64_t shard
 /* `values` has one for each column of the fixed relation, MFIR_NULL where there is none. A failed write is reported by
  * mfir_writer_finish. */
 void mfir_writer_add(struct mfir_writer *writer, int relation, const int64_t *values);
-/* Writes the manifest, which lists any other file that is in RUN/mfir/ by now, and frees the writer. `description` is
- * borrowed and may be null. Its keys are the members of struct mfir_info, and "kinds", the names of the kinds of flow
- * and resource (by default only "instruction"). */
-bool mfir_writer_finish(struct mfir_writer *writer, const json_t *description, struct error *err);
+/* Writes the manifest and frees the writer; a failure removes RUN/mfir/. `description` is borrowed. Its keys are the
+ * members of struct mfir_info, and "kinds", the names of the kinds of flow and resource (by default only
+ * "instruction"). It and `annotation` may be null. */
+bool mfir_writer_finish(struct mfir_writer *writer, const json_t *description, const struct mfir_annotation *annotation,
+                        struct error *err);
 /* Frees the writer and removes RUN/mfir/. */
 void mfir_writer_abandon(struct mfir_writer *writer);
 

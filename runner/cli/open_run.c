@@ -25,6 +25,11 @@ unsigned cli_filters_given(const struct invocation *call)
            (json_object_get(call->given, "seq") ? FILTER_SEQ : 0U);
 }
 
+struct mfir *cli_open_mfir(const char *run_directory, struct error *err)
+{
+    return compile_run(run_directory, err) ? mfir_open(run_directory, err) : NULL;
+}
+
 struct analysis *cli_open_run(const struct invocation *call, const char *run_directory, struct error *err)
 {
     struct analysis_filter filter = {cli_filters_given(call), json_get_text(call->given, "function", NULL),

@@ -8,7 +8,13 @@
     X(sim) \
     X(clock) \
     /* traces */ \
+    X(compile) \
+    X(check) \
     /* analyses */ \
+    X(diagnose) \
+    X(analyze) \
+    X(whatif) \
+    X(diff) \
     /* other tools' formats */ \
     /* the program itself */ \
     X(help)

@@ -32,6 +32,8 @@ static char *describe_range(const struct setting *setting)
 {
     if (setting->type == SETTING_FLAG || setting->type == SETTING_NAME)
         return xstrdup(setting->type == SETTING_FLAG ? "true or false" : "a name");
+    if (setting->type == SETTING_ADDRESS)
+        return xstrdup("an address");
     if (setting->type != SETTING_CHOICE)
         return xformat("%s%u to %u", setting->type == SETTING_COUNT ? "" : "a power of two from ", setting->low,
                        setting->high);
@@ -60,6 +62,8 @@ static bool store_value(const struct setting *setting, void *member, const char 
             return false;
         memcpy(memset(member, 0, MACHINE_NAME_BYTES), value, strlen(value) + 1);
         return true;
+    case SETTING_ADDRESS:
+        return number_parse(value, member, &ignored);
     case SETTING_CHOICE:
         if (vocabulary_find(setting->choices, value) < 0)
             return false;
@@ -196,6 +200,8 @@ bool machine_validate(const struct machine *machine, struct error *err)
 {
     if (machine->dram.trfc_ps > machine->dram.trefi_ps / 2)
         return error_set(err, "dram.trfc_ps must be at most half of dram.trefi_ps");
+    if (machine->ideal.from_pc && machine->ideal.to_pc <= machine->ideal.from_pc)
+        return error_set(err, "ideal.to_pc must be above ideal.from_pc");
     return validate_cache("l1i", &machine->l1i, err) && validate_cache("l1d", &machine->l1d, err) &&
            validate_cache("l2", &machine->l2, err) && validate_cache("llc", &machine->llc, err);
 }
@@ -208,6 +214,8 @@ static json_t *value_to_json(const struct machine *machine, const struct setting
         return json_boolean(*(const bool *)member);
     case SETTING_NAME:
         return json_text(member);
+    case SETTING_ADDRESS:
+        return json_integer((json_int_t) * (const uint64_t *)member);
     case SETTING_CHOICE:
         return json_string(vocabulary_name(setting->choices, *(const uint32_t *)member));
     default:

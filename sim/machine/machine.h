@@ -44,8 +44,15 @@ struct machine {
     struct dram_settings dram;
     struct {
         bool branch, l1i, l1d;
+        uint64_t from_pc, to_pc;
     } ideal;
 };
+
+/* Whether one of the ideal.* flags holds for the instruction at `pc`. */
+static inline bool machine_idealizes(const struct machine *machine, bool flag, uint64_t pc)
+{
+    return flag && (!machine->ideal.to_pc || (pc >= machine->ideal.from_pc && pc < machine->ideal.to_pc));
+}
 
 /* A preset's name, or the path of a file. A file starts from the preset in its "base", by default golden-cove. */
 bool machine_load(struct machine *machine, const char *preset_or_path, struct error *err);

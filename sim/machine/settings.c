@@ -84,6 +84,8 @@ const struct setting machine_settings[] = {
     FLAG(ideal.branch, "prediction is never wrong"),
     FLAG(ideal.l1i, "the L1I always hits"),
     FLAG(ideal.l1d, "the L1D always hits"),
+    SETTING(ideal.from_pc, SETTING_ADDRESS, 0, 0, NULL, "with ideal.to_pc, the first address that ideal.* applies to"),
+    SETTING(ideal.to_pc, SETTING_ADDRESS, 0, 0, NULL, "the address after the last; 0: ideal.* applies everywhere"),
     {0},
 };
 /* clang-format on */

@@ -4,7 +4,7 @@
 
 #include "common/vocabulary.h"
 
-enum setting_type { SETTING_COUNT, SETTING_POWER_OF_TWO, SETTING_FLAG, SETTING_NAME, SETTING_CHOICE };
+enum setting_type { SETTING_COUNT, SETTING_POWER_OF_TWO, SETTING_FLAG, SETTING_NAME, SETTING_CHOICE, SETTING_ADDRESS };
 
 struct setting {
     const char *key;

@@ -35,6 +35,7 @@ struct hierarchy *hierarchy_create(const struct machine *machine, completion_han
     h->completions.object_bytes = sizeof(struct completion);
     for (enum level level = LEVEL_L1I; level <= LEVEL_LLC; level++)
         cache_init(&h->caches[level], level, settings_of(machine, level));
+    h->machine = *machine;
     h->caches[LEVEL_L1I].ideal = machine->ideal.l1i;
     h->caches[LEVEL_L1D].ideal = machine->ideal.l1d;
     h->caches[LEVEL_L1I].below = h->caches[LEVEL_L1D].below = &h->caches[LEVEL_L2];
@@ -175,15 +176,50 @@ static inline bool look_up(struct hierarchy *h, struct cache *cache, const struc
     return slot != NO_SLOT;
 }
 
+static void install(struct hierarchy *h, struct cache *cache, const struct request *fill, uint64_t cycle);
+
+/* The whole life of a request that brings its own data. */
+static void install_at_once(struct hierarchy *h, struct cache *cache, struct request *fill, uint64_t cycle)
+{
+    if (h->recorder)
+        recorder_begin_request(h->recorder, fill);
+    fill->level = (uint8_t)cache->level;
+    fill->acquire = cycle;
+    install(h, cache, fill, cycle);
+    if (h->recorder)
+        recorder_end_request(h->recorder, fill, cycle);
+    pool_give(&h->requests, fill);
+}
+
+/* Where only some code is ideal, its lines appear at once, as if perfectly prefetched: other code finds them too. */
+static void conjure(struct hierarchy *h, struct cache *cache, const struct access *access, uint64_t line,
+                    uint64_t cycle)
+{
+    if (cache_find_miss(cache, line))
+        return;
+    if (cache_find(cache, line) == NO_SLOT) {
+        struct request *fill = new_request(h, cache->level, access, line, cycle);
+        fill->root.kind = ACCESS_PREFETCH;
+        fill->unprompted = true;
+        fill->links.parent = access->seq;
+        install_at_once(h, cache, fill, cycle);
+    }
+    look_up(h, cache, access, NULL, line, cycle);
+}
+
 bool hierarchy_access(struct hierarchy *h, const struct access *access, uint64_t cycle)
 {
     struct cache *cache = &h->caches[access->kind <= ACCESS_STORE ? LEVEL_L1D : LEVEL_L1I];
     uint64_t line = access->address / LINE_BYTES;
-    if (access->kind != ACCESS_PREFETCH) {
-        cache->counters.accesses++;
-        return cache->ideal || look_up(h, cache, access, NULL, line, cycle);
+    cache->counters.accesses += access->kind != ACCESS_PREFETCH;
+    if (machine_idealizes(&h->machine, cache->ideal, access->pc)) {
+        if (h->machine.ideal.to_pc)
+            conjure(h, cache, access, line, cycle);
+        return true;
     }
-    if (cache->ideal || cache_find(cache, line) != NO_SLOT)
+    if (access->kind != ACCESS_PREFETCH)
+        return look_up(h, cache, access, NULL, line, cycle);
+    if (cache_find(cache, line) != NO_SLOT)
         return true;
     prefetch(h, cache, access, NULL, line, cycle);
     return false;
@@ -209,8 +245,6 @@ static void descend(struct hierarchy *h, struct request *upper, uint64_t cycle)
         agenda_add(&h->agenda, end, ACTION_FINISH, read);
 }
 
-static void install(struct hierarchy *h, struct cache *cache, const struct request *fill, uint64_t cycle);
-
 /* A whole line is written, so the level below takes it without fetching, and without an MSHR. */
 static void write_back(struct hierarchy *h, struct cache *below, const struct request *evictor, uint64_t line,
                        uint64_t cycle)
@@ -230,18 +264,13 @@ static void write_back(struct hierarchy *h, struct cache *below, const struct re
     write->root.kind = ACCESS_WRITEBACK;
     write->dirty = write->unprompted = true;
     write->links.parent = evictor->links.flow;
-    if (h->recorder)
-        recorder_begin_request(h->recorder, write);
-    if (!below) {
-        dram_submit(&h->dram, write);
+    if (below) {
+        install_at_once(h, below, write, cycle);
         return;
     }
-    write->level = (uint8_t)below->level;
-    write->acquire = cycle;
-    install(h, below, write, cycle);
     if (h->recorder)
-        recorder_end_request(h->recorder, write, cycle);
-    pool_give(&h->requests, write);
+        recorder_begin_request(h->recorder, write);
+    dram_submit(&h->dram, write);
 }
 
 static void install(struct hierarchy *h, struct cache *cache, const struct request *fill, uint64_t cycle)

@@ -9,6 +9,7 @@
 #include "sim/memory/recorder.h"
 
 struct hierarchy {
+    struct machine machine;
     struct agenda agenda;
     struct dram dram;
     struct pool requests, targets, completions;

@@ -59,7 +59,7 @@ static void retire(struct core *core, struct uop *uop, bool measured, bool first
     queue_release(core, QUEUE_ROB, uop->seq);
     if (uop->destination)
         release_registers(core, uop);
-    if (uop->insn.control && !core->machine.ideal.branch)
+    if (uop->insn.control && core->branches)
         branch_retire(core->branches, uop->taken, uop->next_pc);
     if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
         lsq_commit(core, uop);

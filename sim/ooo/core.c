@@ -77,7 +77,8 @@ struct core *core_create(struct simulation *simulation, const struct machine *ma
 
     create_backend(core, machine);
     connect_source(core);
-    core->branches = branch_unit_create(machine, in_flight);
+    if (!machine->ideal.branch || machine->ideal.to_pc)
+        core->branches = branch_unit_create(machine, in_flight);
     core->memory = hierarchy_create(machine, access_done, core);
     if (simulation->tracer) {
         core_trace_init(&core->trace, simulation->tracer);
@@ -96,7 +97,8 @@ void core_destroy(struct core *core)
         guest->mirrors[i] = NULL;
     }
     hierarchy_destroy(core->memory);
-    branch_unit_destroy(core->branches);
+    if (core->branches)
+        branch_unit_destroy(core->branches);
     void *blocks[] = {core->ring,
                       core->frontend.blocks,
                       core->scheduler.ready,

@@ -157,6 +157,7 @@ struct lookahead {
     struct hart hart;
     uint64_t *next_pcs;
     uint64_t position;
+    uint64_t wrong_from; /* the position at which prediction left its path, or 0 */
 };
 
 struct core {
@@ -174,7 +175,7 @@ struct core {
     struct frontend frontend;
 
     struct simulation *simulation;
-    struct branch_unit *branches;
+    struct branch_unit *branches; /* null where all prediction is ideal */
     struct hierarchy *memory;
     struct hart committed; /* the core's own architectural state */
     struct lookahead lookahead;

@@ -9,7 +9,6 @@ void fetch_redirect(struct core *core, uint64_t pc, uint64_t request_cycle, enum
     front->predict_cycle = request_cycle;
     front->fetch_cycle = request_cycle + core->machine.l1i.latency;
     front->block_head = front->block_tail;
-    front->next_break = bound == BOUND_BTB ? BREAK_BTB : BREAK_TAKEN;
     front->line = front->prefetched_line = NEVER;
     front->miss_token++;
     front->bound = (uint8_t)bound;

@@ -25,19 +25,36 @@ static void ask_branch_unit(struct core *core, struct uop *uop, uint64_t direct_
         uop->next_pc = prediction.target;
 }
 
+/* Predicts a branch whose outcome is known, and says whether fetch goes the right way. Where ideal.branch covers only
+ * some code, the branch unit still sees it all, so that history and the return stack serve the rest. */
+static bool predict_known(struct core *core, struct uop *uop, bool taken, uint64_t next_pc)
+{
+    if (core->branches)
+        ask_branch_unit(core, uop, next_pc);
+    bool right = uop->next_pc == next_pc && (uop->taken == taken || !core->records);
+    if (!machine_idealizes(&core->machine, core->machine.ideal.branch, uop->pc))
+        return right;
+    if (core->branches && !right)
+        branch_recover(core->branches, uop->ticket, taken, next_pc);
+    uop->taken = taken;
+    uop->next_pc = next_pc;
+    uop->btb_miss = uop->throttling = false;
+    return true;
+}
+
 /* A position that a memory-order squash brings round again is answered from the first time. */
 static void ask_lookahead(struct core *core, struct uop *uop)
 {
     struct lookahead *ahead = &core->lookahead;
-    uint32_t slot = uop_slot(core, uop);
+    uint64_t *next_pc = &ahead->next_pcs[uop_slot(core, uop)];
     if (core->predicted > ahead->position) {
         struct step step;
-        bool stepped = hart_step(&ahead->hart, &step) == TRAP_NONE;
-        ahead->next_pcs[slot] = stepped ? ahead->hart.pc : uop->next_pc;
+        *next_pc = hart_step(&ahead->hart, &step) == TRAP_NONE ? ahead->hart.pc : uop->next_pc;
         ahead->position = core->predicted;
     }
-    uop->taken = uop->insn.control > CONTROL_CONDITIONAL || ahead->next_pcs[slot] != uop->next_pc;
-    uop->next_pc = ahead->next_pcs[slot];
+    bool taken = uop->insn.control > CONTROL_CONDITIONAL || *next_pc != uop->next_pc;
+    if (uop->insn.control && !predict_known(core, uop, taken, *next_pc))
+        ahead->wrong_from = core->predicted;
 }
 
 void predict_resynchronize(struct core *core)
@@ -66,7 +83,7 @@ static struct uop *next_from_program(struct core *core)
     uint64_t pc_mask = core->committed.isa == ISA_RV32I ? UINT32_MAX : UINT64_MAX;
     if (unit_serializes(uop->insn.unit))
         core->frontend.predict_cycle = NEVER;
-    else if (core->lookahead.next_pcs)
+    else if (core->lookahead.next_pcs && !core->lookahead.wrong_from)
         ask_lookahead(core, uop);
     else if (uop->insn.control)
         ask_branch_unit(core, uop, (uop->pc + (uint64_t)(int64_t)uop->insn.imm) & pc_mask);
@@ -90,13 +107,7 @@ static struct uop *next_from_trace(struct core *core)
         uop->sources[i] = i < record->source_count ? record->sources[i] : 0;
     uop->destination = record->destination_count ? DESTINATION_INT : DESTINATION_NONE;
     uop->next_pc = record->next_pc;
-    if (!record->control)
-        return uop;
-    if (core->machine.ideal.branch)
-        uop->taken = record->taken;
-    else
-        ask_branch_unit(core, uop, record->next_pc);
-    if (uop->taken != record->taken || uop->next_pc != record->next_pc) {
+    if (record->control && !predict_known(core, uop, record->taken, record->next_pc)) {
         uop->mispredict = (uint8_t)squash_cause_of(uop, record->taken);
         core->frontend.predict_cycle = NEVER;
     }

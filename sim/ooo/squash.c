@@ -40,20 +40,28 @@ static void remove_victims(struct core *core, const struct squash *squash)
     core->blocked = QUEUE_COUNT;
 }
 
-/* Returns the pc to restart from. */
+/* Returns the pc to restart from. The first uop's break is the one that it would have had with no squash. */
 static uint64_t repair_prediction(struct core *core, const struct squash *squash)
 {
+    struct frontend *front = &core->frontend;
+    if (squash->first <= core->lookahead.wrong_from)
+        core->lookahead.wrong_from = 0;
     if (squash->cause == SQUASH_MEMORY_ORDER) {
         const struct uop *load = uop_at(core, squash->first);
-        branch_rewind(core->branches, load->ticket);
-        core->frontend.ticket = load->ticket;
+        if (core->branches)
+            branch_rewind(core->branches, load->ticket);
+        front->ticket = load->ticket;
+        front->next_break = load->fetch_break == BREAK_BTB ? BREAK_TAKEN : load->fetch_break;
         return load->pc;
     }
     const struct uop *branch = uop_at(core, squash->first - 1);
-    if (!core->machine.ideal.branch) {
+    if (core->branches) {
         branch_recover(core->branches, branch->ticket, branch->taken, branch->next_pc);
-        core->frontend.ticket = branch->ticket + 1;
+        front->ticket = branch->ticket + 1;
     }
+    front->next_break = branch->taken                                  ? BREAK_TAKEN
+                        : (branch->next_pc ^ branch->pc) >= LINE_BYTES ? BREAK_LINE
+                                                                       : BREAK_NONE;
     return branch->next_pc;
 }
 

@@ -1,0 +1,110 @@
+/* Random access: by row, and by value. */
+#include "common/alloc.h"
+#include "common/number.h"
+#include "common/sorted.h"
+#include "compiler/mfir/store.h"
+
+const struct stored_chunk *store_chunk_of(const struct stored_relation *relation, int64_t row)
+{
+    return &relation->chunks[SORTED_BELOW(relation->chunks, relation->chunk_count, row + 1) - 1];
+}
+
+static struct decoded_slice *slice_at(struct mfir *mfir, struct stored_relation *relation,
+                                      const struct stored_chunk *chunk, size_t slice, int column)
+{
+    struct decoded_slice **place =
+        &relation->columns[column].slices[((size_t)chunk->first_slice + slice) % CACHED_SLICES];
+    if (!*place)
+        *place = xcalloc(1, sizeof **place);
+    int64_t first_row = chunk->first_row + (int64_t)(slice * SLICE_ROWS);
+    if (!(*place)->rows || (*place)->first_row != first_row) {
+        (*place)->first_row = first_row;
+        (*place)->rows = store_slice_rows(chunk, slice);
+        int base = store_base(chunk, column);
+        store_decode(mfir, relation, chunk, slice, column,
+                     base < 0 ? NULL : slice_at(mfir, relation, chunk, slice, base)->values, (*place)->values);
+    }
+    return *place;
+}
+
+int64_t mfir_value(struct mfir *mfir, int relation, int64_t row, int column)
+{
+    struct stored_relation *stored = &mfir->relations[relation];
+    struct decoded_slice *slice = stored->columns[column].recent;
+    if (!slice || (uint64_t)row - (uint64_t)slice->first_row >= slice->rows) {
+        if (row < 0 || row >= stored->rows)
+            return MFIR_NULL;
+        const struct stored_chunk *chunk = store_chunk_of(stored, row);
+        slice = slice_at(mfir, stored, chunk, (size_t)(row - chunk->first_row) / SLICE_ROWS, column);
+        stored->columns[column].recent = slice;
+    }
+    return slice->values[row - slice->first_row];
+}
+
+static const struct chunk_bounds *bounds_of(struct stored_relation *relation, int column)
+{
+    if (relation->columns[column].bounds)
+        return relation->columns[column].bounds;
+    struct chunk_bounds *bounds = xcalloc(relation->chunk_count + 1, sizeof *bounds);
+    int64_t greatest = INT64_MIN, least = INT64_MAX;
+    for (size_t i = 0, back = relation->chunk_count - 1; i < relation->chunk_count; i++, back--) {
+        const struct index_entry *early = relation->chunks[i].entries[column],
+                                 *late = relation->chunks[back].entries[column];
+        bounds[i].greatest_so_far = greatest = early ? max_i64(greatest, early->maximum) : greatest;
+        bounds[back].least_to_come = least = late ? min_i64(least, late->minimum) : least;
+    }
+    return relation->columns[column].bounds = bounds;
+}
+
+static void survey(struct piece *piece, size_t number, const struct decoded_slice *slice)
+{
+    bool sorted = true;
+    for (size_t i = 1; i < slice->rows; i++)
+        sorted &= slice->values[i - 1] <= slice->values[i];
+    piece->ranges[number] = encoding_range(slice->values, slice->rows, EMPTY_RANGE);
+    piece->ranged |= 1U << number;
+    piece->sorted |= (uint32_t)sorted << number;
+}
+
+static int64_t find_in_chunk(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
+                             int column, int64_t value)
+{
+    struct piece *piece = store_piece(mfir, relation, chunk, column);
+    for (size_t number = 0; piece && number * SLICE_ROWS < chunk->rows; number++) {
+        if (!(piece->ranged >> number & 1))
+            survey(piece, number, slice_at(mfir, relation, chunk, number, column));
+        if (value < piece->ranges[number].low || value > piece->ranges[number].high)
+            continue;
+        const struct decoded_slice *slice = slice_at(mfir, relation, chunk, number, column);
+        bool sorted = piece->sorted >> number & 1;
+        size_t at = sorted ? SORTED_BELOW(slice->values, slice->rows, value) : 0;
+        while (!sorted && at < slice->rows && slice->values[at] != value)
+            at++;
+        if (at < slice->rows && slice->values[at] == value)
+            return slice->first_row + (int64_t)at;
+    }
+    return MFIR_NULL;
+}
+
+int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value)
+{
+    struct stored_relation *stored = &mfir->relations[relation];
+    const struct chunk_bounds *bounds = bounds_of(stored, column);
+    int64_t row = MFIR_NULL;
+    for (size_t i = SORTED_BELOW(bounds, stored->chunk_count, value);
+         value != MFIR_NULL && row == MFIR_NULL && i < stored->chunk_count && bounds[i].least_to_come <= value; i++) {
+        const struct index_entry *entry = stored->chunks[i].entries[column];
+        if (entry && entry->minimum <= value && value <= entry->maximum)
+            row = find_in_chunk(mfir, stored, &stored->chunks[i], column, value);
+    }
+    return row;
+}
+
+int64_t mfir_find_instruction(struct mfir *mfir, int64_t seq, int *relation)
+{
+    for (*relation = MFIR_RETIRED;; ++*relation) {
+        int64_t row = mfir_find(mfir, *relation, INSN_SEQ, seq);
+        if (row != MFIR_NULL || *relation == MFIR_DISCARDED)
+            return row;
+    }
+}

@@ -1,0 +1,10 @@
+/* What must hold in any MFIR, whatever made it. */
+#ifndef COMPILER_MFIR_INVARIANTS_H
+#define COMPILER_MFIR_INVARIANTS_H
+
+#include "compiler/mfir/reader.h"
+
+/* Reads every value. The error names the first row that breaks a rule. */
+bool invariants_check(struct mfir *mfir, struct error *err);
+
+#endif

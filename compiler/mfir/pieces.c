@@ -1,0 +1,163 @@
+/* From a shard's bytes to the values of a slice, through a small cache for each column. */
+#include "common/alloc.h"
+#include "common/checksum.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "common/number.h"
+#include "compiler/mfir/deflate.h"
+#include "compiler/mfir/manifest.h"
+#include "compiler/mfir/store.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool fail(struct mfir *mfir, size_t shard, const char *why)
+{
+    mfir->failed = true;
+    return error_damaged(&mfir->err, "%s is damaged: %s", mfir->shards[shard].path, why);
+}
+
+/* Into mfir->packed. */
+static bool read_bytes(struct mfir *mfir, size_t shard, uint64_t offset, size_t bytes)
+{
+    const char *path = mfir->shards[shard].path;
+    if (mfir->descriptor < 0 || mfir->open_shard != shard) {
+        if (mfir->descriptor >= 0)
+            close(mfir->descriptor);
+        mfir->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+        mfir->open_shard = shard;
+    }
+    bool ok = mfir->descriptor >= 0 || error_system(&mfir->err, ERROR_DAMAGED, errno, "cannot read %s", path);
+    ARRAY_RESERVE(mfir->packed, mfir->packed_capacity, bytes);
+    mfir->failed = !ok || !file_read_at(mfir->descriptor, mfir->packed, bytes, offset, path, &mfir->err);
+    return !mfir->failed;
+}
+
+bool store_verify_shard(struct mfir *mfir, size_t number)
+{
+    struct stored_shard *shard = &mfir->shards[number];
+    if (mfir->failed || shard->verified)
+        return !mfir->failed;
+    uint64_t checksum = 0, total = (uint64_t)json_get_integer(shard->entry, "bytes", 0);
+    for (uint64_t at = 0; at < total; at += CHECKSUM_PIECE_BYTES) {
+        size_t bytes = min_u64(total - at, CHECKSUM_PIECE_BYTES);
+        if (!read_bytes(mfir, number, at, bytes))
+            return false;
+        checksum = checksum_bytes(mfir->packed, bytes, checksum);
+    }
+    shard->verified = manifest_entry_has_checksum(shard->entry, checksum);
+    return shard->verified || fail(mfir, number, "it fails its checksum");
+}
+
+/* The size of the data, or 0. */
+static size_t inflate_chunk(struct mfir *mfir, size_t shard, const struct index_entry *entry, uint8_t *data,
+                            size_t capacity)
+{
+    if (!read_bytes(mfir, shard, (uint64_t)entry->offset, (size_t)entry->bytes))
+        return 0;
+    size_t bytes = deflate_unpack(mfir->packed, (size_t)entry->bytes, data, capacity);
+    return bytes ? bytes : fail(mfir, shard, "a chunk does not inflate");
+}
+
+/* A column's far chunks follow its chunks of codes in the index. */
+static bool load_far_chunk(struct mfir *mfir, struct stored_column *column, size_t shard,
+                           const struct index_entry *codes, int64_t number)
+{
+    const struct index_entry *entry = codes, *end = mfir->shards[shard].index + mfir->shards[shard].index_count;
+    while (entry < end && !(entry->is_far && entry->number == number))
+        entry++;
+    if (entry == end || entry->relation != codes->relation || entry->column != codes->column)
+        return fail(mfir, shard, "far values are missing");
+    if (column->far_entry == entry)
+        return true;
+    uint8_t planes[FAR_CHUNK_VALUES * sizeof(int64_t)];
+    if (!column->far_values)
+        column->far_values = xmalloc(sizeof planes);
+    column->far_count = inflate_chunk(mfir, shard, entry, planes, sizeof planes) / sizeof(int64_t);
+    encoding_unshuffle(planes, column->far_count, column->far_count, column->far_values);
+    column->far_entry = entry;
+    return !mfir->failed;
+}
+
+static bool load_far(struct mfir *mfir, struct stored_column *column, size_t shard, const struct index_entry *codes,
+                     struct piece *piece)
+{
+    size_t wanted = (size_t)codes->far_count;
+    ARRAY_RESERVE(piece->far, piece->far_capacity, wanted + 1);
+    for (size_t done = 0; done < wanted;) {
+        size_t at = (size_t)codes->far_start + done, skip = at % FAR_CHUNK_VALUES;
+        size_t count = min_u64(wanted - done, FAR_CHUNK_VALUES - skip);
+        if (!load_far_chunk(mfir, column, shard, codes, (int64_t)(at / FAR_CHUNK_VALUES)))
+            return false;
+        if (skip + count > column->far_count)
+            return fail(mfir, shard, "far values are missing");
+        memcpy(piece->far + done, column->far_values + skip, count * sizeof *piece->far);
+        done += count;
+    }
+    return true;
+}
+
+static bool load_piece(struct mfir *mfir, struct stored_column *column, const struct stored_chunk *chunk,
+                       const struct index_entry *entry, struct piece *piece)
+{
+    if (!store_verify_shard(mfir, chunk->shard))
+        return false;
+    size_t rows = inflate_chunk(mfir, chunk->shard, entry, piece->codes, sizeof piece->codes), slice = 0;
+    if (rows < chunk->rows)
+        return !mfir->failed && fail(mfir, chunk->shard, "a chunk is too short");
+    for (; slice * SLICE_ROWS < chunk->rows; slice++)
+        piece->far_start[slice + 1] =
+            piece->far_start[slice] +
+            (uint32_t)encoding_count_far(piece->codes + slice * SLICE_ROWS, store_slice_rows(chunk, slice));
+    if (piece->far_start[slice] != entry->far_count)
+        return fail(mfir, chunk->shard, "a chunk and its index disagree");
+    piece->ranged = piece->sorted = 0;
+    return load_far(mfir, column, chunk->shard, entry, piece);
+}
+
+struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
+                          int number)
+{
+    struct stored_column *column = &relation->columns[number];
+    if (mfir->failed || !chunk->entries[number])
+        return NULL;
+    struct piece *oldest = NULL;
+    for (size_t i = 0; i < CACHED_PIECES; i++) {
+        if (!column->pieces[i]) {
+            oldest = column->pieces[i] = xcalloc(1, sizeof *oldest);
+            break;
+        }
+        if (column->pieces[i]->chunk == chunk) {
+            column->pieces[i]->used = ++mfir->clock;
+            return column->pieces[i];
+        }
+        if (!oldest || column->pieces[i]->used < oldest->used)
+            oldest = column->pieces[i];
+    }
+    oldest->chunk = chunk;
+    oldest->used = ++mfir->clock;
+    return load_piece(mfir, column, chunk, chunk->entries[number], oldest) ? oldest : NULL;
+}
+
+int store_base(const struct stored_chunk *chunk, int column)
+{
+    const struct index_entry *entry = chunk->entries[column];
+    return entry && encoding_has_base((struct encoding){(enum encoding_kind)entry->encoding, 0}) ? (int)entry->base
+                                                                                                 : -1;
+}
+
+void store_decode(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk, size_t slice,
+                  int column, const int64_t *base, int64_t *values)
+{
+    const struct piece *piece = store_piece(mfir, relation, chunk, column);
+    size_t rows = store_slice_rows(chunk, slice);
+    if (!piece) {
+        memset(values, 0xff, rows * sizeof *values);
+        return;
+    }
+    encoding_decode((enum encoding_kind)chunk->entries[column]->encoding, piece->codes + slice * SLICE_ROWS,
+                    piece->far + piece->far_start[slice], piece->far_start[slice + 1] - piece->far_start[slice], base,
+                    rows, values);
+}

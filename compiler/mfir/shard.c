@@ -1,0 +1,247 @@
+#include "compiler/mfir/shard.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/number.h"
+#include "compiler/mfir/deflate.h"
+#include "compiler/mfir/manifest.h"
+#include "compiler/mfir/shard_file.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The slice that is being filled, and the chunk that it will join. */
+struct open_column {
+    struct encoding encoding;
+    struct value_range range;
+    size_t far_start, far_waiting;
+    _Alignas(64) int64_t values[SLICE_ROWS];
+    uint8_t codes[CHUNK_ROWS];
+    int64_t far[FAR_CHUNK_VALUES + SLICE_ROWS + 1];
+};
+
+struct open_relation {
+    struct packed_relation packed; /* its rows are those of finished slices */
+    int number;
+    size_t slice_rows;
+    uint64_t in_slice; /* the columns that have values there */
+    struct open_column *columns[MFIR_MAX_COLUMNS];
+};
+
+struct shard {
+    const struct mfir_relation *own;
+    int count;
+    struct open_relation *relations[MFIR_MAX_RELATIONS];
+    struct deflater *deflater;
+    uint8_t *packed;
+    size_t packed_bytes, packed_capacity;
+    int64_t nulls[SLICE_ROWS];
+    uint8_t planes[FAR_CHUNK_VALUES * sizeof(int64_t)];
+};
+
+struct shard *shard_create(const struct mfir_relation *own, int own_count)
+{
+    struct shard *shard = xcalloc(1, sizeof *shard);
+    shard->own = own;
+    shard->count = MFIR_FIXED_RELATIONS + own_count;
+    shard->deflater = deflater_create();
+    memset(shard->nulls, 0xff, sizeof shard->nulls);
+    return shard;
+}
+
+void shard_destroy(struct shard *shard)
+{
+    if (!shard)
+        return;
+    for (int i = 0; i < shard->count; i++) {
+        for (int column = 0; shard->relations[i] && column < MFIR_MAX_COLUMNS; column++) {
+            free(shard->relations[i]->columns[column]);
+            free(shard->relations[i]->packed.columns[column].chunks);
+        }
+        free(shard->relations[i]);
+    }
+    deflater_destroy(shard->deflater);
+    free(shard->packed);
+    free(shard);
+}
+
+static void pack(struct shard *shard, struct open_relation *relation, int column, struct index_entry entry,
+                 const uint8_t *data, size_t bytes)
+{
+    if (shard->packed_bytes + deflate_bound(bytes) > shard->packed_capacity) {
+        shard->packed_capacity = 2 * shard->packed_capacity + 16 * deflate_bound(bytes);
+        shard->packed = xrealloc(shard->packed, shard->packed_capacity);
+    }
+    int own = relation->number - MFIR_FIXED_RELATIONS;
+    entry.relation = own < 0 ? relation->number : STORED_OWN_RELATIONS + own;
+    entry.column = column;
+    entry.encoding = relation->columns[column]->encoding.kind;
+    entry.base = relation->columns[column]->encoding.base;
+    entry.offset = (int64_t)shard->packed_bytes;
+    entry.bytes = (int64_t)deflater_pack(shard->deflater, data, bytes, shard->packed + shard->packed_bytes);
+    shard->packed_bytes += (size_t)entry.bytes;
+    struct packed_column *packed = &relation->packed.columns[column];
+    ARRAY_RESERVE(packed->chunks, packed->capacity, packed->count + 1);
+    packed->chunks[packed->count++] = entry;
+}
+
+/* HDF5 wants a dataset's last chunk as long as the others. */
+static void pack_far(struct shard *shard, struct open_relation *relation, int number)
+{
+    struct open_column *column = relation->columns[number];
+    size_t total = relation->packed.columns[number].far_count, count = min_u64(column->far_waiting, FAR_CHUNK_VALUES);
+    size_t stride = min_u64(total, FAR_CHUNK_VALUES);
+    encoding_shuffle(column->far, count, stride, shard->planes);
+    struct index_entry entry = {.is_far = 1, .number = (int64_t)((total - column->far_waiting) / FAR_CHUNK_VALUES)};
+    pack(shard, relation, number, entry, shard->planes, stride * sizeof(int64_t));
+    column->far_waiting -= count;
+    memmove(column->far, column->far + count, column->far_waiting * sizeof *column->far);
+}
+
+static void finish_chunk(struct shard *shard, struct open_relation *relation)
+{
+    size_t rows = relation->packed.rows;
+    for (int i = 0; i < relation->packed.schema->column_count; i++) {
+        struct open_column *column = relation->columns[i];
+        if (!column || column->range.low > column->range.high)
+            continue;
+        size_t far_count = relation->packed.columns[i].far_count;
+        struct index_entry entry = {.number = (int64_t)((rows - 1) / CHUNK_ROWS),
+                                    .far_start = (int64_t)column->far_start,
+                                    .far_count = (int64_t)(far_count - column->far_start),
+                                    .minimum = column->range.low,
+                                    .maximum = column->range.high};
+        pack(shard, relation, i, entry, column->codes, min_u64(rows, CHUNK_ROWS));
+        memset(column->codes, CODE_NULL, sizeof column->codes);
+        column->range = EMPTY_RANGE;
+        column->far_start = far_count;
+    }
+}
+
+static void finish_slice(struct shard *shard, struct open_relation *relation)
+{
+    size_t rows = relation->slice_rows, at = relation->packed.rows % CHUNK_ROWS;
+    for (uint64_t left = relation->in_slice; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        struct open_column *column = relation->columns[i];
+        int base = column->encoding.base;
+        size_t far =
+            encoding_encode(column->encoding.kind, column->values,
+                            relation->in_slice & MFIR_COLUMN(base) ? relation->columns[base]->values : shard->nulls,
+                            rows, column->codes + at, column->far + column->far_waiting);
+        column->range = encoding_range(column->values, rows, column->range);
+        column->far_waiting += far;
+        relation->packed.columns[i].far_count += far;
+        if (column->far_waiting >= FAR_CHUNK_VALUES)
+            pack_far(shard, relation, i);
+    }
+    relation->packed.rows += rows;
+    relation->slice_rows = relation->in_slice = 0;
+    if (relation->packed.rows % CHUNK_ROWS == 0)
+        finish_chunk(shard, relation);
+}
+
+static struct open_relation *open_relation(struct shard *shard, int number)
+{
+    if (!shard->relations[number]) {
+        shard->relations[number] = xcalloc(1, sizeof(struct open_relation));
+        shard->relations[number]->number = number;
+        shard->relations[number]->packed.schema =
+            number < MFIR_FIXED_RELATIONS ? &mfir_relations[number] : &shard->own[number - MFIR_FIXED_RELATIONS];
+    }
+    return shard->relations[number];
+}
+
+/* Brings columns into the slice, null so far. */
+static void enter_columns(struct open_relation *relation, uint64_t columns)
+{
+    for (uint64_t left = columns & ~relation->in_slice; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        if (!relation->columns[i]) {
+            struct open_column *column = relation->columns[i] = aligned_alloc(64, sizeof *column);
+            if (!column)
+                alloc_fail();
+            memset(column, 0, offsetof(struct open_column, far));
+            column->encoding = encoding_choose(relation->number, relation->packed.schema, i);
+            column->range = EMPTY_RANGE;
+        }
+        memset(relation->columns[i]->values, 0xff, relation->slice_rows * sizeof(int64_t));
+    }
+    relation->in_slice |= columns;
+}
+
+void shard_add(struct shard *shard, int number, const int64_t *const *columns, uint64_t present, size_t first,
+               size_t rows)
+{
+    while (rows) {
+        struct open_relation *relation = open_relation(shard, number);
+        size_t count = min_u64(rows, SLICE_ROWS - relation->slice_rows);
+        enter_columns(relation, present);
+        for (uint64_t left = relation->in_slice; left; left &= left - 1) {
+            int i = __builtin_ctzll(left);
+            memcpy(relation->columns[i]->values + relation->slice_rows,
+                   present & MFIR_COLUMN(i) ? columns[i] + first : shard->nulls, count * sizeof(int64_t));
+        }
+        first += count;
+        rows -= count;
+        if ((relation->slice_rows += count) == SLICE_ROWS)
+            finish_slice(shard, relation);
+    }
+}
+
+void shard_add_row(struct shard *shard, int number, const int64_t *values)
+{
+    struct open_relation *relation = open_relation(shard, number);
+    for (int i = 0; i < relation->packed.schema->column_count; i++) {
+        if (values[i] != MFIR_NULL)
+            enter_columns(relation, MFIR_COLUMN(i));
+        if (relation->in_slice & MFIR_COLUMN(i))
+            relation->columns[i]->values[relation->slice_rows] = values[i];
+    }
+    if (++relation->slice_rows == SLICE_ROWS)
+        finish_slice(shard, relation);
+}
+
+static void finish_relation(struct shard *shard, struct open_relation *relation)
+{
+    if (relation->slice_rows)
+        finish_slice(shard, relation);
+    finish_chunk(shard, relation);
+    for (int i = 0; i < relation->packed.schema->column_count; i++)
+        if (relation->columns[i] && relation->columns[i]->far_waiting)
+            pack_far(shard, relation, i);
+}
+
+json_t *shard_write(struct shard *shard, const char *mfir_directory, uint64_t index, struct error *err)
+{
+    struct packed_relation *packed[MFIR_MAX_RELATIONS] = {0};
+    json_t *rows = json_object(), *own_rows = json_array(), *entry = NULL;
+    for (int i = 0; i < shard->count; i++) {
+        if (shard->relations[i]) {
+            finish_relation(shard, shard->relations[i]);
+            packed[i] = &shard->relations[i]->packed;
+        }
+        json_t *count = json_integer(packed[i] ? (json_int_t)packed[i]->rows : 0);
+        if (i < MFIR_FIXED_RELATIONS)
+            json_object_set_new(rows, mfir_relations[i].name, count);
+        else
+            json_array_append_new(own_rows, count);
+    }
+    char *name = xformat(MFIR_SHARD_PREFIX "%06" PRIu64 ".h5", index), *path = path_join(mfir_directory, name);
+    struct shard_file file;
+    if (!shard_file_make(&file, packed, shard->count, shard->packed, shard->packed_bytes)) {
+        error_format(err, ERROR_IO, 0, "HDF5 cannot encode %s", path);
+    } else if (file_write(path, file.image, file.bytes, err)) {
+        entry = manifest_file_entry(name, file.image, file.bytes);
+        json_t *place = manifest_file_entry(NULL, (char *)file.image + file.index_offset, file.index_bytes);
+        json_object_set_new(place, "offset", json_integer((json_int_t)file.index_offset));
+        json_object_set_new(entry, "index", place);
+        json_object_set(entry, "rows", rows);
+        json_object_set(entry, "event_rows", own_rows);
+    }
+    json_decref(rows);
+    json_decref(own_rows);
+    free(file.image);
+    free(path);
+    free(name);
+    return entry;
+}

@@ -1,0 +1,66 @@
+#include "compiler/mfir/software.h"
+
+#include "common/alloc.h"
+#include "common/sorted.h"
+#include "compiler/mfir/iterations.h"
+#include "compiler/mfir/software_file.h"
+
+struct software {
+    struct mfir *mfir;
+    struct software_tables tables;
+    char *text;
+    struct iterations *iterations; /* made on first use */
+};
+
+struct software *software_open(struct mfir *mfir, struct error *err)
+{
+    struct software *software = xcalloc(1, sizeof *software);
+    software->mfir = mfir;
+    if (software_file_read(mfir, &software->tables, &software->text, err))
+        return software;
+    software_close(software);
+    return NULL;
+}
+
+void software_close(struct software *software)
+{
+    if (!software)
+        return;
+    iterations_destroy(software->iterations);
+    software_tables_release(&software->tables);
+    free(software->text);
+    free(software);
+}
+
+const struct software_tables *software_tables(const struct software *software)
+{
+    return &software->tables;
+}
+
+const struct software_site *software_site(const struct software *software, int64_t pc)
+{
+    return SORTED_FIND(software->tables.sites, software->tables.site_count, pc);
+}
+
+/* By range, since a wrong path can start in the middle of an instruction. */
+const char *software_function_name(const struct software *software, int64_t pc)
+{
+    const struct software_tables *tables = &software->tables;
+    size_t after = pc < INT64_MAX ? SORTED_BELOW(tables->functions, tables->function_count, pc + 1) : 0;
+    return after && pc < tables->functions[after - 1].end_pc ? tables->functions[after - 1].name : NULL;
+}
+
+const struct software_loop *software_loop(const struct software *software, int64_t pc)
+{
+    const struct software_site *site = software_site(software, pc);
+    return site && site->loop != MFIR_NULL ? &software->tables.loops[site->loop] : NULL;
+}
+
+int64_t software_iteration(struct software *software, int64_t seq)
+{
+    if (!software->tables.loop_count)
+        return MFIR_NULL;
+    if (!software->iterations)
+        software->iterations = iterations_create(software->mfir, &software->tables);
+    return iterations_find(software->iterations, seq);
+}

@@ -1,0 +1,117 @@
+/* An open MFIR, as the files of the reader share it. */
+#ifndef COMPILER_MFIR_STORE_H
+#define COMPILER_MFIR_STORE_H
+
+#include "compiler/mfir/layout.h"
+#include "compiler/mfir/reader.h"
+
+enum { CACHED_PIECES = 4, CACHED_SLICES = 32 };
+
+struct stored_shard {
+    const json_t *entry;
+    char *path;
+    bool verified;
+    struct index_entry *index;
+    size_t index_count;
+};
+
+struct stored_chunk {
+    int64_t first_row;
+    size_t rows, shard;
+    int64_t first_slice;
+    const struct index_entry **entries; /* for each column; null if all its values are */
+};
+
+/* One column of a chunk, inflated. */
+struct piece {
+    const struct stored_chunk *chunk;
+    uint64_t used;
+    int64_t *far;
+    size_t far_capacity;
+    uint32_t far_start[CHUNK_SLICES + 1];
+    struct value_range ranges[CHUNK_SLICES]; /* of the slices in `ranged` */
+    uint32_t ranged, sorted;
+    uint8_t codes[CHUNK_ROWS];
+};
+
+struct decoded_slice {
+    int64_t first_row;
+    size_t rows; /* 0 while it holds nothing */
+    int64_t values[SLICE_ROWS];
+};
+
+/* For each chunk: the greatest value up to it, and the least from it on. */
+struct chunk_bounds {
+    int64_t greatest_so_far, least_to_come;
+};
+
+struct stored_column {
+    struct value_range range;
+    struct piece *pieces[CACHED_PIECES];
+    struct decoded_slice *slices[CACHED_SLICES], *recent;
+    struct chunk_bounds *bounds;
+    /* The chunk of far values that was inflated last, which the next piece probably shares. */
+    const struct index_entry *far_entry;
+    int64_t *far_values;
+    size_t far_count;
+};
+
+struct stored_relation {
+    struct mfir_relation schema;
+    int64_t rows;
+    struct stored_chunk *chunks;
+    size_t chunk_count, chunk_capacity;
+    struct stored_column columns[MFIR_MAX_COLUMNS];
+};
+
+struct mfir {
+    char *directory;
+    json_t *manifest;
+    struct mfir_info info;
+    struct stored_shard *shards;
+    size_t shard_count;
+    struct stored_relation *relations;
+    int relation_count;
+
+    int descriptor; /* of one shard at a time, however many there are */
+    size_t open_shard;
+    uint8_t *packed;
+    size_t packed_capacity;
+    uint64_t clock;
+
+    bool failed;
+    struct error err;
+};
+
+/* Takes a reference to the manifest. */
+struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct error *err);
+void store_read_info(struct mfir *mfir);
+
+static inline struct value_range store_range(const struct mfir *mfir, int relation, int column)
+{
+    return mfir->relations[relation].columns[column].range;
+}
+
+/* No value of the column is at least `from` and below the result. */
+int64_t store_least_from(const struct mfir *mfir, int relation, int column, int64_t from);
+/* The chunk that holds a row. */
+const struct stored_chunk *store_chunk_of(const struct stored_relation *relation, int64_t row);
+
+static inline size_t store_slice_rows(const struct stored_chunk *chunk, size_t slice)
+{
+    size_t left = chunk->rows - slice * SLICE_ROWS;
+    return left < SLICE_ROWS ? left : SLICE_ROWS;
+}
+
+/* Checks the whole shard against the manifest, the first time. A failure is sticky, as it is for all that follows. */
+bool store_verify_shard(struct mfir *mfir, size_t shard);
+/* Valid until the next call for the same column. Null if the column is null there, or after a failure. */
+struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
+                          int column);
+/* The column that a chunk's column counts from, or -1. */
+int store_base(const struct stored_chunk *chunk, int column);
+/* `base` holds that column's values in the same slice. */
+void store_decode(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk, size_t slice,
+                  int column, const int64_t *base, int64_t *values);
+
+#endif

@@ -1,0 +1,51 @@
+#include "compiler/software/build.h"
+
+#include "common/sorted.h"
+#include "compiler/mfir/software_file.h"
+#include "compiler/software/layer.h"
+
+static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_path, struct error *err)
+{
+    struct footprint footprint;
+    struct code code;
+    footprint_read(&footprint, mfir);
+    bool ok = mfir_status(mfir, err) && code_load(&code, elf_path, &footprint, err);
+    if (ok) {
+        const struct code_range *last = NULL;
+        for (size_t i = 0; i < footprint.fetched_count; i++) {
+            const struct code_range *function = code_function_at(&code, footprint.fetched[i]);
+            if (function && function != last)
+                layer_add_function(layer, &code, last = function, &footprint);
+        }
+        layer_add_lines(layer, &code);
+        code_release(&code);
+    }
+    footprint_release(&footprint);
+    return ok;
+}
+
+/* The log's text stands, since it shows what its simulator saw. */
+static void add_texts(struct layer *layer, const struct software_texts *texts)
+{
+    struct software_tables *tables = &layer->tables;
+    size_t decoded = tables->site_count;
+    for (size_t i = 0; i < texts->addresses.count; i++) {
+        struct software_site *site = SORTED_FIND(tables->sites, decoded, texts->addresses.keys[i]);
+        if (site)
+            site->disassembly = texts->texts[i];
+        else
+            layer_add_site(layer, texts->addresses.keys[i], texts->texts[i]);
+    }
+    SORT_BY_KEY(tables->sites, tables->site_count);
+}
+
+bool software_build(struct mfir *mfir, const char *elf_path, const struct software_texts *texts, struct error *err)
+{
+    struct layer layer = {0};
+    bool ok = !elf_path || add_program(&layer, mfir, elf_path, err);
+    if (ok && texts)
+        add_texts(&layer, texts);
+    ok = ok && software_file_write(&layer.tables, mfir, err);
+    layer_release(&layer);
+    return ok;
+}

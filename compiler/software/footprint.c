@@ -1,0 +1,95 @@
+#include "compiler/software/footprint.h"
+
+#include "common/alloc.h"
+#include "common/numbering.h"
+#include "common/sorted.h"
+#include <string.h>
+
+enum { RECENT = 1 << 12 };
+
+/* Most addresses and jumps repeat, so small direct-mapped tables stand in front of the hash tables. */
+struct survey {
+    struct numbering addresses, pairs;
+    struct transfer *transfers;
+    size_t transfer_capacity;
+    int64_t recent_address[RECENT];
+    size_t recent_transfer[RECENT]; /* a number plus 1 */
+};
+
+static size_t recent_slot(int64_t pc)
+{
+    return (uint64_t)pc / 2 % RECENT;
+}
+
+static void count_transfer(struct survey *survey, int64_t from, int64_t to)
+{
+    size_t *recent = &survey->recent_transfer[recent_slot(from)];
+    if (!*recent || survey->transfers[*recent - 1].from != from || survey->transfers[*recent - 1].to != to) {
+        size_t pair = numbering_find(&survey->addresses, from) << 32 | numbering_find(&survey->addresses, to);
+        *recent = numbering_add(&survey->pairs, (int64_t)pair) + 1;
+        ARRAY_RESERVE(survey->transfers, survey->transfer_capacity, *recent);
+        survey->transfers[*recent - 1].from = from;
+        survey->transfers[*recent - 1].to = to;
+    }
+    survey->transfers[*recent - 1].count++;
+}
+
+static void survey_relation(struct survey *survey, struct mfir *mfir, int relation)
+{
+    struct mfir_scan scan;
+    int64_t previous = MFIR_NULL;
+    for (mfir_scan_begin(&scan, mfir, relation, MFIR_COLUMN(INSN_PC)); mfir_scan_next(&scan);) {
+        for (size_t i = 0; i < scan.rows; i++) {
+            int64_t pc = scan.column[INSN_PC][i], *recent = &survey->recent_address[recent_slot(pc)];
+            if (pc != MFIR_NULL && *recent != pc)
+                numbering_add(&survey->addresses, *recent = pc);
+            uint64_t step = (uint64_t)pc - (uint64_t)previous;
+            if (relation == MFIR_RETIRED && step != 2 && step != 4 && pc != MFIR_NULL && previous != MFIR_NULL)
+                count_transfer(survey, previous, pc);
+            previous = pc;
+        }
+    }
+    mfir_scan_end(&scan);
+}
+
+static int64_t *sorted_addresses(const struct numbering *addresses, size_t *count)
+{
+    *count = addresses->count;
+    int64_t *sorted = xcalloc(*count + 1, sizeof *sorted);
+    if (*count)
+        memcpy(sorted, addresses->keys, *count * sizeof *sorted);
+    SORT_BY_KEY(sorted, *count);
+    return sorted;
+}
+
+static int compare_transfers(const void *a, const void *b)
+{
+    const struct transfer *x = a, *y = b;
+    return x->from != y->from ? sorted_compare(a, b) : sorted_compare(&x->to, &y->to);
+}
+
+void footprint_read(struct footprint *footprint, struct mfir *mfir)
+{
+    struct survey *survey = xcalloc(1, sizeof *survey);
+    for (size_t i = 0; i < RECENT; i++)
+        survey->recent_address[i] = MFIR_NULL;
+    survey_relation(survey, mfir, MFIR_RETIRED);
+    footprint->retired = sorted_addresses(&survey->addresses, &footprint->retired_count);
+    survey_relation(survey, mfir, MFIR_SQUASHED);
+    survey_relation(survey, mfir, MFIR_DISCARDED);
+    footprint->fetched = sorted_addresses(&survey->addresses, &footprint->fetched_count);
+    footprint->transfers = survey->transfers;
+    footprint->transfer_count = survey->pairs.count;
+    if (footprint->transfers)
+        qsort(footprint->transfers, footprint->transfer_count, sizeof *footprint->transfers, compare_transfers);
+    numbering_release(&survey->addresses);
+    numbering_release(&survey->pairs);
+    free(survey);
+}
+
+void footprint_release(struct footprint *footprint)
+{
+    free(footprint->fetched);
+    free(footprint->retired);
+    free(footprint->transfers);
+}

@@ -1,0 +1,21 @@
+/* Where a trace has been: the addresses that it fetched, and the jumps that its retired instructions took. */
+#ifndef COMPILER_SOFTWARE_FOOTPRINT_H
+#define COMPILER_SOFTWARE_FOOTPRINT_H
+
+#include "compiler/mfir/reader.h"
+
+struct transfer {
+    int64_t from, to, count;
+};
+
+struct footprint {
+    int64_t *fetched, *retired; /* each sorted */
+    struct transfer *transfers; /* by `from`, then `to` */
+    size_t fetched_count, retired_count, transfer_count;
+};
+
+/* Damage shows in mfir_status. */
+void footprint_read(struct footprint *footprint, struct mfir *mfir);
+void footprint_release(struct footprint *footprint);
+
+#endif

@@ -1,0 +1,26 @@
+/* The software layer while it is being built. */
+#ifndef COMPILER_SOFTWARE_LAYER_H
+#define COMPILER_SOFTWARE_LAYER_H
+
+#include "compiler/mfir/software.h"
+#include "compiler/software/code.h"
+
+struct layer {
+    struct software_tables tables;
+    size_t function_capacity, block_capacity, loop_capacity, call_capacity, site_capacity;
+    char **texts; /* all that the tables point to */
+    size_t text_count, text_capacity;
+};
+
+/* Takes over an allocated string. */
+const char *layer_keep(struct layer *layer, char *text);
+/* With no function, block, loop or line. */
+struct software_site *layer_add_site(struct layer *layer, int64_t pc, const char *disassembly);
+/* With its sites, blocks, loops and calls. Functions are added in the order of their addresses. */
+void layer_add_function(struct layer *layer, const struct code *code, const struct code_range *function,
+                        const struct footprint *footprint);
+/* Gives the sites their files and lines, as far as the program has readable debug information. */
+void layer_add_lines(struct layer *layer, const struct code *code);
+void layer_release(struct layer *layer);
+
+#endif

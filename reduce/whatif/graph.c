@@ -1,0 +1,236 @@
+#include "reduce/whatif/graph.h"
+#include "common/alloc.h"
+#include "common/number.h"
+#include "sim/machine/pipeline.h"
+#include <stdlib.h>
+
+enum { BATCH = 1024, REACH_MASK = GRAPH_REACH - 1 };
+
+struct graph {
+    struct mfir *mfir;
+    struct mfir_scan retired, drains;
+    size_t row, drain_row; /* in the current chunks */
+    int64_t index, stores; /* retired instructions and drains so far */
+    bool opening, measuring, ended;
+    struct early_store *early;
+    size_t early_count, early_capacity;
+    int64_t seqs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
+    struct node nodes[BATCH];
+    struct node_history histories[BATCH];
+};
+
+static const int retired_columns[] = {
+    INSN_SEQ,         INSN_PC,          INSN_EDGE,       INSN_READY,         INSN_ISSUE,       INSN_WRITEBACK,
+    INSN_UNIT,        INSN_DESTINATION, INSN_MISPREDICT, INSN_FETCH_BREAK,   INSN_FETCH_BOUND, INSN_FETCH_WAIT,
+    INSN_ISSUE_BOUND, INSN_PRODUCER1,   INSN_PRODUCER2,  INSN_PRODUCER3,     INSN_PRODUCER4,   INSN_STORE_PRODUCER,
+    INSN_LEVEL,       INSN_REQUEST,     INSN_MISS_OWNER, INSN_STORE_AWAITED, INSN_MSHR_WAIT,   INSN_QUEUE_WAIT};
+
+static int64_t field(const struct graph *graph, int column)
+{
+    return graph->retired.column[column][graph->row];
+}
+
+/* For the columns that few instructions need. */
+static int64_t rare_field(const struct graph *graph, int column)
+{
+    return mfir_value(graph->mfir, MFIR_RETIRED, graph->index, column);
+}
+
+static int64_t drain_field(const struct graph *graph, int column)
+{
+    return graph->drains.column[column][graph->drain_row];
+}
+
+static bool next_chunk(struct mfir_scan *scan, size_t *row)
+{
+    while (*row == scan->rows) {
+        bool more = mfir_scan_next(scan);
+        *row = more ? 0 : scan->rows;
+        if (!more)
+            return false;
+    }
+    return true;
+}
+
+/* How far back from `count` a ring of growing numbers holds `seq`, or 0. */
+static uint16_t search_back(const int64_t *ring, int64_t count, int64_t seq)
+{
+    int64_t near = 1, far = min_i64(count, REACH_MASK);
+    if (far < 1)
+        return 0;
+    far = min_i64(far, ring[(count - 1) & REACH_MASK] - seq + 1);
+    if (far >= 1 && ring[(count - far) & REACH_MASK] >= seq) /* exact unless something between was squashed */
+        near = far;
+    while (near < far) {
+        int64_t middle = (near + far) / 2;
+        if (ring[(count - middle) & REACH_MASK] > seq)
+            near = middle + 1;
+        else
+            far = middle;
+    }
+    return ring[(count - near) & REACH_MASK] == seq ? (uint16_t)near : 0;
+}
+
+static uint16_t distance(const struct graph *graph, int64_t seq)
+{
+    return seq == MFIR_NULL ? 0 : search_back(graph->seqs, graph->index, seq);
+}
+
+static void pass_drain(struct graph *graph)
+{
+    graph->store_seqs[graph->stores++ & REACH_MASK] = drain_field(graph, DRAINS_SEQ);
+    graph->drain_row++;
+}
+
+static void read_early_stores(struct graph *graph)
+{
+    if (!next_chunk(&graph->retired, &graph->row))
+        return;
+    while (next_chunk(&graph->drains, &graph->drain_row) && drain_field(graph, DRAINS_SEQ) < field(graph, INSN_SEQ)) {
+        ARRAY_RESERVE(graph->early, graph->early_capacity, graph->early_count + 1);
+        graph->early[graph->early_count++] = (struct early_store){
+            drain_field(graph, DRAINS_SEND), mfir_value(graph->mfir, MFIR_DRAINS, graph->stores, DRAINS_RELEASE)};
+        pass_drain(graph);
+    }
+}
+
+struct graph *graph_open(struct mfir *mfir)
+{
+    struct graph *graph = xcalloc(1, sizeof *graph);
+    graph->mfir = mfir;
+    graph->opening = true;
+    uint64_t columns = 0;
+    for (size_t i = 0; i < COUNT_OF(retired_columns); i++)
+        columns |= MFIR_COLUMN(retired_columns[i]);
+    mfir_scan_begin(&graph->retired, mfir, MFIR_RETIRED, columns);
+    mfir_scan_begin(&graph->drains, mfir, MFIR_DRAINS, (MFIR_COLUMN(DRAINS_COLUMNS) - 1) ^ MFIR_COLUMN(DRAINS_RELEASE));
+    read_early_stores(graph);
+    return graph;
+}
+
+void graph_close(struct graph *graph)
+{
+    mfir_scan_end(&graph->retired);
+    mfir_scan_end(&graph->drains);
+    free(graph->early);
+    free(graph);
+}
+
+size_t graph_early_stores(const struct graph *graph, const struct early_store **stores)
+{
+    *stores = graph->early;
+    return graph->early_count;
+}
+
+static void link_miss(struct graph *graph, struct node_access *access, int64_t request, int64_t owner)
+{
+    if (access->level == LEVEL_L1D || access->level == LEVEL_FORWARD)
+        return;
+    access->takes_mshr = owner == field(graph, INSN_SEQ);
+    if (access->takes_mshr) {
+        graph->requests[graph->index & REACH_MASK] = request;
+        return;
+    }
+    uint16_t back = distance(graph, owner);
+    if (back && graph->requests[(graph->index - back) & REACH_MASK] == request)
+        access->owner = back;
+}
+
+static void read_load(struct graph *graph, struct node *node)
+{
+    int64_t mshr_wait = field(graph, INSN_MSHR_WAIT), store = field(graph, INSN_STORE_PRODUCER);
+    node->load =
+        (struct node_access){.service = (int32_t)(field(graph, INSN_WRITEBACK) - field(graph, INSN_ISSUE) - mshr_wait),
+                             .mshr_wait = (int32_t)mshr_wait,
+                             .queue_wait = (int32_t)field(graph, INSN_QUEUE_WAIT),
+                             .level = (uint8_t)field(graph, INSN_LEVEL)};
+    link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER));
+    if (node->load.level == LEVEL_FORWARD) {
+        node->forwarder = distance(graph, store);
+        store =
+            field(graph, INSN_ISSUE_BOUND) == BOUND_STORE_FORWARD ? rare_field(graph, INSN_ISSUE_SOURCE) : MFIR_NULL;
+    }
+    if (node->unit == UNIT_ATOMIC)
+        node->drained = graph->stores > 0;
+    else if (store != MFIR_NULL)
+        node->drained = search_back(graph->store_seqs, graph->stores, store);
+}
+
+static void read_store(struct graph *graph, struct node *node)
+{
+    node->store = (struct node_access){.level = LEVEL_L1D};
+    if (!next_chunk(&graph->drains, &graph->drain_row) || drain_field(graph, DRAINS_SEQ) != field(graph, INSN_SEQ))
+        return;
+    int64_t mshr_wait = drain_field(graph, DRAINS_MSHR_WAIT);
+    node->store.service = (int32_t)(drain_field(graph, DRAINS_DONE) - drain_field(graph, DRAINS_SEND) - mshr_wait);
+    node->store.mshr_wait = (int32_t)mshr_wait;
+    node->store.level = (uint8_t)drain_field(graph, DRAINS_LEVEL);
+    link_miss(graph, &node->store, drain_field(graph, DRAINS_REQUEST), drain_field(graph, DRAINS_MISS_OWNER));
+    pass_drain(graph);
+}
+
+/* A fetch is history if it was under way when the window opened, or waited for something older than the trace. */
+static const struct node_history *read_history(struct graph *graph, const struct node *node,
+                                               struct node_history *history)
+{
+    int64_t start = mfir_info(graph->mfir)->start_cycle, fetch = rare_field(graph, INSN_FETCH);
+    bool orphan = graph->index == 0 && start > 0;
+    if (fetch - node->fetch_wait > start && !orphan) {
+        graph->opening = false;
+        return NULL;
+    }
+    int64_t dispatch = rare_field(graph, INSN_DISPATCH), commit = rare_field(graph, INSN_COMMIT);
+    bool issued = field(graph, INSN_ISSUE) <= start;
+    *history = (struct node_history){
+        fetch, dispatch <= start ? dispatch : MFIR_NULL, issued ? field(graph, INSN_ISSUE) : MFIR_NULL,
+        issued ? field(graph, INSN_WRITEBACK) : MFIR_NULL, commit <= start ? commit : MFIR_NULL};
+    return history;
+}
+
+static void read_node(struct graph *graph, struct node *node)
+{
+    static const int input_columns[NODE_INPUTS] = {INSN_PRODUCER1, INSN_PRODUCER2, INSN_PRODUCER3, INSN_PRODUCER4,
+                                                   INSN_STORE_AWAITED};
+    *node = (struct node){.pc = field(graph, INSN_PC),
+                          .unit = (uint8_t)field(graph, INSN_UNIT),
+                          .destination = (uint8_t)field(graph, INSN_DESTINATION),
+                          .fetch_break = (uint8_t)field(graph, INSN_FETCH_BREAK),
+                          .fetch_bound = (uint8_t)field(graph, INSN_FETCH_BOUND),
+                          .mispredicted = field(graph, INSN_MISPREDICT) != SQUASH_NONE,
+                          .measured = field(graph, INSN_EDGE) != 1,
+                          .fetch_wait = (int32_t)field(graph, INSN_FETCH_WAIT),
+                          .port_wait = (int32_t)(field(graph, INSN_ISSUE) - field(graph, INSN_READY))};
+    for (int i = 0, count = 0; i < NODE_INPUTS; i++)
+        count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
+    if (node->fetch_bound == BOUND_MEMORY_ORDER || node->fetch_bound == BOUND_THROTTLE)
+        node->fetch_source = distance(graph, rare_field(graph, INSN_FETCH_SOURCE));
+    graph->requests[graph->index & REACH_MASK] = MFIR_NULL;
+    if (unit_loads(node->unit))
+        read_load(graph, node);
+    if (unit_stores(node->unit))
+        read_store(graph, node);
+    if (graph->opening)
+        node->history = read_history(graph, node, &graph->histories[node - graph->nodes]);
+    graph->seqs[graph->index++ & REACH_MASK] = field(graph, INSN_SEQ);
+    graph->row++;
+}
+
+size_t graph_next(struct graph *graph, struct node **nodes)
+{
+    size_t count = 0;
+    while (count < BATCH && !graph->ended && next_chunk(&graph->retired, &graph->row)) {
+        struct node *node = &graph->nodes[count++];
+        read_node(graph, node);
+        graph->ended = graph->measuring && !node->measured;
+        graph->measuring |= node->measured;
+    }
+    *nodes = graph->nodes;
+    return count;
+}
+
+int64_t graph_tail_cycles(const struct graph *graph)
+{
+    if (graph->ended || graph->index == 0)
+        return 0;
+    return mfir_info(graph->mfir)->end_cycle - mfir_value(graph->mfir, MFIR_RETIRED, graph->index - 1, INSN_COMMIT);
+}

@@ -1,0 +1,55 @@
+/* A run's retired instructions as a dependence graph, streamed in program order. A node holds what it depends on and
+ * how long its own work took, but no time at which anything happened, except for what was over before the window. */
+#ifndef REDUCE_WHATIF_GRAPH_H
+#define REDUCE_WHATIF_GRAPH_H
+
+#include "compiler/mfir/reader.h"
+
+/* Distances count retired instructions back from this one; 0 is none. No setting reaches further than this. */
+enum { GRAPH_REACH = 1 << 14, NODE_INPUTS = 5 };
+
+/* A load's access, or a store's after commit. */
+struct node_access {
+    int32_t service;    /* from getting an MSHR, or from the access if it needed none, to the data */
+    int32_t mshr_wait;  /* as recorded, until the baseline replay leaves only what older instructions do not explain */
+    int32_t queue_wait; /* the part of the service spent waiting in the DRAM controller */
+    uint16_t owner;     /* the older instruction whose miss it joined */
+    uint8_t level;
+    bool takes_mshr;
+};
+
+/* The stages that an instruction had passed when the window opened; MFIR_NULL for the others. */
+struct node_history {
+    int64_t fetch, dispatch, issue, writeback, commit;
+};
+
+struct node {
+    int64_t pc;
+    uint16_t inputs[NODE_INPUTS]; /* whose writebacks it needs; the list ends at the first 0 */
+    uint16_t fetch_source;        /* for a memory-order squash or throttling: whose issue let fetch go on */
+    uint16_t forwarder;           /* the store that gave it its data */
+    uint16_t drained;             /* the store whose drain it waited for, counted in stores */
+    uint8_t unit, destination, fetch_break, fetch_bound;
+    bool mispredicted, measured;
+    int32_t fetch_wait;
+    int32_t port_wait; /* as recorded, until the baseline replay leaves only what older instructions do not explain */
+    struct node_access load, store;
+    const struct node_history *history; /* null unless its fetch began before the window */
+};
+
+/* A store that committed before the trace began, and still held its entry. */
+struct early_store {
+    int64_t send, release;
+};
+
+struct graph;
+
+struct graph *graph_open(struct mfir *mfir);
+void graph_close(struct graph *graph);
+size_t graph_early_stores(const struct graph *graph, const struct early_store **stores);
+/* The next nodes, valid until the next call; 0 after the first one beyond the window, or the last. */
+size_t graph_next(struct graph *graph, struct node **nodes);
+/* Once the graph has ended: the cycles from its last node's commit to the window's end. */
+int64_t graph_tail_cycles(const struct graph *graph);
+
+#endif

@@ -1,0 +1,139 @@
+#include "reduce/whatif/scenario.h"
+#include "common/alloc.h"
+#include "common/json.h"
+#include "common/number.h"
+#include "common/suggest.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A key that ends with a dot stands for its family. Any other change would alter which accesses miss or which branches
+ * are mispredicted, and the graph holds only those that did. */
+static const char *const modelled[] = {
+    "latency.",          "units.",         "ideal.",      "core.width",  "core.rob",
+    "core.iq",           "core.lq",        "core.sq",     "fetch.queue", "core.int_registers",
+    "core.fp_registers", "fetch.redirect", "l1i.latency", "l1d.latency", "l1d.mshrs",
+    "l2.latency",        "l2.link",        "llc.latency", "llc.link",    "dram.controller_ps"};
+
+static bool is_modelled(const char *key, const struct machine *recorded)
+{
+    /* An ideal run has no record of what it was spared. */
+    bool was_ideal = strcmp(key, "ideal.branch") == 0 ? recorded->ideal.branch
+                     : strcmp(key, "ideal.l1i") == 0  ? recorded->ideal.l1i
+                     : strcmp(key, "ideal.l1d") == 0
+                         ? recorded->ideal.l1d
+                         : recorded->ideal.branch || recorded->ideal.l1i || recorded->ideal.l1d;
+    if (strncmp(key, "ideal.", strlen("ideal.")) == 0 && was_ideal)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(modelled); i++) {
+        size_t length = strlen(modelled[i]);
+        if (strncmp(key, modelled[i], length) == 0 && (modelled[i][length - 1] == '.' || !key[length]))
+            return true;
+    }
+    return false;
+}
+
+static bool loop_holds(const struct software_tables *tables, int64_t outer, int64_t loop)
+{
+    while (loop != MFIR_NULL && loop != outer)
+        loop = tables->loops[loop].parent;
+    return loop == outer;
+}
+
+static bool find_loop(const struct software *software, const char *address, int64_t range[2], struct error *err)
+{
+    const struct software_tables *tables = software_tables(software);
+    uint64_t pc = 0;
+    if (!number_parse(address, &pc, err))
+        return false;
+    const struct software_loop *loop = software_loop(software, (int64_t)pc);
+    if (!loop)
+        return error_set(err, "%s is in no loop of the traced code", address);
+    range[0] = range[1] = loop->pc;
+    for (size_t i = 0; i < tables->block_count; i++)
+        if (loop_holds(tables, loop - tables->loops, tables->blocks[i].loop)) {
+            range[0] = min_i64(range[0], tables->blocks[i].pc);
+            range[1] = max_i64(range[1], tables->blocks[i].end_pc);
+        }
+    return true;
+}
+
+static bool find_code(const struct software *software, const char *where, int64_t range[2], struct error *err)
+{
+    if (strncmp(where, "loop:", strlen("loop:")) == 0)
+        return find_loop(software, where + strlen("loop:"), range, err);
+    const struct software_tables *tables = software_tables(software);
+    uint64_t pc = 0;
+    if (strncmp(where, "0x", 2) == 0) {
+        if (!number_parse(where, &pc, err))
+            return false;
+        range[0] = (int64_t)pc;
+        range[1] = (int64_t)min_u64(pc + 1, INT64_MAX);
+        return !tables->site_count || software_site(software, range[0]) ||
+               error_set(err, "no instruction of the traced code is at %s", where);
+    }
+    struct suggestion suggestion = {.word = where};
+    for (size_t i = 0; i < tables->function_count; i++) {
+        const struct software_function *function = &tables->functions[i];
+        range[0] = function->pc;
+        range[1] = function->end_pc;
+        if (strcmp(function->name, where) == 0 || (function->symbol && strcmp(function->symbol, where) == 0))
+            return true;
+        suggestion_offer(&suggestion, function->name);
+    }
+    return error_set(err, "the traced code has no function '%s'%s", where, suggestion_hint(&suggestion));
+}
+
+static bool read_word(json_t *settings, char *word, const struct software *software, struct error *err)
+{
+    char *value = strchr(word, '=');
+    if (!value)
+        return error_set(err, "'%s' is not KEY=VALUE", word);
+    *value++ = '\0';
+    if (strcmp(word, "ideal.at") != 0)
+        return json_object_set_new(settings, word, json_text(value)) == 0 || error_set(err, "a key is not UTF-8");
+    int64_t range[2] = {0};
+    if (!find_code(software, value, range, err))
+        return error_wrap(err, "ideal.at");
+    json_object_set_new(settings, "ideal.from_pc", json_sprintf("0x%" PRIx64, range[0]));
+    json_object_set_new(settings, "ideal.to_pc", json_sprintf("0x%" PRIx64, range[1]));
+    return true;
+}
+
+static const char *first_refused(const struct scenario *scenario, const struct machine *recorded)
+{
+    json_t *before = machine_to_json(recorded), *after = machine_to_json(&scenario->machine), *value;
+    const char *key, *refused = NULL;
+    json_object_foreach(scenario->settings, key, value) {
+        if (!refused && !json_equal(json_object_get(before, key), json_object_get(after, key)) &&
+            !is_modelled(key, recorded))
+            refused = key;
+    }
+    json_decref(before);
+    json_decref(after);
+    return refused;
+}
+
+bool scenario_parse(struct scenario *scenario, const char *words, const struct machine *recorded,
+                    const struct software *software, struct error *err)
+{
+    *scenario = (struct scenario){.machine = *recorded, .settings = json_object()};
+    char *copy = xstrdup(words), *state = NULL;
+    bool read = true;
+    for (char *word = strtok_r(copy, " \t", &state); word && read; word = strtok_r(NULL, " \t", &state))
+        read = read_word(scenario->settings, word, software, err);
+    free(copy);
+    struct machine *machine = &scenario->machine;
+    if (!read || !machine_apply(machine, scenario->settings, err) || !machine_validate(machine, err))
+        return false;
+    if (json_object_get(scenario->settings, "ideal.to_pc") && !machine->ideal.branch && !machine->ideal.l1i &&
+        !machine->ideal.l1d)
+        return error_set(err, "'%s' says where, but not what: add ideal.branch, ideal.l1i or ideal.l1d", words);
+    scenario->refused = first_refused(scenario, recorded);
+    return true;
+}
+
+void scenario_free(struct scenario *scenario)
+{
+    json_decref(scenario->settings);
+}

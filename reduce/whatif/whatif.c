@@ -1,0 +1,41 @@
+#include "reduce/whatif/whatif.h"
+#include "common/alloc.h"
+#include "common/number.h"
+#include "reduce/whatif/replay.h"
+#include <stdlib.h>
+#include <string.h>
+
+bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
+{
+    const struct mfir_info *info = mfir_info(mfir);
+    if (strcmp(info->source, "ooo") != 0 && strcmp(info->source, "champsim") != 0)
+        return error_set(err, "replay needs a run of the out-of-order core, and this run's source is '%s'",
+                         info->source);
+    if (info->dropped)
+        return error_set(err, "replay needs every event, and a lossy queue dropped some; trace with --queue blocking");
+    if (!mfir_has(mfir, MFIR_RETIRED, INSN_READY))
+        return error_set(err, "replay needs retired instructions, and this trace has none");
+    return machine_load(machine, "golden-cove", err) &&
+           machine_apply(machine, json_object_get(info->description, "machine"), err);
+}
+
+bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
+                    int64_t *cycles, int64_t *unchanged, struct error *err)
+{
+    struct graph *graph = graph_open(mfir);
+    struct replay **replays = xcalloc(count + 1, sizeof(struct replay *));
+    for (size_t i = 0; i <= count; i++)
+        replays[i] = replay_create(recorded, i ? &scenarios[i - 1].machine : NULL, graph);
+    struct node *nodes;
+    for (size_t length; (length = graph_next(graph, &nodes));)
+        for (size_t i = 0; i <= count; i++)
+            replay_nodes(replays[i], nodes, length);
+    int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle;
+    for (size_t i = 0; i <= count; i++) {
+        *(i ? &cycles[i - 1] : unchanged) = max_i64(0, replay_last_commit(replays[i]) + offset);
+        replay_destroy(replays[i]);
+    }
+    free(replays);
+    graph_close(graph);
+    return mfir_status(mfir, err);
+}

@@ -1,0 +1,15 @@
+/* Counterfactual replay: the cycles that a run's window would take on a changed machine, from its MFIR alone. */
+#ifndef REDUCE_WHATIF_WHATIF_H
+#define REDUCE_WHATIF_WHATIF_H
+
+#include "reduce/whatif/scenario.h"
+
+enum { WHATIF_MAX_SCENARIOS = 256 };
+
+/* The machine of a run that can be replayed; the error says why another cannot. */
+bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err);
+/* One pass for all scenarios. `unchanged` is the replay of the recorded machine. */
+bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
+                    int64_t *cycles, int64_t *unchanged, struct error *err);
+
+#endif

@@ -1,0 +1,29 @@
+#include "reduce/modules/causes.h"
+#include "runner/cli/open_run.h"
+#include "runner/cli/print.h"
+#include <inttypes.h>
+
+static bool run(struct invocation *call, struct error *err)
+{
+    struct analysis *before = cli_open_run(call, invocation_operand(call, 0), err);
+    struct analysis *after = before ? cli_open_run(call, invocation_operand(call, 1), err) : NULL;
+    struct table *table = after ? causes_difference(before, after, err) : NULL;
+    if (table) {
+        int64_t first = interval_length(before->window), second = interval_length(after->window);
+        table_note(table, "%" PRId64 " cycles became %" PRId64 ", a change of %+" PRId64, first, second,
+                   second - first);
+    }
+    analysis_close(before);
+    analysis_close(after);
+    return cli_print_table(call, table, err);
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "RUN RUN",
+    .summary = "split the change in cycles between two runs by cause and function",
+    .details = "The column `change` is the second run's cycles less the first's, and sums exactly to the whole change.",
+    .example = "microflow diff results/study/runs/mcf/base results/study/runs/mcf/mshrs --top 10",
+    .options = OPTION_TABLES(format_options, top_options),
+    .run = run,
+};
