@@ -81,7 +81,7 @@ json_t *json_read_file(const char *path, struct error *err)
 
 bool json_write_file(const char *path, const json_t *value, struct error *err)
 {
-    char *text = json_dumps(value, JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *text = json_dumps(value, JSON_FILE_STYLE);
     if (!text)
         alloc_fail();
     size_t bytes = strlen(text);

@@ -4,6 +4,9 @@
 
 #include "common/error.h"
 #include <jansson.h>
+
+/* How json_write_file writes, for whatever must print the same text. */
+#define JSON_FILE_STYLE (JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 #include <stdint.h>
 
 enum { JSON_LIMIT_BYTES = 64 << 20, JSON_LIMIT_DEPTH = 64 };

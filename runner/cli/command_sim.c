@@ -69,7 +69,7 @@ static void discard(const struct run_place *destination)
 
 static void print_result(const json_t *result)
 {
-    json_dumpf(result, stdout, JSON_INDENT(2));
+    json_dumpf(result, stdout, JSON_FILE_STYLE);
     putchar('\n');
     fflush(stdout);
     int64_t dropped = json_get_integer(json_object_get(result, "host"), "trace_dropped", 0);

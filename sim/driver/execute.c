@@ -88,6 +88,9 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
 {
     const struct window *window = &simulation->window;
     struct outcome *outcome = &simulation->outcome;
+    if (simulation->processed_events > simulation->budget.events) /* if only in the last cycle */
+        outcome_set(outcome, STATUS_EVENT_LIMIT, "the limit of %" PRIu64 " events was reached",
+                    simulation->budget.events);
     bool prefix = outcome->status == STATUS_CYCLE_LIMIT && plan_has(plan, "allow_incomplete");
     if (!prefix && outcome->status != STATUS_PASSED)
         return;

@@ -145,7 +145,8 @@ class Counters(BareCase):
     def test_attempts_include_the_terminal_one_and_rates_do_not(self):
         result = self.on("baseline", *LOOP)
         names = "cycles whole_program_cycles instruction_attempts retired_instructions terminal_attempts cpi ipc"
-        self.assertEqual([result[name] for name in names.split()], [138, 138, 51, 50, 1, 138 / 50, 50 / 138])
+        for name, expected in zip(names.split(), [138, 138, 51, 50, 1, 138 / 50, 50 / 138]):
+            self.assertAlmostEqual(result[name], expected, msg=name)
 
     def test_observations_are_the_sums_of_the_settled_cycles(self):
         result = self.on("advanced", "--program", 1, "--data-memory", "sram", "--memory", "nor-flash", "--trace-cycles",

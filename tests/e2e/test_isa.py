@@ -1,0 +1,91 @@
+"""The instruction set, against qemu-riscv64, in fast-forward and on out-of-order machines of every size."""
+import os
+import struct
+import subprocess
+
+import streams
+from support import Case, call, guest, settings
+
+# A longer search: MICROFLOW_SEEDS=1000.
+SEEDS = int(os.environ.get("MICROFLOW_SEEDS", 12))
+QUEUES = "core.iq core.lq core.sq fetch.queue fetch.ftq branch.ras branch.btb dram.read_queue dram.write_queue".split()
+CACHES = [f"{cache}.{key}" for cache in ("l1i", "l1d", "l2", "llc") for key in ("size=64", "ways=1", "mshrs=1")]
+MACHINES = [
+    [],
+    ["--machine", "small"],
+    settings("core.width=1", "core.rob=1", *(f"{key}=1" for key in QUEUES), *CACHES),
+    settings("core.int_registers=33", "core.fp_registers=33", "fetch.ftq=0"),
+    settings(*CACHES, "core.store_sets=0", "l1d.prefetcher=stride", "l1i.prefetcher=next-line"),
+    settings("core.store_sets=0", "ideal.l1i=true", "ideal.l1d=true", "branch.predictor=bimodal"),
+    settings("ideal.branch=true", "ideal.l1i=true"),
+    *(settings(f"{key}=1", "ideal.l1i=true") for key in QUEUES[:4]),
+]
+
+
+class InstructionSet(Case):
+    def assemble(self, text):
+        source = self.new_path("stream.s")
+        source.write_text(text)
+        call("riscv64-linux-gnu-gcc", "-march=rv64gc_zba_zbb_zbs", "-nostdlib", "-static", source, "-o", source.with_suffix(""))
+        return source.with_suffix("")
+
+    def output(self, program, *options):
+        run, result = self.sim("--elf", program, *options)
+        self.assertEqual((result["status"], result["verified"]), ("passed", True))
+        return (run / "stdout.txt").read_bytes()
+
+    def fast_output(self, program, *arguments):
+        run, result = self.sim("--elf", program, "--skip", "1T", "--", *arguments, status=1)
+        self.assertEqual((result["exit_code"], "within --skip" in result["reason"]), (0, True))
+        return (run / "stdout.txt").read_bytes()
+
+    @staticmethod
+    def reference(program, *arguments):
+        return subprocess.run(["qemu-riscv64", program, *arguments], capture_output=True, check=True).stdout
+
+    def assert_same_words(self, found, expected):
+        self.assertEqual(len(found), len(expected))
+        differing = [(at, found[at:at + 8].hex(), expected[at:at + 8].hex()) for at in range(0, len(found), 8)
+                     if found[at:at + 8] != expected[at:at + 8]]
+        self.assertEqual(differing[:1], [])
+
+    def test_random_streams_agree_with_qemu(self):
+        for seed in range(SEEDS):
+            program = self.assemble(streams.program(seed))
+            expected = self.reference(program)
+            self.assertGreater(len(expected), 10000)
+            with self.subTest("fast-forward", seed=seed):
+                self.assert_same_words(self.fast_output(program), expected)
+            for machine in MACHINES:
+                with self.subTest(machine, seed=seed):
+                    self.assert_same_words(self.output(program, *machine), expected)
+
+    def test_floating_point_corners_agree_with_qemu_in_every_rounding_mode(self):
+        program, trials = guest("isa/floats.c"), str(300 * SEEDS)
+        expected = self.reference(program, trials).splitlines()
+        self.assertEqual(len(expected), 2 * 23 * 5)
+        self.assertEqual(set(self.fast_output(program, trials).splitlines()) ^ set(expected), set())
+        self.assertEqual(self.output(program, "--", 16), self.reference(program, "16"))
+
+    def test_zicond_follows_its_specification(self):
+        cases = [(funct3, value, condition) for funct3 in (5, 7) for value in (7, -1) for condition in (0, 1, 1 << 32, -1 << 63)]
+        body = "\n".join(f"li a0, {value}; li a1, {condition}; .insn r 0x33, {funct3}, 7, a0, a0, a1; sd a0, {8 * i}(sp)"
+                         for i, (funct3, value, condition) in enumerate(cases))
+        program = self.assemble(f".globl _start\n_start: addi sp, sp, -512\n{body}\nli a0, 1; mv a1, sp; "
+                                f"li a2, {8 * len(cases)}; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n")
+        # czero.eqz (5) gives zero if the condition is zero, and czero.nez (7) if it is not.
+        expected = b"".join(struct.pack("<q", 0 if (condition == 0) == (funct3 == 5) else value) for funct3, value, condition in cases)
+        self.assertEqual((self.output(program), self.fast_output(program)), (expected, expected))
+
+    def test_a_trap_is_the_same_in_fast_forward_and_in_detail(self):
+        for code, words in [(".word 0xffffffff", "illegal instruction 0xffffffff"), (".half 0", "illegal instruction 0x0000"),
+                            ("fsrmi 5; fadd.d f0, f0, f0", "fadd.d"), ("csrw cycle, a0", "no such access to a CSR"),
+                            ("csrr a0, mstatus", "no such access to a CSR"), ("ebreak", "ebreak"),
+                            ("ld a0, 8(zero)", "load from unmapped address 0x8"),
+                            ("auipc a0, 0; sw a0, 0(a0)", "store to protected address"),
+                            ("addi sp, sp, 1; amoadd.w a0, a0, (sp)", "misaligned"), ("jr sp", "fetch from protected")]:
+            with self.subTest(code):
+                program = self.assemble(f".globl _start\n_start: {code}\n")
+                detailed, skipped = (self.sim("--elf", program, *options, status=1)[1] for options in ([], ["--skip", 1000]))
+                self.assertIn(words, detailed["reason"])
+                self.assertEqual((skipped["status"], skipped["reason"]), ("failed", detailed["reason"]))

@@ -1,0 +1,138 @@
+"""Linux programs: what they see, what they can reach, and what is said of those that cannot run."""
+import json
+import os
+import shutil
+import tarfile
+
+from support import GUESTS, Case, call, guest, microflow
+
+
+class LinuxCase(Case):
+    def probe(self, *arguments, options=(), status=0):
+        return self.sim("--elf", guest("linux/probe.c", "-w"), *options, "--", *arguments, status=status)
+
+    def file(self, name, text):
+        path = self.new_path(name)
+        path.write_text(text)
+        return path
+
+
+class Services(LinuxCase):
+    def test_a_glibc_program_gets_the_answers_that_it_gets_from_linux(self):
+        program, words = guest("linux/services.c", "-w"), ["two words", "", "--trace", "é"]
+        numbers, native, staged = self.file("numbers", "1 2.5e300\n-7"), *(self.file("input.txt", "input") for _ in "12")
+        expected = call(shutil.which("qemu-riscv64"), program, *words, input=numbers.read_text(), cwd=native.parent,
+                        env={"GREETING": "a=b c"}, status=3).stdout
+        for options in ([], ["--set", "ideal.branch=true"], ["--skip", 20000]):
+            run, result = self.sim("--elf", program, "--stdin", numbers, "--files", staged, "--env", "GREETING=a=b c",
+                                   "--expect-exit", 3, *options, "--", *words)
+            self.assertEqual((run / "stdout.txt").read_text().splitlines(), expected.splitlines())
+            self.assertEqual(((run / "stderr.txt").read_text(), result["unknown_syscalls"]), ("done\n", []))
+            self.assertEqual((run / "work" / "input.txt").read_text(), native.read_text())
+            self.assertEqual(staged.read_text(), "input")
+
+    def test_a_libstdcxx_program_does_too(self):
+        program, text = guest("linux/streams.cc"), self.file("text", "to be or not to be")
+        expected = call("qemu-riscv64", program, input=text.read_text(), cwd=text.parent).stdout
+        self.assertIn("be 0.666667", expected)
+        _, result = self.sim("--elf", program, "--stdin", text, "--expect-stdout", self.file("expected", expected))
+        self.assertEqual((result["status"], result["verified"], result["unknown_syscalls"]), ("passed", True, []))
+
+    def test_an_unknown_call_gives_enosys_and_is_listed(self):
+        self.assertEqual(self.probe("unknown")[1]["unknown_syscalls"],
+                         [{"number": 999, "name": None, "count": 2}, {"number": 59, "name": "pipe2", "count": 1}])
+
+    def test_a_wrong_exit_status_or_output_fails(self):
+        self.assertIn("status 0, not 4", self.probe(options=["--expect-exit", 4], status=1)[1]["reason"])
+        for text, line in [("5\n0\n", 2), ("5\n", 2), ("5\n5\n5\n", 3), ("", 1)]:
+            _, result = self.probe("touch", "a", "b", options=["--expect-stdout", self.file("expected", text)], status=1)
+            self.assertEqual((result["status"], result["reason"][-6:]), ("failed", f"line {line}"))
+
+    def test_files_directories_and_archives_are_staged(self):
+        single, inner = self.file("single", "1"), self.file("inner", "2")
+        archive = self.new_path("inputs.tar.xz")
+        with tarfile.open(archive, "w:xz") as packed:
+            packed.add(single, "deep/packed")
+        run, _ = self.probe(options=["--files", single, "--files", inner.parent, "--files", archive])
+        self.assertEqual({str(path.relative_to(run / "work")): path.read_text() for path in (run / "work").rglob("*") if path.is_file()},
+                         {"single": "1", "inner": "2", "deep/packed": "1"})
+
+
+class Isolation(LinuxCase):
+    def test_a_program_reaches_nothing_outside_its_working_directory(self):
+        run = self.new_path()
+        outside = run.parent / "outside"
+        outside.write_text("host")
+        paths = [outside, run.parent / "new", "../../outside", "../clock.json", "../stdout.txt", "/work/../../outside"]
+        microflow("sim", "--elf", guest("linux/probe.c", "-w"), "-o", run, "--", "touch", *paths, "inside", "/work/also")
+        self.assertEqual((run / "stdout.txt").read_text().split(), ["0"] * len(paths) + ["5", "5"])
+        self.assertEqual((outside.read_text(), sorted(os.listdir(run.parent))), ("host", ["outside", "run"]))
+        self.assertEqual(sorted(os.listdir(run / "work")), ["also", "inside"])
+
+    def test_nothing_of_the_host_shows(self):
+        def run(name, umask, order, **environment):
+            program = self.new_path(name)
+            shutil.copy(guest("linux/probe.c", "-w"), program)
+            inputs = self.new_path("inputs")
+            inputs.mkdir()
+            for entry in order:
+                (inputs / entry).touch(0o666 & ~umask)
+                os.utime(inputs / entry, (umask, umask))
+            variables = [word for entry in order for word in ("--env", f"{entry}=1")]
+            result = json.loads(microflow("sim", "--elf", name, "--files", inputs, *variables, "-o", name + ".run", "--", "host",
+                                          cwd=program.parent, env={**os.environ, **environment}, umask=umask).stdout)
+            return ((program.parent / f"{name}.run" / "stdout.txt").read_text(),
+                    {key: value for key, value in result.items() if key not in ("host", "peak_rss_kib", "options")})
+
+        first = run("p", 0o022, "abc", TZ="UTC")
+        self.assertEqual(run("a-much-longer-name", 0o077, "cab", TZ="JST-9", PADDING="x" * 999), first)
+        self.assertTrue(first[0].startswith("program slept 3600 until Mon Jan  1 01:00:00 2024\n"))
+
+    def test_every_machine_retires_the_same_stream(self):
+        runs = [self.probe("host", options=["--machine", machine]) for machine in ("golden-cove", "small")]
+        self.assertEqual(len({((run / "stdout.txt").read_text(), result["retired_instructions"]) for run, result in runs}), 1)
+        self.assertNotEqual(runs[0][1]["cycles"], runs[1][1]["cycles"])
+
+
+class Messages(LinuxCase):
+    def test_an_executable_that_cannot_run_is_refused_with_the_cause(self):
+        dynamic, unlinked, cut = (self.new_path(name) for name in ("dynamic", "object", "cut"))
+        source = GUESTS / "linux" / "loop.S"
+        call("riscv64-linux-gnu-gcc", "-nostartfiles", "-Wl,--no-as-needed", source, "-o", dynamic)
+        call("riscv64-linux-gnu-gcc", "-c", source, "-o", unlinked)
+        cut.write_bytes(guest("linux/probe.c", "-w").read_bytes()[:5000])
+        foreign = self.new_path("foreign")
+        image = guest("linux/loop.S", "-nostdlib").read_bytes()
+        foreign.write_bytes(image[:18] + bytes([62, 0]) + image[20:])
+        for words, path in [("-static", dynamic), ("x86-64", foreign), ("object file", unlinked), ("cut", cut),
+                            ("not an ELF", source), ("No such file", self.new_path()), ("directory", self.scratch)]:
+            with self.subTest(words):
+                self.assert_refused(words, "--elf", path)
+
+    def test_what_is_not_simulated_is_named_with_its_place(self):
+        for action, status, words in [("thread", "unsupported", "a thread .*clone"), ("fork", "unsupported", "another process"),
+                                      ("exec", "unsupported", "execve"), ("handler", "unsupported", "SIGUSR1"),
+                                      ("vector", "unsupported", r"vector instruction at pc \S+ \(use_vectors"),
+                                      ("abort", "failed", "aborted"), ("recurse", "failed", r"stack overflow.*\(recurse")]:
+            with self.subTest(action):
+                _, result = self.probe(action, status=1)
+                self.assertEqual((result["status"], result["completed"]), (status, False))
+                self.assertRegex(result["reason"], words)
+                self.assertRegex(result["reason"], r"at pc 0x[0-9a-f]+ \(\w+")
+
+
+class Resources(LinuxCase):
+    def test_the_output_limit_covers_streams_and_files(self):
+        for target in ([], ["file"]):
+            self.probe("write", 16, *target, options=["--max-output-mib", 1])
+            run, result = self.probe("write", 17, *target, options=["--max-output-mib", 1], status=1)
+            self.assertEqual(result["status"], "output-limit")
+            self.assertLessEqual((run / ("work/file" if target else "stdout.txt")).stat().st_size, 1 << 20)
+
+    def test_the_allocation_limit_ends_the_run_and_the_guest_never_sees_it(self):
+        if "sanitizer" in microflow("sim", "--program", 1, "--allocation-limit-mib", 128).stderr:
+            self.skipTest("a sanitizer build has no allocation limit")
+        for options in ([], ["--skip", "1G"], ["--trace"]):
+            run, result = self.probe("hoard", options=["--allocation-limit-mib", 128, *options], status=1)
+            self.assertEqual((result["status"], result["completed"]), ("memory-limit", False))
+            self.assertEqual(json.loads((run / "result.json").read_text()), result)

@@ -1,0 +1,105 @@
+/* Does the one thing that its first argument names. */
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+/* All that would differ from host to host and from run to run on a real kernel. */
+static void host(char **argv)
+{
+    unsigned long random[2], counter;
+    struct timespec before, after;
+    struct utsname names;
+    struct stat status;
+    char directory[256];
+    getrandom(random, sizeof *random, 0);
+    read(open("/dev/urandom", O_RDONLY), random + 1, sizeof *random);
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    sleep(3600);
+    clock_gettime(CLOCK_MONOTONIC, &after);
+    __asm__ volatile("rdcycle %0" : "=r"(counter));
+    uname(&names);
+    time_t now = time(NULL);
+    printf("%s slept %ld until %s", argv[0], after.tv_sec - before.tv_sec, ctime(&now));
+    printf("%lx %lx %lx %ld %lu %ld\n", random[0], random[1], *(long *)getauxval(AT_RANDOM), after.tv_nsec, counter,
+           clock());
+    printf("%s %s %d %d %ld %p %p\n", names.nodename, getcwd(directory, sizeof directory), getpid(), getuid(),
+           sysconf(_SC_NPROCESSORS_ONLN), (void *)&now, malloc(1 << 20));
+    for (char **variable = environ; *variable; variable++)
+        puts(*variable);
+    DIR *listing = opendir(".");
+    for (struct dirent *entry; (entry = readdir(listing)) && !stat(entry->d_name, &status);)
+        printf("%s %lu %o %ld\n", entry->d_name, status.st_ino, status.st_mode, status.st_mtime);
+}
+
+/* Prints how many of six ways to read or change each path work. */
+static void touch(char **paths)
+{
+    for (; *paths; paths++) {
+        close(creat("own", 0644));
+        int done = open(*paths, O_RDONLY) >= 0;
+        done += write(creat(*paths, 0644), "guest", 5) == 5;
+        done += !truncate(*paths, 1);
+        done += !rename("own", *paths);
+        done += !unlink(*paths);
+        printf("%d\n", done + !mkdir(*paths, 0755));
+    }
+}
+
+static void *idle(void *argument)
+{
+    return argument;
+}
+
+static void handle(int number)
+{
+    (void)number;
+}
+
+__attribute__((noinline)) static void use_vectors(void)
+{
+    __asm__ volatile(".word 0x0d007057"); /* vsetvli */
+}
+
+__attribute__((noinline)) static int recurse(volatile char *above)
+{
+    volatile char frame[1 << 16];
+    frame[0] = *above;
+    return frame[0] ? recurse(frame) + frame[0] : 0;
+}
+
+int main(int argc, char **argv)
+{
+#define ON(name) if (argc > 1 && !strcmp(argv[1], name))
+    static char block[1 << 16];
+    ON("host") host(argv);
+    ON("touch") touch(argv + 2);
+    ON("unknown") return !(syscall(999) < 0 && syscall(999) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
+    ON("thread") return pthread_create(&(pthread_t){0}, NULL, idle, NULL);
+    ON("fork") return fork();
+    ON("exec") return execl("program", "program", NULL);
+    ON("handler") return signal(SIGUSR1, handle) || raise(SIGUSR1);
+    ON("vector") use_vectors();
+    ON("abort") abort();
+    ON("recurse") return recurse(&(char){1});
+    ON("hoard") for (char *page = malloc(1L << 30);; page += 4096) * (volatile char *)page = 1;
+    ON("write")
+    {
+        int file = argc > 3 ? creat(argv[3], 0644) : 1;
+        for (int blocks = atoi(argv[2]); blocks > 0; blocks--)
+            write(file, block, sizeof block);
+    }
+    return 0;
+}
