@@ -5,7 +5,7 @@ project(microflow VERSION 0.1.0 LANGUAGES C ASM
 option(MICROFLOW_LTO "Optimise the microflow program across files" ON)
 option(MICROFLOW_WERROR "Treat compiler warnings as errors" OFF)
 option(MICROFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(MICROFLOW_TESTS "Build the tests" ON)
+option(MICROFLOW_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,0 +1,45 @@
+# A thin front for CMake. `make`, `make demo` and `make test` first install the packages that they lack.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+RANKS ?= $(JOBS)
+PREFIX ?= /usr/local
+CMAKE_OPTIONS ?=
+
+# Open MPI refuses to run as root without these, and counts cores where nproc counts threads.
+MPIRUN = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none
+
+# $(call build,PACKAGE GROUPS,CMAKE OPTIONS)
+define build
+	@scripts/install-packages $(1)
+	cmake -S . -B $(BUILD) $(2) $(CMAKE_OPTIONS)
+	cmake --build $(BUILD) --parallel $(JOBS) -- $(if $(wildcard $(BUILD)/build.ninja),,--no-print-directory)
+endef
+
+.PHONY: all demo test bench install deb clean
+
+all:
+	$(call build,build)
+
+demo:
+	$(call build,build demo)
+	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run campaigns/quickstart.json
+
+test:
+	$(call build,build demo test,-DMICROFLOW_TESTS=ON)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# BENCH=NAME runs one of tests/bench. GEM5= and CHAMPSIM= name peers to run beside it: see docs/performance.md.
+bench:
+	$(call build,build demo test)
+	MICROFLOW_BUILD=$(BUILD) tests/bench/run $(BENCH)
+
+install:
+	$(call build,build demo,-DCMAKE_INSTALL_PREFIX="$(PREFIX)")
+	cmake --install $(BUILD)
+
+deb:
+	$(call build,build demo package)
+	cd $(BUILD) && cpack -G DEB
+
+clean:
+	rm -rf $(BUILD)
