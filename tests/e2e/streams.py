@@ -87,6 +87,8 @@ def instruction(rng, name, form):
              if text in INTEGERS + FLOATS and rng.random() < 0.4]
     if operands and operands[-1].endswith("(t0)"):
         lines.append(f"{rng.choice(['mul', 'divu', 'and'])} t0, {rng.choice(INTEGERS)}, s3; andi t0, t0, 7; add t0, t0, s0")
+    if name == "ctzw":  # qemu 7.2 goes on counting in the upper half, so test_isa has that case from the specification
+        lines.append(f"zext.w {operands[1]}, {operands[1]}")
     lines.append(f"{name} {', '.join(operands)}")
     if operands:
         lines.append(f"{'fsd' if operands[0] in FLOATS else 'sd'} {operands[0]}, 0(s2); addi s2, s2, 8")

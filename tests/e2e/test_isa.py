@@ -67,14 +67,16 @@ class InstructionSet(Case):
         self.assertEqual(set(self.fast_output(program, trials).splitlines()) ^ set(expected), set())
         self.assertEqual(self.output(program, "--", 16), self.reference(program, "16"))
 
-    def test_zicond_follows_its_specification(self):
-        cases = [(funct3, value, condition) for funct3 in (5, 7) for value in (7, -1) for condition in (0, 1, 1 << 32, -1 << 63)]
-        body = "\n".join(f"li a0, {value}; li a1, {condition}; .insn r 0x33, {funct3}, 7, a0, a0, a1; sd a0, {8 * i}(sp)"
-                         for i, (funct3, value, condition) in enumerate(cases))
+    def test_what_qemu_lacks_or_gets_wrong_follows_the_specification(self):
+        # czero.eqz (5) gives zero if the condition is zero, and czero.nez (7) if it is not.
+        cases = [(f"li a0, {value}; li a1, {condition}; .insn r 0x33, {funct3}, 7, a0, a0, a1",
+                  0 if (condition == 0) == (funct3 == 5) else value)
+                 for funct3 in (5, 7) for value in (7, -1) for condition in (0, 1, 1 << 32, -1 << 63)]
+        cases.append(("li a0, 1 << 51; ctzw a0, a0", 32))
+        body = "\n".join(f"{code}; sd a0, {8 * i}(sp)" for i, (code, _) in enumerate(cases))
         program = self.assemble(f".globl _start\n_start: addi sp, sp, -512\n{body}\nli a0, 1; mv a1, sp; "
                                 f"li a2, {8 * len(cases)}; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n")
-        # czero.eqz (5) gives zero if the condition is zero, and czero.nez (7) if it is not.
-        expected = b"".join(struct.pack("<q", 0 if (condition == 0) == (funct3 == 5) else value) for funct3, value, condition in cases)
+        expected = b"".join(struct.pack("<q", value) for _, value in cases)
         self.assertEqual((self.output(program), self.fast_output(program)), (expected, expected))
 
     def test_a_trap_is_the_same_in_fast_forward_and_in_detail(self):
