@@ -61,6 +61,7 @@ struct analysis *analysis_open(const char *run_directory, const struct analysis_
     analysis->mfir = mfir;
     analysis->info = mfir_info(mfir);
     analysis->window = (struct interval){analysis->info->start_cycle, analysis->info->end_cycle};
+    analysis->in_order = !strcmp(analysis->info->source, "inorder");
     analysis->tables = xcalloc(module_count(), sizeof(struct table *));
     analysis->front_cycles = NOT_MEASURED;
     if (filter)

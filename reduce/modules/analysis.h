@@ -16,6 +16,7 @@ struct analysis {
     struct software *software;
     const struct mfir_info *info;
     struct interval window;
+    bool in_order; /* a scalar pipeline without caches, in which every stall holds up all that is younger */
     struct analysis_filter filter;
     struct table **tables; /* by the module's place in the registry */
     struct finished_pass *passes;

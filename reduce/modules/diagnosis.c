@@ -173,13 +173,28 @@ static bool say_evictor(struct page *page, const struct finding *finding, struct
     return true;
 }
 
+/* The in-order cores have no caches and no window, so the causes that they share mean something plainer. */
+static const struct {
+    const char *phrase, *mechanism;
+} in_order_words[CAUSE_COUNT] = {
+    [CAUSE_EXECUTE] = {"results that a following instruction needs",
+                       "Without forwarding, a consumer stalls until its producer has been written back."},
+    [CAUSE_L1D] = {"accesses to data memory",
+                   "A load's consumer stalls until the data can reach it, and a slow memory freezes every stage."},
+    [CAUSE_DRAM] = {"accesses to DRAM", "Every stage is frozen until the memory answers."},
+    [CAUSE_MISPREDICT] = {"redirecting fetch after branches and jumps",
+                          "Control resolves in EX, and a redirect drops the two instructions behind it."},
+    [CAUSE_ICACHE] = {"waiting for instruction memory", "There is no cache, so every fetch waits for the device."},
+};
+
 static bool say_finding(struct page *page, const struct finding *finding, struct error *err)
 {
+    bool plain = page->analysis->in_order && in_order_words[finding->cause].phrase;
+    const char *phrase = plain ? in_order_words[finding->cause].phrase : cause_phrase(finding->cause);
     say(page, "What", "%.0f%% of the window goes to %s (%s, %" PRId64 " cycles of the critical path).",
-        percent(page, finding->cycles), cause_phrase(finding->cause), vocabulary_name(&cause_words, finding->cause),
-        finding->cycles);
+        percent(page, finding->cycles), phrase, vocabulary_name(&cause_words, finding->cause), finding->cycles);
     say_where(page, finding);
-    say(page, "Why", "%s", mechanism(finding->cause));
+    say(page, "Why", "%s", plain ? in_order_words[finding->cause].mechanism : mechanism(finding->cause));
     return say_evictor(page, finding, err);
 }
 

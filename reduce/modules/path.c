@@ -142,10 +142,20 @@ static void leave_trace(struct walk *walk)
     charge_to(walk, walk->limits.from, CAUSE_BEFORE_WINDOW, (struct instruction){MFIR_RETIRED, MFIR_NULL});
 }
 
+/* On an in-order core, a store's own time is that of its memory too. */
+static enum cause in_order_cause(struct walk *walk, struct instruction instruction)
+{
+    int64_t level = instruction_get(walk->mfir, instruction, INSN_LEVEL);
+    return level == MFIR_NULL ? CAUSE_EXECUTE : cause_of_level(level);
+}
+
 static void follow_input(struct walk *walk)
 {
     struct stage_input input = stage_last_input(walk->analysis, walk->at, walk->stage);
-    struct edge edge = edge_of(input.bound, walk->stage);
+    /* All of an interlock belongs to the older instruction: its result was late, or its access froze the pipeline. */
+    bool interlock = walk->analysis->in_order && (input.bound == BOUND_REGISTER || input.bound == BOUND_MEMORY_ORDER);
+    struct edge edge = interlock ? (struct edge){STAGE_WRITEBACK, in_order_cause(walk, input.source)}
+                                 : edge_of(input.bound, walk->stage);
     int64_t start = edge_start(walk, &edge, input.source);
     if (start == MFIR_NULL) {
         leave_trace(walk);
@@ -155,7 +165,7 @@ static void follow_input(struct walk *walk)
         charge(walk, start + input.explained_cycles, CAUSE_UNKNOWN);
     bool redirected = walk->stage == STAGE_FETCH && (input.bound == BOUND_MISPREDICT || input.bound == BOUND_SERIALIZE);
     bool refilled = redirected || (walk->stage == STAGE_FETCH && input.bound == BOUND_MEMORY_ORDER);
-    struct instruction charged = redirected || input.bound == BOUND_BTB ? input.source : walk->at;
+    struct instruction charged = redirected || interlock || input.bound == BOUND_BTB ? input.source : walk->at;
     if (input.bound == BOUND_PIPELINE && walk->stage != STAGE_COMMIT && walk->depth_count < COUNT_OF(walk->depth))
         walk->depth[walk->depth_count++] = take(walk, start, CAUSE_PIPELINE, charged);
     else
@@ -187,7 +197,7 @@ static void leave_writeback(struct walk *walk)
                       instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
                       instruction_get(mfir, walk->at, INSN_QUEUE_WAIT));
     else
-        charge(walk, issue, CAUSE_EXECUTE);
+        charge(walk, issue, walk->analysis->in_order ? in_order_cause(walk, walk->at) : CAUSE_EXECUTE);
     walk->stage = STAGE_ISSUE;
 }
 

@@ -75,6 +75,8 @@ static bool is_healthy(const struct analysis *analysis, const struct verdict *ve
     double retiring = 100 * cell_number(table_lookup(verdict->tma, "node", "retiring", "share"));
     if (analysis->filter.given || retiring < HEALTHY_PERCENT)
         return false;
+    if (analysis->in_order) /* nothing overlaps, so every slot that is lost is a stall */
+        return retiring > FLAWLESS_PERCENT;
     int64_t stalls = 0, worst = 0;
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const struct finding *finding = &verdict->findings[i];

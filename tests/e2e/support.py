@@ -2,6 +2,7 @@
 import hashlib
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -29,6 +30,14 @@ def call(*command, status=0, **options):
 
 def microflow(*words, **options):
     return call(MICROFLOW, *words, **options)
+
+
+def cpu_seconds(function, *arguments, **options):
+    """What a function returns, and the CPU time of the processes that it runs."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    value = function(*arguments, **options)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return value, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def table(*words):
