@@ -24,3 +24,8 @@ foreach(source ${sources})
   endif()
   target_sources(${target} PRIVATE ${source})
 endforeach()
+
+# GCC would propagate this file's addresses of labels into other partitions, from which they cannot be linked.
+if(lto_options)
+  set_source_files_properties(sim/isa/run.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+endif()

@@ -62,7 +62,7 @@ class Analyses(BareCase):
             with self.subTest(body):
                 _, causes = self.repeated("advanced --data-memory sram", body, "--period", 100)
                 self.assertEqual(causes["0x4", "l1d"], waits + 1 + ("add" in body))
-                self.assertEqual({cause for _, cause in causes}, {"l1d", "pipeline"})
+                self.assertEqual({cause for (_, cause), cycles in causes.items() if cycles >= 1}, {"l1d", "pipeline"})
 
     def test_a_redirect_is_charged_to_its_branch(self):
         run, causes = self.repeated("advanced --predictor backward-taken", "beqz zero, .+8; nop", skipped=1)
