@@ -1,10 +1,15 @@
-# Script: writes OUTPUT, an assembly file that holds FILES, VERSION and the hash of the files in HASHED.
-set(digests "")
-foreach(file ${HASHED})
-  file(SHA256 ${file} digest)
-  string(APPEND digests "${file} ${digest}\n")
-endforeach()
-string(SHA256 source_hash "${digests}")
+# Script: writes OUTPUT, an assembly file that holds FILES, VERSION and hashes of the files in SIMULATOR and ANALYSES.
+function(hash_files result)
+  set(digests "")
+  foreach(file ${ARGN})
+    file(SHA256 ${file} digest)
+    string(APPEND digests "${file} ${digest}\n")
+  endforeach()
+  string(SHA256 hash "${digests}")
+  set(${result} ${hash} PARENT_SCOPE)
+endfunction()
+hash_files(source_hash ${SIMULATOR})
+hash_files(analysis_hash ${ANALYSES})
 
 set(data "")
 set(table "")
@@ -18,7 +23,8 @@ foreach(file ${FILES})
   math(EXPR index "${index} + 1")
 endforeach()
 file(WRITE ${OUTPUT} ".section .rodata\n${data}"
-  ".globl microflow_version, simulator_source_hash, embedded_files\n"
+  ".globl microflow_version, simulator_source_hash, analysis_source_hash, embedded_files\n"
   "microflow_version: .asciz \"${VERSION}\"\nsimulator_source_hash: .asciz \"${source_hash}\"\n"
+  "analysis_source_hash: .asciz \"${analysis_hash}\"\n"
   ".section .data.rel.ro,\"aw\"\n.balign 8\nembedded_files:\n${table}.quad 0, 0, 0\n"
   ".section .note.GNU-stack,\"\",%progbits\n")

@@ -4,6 +4,10 @@
 /* clang-format off */
 #define COMMANDS(X) \
     /* campaigns */ \
+    X(run) \
+    X(status) \
+    X(reduce) \
+    X(pack) \
     /* one simulation */ \
     X(sim) \
     X(clock) \
@@ -17,6 +21,7 @@
     X(diff) \
     /* other tools' formats */ \
     /* the program itself */ \
+    X(schema) \
     X(help)
 /* clang-format on */
 

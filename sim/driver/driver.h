@@ -26,10 +26,11 @@ void input_cache_destroy(struct input_cache *cache);
 /* A run that has been checked and can start. It borrows from its cache. */
 struct run_plan {
     char run_id[33];
-    json_t *options; /* with the defaults that apply and absolute paths; resolving them gives the same plan */
-    json_t *inputs;  /* the hash of each input, under its option's key */
-    json_t *machine; /* every setting of the core */
-    json_t *clock;   /* the contents of clock.json */
+    char program_id[33]; /* of a Linux program with all that it can see, on any machine; else empty */
+    json_t *options;     /* with the defaults that apply and absolute paths; resolving them gives the same plan */
+    json_t *inputs;      /* the hash of each input, under its option's key */
+    json_t *machine;     /* every setting of the core */
+    json_t *clock;       /* the contents of clock.json */
     const char *clock_basis;
     bool below_safe_period; /* reference fidelity allows it; a campaign must not */
     struct run_setup *setup;

@@ -22,7 +22,7 @@ struct executable {
 };
 
 struct input_cache {
-    json_t *hashes, *certificates;
+    json_t *hashes, *certificates, *assumed;
     struct executable *executables;
 };
 
@@ -47,6 +47,7 @@ void input_cache_destroy(struct input_cache *cache)
     }
     json_decref(cache->hashes);
     json_decref(cache->certificates);
+    json_decref(cache->assumed);
     free(cache);
 }
 
@@ -94,6 +95,14 @@ json_t *input_hash_value(const json_t *value)
     XXH3_state_t *state = hash_begin();
     hash_value(state, value);
     return hash_end(state);
+}
+
+void input_identify(char id[33], json_t *value)
+{
+    json_t *hash = input_hash_value(value);
+    memcpy(id, json_string_value(hash), 33);
+    json_decref(hash);
+    json_decref(value);
 }
 
 static bool require_file(const char *path, struct error *err)
@@ -212,8 +221,15 @@ const struct elf_image *input_elf(struct input_cache *cache, const char *path, j
     return &found->image;
 }
 
+void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate)
+{
+    cache->assumed = json_incref(certificate);
+}
+
 json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config)
 {
+    if (cache->assumed)
+        return cache->assumed;
     char *key = xformat("%d %d %u %d %d", config->core, config->predictor, config->predictor_entries,
                         config->instruction_memory, config->data_memory);
     json_t *certificate = json_object_get(cache->certificates, key);

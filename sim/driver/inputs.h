@@ -16,8 +16,12 @@ enum input_kind {
 json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind kind, struct error *err);
 const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err);
 json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config);
+/* For a cache that serves one core only, whose certificate another process has made. Null assumes nothing. */
+void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate);
 
 /* The hash of a value, in which the order of an object's members counts. The caller owns it. */
 json_t *input_hash_value(const json_t *value);
+/* The same hash as text. Takes the value. */
+void input_identify(char id[33], json_t *value);
 
 #endif

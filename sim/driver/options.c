@@ -60,6 +60,8 @@ const struct option_spec sim_options[] = {
     {"training-iterations", .type = OPTION_COUNT, .most = 1000000,
      .help = "with --measure-body, unmeasured passes that come first"},
     {"skip", .type = OPTION_COUNT, .help = "instructions that only the oracle runs; they warm nothing"},
+    {"checkpoints", .type = OPTION_PATH, .placeholder = "DIR", .role = OPTION_LOCAL,
+     .help = "keep a Linux program's state after --skip here, and start from it the next time"},
     {"warmup", .type = OPTION_COUNT, .help = "instructions that are then simulated but not measured"},
     {"instructions", .type = OPTION_COUNT, .least = 1, .help = "measure exactly this many retirements, and stop"},
 

@@ -81,16 +81,26 @@ static json_t *identity_of(const struct run_plan *plan, const struct option_spec
     return json_is_integer(value) && !json_integer_value(value) ? NULL : json_incref(value);
 }
 
+static void identify_program(struct run_plan *plan)
+{
+    static const char *const seen[] = {"elf", "stdin", "files", "args", "env", "max_output_mib"};
+    json_t *identity = json_pack("{ss}", "simulator", simulator_source_hash);
+    for (size_t i = 0; i < COUNT_OF(seen); i++) {
+        json_t *contents = json_object_get(plan->inputs, seen[i]);
+        json_object_set(identity, seen[i], contents ? contents : json_object_get(plan->options, seen[i]));
+    }
+    input_identify(plan->program_id, identity);
+}
+
 static void identify(struct run_plan *plan)
 {
     json_t *identity = json_pack("{ss sO sO*}", "simulator", simulator_source_hash, "machine", plan->machine, "args",
                                  json_object_get(plan->options, "args"));
     for (const struct option_spec *spec = sim_options; spec->name; spec++)
         json_object_set_new(identity, spec->name, identity_of(plan, spec));
-    json_t *hash = input_hash_value(identity);
-    snprintf(plan->run_id, sizeof plan->run_id, "%s", json_string_value(hash));
-    json_decref(hash);
-    json_decref(identity);
+    input_identify(plan->run_id, identity);
+    if (plan->setup->kind == WORKLOAD_LINUX)
+        identify_program(plan);
 }
 
 struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err)

@@ -118,7 +118,7 @@ bool resolve_workload(struct run_plan *plan, struct input_cache *cache, struct e
         return false;
     if (kind != WORKLOAD_LINUX && plan_has(plan, "args"))
         return error_set(err, "arguments after '--' need a Linux program (a 64-bit --elf)");
-    return kind == WORKLOAD_LINUX || rules_forbid(plan, "stdin env files expect_stdout expect_exit",
+    return kind == WORKLOAD_LINUX || rules_forbid(plan, "stdin env files expect_stdout expect_exit checkpoints",
                                                   "needs a Linux program (a 64-bit --elf)", err);
 }
 

@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "sim/driver/setup.h"
+#include "sim/linux/checkpoint.h"
 #include "sim/linux/process.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -55,13 +56,45 @@ static struct guest *open_process(const struct run_plan *plan, const char *direc
     return guest;
 }
 
+static char *checkpoint_path(const struct run_plan *plan, uint64_t instructions)
+{
+    return xformat("%s/%s-%" PRIu64 ".checkpoint", plan_text(plan, "checkpoints"), plan->program_id, instructions);
+}
+
+bool source_save_checkpoint(const struct run_plan *plan, struct guest *guest, struct error *err)
+{
+    char *path = checkpoint_path(plan, guest->oracle.retired);
+    bool ok = file_make_directories(plan_text(plan, "checkpoints"), err) &&
+              checkpoint_save(guest, plan->program_id, path, err);
+    free(path);
+    return ok;
+}
+
+/* A checkpoint only saves time, so in place of a damaged one the program starts again. */
+static struct guest *resume_process(const struct run_plan *plan, const char *directory, struct error *err)
+{
+    struct guest *guest = open_process(plan, directory, err);
+    uint64_t skip = plan_count(plan, "skip", 0);
+    if (!guest || !plan_has(plan, "checkpoints") || skip > plan_count(plan, "max_instructions", UINT64_MAX))
+        return guest;
+    char *path = checkpoint_path(plan, skip), *work = path_join(directory, "work");
+    if (path_exists(path) &&
+        (!checkpoint_restore(guest, plan->program_id, path, err) || guest->oracle.retired != skip)) {
+        guest->ops->destroy(guest);
+        guest = file_remove_tree(work, err) ? open_process(plan, directory, err) : NULL;
+    }
+    free(work);
+    free(path);
+    return guest;
+}
+
 bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err)
 {
     const struct run_setup *setup = plan->setup;
     if (setup->kind == WORKLOAD_CHAMPSIM)
         simulation->champsim = champsim_open(plan_text(plan, "champsim"), err);
     else if (setup->kind == WORKLOAD_LINUX)
-        simulation->guest = open_process(plan, directory, err);
+        simulation->guest = resume_process(plan, directory, err);
     else
         simulation->guest = bare_create(setup->image, &setup->verdict);
     return simulation->guest || simulation->champsim;
@@ -80,13 +113,25 @@ static bool skip_records(struct simulation *simulation, uint64_t count, uint64_t
     return true;
 }
 
+static bool skip_instructions(const struct run_plan *plan, struct simulation *simulation, uint64_t count)
+{
+    struct error err;
+    bool restored = simulation->guest->oracle.retired == count;
+    if (guest_fast_forward(simulation->guest, count, &simulation->outcome) != GUEST_RUNNING)
+        return false;
+    if (restored || !plan_has(plan, "checkpoints") || source_save_checkpoint(plan, simulation->guest, &err))
+        return true;
+    outcome_set(&simulation->outcome, STATUS_IO_ERROR, "%s", err.text);
+    return false;
+}
+
 bool source_skip(const struct run_plan *plan, struct simulation *simulation)
 {
     uint64_t wanted = plan_count(plan, "skip", 0), *budget = &simulation->budget.instructions;
     uint64_t count = min_u64(wanted, *budget), skipped;
     bool running;
     if (simulation->guest) {
-        running = guest_fast_forward(simulation->guest, count, &simulation->outcome) == GUEST_RUNNING;
+        running = skip_instructions(plan, simulation, count);
         skipped = simulation->guest->oracle.retired;
     } else {
         running = skip_records(simulation, count, &skipped);

@@ -5,10 +5,13 @@
 #include "sim/driver/driver.h"
 #include "sim/measure/simulation.h"
 
-/* Sets the simulation's guest or trace, with the guest's files in `directory`. */
+/* Sets the simulation's guest or trace, with the guest's files in `directory`. A guest starts after
+ * --skip if there is a checkpoint for that. */
 bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err);
 /* Carries out --skip, and takes it from the budget. False, with the outcome set, if the run ends there. */
 bool source_skip(const struct run_plan *plan, struct simulation *simulation);
+/* Adds the guest, as it is now, to the plan's --checkpoints. */
+bool source_save_checkpoint(const struct run_plan *plan, struct guest *guest, struct error *err);
 void source_close(struct simulation *simulation);
 
 #endif

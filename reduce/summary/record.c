@@ -1,0 +1,134 @@
+#include "reduce/summary/record.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* NFS remembers that a name is absent for up to a minute. */
+enum { AWAIT_NAPS = 1200, NAP_MICROSECONDS = 50000 };
+
+json_t *record_file(const char *directory, const char *name)
+{
+    struct error err;
+    char *path = path_join(directory, name);
+    json_t *value = json_read_file(path, &err);
+    free(path);
+    return value;
+}
+
+bool record_has(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    bool found = path_exists(path);
+    free(path);
+    return found;
+}
+
+bool record_write(const char *directory, const char *name, const json_t *value, struct error *err)
+{
+    char *path = path_join(directory, name);
+    bool ok = json_write_file(path, value, err);
+    free(path);
+    return ok;
+}
+
+bool record_write_diagnosis(const char *directory, const char *text, struct error *err)
+{
+    char *path = path_join(directory, DIAGNOSIS_FILE);
+    bool ok = file_write(path, text, strlen(text), err);
+    free(path);
+    return ok;
+}
+
+bool record_is_temporary(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix && !strcmp(suffix, ".tmp");
+}
+
+void record_await_condition(const char *directory, bool (*holds)(const void *context), const void *context)
+{
+    for (int naps = 0; naps < AWAIT_NAPS && !holds(context); naps++) {
+        /* Opening the directory makes NFS ask the server whether it has changed. */
+        DIR *listing = opendir(directory);
+        if (listing)
+            closedir(listing);
+        if (naps)
+            usleep(NAP_MICROSECONDS);
+    }
+}
+
+static bool exists(const void *path)
+{
+    return path_exists(path);
+}
+
+void record_await(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    record_await_condition(directory, exists, path);
+    free(path);
+}
+
+static bool take_verdict(struct record *record, const json_t *verdict)
+{
+    int status = vocabulary_find(&status_words, json_get_text(verdict, "status", ""));
+    if (status < 0)
+        return false;
+    record->status = (enum status)status;
+    record->reason = json_get_text(verdict, "reason", "");
+    return true;
+}
+
+static void take_unfinished(struct record *record, const char *reason)
+{
+    record->status = STATUS_INTERRUPTED;
+    record->reason = reason;
+    take_verdict(record, json_object_get(record->run, "failure"));
+}
+
+struct record record_read(const char *directory, const char *run_id, bool analysed)
+{
+    struct record record = {.run = record_file(directory, RECORD_FILE), .reason = ""};
+    const char *own_id = json_get_text(record.run, "run_id", NULL);
+    if (!own_id || (run_id && strcmp(own_id, run_id) != 0))
+        return record;
+    record.result = record_file(directory, RESULT_FILE);
+    if (!record.result && !record_has(directory, RESULT_FILE)) {
+        take_unfinished(&record, "the simulation did not finish");
+    } else if (strcmp(json_get_text(record.result, "run_id", ""), own_id) != 0 ||
+               !take_verdict(&record, record.result)) {
+        record.status = STATUS_IO_ERROR;
+        record.reason = "result.json is damaged, or belongs to another run";
+    }
+    record.simulated = status_is_good(record.status);
+    if (record.simulated && analysed && !record_has(directory, DIAGNOSIS_FILE))
+        take_unfinished(&record, "simulated, but not yet analysed");
+    return record;
+}
+
+void record_free(struct record *record)
+{
+    json_decref(record->run);
+    json_decref(record->result);
+    *record = (struct record){.reason = ""};
+}
+
+char *record_repeat_directory(const char *run_directory, int64_t index, int64_t warmups)
+{
+    return xformat("%s/repeats/%s%" PRId64, run_directory, index < warmups ? "warmup-" : "",
+                   (index < warmups ? index : index - warmups) + 1);
+}
+
+char *record_region_directory(const char *run_directory, size_t index)
+{
+    return xformat("%s/regions/%zu", run_directory, index + 1);
+}
+
+char *record_confirm_directory(const char *run_directory, size_t index)
+{
+    return xformat("%s/confirm/%zu", run_directory, index + 1);
+}

@@ -1,0 +1,184 @@
+#include "reduce/summary/speedup.h"
+#include "common/alloc.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const mean_names[] = {"geomean", "harmonic-mean"};
+
+static const struct table_column columns[] = {
+    {"benchmark", CELL_TEXT, "a benchmark, or geomean or harmonic-mean"},
+    {"machine", CELL_TEXT, "the machine"},
+    {"baseline", CELL_TEXT, "the machine that it is compared with"},
+    {"basis", CELL_TEXT, "cycles, or time where both clocks have the same basis"},
+    {"speedup", CELL_REAL, "the baseline's cycles or time over the machine's"},
+    {"benchmarks", CELL_TEXT, "for a mean, how many of the benchmarks it covers"},
+};
+
+bool speedup_is_mean_name(const char *name)
+{
+    return !strcmp(name, mean_names[0]) || !strcmp(name, mean_names[1]);
+}
+
+static double figure(const struct results_run *run, const char *key)
+{
+    return json_number_value(json_object_get(run->figures, key));
+}
+
+/* The length of a cycle, in a unit that belongs to the run's clock basis; 0 where it has no meaning. */
+static double cycle_time(const struct results_run *run)
+{
+    const char *basis = json_get_text(run->figures, "clock_basis", "");
+    if (!strcmp(basis, "certified"))
+        return figure(run, "period_ticks");
+    return !strcmp(basis, "declared") && figure(run, "frequency_mhz") > 0 ? 1 / figure(run, "frequency_mhz") : 0;
+}
+
+static bool compares_in_time(const struct results_run *run, const struct results_run *base)
+{
+    const char *basis = json_get_text(run->figures, "clock_basis", "");
+    return cycle_time(run) > 0 && cycle_time(base) > 0 &&
+           !strcmp(basis, json_get_text(base->figures, "clock_basis", "")) &&
+           (!strcmp(basis, "certified") || cycle_time(run) != cycle_time(base));
+}
+
+/* Whole programs may differ in length, as two builds of one do; parts of programs may not. */
+static bool is_same_work(const struct results_run *run, const struct results_run *base)
+{
+    return (run->status == STATUS_PASSED && base->status == STATUS_PASSED) ||
+           figure(run, "retired_instructions") == figure(base, "retired_instructions");
+}
+
+static void add_run(struct table *table, const struct results_run *run, const struct results_run *base)
+{
+    struct cell basis = cell_null(), speedup = cell_null();
+    bool measured = figure(run, "cycles") > 0 && figure(base, "cycles") > 0;
+    if (measured && is_same_work(run, base)) {
+        bool time = compares_in_time(run, base);
+        basis = cell_text(time ? "time" : "cycles");
+        speedup = cell_real(figure(base, "cycles") * (time ? cycle_time(base) : 1) /
+                            (figure(run, "cycles") * (time ? cycle_time(run) : 1)));
+    } else if (measured) {
+        table_note(table, "%s on %s has no speedup: it measured other instructions than on the baseline",
+                   run->benchmark, run->machine);
+    }
+    TABLE_ROW(table, cell_text(run->benchmark), cell_text(run->machine), cell_text(base->machine), basis, speedup,
+              cell_null());
+}
+
+static void add_mean(struct table *table, const struct results *results, const bool *common, size_t kind,
+                     size_t machine)
+{
+    double sum = 0;
+    size_t count = 0;
+    struct cell basis = cell_null();
+    bool mixed = false;
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        size_t row = benchmark * results->machine_count + machine;
+        if (!common[benchmark])
+            continue;
+        double speedup = table_get(table, row, "speedup").real;
+        sum += kind == 0 ? log(speedup) : 1 / speedup;
+        mixed |= count++ && cell_compare(basis, table_get(table, row, "basis"));
+        basis = table_get(table, row, "basis");
+    }
+    const char *name = results_at(results, 0, machine)->machine;
+    if (mixed && kind == 0)
+        table_note(table, "%s has no mean: some of its speedups are in cycles and some in time", name);
+    char *coverage = xformat("%zu of %zu", count, results->benchmark_count);
+    TABLE_ROW(table, cell_text(mean_names[kind]), cell_text(name),
+              cell_text(results_at(results, 0, results->baseline)->machine), mixed ? cell_null() : basis,
+              !count || mixed ? cell_null() : cell_real(kind == 0 ? exp(sum / (double)count) : (double)count / sum),
+              cell_text(coverage));
+    free(coverage);
+}
+
+/* Two machines that never differ usually mean a setting that does not reach these benchmarks. */
+static void note_twins(struct table *table, const struct results *results)
+{
+    json_t *first_with = json_object();
+    for (size_t machine = 0; machine < results->machine_count; machine++) {
+        json_t *all = json_array();
+        bool any = false;
+        for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+            json_t *figures = results_at(results, benchmark, machine)->figures;
+            json_array_append(all, figures ? figures : json_null());
+            any |= figures != NULL;
+        }
+        char *signature = json_dumps(all, JSON_COMPACT);
+        const char *name = results_at(results, 0, machine)->machine, *twin = json_get_text(first_with, signature, NULL);
+        if (any && twin)
+            table_note(table, "machines %s and %s give identical results on every benchmark", twin, name);
+        else
+            json_object_set_new(first_with, signature, json_string(name));
+        free(signature);
+        json_decref(all);
+    }
+    json_decref(first_with);
+}
+
+struct table *speedup_table(const struct results *results)
+{
+    struct table *table = table_create(columns, COUNT_OF(columns));
+    bool *common = xcalloc(results->benchmark_count, sizeof *common);
+    size_t covered = 0;
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        common[benchmark] = true;
+        for (size_t machine = 0; machine < results->machine_count; machine++) {
+            add_run(table, results_at(results, benchmark, machine), results_at(results, benchmark, results->baseline));
+            common[benchmark] &= table_get(table, table->row_count - 1, "speedup").type != CELL_NULL;
+        }
+        covered += common[benchmark];
+    }
+    for (size_t kind = 0; kind < COUNT_OF(mean_names); kind++)
+        for (size_t machine = 0; machine < results->machine_count; machine++)
+            add_mean(table, results, common, kind, machine);
+    if (covered < results->benchmark_count)
+        table_note(table, "the means cover %zu of %zu benchmarks: those with a speedup on every machine", covered,
+                   results->benchmark_count);
+    note_twins(table, results);
+    free(common);
+    return table;
+}
+
+static char *row_label(const struct results *results, const struct table *speedups, size_t line)
+{
+    size_t row = line * results->machine_count;
+    const char *name = table_get(speedups, row, "benchmark").text;
+    if (line >= results->benchmark_count)
+        return xformat("%s (%s)", name, table_get(speedups, row, "benchmarks").text);
+    return xformat("%s%s", name,
+                   results_at(results, line, results->baseline)->status == STATUS_REGION ? " (region)" : "");
+}
+
+struct table *speedup_grid(const struct results *results, const struct table *speedups)
+{
+    size_t count = results->machine_count + 1;
+    struct table_column *heads = xcalloc(count, sizeof *heads);
+    struct cell *cells = xcalloc(count, sizeof *cells);
+    heads[0] = columns[0];
+    for (size_t machine = 0; machine < results->machine_count; machine++) {
+        struct cell basis = cell_null();
+        for (size_t row = machine; row < speedups->row_count && basis.type == CELL_NULL; row += results->machine_count)
+            basis = table_get(speedups, row, "basis");
+        char *name = xformat("%s (%s)", results_at(results, 0, machine)->machine,
+                             machine == results->baseline ? "baseline"
+                             : basis.type == CELL_NULL    ? "none"
+                                                          : basis.text);
+        heads[machine + 1] = (struct table_column){name, CELL_REAL, "speedup"};
+    }
+    struct table *grid = table_create(heads, count);
+    for (size_t line = 0; line < results->benchmark_count + COUNT_OF(mean_names); line++) {
+        char *label = row_label(results, speedups, line);
+        cells[0] = cell_text(label);
+        for (size_t machine = 0; machine < results->machine_count; machine++)
+            cells[machine + 1] = table_get(speedups, line * results->machine_count + machine, "speedup");
+        table_add_row(grid, cells, count);
+        free(label);
+    }
+    for (size_t i = 1; i < count; i++)
+        free((char *)heads[i].name);
+    free(heads);
+    free(cells);
+    return grid;
+}

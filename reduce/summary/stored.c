@@ -1,0 +1,86 @@
+#include "reduce/summary/stored.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "reduce/modules/module.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define STORED_SCHEMA "microflow-table/1"
+
+const char *const stored_modules[] = {"tma", "symptoms", "causes", "diagnosis", NULL};
+
+struct table *stored_fold_causes(const struct table *causes, size_t rows)
+{
+    struct table *folded = table_top(causes, 0), *rest = table_top(causes, 0);
+    int cause = table_find_column(causes, "cause"), cycles = table_find_column(causes, "cycles");
+    struct cell *cells = xcalloc(causes->column_count, sizeof *cells);
+    int64_t total = 0;
+    for (size_t i = 0; i < causes->row_count; i++) {
+        const struct cell *row = table_row(causes, i);
+        total += row[cycles].integer;
+        if (folded->row_count < rows && table_get(causes, i, "pc").type != CELL_NULL) {
+            table_add_row(folded, row, causes->column_count);
+            continue;
+        }
+        size_t same = 0;
+        while (same < rest->row_count && cell_compare(table_row(rest, same)[cause], row[cause]))
+            same++;
+        cells[cause] = row[cause];
+        cells[cycles] = cell_integer(0);
+        if (same == rest->row_count)
+            table_add_row(rest, cells, causes->column_count);
+        table_row(rest, same)[cycles].integer += row[cycles].integer;
+    }
+    table_sort(rest, "-cycles");
+    for (size_t i = 0; i < rest->row_count; i++) {
+        struct cell *row = table_row(rest, i);
+        row[table_find_column(causes, "share")] = cell_share(row[cycles].integer, total);
+        table_add_row(folded, row, causes->column_count);
+    }
+    table_destroy(rest);
+    free(cells);
+    return folded;
+}
+
+bool stored_write(const char *run_directory, const char *module, const struct table *table, struct error *err)
+{
+    struct table *kept =
+        strcmp(module, "causes") != 0 ? table_top(table, STORED_ROWS) : stored_fold_causes(table, STORED_ROWS);
+    if (table->row_count > kept->row_count && strcmp(module, "causes") != 0)
+        table_note(kept, "the first %zu of %zu rows", kept->row_count, table->row_count);
+    json_t *notes = json_array();
+    for (size_t i = 0; i < kept->note_count; i++)
+        json_array_append_new(notes, json_text(kept->notes[i]));
+    json_t *file = json_pack("{ss so so}", "schema", STORED_SCHEMA, "notes", notes, "rows", table_to_json(kept));
+    char *directory = path_join(run_directory, "tables"), *path = xformat("%s/%s.json", directory, module);
+    bool ok = file_make_directories(directory, err) && json_write_file(path, file, err);
+    free(path);
+    free(directory);
+    json_decref(file);
+    table_destroy(kept);
+    return ok;
+}
+
+struct table *stored_read(const char *run_directory, const char *module_name, struct error *err)
+{
+    const struct module *module = module_find(module_name, err);
+    if (!module)
+        return NULL;
+    char *path = xformat("%s/tables/%s.json", run_directory, module_name);
+    json_t *file = json_read_file(path, err), *notes = json_object_get(file, "notes");
+    struct table *table = NULL;
+    if (file && strcmp(json_get_text(file, "schema", ""), STORED_SCHEMA) != 0)
+        error_format(err, ERROR_DAMAGED, 0, "%s is not of the format " STORED_SCHEMA, path);
+    else if (file &&
+             !(table = table_from_json(json_object_get(file, "rows"), module->columns, module->column_count, err)))
+        error_prefix(err, "%s", path);
+    for (size_t i = 0; table && i < json_array_size(notes); i++)
+        if (json_is_string(json_array_get(notes, i)))
+            table_note(table, "%s", json_string_value(json_array_get(notes, i)));
+    if (!table)
+        err->kind = ERROR_DAMAGED;
+    json_decref(file);
+    free(path);
+    return table;
+}

@@ -1,0 +1,176 @@
+#include "runner/campaign/external.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "runner/campaign/keys.h"
+#include "sim/driver/inputs.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The runner applies these itself, so the command need not take them. */
+static const char *const applied_keys[] = {"command", "files", "stdin", "env", "expect_exit", "expect_stdout"};
+
+static bool is_file(const char *path, int mode)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, mode) == 0;
+}
+
+static char *search_path(const char *name)
+{
+    char *list = xstrdup(getenv("PATH") ? getenv("PATH") : ""), *rest = list, *found = NULL;
+    for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *path = path_join(folder, name);
+        if (*path == '/' && is_file(path, X_OK))
+            found = path;
+        else
+            free(path);
+    }
+    free(list);
+    return found;
+}
+
+bool external_locate(json_t *command, const char *directory, struct error *err)
+{
+    const char *name = json_string_value(json_array_get(command, 0));
+    if (!name)
+        return error_set(err, "the command has no words");
+    char *program = strchr(name, '/') ? path_join(directory, name) : search_path(name);
+    bool ok = (program && is_file(program, X_OK)) ||
+              error_set(err, "%s is not an executable file%s", program ? program : name, program ? "" : " on PATH");
+    if (ok)
+        json_array_set_new(command, 0, json_text(program));
+    free(program);
+    for (size_t i = 1; ok && i < json_array_size(command); i++) {
+        char *path = path_join(directory, json_string_value(json_array_get(command, i)));
+        if (is_file(path, R_OK))
+            json_array_set_new(command, i, json_text(path));
+        free(path);
+    }
+    return ok;
+}
+
+/* The length of the placeholder at `at`, braces included, or 0. Other braces are the command's own. */
+static size_t placeholder_length(const char *at)
+{
+    size_t length =
+        *at == '{' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") : 0;
+    return length && at[1 + length] == '}' ? length + 2 : 0;
+}
+
+static char *substitute(const char *word, const json_t *values, struct error *err)
+{
+    char *text = xstrdup("");
+    for (size_t length; text && *word; word += length ? length : 1) {
+        length = placeholder_length(word);
+        const json_t *value = length ? json_object_getn(values, word + 1, length - 2) : NULL;
+        char *longer = NULL;
+        if (!length)
+            longer = xformat("%s%c", text, *word);
+        else if (json_is_string(value))
+            longer = xformat("%s%s", text, json_string_value(value));
+        else if (json_is_integer(value))
+            longer = xformat("%s%lld", text, json_integer_value(value));
+        else
+            error_format(err, ERROR_INPUT, 0, "the command has %.*s, but the run gives it no single value", (int)length,
+                         word);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+json_t *external_words(const json_t *options, const char *trace_directory, struct error *err)
+{
+    json_t *values = json_copy((json_t *)options), *words = json_array(), *word;
+    json_object_update(values, json_object_get(options, "set"));
+    json_object_set_new(values, "trace", json_text(trace_directory));
+    size_t index;
+    json_array_foreach(json_object_get(options, "command"), index, word) {
+        if (!strcmp(json_string_value(word), "{args}")) {
+            json_array_extend(words, json_object_get(options, "args"));
+            continue;
+        }
+        char *text = substitute(json_string_value(word), values, err);
+        if (!text) {
+            json_decref(words);
+            words = NULL;
+            break;
+        }
+        json_array_append_new(words, json_string(text));
+        free(text);
+    }
+    json_decref(values);
+    return words;
+}
+
+static bool takes(const json_t *options, const char *key)
+{
+    const json_t *command = json_object_get(options, "command");
+    char *placeholder = xformat("{%s}", key);
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(command); i++)
+        found |= strstr(json_string_value(json_array_get(command, i)), placeholder) != NULL;
+    free(placeholder);
+    return found;
+}
+
+/* An option that reached nobody would give a result for something other than what was asked. */
+static bool check_taken(const json_t *options, const char *key, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(applied_keys); i++)
+        if (!strcmp(key, applied_keys[i]))
+            return true;
+    if (strcmp(key, "set") != 0)
+        return takes(options, key) || error_set(err, "the command has no {%s}, so it would ignore \"%s\"", key, key);
+    json_t *value;
+    json_object_foreach(json_object_get(options, "set"), key, value)
+        if (!takes(options, key))
+            return error_set(err, "the command has no {%s}, so it would ignore that setting", key);
+    return true;
+}
+
+static json_t *identify_value(const struct option_spec *spec, json_t *value, struct input_cache *cache,
+                              struct error *err)
+{
+    if (json_is_array(value)) {
+        json_t *list = json_array();
+        for (size_t i = 0; list && i < json_array_size(value); i++) {
+            if (json_array_append_new(list, identify_value(spec, json_array_get(value, i), cache, err)) != 0) {
+                json_decref(list);
+                list = NULL;
+            }
+        }
+        return list;
+    }
+    if (json_is_object(value)) {
+        char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+        json_t *sorted = json_string(text);
+        free(text);
+        return sorted;
+    }
+    const char *path = json_string_value(value);
+    if (spec->type == OPTION_PATH || (path && *path == '/' && is_file(path, R_OK)))
+        value = input_hash(cache, path, !strcmp(spec->name, "files") ? INPUT_STAGED : INPUT_PLAIN, err);
+    return json_incref(value);
+}
+
+json_t *external_identify(const json_t *options, struct input_cache *cache, struct error *err)
+{
+    json_t *words = external_words(options, "", err), *identity = json_object();
+    bool ok =
+        words && (takes(options, "trace") || error_set(err, "the command has no {trace}, where its trace must go"));
+    json_decref(words);
+    OPTIONS_EACH(spec, campaign_entry_tables) {
+        struct option_key key = option_key(spec);
+        json_t *value = json_object_get(options, key.text);
+        if (ok && value && spec->role == OPTION_AFFECTS_RESULTS && !(json_is_array(value) && !json_array_size(value)))
+            ok = check_taken(options, key.text, err) &&
+                 json_object_set_new(identity, key.text, identify_value(spec, value, cache, err)) == 0;
+    }
+    if (ok)
+        return identity;
+    json_decref(identity);
+    return NULL;
+}

@@ -1,0 +1,50 @@
+/* Every run of a campaign, checked and identified before any of them starts. */
+#ifndef RUNNER_CAMPAIGN_PLAN_H
+#define RUNNER_CAMPAIGN_PLAN_H
+
+#include "reduce/table.h"
+#include "runner/campaign/campaign.h"
+#include "sim/driver/driver.h"
+
+/* From here on, a checkpoint is quicker than fast-forwarding again. */
+enum { PLAN_CHECKPOINT_SKIP = 100000000 };
+
+enum run_kind { RUN_SIMULATED, RUN_REGIONS, RUN_EXTERNAL };
+
+struct planned_run {
+    const char *benchmark, *machine;
+    size_t benchmark_index;
+    enum run_kind kind;
+    json_t *options; /* the campaign's keys as well as those of `sim` */
+    json_t *inputs, *settings;
+    json_t *certificate; /* of an in-order core, else null */
+    json_t *regions;     /* from SimPoint files, as sim/regions/regions.h has them; else null */
+    char run_id[33];
+    char program_id[33]; /* the same for all runs that can share a profile and checkpoints; empty if there are none */
+    bool traced;
+    int64_t host_warmups, repetitions, confirm;
+};
+
+struct plan {
+    struct campaign *campaign;
+    struct input_cache *cache;
+    struct planned_run *runs; /* benchmark by benchmark */
+    size_t run_count;
+};
+
+struct plan *plan_load(const char *campaign_path, struct error *err);
+void plan_destroy(struct plan *plan);
+
+/* What RESULTS/campaign.json holds. */
+json_t *plan_to_json(const struct plan *plan);
+/* One of its "runs". */
+json_t *plan_run_to_json(const struct planned_run *run);
+/* A row for each run; the notes have the totals. */
+struct table *plan_to_table(const struct plan *plan);
+/* The disk space of the runs whose length is known. */
+int64_t plan_disk_bytes(const struct plan *plan);
+
+/* A guess at the host time of one simulation with these options; generous where the program's length is unknown. */
+double plan_guess_seconds(const json_t *options);
+
+#endif

@@ -1,0 +1,72 @@
+#include "common/alloc.h"
+#include "common/archive.h"
+#include "reduce/summary/results.h"
+#include "runner/cli/command.h"
+#include "runner/process/lock.h"
+#include <fnmatch.h>
+#include <string.h>
+
+static const struct option_spec options[] = {
+    {"output", 'o', .type = OPTION_PATH, .placeholder = "FILE", .group = "Output", .role = OPTION_LOCAL,
+     .help = "the archive: .tar, .tar.gz, .tar.xz, .tar.zst or .zip"},
+    {"no-mfir", .type = OPTION_FLAG, .role = OPTION_LOCAL,
+     .help = "leave out MFIR and traces; results, diagnoses and the summary's tables remain"},
+    {0},
+};
+
+static bool matches(const char *pattern, const char *relative)
+{
+    return fnmatch(pattern, relative, FNM_PATHNAME) == 0;
+}
+
+/* By place and not by name alone, since a benchmark or a machine may be called "trace". */
+static bool is_in_a_run(const char *relative, const char *name)
+{
+    static const char *const places[] = {"runs/*/*", "runs/*/*/regions/*", "runs/*/*/repeats/*", "runs/*/*/confirm/*"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char pattern[64];
+        snprintf(pattern, sizeof pattern, "%s/%s", places[i], name);
+        found |= matches(pattern, relative);
+    }
+    return found;
+}
+
+static bool keep(const char *relative, void *context)
+{
+    const struct invocation *call = context;
+    if (matches(".lock*", relative) || matches("superseded", relative) ||
+        matches("checkpoints/*/*.checkpoint", relative) || is_in_a_run(relative, "work"))
+        return false;
+    return !options_flag(call->options, "no_mfir") ||
+           !(is_in_a_run(relative, "mfir") || is_in_a_run(relative, "trace"));
+}
+
+static bool run_pack(struct invocation *call, struct error *err)
+{
+    const char *directory = invocation_operand(call, 0), *output = json_get_text(call->options, "output", NULL);
+    if (!output)
+        return error_set(err, "-o FILE is missing; see 'microflow pack --help'");
+    json_t *campaign = results_read_campaign(directory, err);
+    if (!campaign)
+        return false;
+    const char *name = json_get_text(campaign, "name", "");
+    bool ok =
+        (!lock_is_held(directory) || error_set(err, "a launch is at work in %s; pack it afterwards", directory)) &&
+        archive_pack(directory, results_is_plain_name(name) ? name : "results", output, keep, call, err);
+    json_decref(campaign);
+    return ok;
+}
+
+const struct command pack_command = {
+    .name = "pack",
+    .operands = "RESULTS",
+    .summary = "write a campaign's results to one archive",
+    .details =
+        "The archive holds one folder, named for the campaign, which works wherever it is unpacked. Checkpoints, "
+        "superseded runs and the guests' working directories are left out.",
+    .example = "microflow pack results/quickstart -o quickstart.tar.zst\n"
+               "microflow pack results/quickstart --no-mfir -o quickstart.zip",
+    .options = OPTION_TABLES(options),
+    .run = run_pack,
+};

@@ -1,0 +1,156 @@
+#include "common/alloc.h"
+#include "common/file.h"
+#include "runner/cli/print.h"
+#include "runner/cli/progress.h"
+#include "runner/cli/summarize.h"
+#include "runner/process/host.h"
+#include "runner/process/lock.h"
+#include "runner/schedule/shelf.h"
+#include "runner/task/task.h"
+#include <stdlib.h>
+#include <sys/statvfs.h>
+
+static const struct option_spec options[] = {
+    {"output", 'o', .type = OPTION_PATH, .placeholder = "RESULTS", .group = "Campaign", .role = OPTION_LOCAL,
+     .help = "the results directory (default: results/NAME)"},
+    {"jobs", 'j', .type = OPTION_COUNT, .least = 1, .most = 512, .role = OPTION_LOCAL,
+     .help = "tasks at a time in each process (default: one for each core, or under a launcher one for each rank)"},
+    {"memory-mib", .type = OPTION_COUNT, .least = 1, .most = 1 << 30, .role = OPTION_LOCAL,
+     .help = "what the tasks on one host may reserve together (default: what is available there)"},
+    {"dry-run", .type = OPTION_FLAG, .role = OPTION_LOCAL,
+     .help = "check everything, print the plan, and write nothing"},
+    {0},
+};
+
+struct campaign_run {
+    struct invocation *call;
+    struct transport *transport;
+    struct plan *plan;
+    char *directory, *absolute; /* of the results */
+    struct lock *lock;
+    bool stopped, troubled;
+};
+
+static void announce(const struct campaign_run *run)
+{
+    struct table *table = plan_to_table(run->plan);
+    for (size_t i = 0; i < table->note_count; i++)
+        fprintf(stderr, "%s\n", table->notes[i]);
+    table_destroy(table);
+    struct statvfs disk;
+    if (statvfs(run->absolute, &disk) == 0 && disk.f_bavail * disk.f_frsize < (uint64_t)plan_disk_bytes(run->plan))
+        cli_warn("%s has only %llu MiB free", run->directory, (unsigned long long)disk.f_bavail * disk.f_frsize >> 20);
+}
+
+/* A campaign.json that is not a launch's own may be the user's campaign file. */
+static bool check_directory(const char *directory, struct error *err)
+{
+    json_t *former = record_has(directory, CAMPAIGN_FILE) ? results_read_campaign(directory, err) : json_object();
+    bool ok = former || error_wrap(err, "choose another directory with -o");
+    json_decref(former);
+    return ok;
+}
+
+static bool claim_results(struct campaign_run *run, struct error *err)
+{
+    if (!check_directory(run->directory, err) || !file_make_directories(run->directory, err) ||
+        !(run->absolute = path_absolute_text(run->directory, err)) || !(run->lock = lock_acquire(run->directory, err)))
+        return false;
+    announce(run);
+    size_t superseded = 0;
+    json_t *resolved = plan_to_json(run->plan);
+    bool ok = record_write(run->absolute, CAMPAIGN_FILE, resolved, err) &&
+              shelf_arrange(run->plan, run->absolute, &superseded, err);
+    json_decref(resolved);
+    if (superseded)
+        fprintf(stderr, "%zu runs whose inputs have changed are now in %s/superseded\n", superseded, run->directory);
+    return ok;
+}
+
+static void work(struct campaign_run *run)
+{
+    struct launch *launch =
+        launch_create(run->plan, run->absolute, run->transport, json_get_integer(run->call->options, "memory_mib", 0));
+    fprintf(stderr, "%zu runs are done already, %zu to do, %d tasks at a time\n",
+            run->plan->run_count - launch_progress(launch).runs, launch_progress(launch).runs,
+            run->transport->slot_count);
+    struct progress progress = progress_begin();
+    while (launch_is_running(launch)) {
+        struct launch_news news;
+        bool any = launch_step(launch, &news);
+        progress_show(&progress, launch_progress(launch), any ? &news : NULL);
+        run->troubled |= any && !status_is_good(news.outcome.status) && news.outcome.status != STATUS_PREFIX;
+    }
+    progress_end(&progress);
+    run->stopped = launch_has_work(launch);
+    launch_destroy(launch);
+}
+
+static bool lead(struct campaign_run *run, struct error *err)
+{
+    const struct invocation *call = run->call;
+    if (!(run->plan = plan_load(invocation_operand(call, 0), err)))
+        return false;
+    const char *given = json_get_text(call->options, "output", NULL);
+    run->directory = given ? xstrdup(given) : path_join("results", run->plan->campaign->name);
+    if (options_flag(call->options, "dry_run"))
+        return check_directory(run->directory, err) && cli_print_table(call, plan_to_table(run->plan), err);
+    if (!claim_results(run, err))
+        return false;
+    work(run);
+    return true;
+}
+
+static bool conclude(struct campaign_run *run, struct error *err)
+{
+    struct invocation *call = run->call;
+    if (!cli_summarize(call, run->directory, !run->stopped, err))
+        return false;
+    if (run->stopped)
+        fputs("stopped with work left; the same command resumes it\n", stderr);
+    if (run->stopped || run->troubled || call->exit_status)
+        call->exit_status = run->stopped ? EXIT_WORK_LEFT : EXIT_NOT_PASSED;
+    return true;
+}
+
+static struct transport *open_transport(const struct invocation *call, struct error *err)
+{
+    bool launched = transport_has_launcher();
+    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
+    if (!launched && tasks && strtol(tasks, NULL, 10) > 1) {
+        error_format(err, ERROR_INPUT, 0, "srun started %s separate processes; give it --mpi=pmix", tasks);
+        return NULL;
+    }
+    int slots = (int)json_get_integer(call->options, "jobs", launched ? 1 : host_cores());
+    return launched ? transport_open_mpi(slots, task_perform, err) : transport_open_local(slots, task_perform, err);
+}
+
+static bool run_campaign(struct invocation *call, struct error *err)
+{
+    host_defer_stop_signals();
+    struct campaign_run run = {.call = call, .transport = open_transport(call, err)};
+    if (!run.transport)
+        return false;
+    bool ok = !run.transport->leader || lead(&run, err);
+    run.transport->close(run.transport);
+    plan_destroy(run.plan);
+    ok = ok && (!run.lock || conclude(&run, err));
+    lock_release(run.lock);
+    free(run.absolute);
+    free(run.directory);
+    return ok;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "CAMPAIGN.json",
+    .summary = "run a campaign, under mpirun or srun or on the local cores",
+    .details =
+        "Every benchmark runs on every machine, and the summary follows. The same command resumes a campaign and "
+        "does only what is missing. TERM, INT and USR1 stop it cleanly, with exit status 75.",
+    .example = "microflow run campaigns/quickstart.json\n"
+               "mpirun -n 64 --bind-to none microflow run study.json -o results/study\n"
+               "microflow run study.json --dry-run",
+    .options = OPTION_TABLES(options, format_options),
+    .run = run_campaign,
+};

@@ -1,0 +1,20 @@
+#include "runner/campaign/schema.h"
+#include "runner/cli/command.h"
+
+static bool run_schema(struct invocation *call, struct error *err)
+{
+    (void)call, (void)err;
+    json_t *schema = campaign_schema();
+    json_dumpf(schema, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(schema);
+    return true;
+}
+
+const struct command schema_command = {
+    .name = "schema",
+    .summary = "print the JSON Schema of campaign files",
+    .details = "An editor completes and checks a campaign whose \"$schema\" key names this file.",
+    .example = "microflow schema > campaign.schema.json",
+    .run = run_schema,
+};

@@ -1,0 +1,24 @@
+/* What this process can learn of its host: name, cores, memory, time and requests to stop. */
+#ifndef RUNNER_PROCESS_HOST_H
+#define RUNNER_PROCESS_HOST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct host_name {
+    char text[128];
+};
+
+struct host_name host_name(void);
+/* The cores that this process may run on. */
+int host_cores(void);
+/* The least of the available memory, the control group's limit and Slurm's allocation. */
+int64_t host_memory_mib(void);
+/* On a monotonic clock. */
+double host_seconds(void);
+
+/* From here on TERM, USR1, INT and HUP only make host_stop_requested true. Call it before any thread starts. */
+void host_defer_stop_signals(void);
+bool host_stop_requested(void);
+
+#endif

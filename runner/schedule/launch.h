@@ -1,0 +1,33 @@
+/* One launch of a campaign: takes each run through the stages that its directory lacks. */
+#ifndef RUNNER_SCHEDULE_LAUNCH_H
+#define RUNNER_SCHEDULE_LAUNCH_H
+
+#include "runner/campaign/plan.h"
+#include "runner/process/transport.h"
+
+struct launch_progress {
+    size_t runs, finished; /* of those that had work left when the launch began */
+    double guessed_seconds, finished_guessed_seconds;
+    int busy_slots;
+};
+
+/* A run for which this launch has done all that it can. */
+struct launch_news {
+    const struct planned_run *run;
+    struct outcome outcome;
+};
+
+struct launch;
+
+/* `results` is absolute, locked and arranged. `memory_mib` is as for scheduler_create. */
+struct launch *launch_create(struct plan *plan, const char *results, struct transport *transport, int64_t memory_mib);
+void launch_destroy(struct launch *launch);
+
+/* False once everything is done, or the launch must stop. */
+bool launch_is_running(const struct launch *launch);
+bool launch_has_work(const struct launch *launch);
+/* Works for a fraction of a second. True if there is news. */
+bool launch_step(struct launch *launch, struct launch_news *news);
+struct launch_progress launch_progress(const struct launch *launch);
+
+#endif

@@ -1,0 +1,51 @@
+/* Hands tasks to slots: partitions first, then analyses, then the longest job that fits its host's memory. */
+#ifndef RUNNER_SCHEDULE_SCHEDULER_H
+#define RUNNER_SCHEDULE_SCHEDULER_H
+
+#include "runner/process/transport.h"
+
+/* A simulation pauses while this many of its partitions wait to be compiled. */
+enum { SCHEDULER_BACKLOG = 4 };
+/* What a task is taken to need when nothing limits it. */
+enum { SCHEDULER_TASK_MIB = 512 };
+
+/* The estimate of a job that others wait for. */
+#define SCHEDULER_FIRST 1e30
+
+/* One task and, if it traces, the compiles beside it and the analysis after it. */
+struct job {
+    json_t *task; /* runner/task/task.h; its "directory" is the job's */
+    bool traced;
+    bool simulated; /* the task has been done, now or in an earlier launch */
+    int64_t timeout_seconds, memory_mib;
+    double estimate_seconds;
+    size_t group; /* estimates within a group are wrong by about the same factor, which the scheduler learns */
+    void *owner;
+    struct task_report report; /* the first failure, if any */
+
+    /* The scheduler's own. */
+    size_t order;
+    int slot, running;
+    int64_t sealed, handed, compiled;
+    bool analysing, resumed; /* it was submitted as simulated */
+};
+
+struct scheduler;
+
+/* `memory_mib` is for each host; 0 takes what its slots report. */
+struct scheduler *scheduler_create(struct transport *transport, const char *results, size_t groups, int64_t memory_mib);
+/* Frees the jobs that have not finished, but leaves running tasks for the transport to end. */
+void scheduler_destroy(struct scheduler *scheduler);
+
+/* Takes a job from xcalloc. */
+void scheduler_submit(struct scheduler *scheduler, struct job *job);
+/* Works for a fraction of a second. A job that it returns has finished, and is the caller's. */
+struct job *scheduler_step(struct scheduler *scheduler);
+bool scheduler_has_work(const struct scheduler *scheduler);
+/* A rank was told to stop, or a slot is gone. */
+bool scheduler_must_stop(const struct scheduler *scheduler);
+int scheduler_busy_slots(const struct scheduler *scheduler);
+
+void job_destroy(struct job *job);
+
+#endif

@@ -1,0 +1,132 @@
+#include "runner/schedule/shelf.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "reduce/summary/results.h"
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct shelf {
+    const char *results;
+    json_t *planned; /* the directories of the plan */
+    json_t *spare;   /* for each run_id, the directories outside the plan that hold it */
+    json_t *moved;   /* the directories that this launch superseded */
+};
+
+/* "" without a sound run.json. The caller frees it. */
+static char *held_id(const char *directory)
+{
+    json_t *record = record_file(directory, RECORD_FILE);
+    const char *id = json_get_text(record, "run_id", "");
+    char *held = xstrdup(strlen(id) == 32 && strspn(id, "0123456789abcdef") == 32 ? id : "");
+    json_decref(record);
+    return held;
+}
+
+static int is_lasting(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 && !record_is_temporary(entry->d_name);
+}
+
+static bool holds_anything(const char *directory)
+{
+    DIR *listing = opendir(directory);
+    const struct dirent *entry = NULL;
+    while (listing && (entry = readdir(listing)) && !is_lasting(entry)) {
+    }
+    bool any = entry;
+    if (listing)
+        closedir(listing);
+    return any;
+}
+
+static bool move(const char *from, const char *to, struct error *err)
+{
+    char *parent = path_directory(to);
+    bool ok = file_make_directories(parent, err) &&
+              (rename(from, to) == 0 || error_system(err, ERROR_IO, errno, "cannot move %s to %s", from, to));
+    free(parent);
+    return ok;
+}
+
+static bool supersede(struct shelf *shelf, const char *directory, const char *id, struct error *err)
+{
+    const char *name = *id ? id : "unknown";
+    char *path = xformat("%s/superseded/%s", shelf->results, name);
+    for (int copy = 2; path_exists(path); copy++) {
+        free(path);
+        path = xformat("%s/superseded/%s-%d", shelf->results, name, copy);
+    }
+    json_object_set_new_nocheck(shelf->moved, path, json_true());
+    bool ok = move(directory, path, err);
+    free(path);
+    return ok;
+}
+
+/* Run directories lie `depth` folders below `directory`. */
+static void find_spares(struct shelf *shelf, const char *directory, int depth)
+{
+    if (!depth) {
+        char *id = json_object_get(shelf->planned, directory) ? xstrdup("") : held_id(directory);
+        if (*id && !json_object_get(shelf->spare, id))
+            json_object_set_new(shelf->spare, id, json_array());
+        json_array_append_new(json_object_get(shelf->spare, id), json_string_nocheck(directory));
+        free(id);
+        return;
+    }
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_lasting, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *path = path_join(directory, entries[i]->d_name);
+        find_spares(shelf, path, depth - 1);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+static bool restore(struct shelf *shelf, const char *directory, const char *id, struct error *err)
+{
+    json_t *spares = json_object_get(shelf->spare, id);
+    const char *spare = json_string_value(json_array_get(spares, 0));
+    if (!spare)
+        return true;
+    bool ok = file_remove_tree(directory, err) && move(spare, directory, err); /* it held temporary files at most */
+    json_object_del(shelf->moved, spare);
+    json_array_remove(spares, 0);
+    return ok;
+}
+
+bool shelf_arrange(const struct plan *plan, const char *results, size_t *superseded, struct error *err)
+{
+    struct shelf shelf = {results, json_object(), json_object(), json_object()};
+    json_t *vacant = json_object(), *wanted;
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->run_count; i++) {
+        const struct planned_run *run = &plan->runs[i];
+        char *directory = results_run_directory(results, run->benchmark, run->machine), *id = held_id(directory);
+        json_object_set_new(shelf.planned, directory, json_true());
+        if (strcmp(id, run->run_id) != 0) {
+            json_object_set_new(vacant, directory, json_string(run->run_id));
+            ok = !holds_anything(directory) || supersede(&shelf, directory, id, err);
+        }
+        free(id);
+        free(directory);
+    }
+    static const char *const stores[] = {"superseded", "runs"};
+    for (int i = 0; i < 2 && json_object_size(vacant); i++) {
+        char *store = path_join(results, stores[i]);
+        find_spares(&shelf, store, i + 1);
+        free(store);
+    }
+    const char *directory;
+    json_object_foreach(vacant, directory, wanted)
+        ok = ok && restore(&shelf, directory, json_string_value(wanted), err);
+    *superseded = json_object_size(shelf.moved);
+    json_decref(vacant);
+    json_decref(shelf.planned);
+    json_decref(shelf.spare);
+    json_decref(shelf.moved);
+    return ok;
+}

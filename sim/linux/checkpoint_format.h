@@ -1,0 +1,44 @@
+/* A checkpoint is one zstd frame with a checksum. It holds these records, of the host's 64-bit words, in this order. */
+#ifndef SIM_LINUX_CHECKPOINT_FORMAT_H
+#define SIM_LINUX_CHECKPOINT_FORMAT_H
+
+#include "sim/linux/kernel.h"
+
+#define CHECKPOINT_MAGIC "microflow-checkpoint/1"
+/* In place of an address or an offset, it ends a list of pages or pieces. */
+#define CHECKPOINT_END UINT64_MAX
+
+enum { CHECKPOINT_PIECE_BYTES = 1 << 16 };
+
+struct checkpoint_head {
+    char magic[24], identity[32];
+    uint64_t registers[REGISTER_COUNT], pc, retired, reservation, fflags, frm;
+    struct kernel_state state;
+    uint64_t output_bytes;
+    uint64_t region_count, change_count, node_count, view_count, unknown_count;
+};
+
+/* After the regions, each written page: its address and its bytes. */
+struct checkpoint_region {
+    uint64_t start, end, permissions;
+};
+
+/* The name follows. */
+struct checkpoint_change {
+    uint64_t kind, node, directory, name_bytes;
+};
+
+/* With `has_contents`, pieces follow, each with its bytes. After the nodes come the views, then the unknown calls. */
+struct checkpoint_node {
+    uint64_t mode, bytes, users, changed, has_contents;
+};
+
+struct checkpoint_piece {
+    uint64_t offset, bytes;
+};
+
+struct checkpoint_call {
+    uint64_t number, count;
+};
+
+#endif

@@ -1,0 +1,152 @@
+#include "common/alloc.h"
+#include "common/file.h"
+#include "sim/linux/checkpoint.h"
+#include "sim/linux/checkpoint_format.h"
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+/* The first error sticks. */
+struct writer {
+    const char *path;
+    int descriptor;
+    ZSTD_CCtx *compressor;
+    bool ok;
+    struct error *err;
+};
+
+static void compress(struct writer *out, const void *data, size_t bytes, ZSTD_EndDirective directive)
+{
+    char buffer[1 << 16];
+    ZSTD_inBuffer from = {data, bytes, 0};
+    for (bool more = true; out->ok && more;) {
+        ZSTD_outBuffer to = {buffer, sizeof buffer, 0};
+        size_t left = ZSTD_compressStream2(out->compressor, &to, &from, directive);
+        if (ZSTD_isError(left))
+            alloc_fail();
+        out->ok = file_write_all(out->descriptor, buffer, to.pos, out->path, out->err);
+        more = directive == ZSTD_e_end ? left != 0 : from.pos < from.size;
+    }
+}
+
+static void put(struct writer *out, const void *data, size_t bytes)
+{
+    compress(out, data, bytes, ZSTD_e_continue);
+}
+
+static void put_head(struct writer *out, const struct process *p, const char *identity)
+{
+    const struct hart *hart = &p->guest.oracle;
+    size_t regions;
+    space_regions(hart->space, &regions);
+    struct checkpoint_head head = {.magic = CHECKPOINT_MAGIC,
+                                   .pc = hart->pc,
+                                   .retired = hart->retired,
+                                   .reservation = hart->reservation,
+                                   .fflags = hart->fflags,
+                                   .frm = hart->frm,
+                                   .state = p->state,
+                                   .output_bytes = p->fs.output_bytes,
+                                   .region_count = regions,
+                                   .change_count = p->fs.change_count,
+                                   .node_count = p->fs.node_count,
+                                   .view_count = p->view_count,
+                                   .unknown_count = p->unknown_count};
+    memcpy(head.identity, identity, sizeof head.identity);
+    memcpy(head.registers, hart->registers, sizeof head.registers);
+    put(out, &head, sizeof head);
+}
+
+static void put_memory(struct writer *out, const struct space *space)
+{
+    size_t count;
+    const struct region *regions = space_regions(space, &count);
+    for (size_t i = 0; i < count; i++)
+        put(out, &(struct checkpoint_region){regions[i].start, regions[i].end, regions[i].permissions},
+            sizeof(struct checkpoint_region));
+    const unsigned char *page;
+    for (uint64_t address = 0; (page = space_next_page(space, &address)); address += PAGE_BYTES) {
+        put(out, &address, sizeof address);
+        put(out, page, PAGE_BYTES);
+    }
+    put(out, &(uint64_t){CHECKPOINT_END}, sizeof(uint64_t));
+}
+
+/* Holes are passed over. A stream has none, and its offset is in use. */
+static uint64_t next_data(const struct node *node, uint64_t offset)
+{
+    off_t found = node->kind == NODE_STREAM ? (off_t)offset : lseek(node->descriptor, (off_t)offset, SEEK_DATA);
+    return found >= 0 ? (uint64_t)found : errno == ENXIO ? node->bytes : offset;
+}
+
+static void put_contents(struct writer *out, struct process *p, struct node *node)
+{
+    char buffer[CHECKPOINT_PIECE_BYTES];
+    if (node_open(&p->fs, node) == 0) {
+        for (uint64_t at = 0; out->ok && (at = next_data(node, at)) < node->bytes;) {
+            int64_t bytes = node_read(&p->fs, node, at, buffer, sizeof buffer);
+            if (bytes <= 0)
+                break;
+            put(out, &(struct checkpoint_piece){at, (uint64_t)bytes}, sizeof(struct checkpoint_piece));
+            put(out, buffer, (size_t)bytes);
+            at += (uint64_t)bytes;
+        }
+        node_close(&p->fs, node);
+    }
+    if (out->ok && p->end.status != STATUS_PENDING)
+        out->ok = error_system(out->err, ERROR_IO, 0, "%s", p->end.reason);
+    put(out, &(struct checkpoint_piece){CHECKPOINT_END, 0}, sizeof(struct checkpoint_piece));
+}
+
+/* An input that was removed while open is in no directory from which it could come again. */
+static bool has_contents(const struct node *node)
+{
+    if (node->kind == NODE_STREAM)
+        return node->bytes;
+    return node->kind == NODE_FILE && node->writable && (node->parent ? node->changed : node->users != 0);
+}
+
+static void put_files(struct writer *out, struct process *p)
+{
+    for (size_t i = 0; i < p->fs.change_count; i++) {
+        const struct change *change = &p->fs.changes[i];
+        put(out, &(struct checkpoint_change){change->kind, change->node, change->directory, strlen(change->name)},
+            sizeof(struct checkpoint_change));
+        put(out, change->name, strlen(change->name));
+    }
+    for (size_t i = 0; i < p->fs.node_count; i++) {
+        struct node *node = p->fs.nodes[i];
+        put(out, &(struct checkpoint_node){node->mode, node->bytes, node->users, node->changed, has_contents(node)},
+            sizeof(struct checkpoint_node));
+        if (has_contents(node))
+            put_contents(out, p, node);
+    }
+}
+
+bool checkpoint_save(struct guest *guest, const char *identity, const char *path, struct error *err)
+{
+    struct process *p = (struct process *)guest;
+    char *temporary = file_temporary_name(path);
+    struct writer out = {path, open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), .err = err};
+    out.ok = out.descriptor >= 0 || error_system(err, ERROR_IO, errno, "cannot write %s", path);
+    if (!(out.compressor = ZSTD_createCCtx()))
+        alloc_fail();
+    ZSTD_CCtx_setParameter(out.compressor, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(out.compressor, ZSTD_c_checksumFlag, 1);
+    put_head(&out, p, identity);
+    put_memory(&out, guest->oracle.space);
+    put_files(&out, p);
+    put(&out, p->views, p->view_count * sizeof *p->views);
+    for (size_t i = 0; i < p->unknown_count; i++)
+        put(&out, &(struct checkpoint_call){p->unknown[i].number, p->unknown[i].count}, sizeof(struct checkpoint_call));
+    compress(&out, NULL, 0, ZSTD_e_end);
+    ZSTD_freeCCtx(out.compressor);
+    if (out.descriptor >= 0 && close(out.descriptor) != 0 && out.ok)
+        out.ok = error_system(err, ERROR_IO, errno, "cannot write %s", path);
+    if (!out.ok)
+        unlink(temporary);
+    bool ok = out.ok && file_commit(temporary, path, err);
+    free(temporary);
+    return ok;
+}
