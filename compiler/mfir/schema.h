@@ -47,7 +47,7 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(INSN_PRODUCER2, "producer2", MFIR_FLOW, NULL, "producer of a register operand") \
     X(INSN_PRODUCER3, "producer3", MFIR_FLOW, NULL, "producer of a register operand") \
     X(INSN_PRODUCER4, "producer4", MFIR_FLOW, NULL, "producer of a register operand") \
-    X(INSN_STORE_PRODUCER, "store_producer", MFIR_FLOW, NULL, "store in flight that held a load's data") \
+    X(INSN_STORE_PRODUCER, "store_producer", MFIR_FLOW, NULL, "store, in flight or among the last 1,024, that wrote its data") \
     X(INSN_STORE_AWAITED, "store_awaited", MFIR_FLOW, NULL, "store that the dependence predictor made it follow") \
     X(INSN_LEVEL, "level", MFIR_WORD, &level_words, "what served a load") \
     X(INSN_REQUEST, "request", MFIR_FLOW, NULL, "L1D miss that a load began or joined") \

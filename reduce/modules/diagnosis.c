@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 10, LINE_WIDTH = 110, OTHER_CAUSES = 4, SHOWN_HOPS = 3, TEXT_BYTES = 512 };
+enum { LABEL_WIDTH = 10, LINE_WIDTH = 110, OTHER_CAUSES = 4, SHOWN_HOPS = 3, SHOWN_SUGGESTIONS = 3, TEXT_BYTES = 512 };
 
 struct page {
     struct analysis *analysis;
@@ -303,6 +303,20 @@ static bool say_verdict(struct page *page, struct error *err)
     return say_holders(page, err);
 }
 
+static bool say_suggestions(struct page *page, struct error *err)
+{
+    const struct table *suggestions = analysis_table(page->analysis, "suggestions", err);
+    if (!suggestions)
+        return false;
+    for (size_t row = 0; row < suggestions->row_count && row < SHOWN_SUGGESTIONS; row++)
+        say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
+            100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
+            table_get(suggestions, row, "change").text);
+    if (!suggestions->row_count && !suggestions->note_count)
+        say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
+    return true;
+}
+
 char *diagnosis_text(struct analysis *analysis, struct error *err)
 {
     struct page page = {.analysis = analysis};
@@ -317,7 +331,7 @@ char *diagnosis_text(struct analysis *analysis, struct error *err)
     for (size_t i = 0; i < row->note_count; i++)
         say(&page, "Caution", "%s.", row->notes[i]);
     say_slots(&page);
-    bool said = say_verdict(&page, err);
+    bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
     if (ferror(page.out) || fclose(page.out))
         alloc_fail();
     if (said)

@@ -12,7 +12,8 @@
     X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) \
     X(chain) X(holders) X(evictions) \
     X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(ras_cascade) X(bursts) X(tma_instructions) \
-    X(mispredict_cost)
+    X(mispredict_cost) \
+    X(suggestions)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct module name##_module;

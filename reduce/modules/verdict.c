@@ -7,7 +7,7 @@ enum { TIE_PERCENT = 10, HEALTHY_PERCENT = 50, FAULT_PERCENT = 10, FLAWLESS_PERC
 /* --class names symptoms, so it narrows the causes to the instruction to which that symptom's chain leads. */
 static bool is_subject(const struct analysis *analysis, const struct verdict *verdict, int64_t pc)
 {
-    if (!(analysis->filter.given & FILTER_CLASS))
+    if (!(analysis->filter.given & FILTER_CLASS) || !verdict->chain)
         return analysis_accepts(analysis, pc);
     return verdict->chain->row_count && pc == cell_value(table_get(verdict->chain, verdict->binding_hop, "pc"));
 }
@@ -47,7 +47,7 @@ static void locate(struct analysis *analysis, const struct verdict *verdict, str
     }
 }
 
-static void rank_findings(struct analysis *analysis, struct verdict *verdict)
+void verdict_find_causes(struct analysis *analysis, struct verdict *verdict)
 {
     struct finding by_cause[CAUSE_COUNT];
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -126,7 +126,7 @@ bool verdict_reach(struct analysis *analysis, struct verdict *verdict, struct er
     for (size_t row = 0; row < verdict->chain->row_count; row++)
         if (table_get(verdict->chain, row, "binding").integer)
             verdict->binding_hop = row;
-    rank_findings(analysis, verdict);
+    verdict_find_causes(analysis, verdict);
     verdict->kind = judge(analysis, verdict);
     return mfir_status(analysis->mfir, err);
 }

@@ -28,6 +28,8 @@ struct verdict {
     size_t top_node, binding_hop; /* rows of `tma` and `chain`, where those have any */
 };
 
+/* Fills only the findings, of a verdict that is zero but perhaps for its tables. */
+void verdict_find_causes(struct analysis *analysis, struct verdict *verdict);
 bool verdict_reach(struct analysis *analysis, struct verdict *verdict, struct error *err);
 
 #endif

@@ -122,6 +122,11 @@ size_t graph_early_stores(const struct graph *graph, const struct early_store **
     return graph->early_count;
 }
 
+bool graph_loads_speculate(const struct graph *graph)
+{
+    return mfir_info(graph->mfir)->wrong_path;
+}
+
 static void link_miss(struct graph *graph, struct node_access *access, int64_t request, int64_t owner)
 {
     if (access->level == LEVEL_L1D || access->level == LEVEL_FORWARD)
@@ -138,22 +143,18 @@ static void link_miss(struct graph *graph, struct node_access *access, int64_t r
 
 static void read_load(struct graph *graph, struct node *node)
 {
-    int64_t mshr_wait = field(graph, INSN_MSHR_WAIT), store = field(graph, INSN_STORE_PRODUCER);
+    int64_t mshr_wait = field(graph, INSN_MSHR_WAIT);
     node->load =
         (struct node_access){.service = (int32_t)(field(graph, INSN_WRITEBACK) - field(graph, INSN_ISSUE) - mshr_wait),
                              .mshr_wait = (int32_t)mshr_wait,
                              .queue_wait = (int32_t)field(graph, INSN_QUEUE_WAIT),
                              .level = (uint8_t)field(graph, INSN_LEVEL)};
     link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER));
-    if (node->load.level == LEVEL_FORWARD) {
-        node->forwarder = distance(graph, store);
-        store =
-            field(graph, INSN_ISSUE_BOUND) == BOUND_STORE_FORWARD ? rare_field(graph, INSN_ISSUE_SOURCE) : MFIR_NULL;
-    }
+    node->writer = distance(graph, field(graph, INSN_STORE_PRODUCER));
     if (node->unit == UNIT_ATOMIC)
         node->drained = graph->stores > 0;
-    else if (store != MFIR_NULL)
-        node->drained = search_back(graph->store_seqs, graph->stores, store);
+    else if (field(graph, INSN_ISSUE_BOUND) == BOUND_STORE_FORWARD)
+        node->drained = search_back(graph->store_seqs, graph->stores, rare_field(graph, INSN_ISSUE_SOURCE));
 }
 
 static void read_store(struct graph *graph, struct node *node)

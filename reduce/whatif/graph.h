@@ -13,6 +13,7 @@ struct node_access {
     int32_t service;    /* from getting an MSHR, or from the access if it needed none, to the data */
     int32_t mshr_wait;  /* as recorded, until the baseline replay leaves only what older instructions do not explain */
     int32_t queue_wait; /* the part of the service spent waiting in the DRAM controller */
+    float crowd;        /* set by the baseline replay: how many misses are outstanding, on a running average */
     uint16_t owner;     /* the older instruction whose miss it joined */
     uint8_t level;
     bool takes_mshr;
@@ -27,7 +28,7 @@ struct node {
     int64_t pc;
     uint16_t inputs[NODE_INPUTS]; /* whose writebacks it needs; the list ends at the first 0 */
     uint16_t fetch_source;        /* for a memory-order squash or throttling: whose issue let fetch go on */
-    uint16_t forwarder;           /* the store that gave it its data */
+    uint16_t writer;              /* the store that wrote its data */
     uint16_t drained;             /* the store whose drain it waited for, counted in stores */
     uint8_t unit, destination, fetch_break, fetch_bound;
     bool mispredicted, measured;
@@ -47,6 +48,8 @@ struct graph;
 struct graph *graph_open(struct mfir *mfir);
 void graph_close(struct graph *graph);
 size_t graph_early_stores(const struct graph *graph, const struct early_store **stores);
+/* False for a ChampSim trace, whose loads know which store to wait for. */
+bool graph_loads_speculate(const struct graph *graph);
 /* The next nodes, valid until the next call; 0 after the first one beyond the window, or the last. */
 size_t graph_next(struct graph *graph, struct node **nodes);
 /* Once the graph has ended: the cycles from its last node's commit to the window's end. */

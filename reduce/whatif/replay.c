@@ -3,6 +3,8 @@
 #include "common/number.h"
 #include "reduce/whatif/calendar.h"
 #include "reduce/whatif/tenure.h"
+#include "sim/machine/store_sets.h"
+#include <math.h>
 #include <stdlib.h>
 
 /* Before every cycle, and safe to add to. */
@@ -12,6 +14,7 @@ struct times {
     int64_t fetch, dispatch, issue, writeback, commit;
     int64_t fill;    /* of the miss that it began */
     int64_t release; /* of a store's entry */
+    uint64_t pc;
 };
 
 /* The cycles in which the last entries of a queue become free, in the order in which they were taken. */
@@ -22,9 +25,8 @@ struct releases {
 
 struct replay {
     struct machine machine, recorded;
-    bool baseline;
+    bool baseline, speculates;
     struct unit_timing timing[UNIT_COUNT], recorded_timing[UNIT_COUNT];
-    uint64_t previous_pc;
     int64_t service_change[LEVEL_COUNT];
     struct times *ring;
     int64_t index, mask;
@@ -32,6 +34,8 @@ struct replay {
     struct releases loads, stores, sends, registers[DESTINATION_COUNT];
     struct calendar calendar;
     struct tenures mshrs;
+    float crowd;
+    struct store_sets store_sets; /* of indices plus one */
 };
 
 static void releases_init(struct releases *releases, int64_t entries, int64_t reach)
@@ -74,6 +78,9 @@ struct replay *replay_create(const struct machine *recorded, const struct machin
     replay->machine = *machine;
     replay->recorded = *recorded;
     replay->baseline = !changed;
+    replay->speculates = changed && graph_loads_speculate(graph);
+    replay->crowd = 1;
+    store_sets_init(&replay->store_sets, machine->core.store_sets);
     pipeline_timings(machine, replay->timing);
     pipeline_timings(recorded, replay->recorded_timing);
     for (enum level level = LEVEL_L1D; level <= LEVEL_DRAM; level++)
@@ -83,7 +90,7 @@ struct replay *replay_create(const struct machine *recorded, const struct machin
     replay->mask = changed ? replay->mask : GRAPH_REACH - 1;
     replay->ring = xmalloc((size_t)(replay->mask + 1) * sizeof *replay->ring);
     for (int64_t i = 0; i <= replay->mask; i++)
-        replay->ring[i] = (struct times){LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO};
+        replay->ring[i] = (struct times){LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, 0};
     replay->redirect = machine->l1i.latency;
     releases_init(&replay->loads, machine->core.lq, 0);
     releases_init(&replay->stores, machine->core.sq, recorded->core.sq);
@@ -111,6 +118,7 @@ void replay_destroy(struct replay *replay)
         free(blocks[i]);
     calendar_free(&replay->calendar);
     tenures_free(&replay->mshrs);
+    store_sets_free(&replay->store_sets);
     free(replay);
 }
 
@@ -146,7 +154,7 @@ static int64_t time_fetch(const struct replay *replay, const struct node *node)
 {
     const struct machine *machine = &replay->machine;
     int64_t gap = node->fetch_break != BREAK_NONE;
-    if (node->fetch_break == BREAK_BTB && !machine_idealizes(machine, machine->ideal.branch, replay->previous_pc))
+    if (node->fetch_break == BREAK_BTB && !machine_idealizes(machine, machine->ideal.branch, near(replay, 1)->pc))
         gap = FETCH_TO_BTB_REDIRECT + machine->l1i.latency;
     int64_t cycle = max_i64(near(replay, 1)->fetch + gap, near(replay, machine->core.width)->fetch + 1);
     cycle = max_i64(cycle, max_i64(near(replay, pipeline_frontend_entries(machine))->dispatch, replay->redirect));
@@ -173,6 +181,15 @@ static int64_t time_dispatch(struct replay *replay, const struct node *node, int
     return calendar_advance(&replay->calendar, cycle, machine->core.iq);
 }
 
+/* The writeback of the store that the dependence predictor would now make it follow. */
+static int64_t time_predicted_store(struct replay *replay, const struct node *node)
+{
+    uint32_t set = store_sets_find(&replay->store_sets, (uint64_t)node->pc);
+    uint64_t store =
+        store_sets_follow(&replay->store_sets, set, node->unit == UNIT_STORE ? (uint64_t)replay->index + 1 : 0);
+    return store ? older(replay, replay->index + 1 - (int64_t)store)->writeback : LONG_AGO;
+}
+
 static int64_t time_issue(struct replay *replay, struct node *node, int64_t dispatch)
 {
     int64_t ready = dispatch + DISPATCH_TO_ISSUE;
@@ -182,7 +199,9 @@ static int64_t time_issue(struct replay *replay, struct node *node, int64_t disp
         ready = max_i64(ready, released(&replay->stores, node->drained));
     if (unit_serializes(node->unit))
         ready = max_i64(ready, near(replay, 1)->commit);
-    int64_t earliest = node->forwarder ? max_i64(ready, older(replay, node->forwarder)->issue) : ready;
+    if (replay->speculates && (node->unit == UNIT_LOAD || node->unit == UNIT_STORE))
+        ready = max_i64(ready, time_predicted_store(replay, node));
+    int64_t earliest = node->writer && !replay->speculates ? max_i64(ready, older(replay, node->writer)->issue) : ready;
     unsigned pool = replay->timing[node->unit].pool;
     int64_t cycle = calendar_find(&replay->calendar, pool, earliest);
     if (replay->baseline)
@@ -192,6 +211,20 @@ static int64_t time_issue(struct replay *replay, struct node *node, int64_t disp
     /* Such a wait is what was left of another instruction's turn, so it scales with the latency. */
     int64_t wait = node->port_wait * replay->timing[node->unit].latency / replay->recorded_timing[node->unit].latency;
     return calendar_find(&replay->calendar, pool, cycle + wait);
+}
+
+/* A request's wait in the DRAM controller shrinks in proportion to the misses that are outstanding with it. It grows
+ * more slowly, since a longer queue gives the scheduler more choice; the square root is a rule of thumb. */
+static int64_t queue_wait_change(struct replay *replay, struct node_access *access, int64_t acquire)
+{
+    enum { AVERAGED_MISSES = 16 };
+    if (access->level != LEVEL_DRAM || !access->takes_mshr)
+        return 0;
+    replay->crowd += ((float)tenures_held(&replay->mshrs, acquire) + 1 - replay->crowd) / AVERAGED_MISSES;
+    if (replay->baseline)
+        access->crowd = replay->crowd;
+    float ratio = replay->crowd / access->crowd;
+    return (int64_t)((float)access->queue_wait * ((ratio > 1 ? sqrtf(ratio) : ratio) - 1));
 }
 
 /* When an access that reaches the L1D in `cycle` is done. */
@@ -210,7 +243,8 @@ static int64_t time_access(struct replay *replay, const struct node *node, struc
     /* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
     int64_t had = replay->recorded.l1d.mshrs, kept = max_i64(0, min_i64(had, 2 * had - machine->l1d.mshrs));
     acquire += access->mshr_wait ? access->mshr_wait * kept / had : 0;
-    int64_t done = max_i64(hit, acquire + access->service + replay->service_change[access->level]);
+    int64_t done = max_i64(hit, acquire + access->service + replay->service_change[access->level] +
+                                    queue_wait_change(replay, access, acquire));
     if (access->takes_mshr) {
         tenures_add(&replay->mshrs, acquire, done, replay->calendar.now);
         times->fill = done;
@@ -222,7 +256,7 @@ static int64_t time_load(struct replay *replay, struct node *node, struct times 
 {
     if (node->load.level != LEVEL_FORWARD)
         return time_access(replay, node, &node->load, times->issue, times);
-    bool in_queue = !node->forwarder || older(replay, node->forwarder)->release > times->issue;
+    bool in_queue = !node->writer || older(replay, node->writer)->release > times->issue;
     return times->issue + (in_queue ? replay->machine.latency.forward : replay->machine.l1d.latency);
 }
 
@@ -232,6 +266,18 @@ static void time_drain(struct replay *replay, struct node *node, struct times *t
     take(&replay->sends, send);
     times->release = max_i64(time_access(replay, node, &node->store, send, times), released(&replay->stores, 1));
     take(&replay->stores, times->release);
+}
+
+/* A load that has overtaken the store whose data it needs is squashed and fetched again. */
+static void repair_order(struct replay *replay, struct node *node, struct times *times)
+{
+    const struct times *store = older(replay, node->writer);
+    if (store->issue <= times->issue)
+        return;
+    store_sets_train(&replay->store_sets, times->pc, store->pc);
+    times->fetch = max_i64(times->fetch, store->issue + replay->machine.fetch.redirect + replay->machine.l1i.latency);
+    times->dispatch = time_dispatch(replay, node, times->fetch);
+    times->issue = time_issue(replay, node, times->dispatch);
 }
 
 static void time_execution(struct replay *replay, struct node *node, struct times *times)
@@ -247,6 +293,8 @@ static void time_execution(struct replay *replay, struct node *node, struct time
         }
     } else {
         times->issue = time_issue(replay, node, times->dispatch);
+        if (node->writer && replay->speculates)
+            repair_order(replay, node, times);
         times->writeback = unit_loads(node->unit) ? time_load(replay, node, times) : times->issue + timing.latency;
     }
     calendar_book(&replay->calendar, timing.pool, times->issue, timing.unpipelined ? timing.latency : 1);
@@ -256,7 +304,7 @@ static void replay_node(struct replay *replay, struct node *node)
 {
     const struct machine *machine = &replay->machine;
     const struct node_history *history = node->history;
-    struct times times = {.fill = LONG_AGO};
+    struct times times = {.fill = LONG_AGO, .pc = (uint64_t)node->pc};
     times.fetch = history ? history->fetch : time_fetch(replay, node);
     if (history && history->dispatch != MFIR_NULL)
         times.dispatch = calendar_advance(&replay->calendar, history->dispatch, UINT32_MAX);
@@ -278,7 +326,6 @@ static void replay_node(struct replay *replay, struct node *node)
         replay->redirect = times.issue + machine->fetch.redirect + machine->l1i.latency;
     else if (unit_serializes(node->unit))
         replay->redirect = times.commit + machine->l1i.latency;
-    replay->previous_pc = (uint64_t)node->pc;
     replay->ring[replay->index++ & replay->mask] = times;
 }
 

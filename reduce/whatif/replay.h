@@ -1,7 +1,8 @@
 /* Times the graph on a machine: each stage is its latest input plus its own latency.
  *
  * Waits for width, queues, registers, units and L1D MSHRs are worked out from older instructions. What younger and
- * wrong-path instructions added to a wait for a unit or an MSHR cannot be, so it stays as recorded. */
+ * wrong-path instructions added to a wait for a unit or an MSHR cannot be, so it stays as recorded. So do the
+ * run's memory-order squashes and predicted dependences; those that a change adds are worked out. */
 #ifndef REDUCE_WHATIF_REPLAY_H
 #define REDUCE_WHATIF_REPLAY_H
 

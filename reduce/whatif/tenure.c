@@ -34,6 +34,14 @@ int64_t tenures_find(const struct tenures *tenures, int64_t cycle, uint32_t entr
     return cycle;
 }
 
+size_t tenures_held(const struct tenures *tenures, int64_t cycle)
+{
+    if (!tenures->count)
+        return 0;
+    return reached(tenures->starts + tenures->first, tenures->count, cycle) -
+           reached(tenures->ends + tenures->first, tenures->count, cycle);
+}
+
 static void insert(int64_t *values, size_t count, int64_t value)
 {
     for (; count && values[count - 1] > value; count--)

@@ -13,6 +13,8 @@ struct tenures {
 void tenures_free(struct tenures *tenures);
 /* The first cycle from `cycle` on in which fewer than `entries` are held. */
 int64_t tenures_find(const struct tenures *tenures, int64_t cycle, uint32_t entries);
+/* How many are held in `cycle`. */
+size_t tenures_held(const struct tenures *tenures, int64_t cycle);
 /* No later search starts before `horizon`, so what ends by then is forgotten. */
 void tenures_add(struct tenures *tenures, int64_t start, int64_t end, int64_t horizon);
 

@@ -17,7 +17,7 @@ static bool run(struct invocation *call, struct error *err)
 const struct command diagnose_command = {
     .name = "diagnose",
     .operands = "RUN",
-    .summary = "say in words what costs the time, where and why",
+    .summary = "say in words what costs the time, where, why and what to try",
     .details = "'microflow analyze RUN diagnosis' gives the same as one row.",
     .example = "microflow diagnose run\n"
                "microflow diagnose run --function main",

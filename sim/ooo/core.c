@@ -34,9 +34,7 @@ static void create_backend(struct core *core, const struct machine *machine)
     core->lsq.store_mask = next_power_of_two(machine->core.sq) - 1;
     core->lsq.loads = xcalloc(core->lsq.load_mask + 1, sizeof *core->lsq.loads);
     core->lsq.stores = xcalloc(core->lsq.store_mask + 1, sizeof *core->lsq.stores);
-    core->store_sets.entries = machine->core.store_sets;
-    core->store_sets.set_of = xcalloc(machine->core.store_sets, sizeof *core->store_sets.set_of);
-    core->store_sets.last_store = xcalloc(machine->core.store_sets + 1, sizeof *core->store_sets.last_store);
+    store_sets_init(&core->store_sets, machine->core.store_sets);
 }
 
 static void copy_hart(struct hart *copy, struct guest *guest, int mirror)
@@ -97,19 +95,12 @@ void core_destroy(struct core *core)
         guest->mirrors[i] = NULL;
     }
     hierarchy_destroy(core->memory);
+    store_sets_free(&core->store_sets);
     if (core->branches)
         branch_unit_destroy(core->branches);
-    void *blocks[] = {core->ring,
-                      core->frontend.blocks,
-                      core->scheduler.ready,
-                      core->lsq.loads,
-                      core->lsq.stores,
-                      core->store_sets.set_of,
-                      core->store_sets.last_store,
-                      core->records,
-                      core->stalls.runs,
-                      core->lookahead.next_pcs,
-                      core};
+    void *blocks[] = {core->ring,        core->frontend.blocks,    core->scheduler.ready,
+                      core->lsq.loads,   core->lsq.stores,         core->records,
+                      core->stalls.runs, core->lookahead.next_pcs, core};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }

@@ -10,9 +10,11 @@
 #include "common/number.h"
 #include "sim/branch/branch_unit.h"
 #include "sim/machine/pipeline.h"
+#include "sim/machine/store_sets.h"
 #include "sim/measure/core_trace.h"
 #include "sim/memory/hierarchy.h"
 #include "sim/ooo/ooo.h"
+#include "sim/ooo/store_log.h"
 
 #define NEVER UINT64_MAX
 #define NO_LINK UINT32_MAX
@@ -95,12 +97,6 @@ struct lsq {
     uint64_t store_head, store_sent, store_committed, store_tail;
     /* How many addressed entries touch each hashed doubleword: most accesses need no search. */
     uint16_t load_filter[FILTER_ENTRIES], store_filter[FILTER_ENTRIES];
-};
-
-struct store_sets {
-    uint32_t *set_of;     /* by hashed pc; 0 is none */
-    uint64_t *last_store; /* by set: a position */
-    uint32_t entries, uses;
 };
 
 struct fetch_block {
@@ -197,8 +193,9 @@ struct core {
     uint64_t committed_seq[REGISTERS]; /* the seq of its last committed writer */
     struct scheduler scheduler;
     struct lsq lsq;
-    struct store_sets store_sets;
+    struct store_sets store_sets; /* of positions */
     struct machine machine;
+    struct store_log store_log; /* only while tracing */
 };
 
 static inline struct uop *uop_at(const struct core *core, uint64_t position)

@@ -104,8 +104,13 @@ void lsq_dispatch(struct core *core, struct uop *uop)
         uop_store(core, uop)->has_waiters = false;
     }
     struct memory_op *op = uop_memory_op(core, uop);
-    op->awaited_position = core->records ? dispatch_record(core, uop)
-                                         : store_sets_dispatch(&core->store_sets, op, uop->insn.unit == UNIT_STORE);
+    if (core->records) {
+        op->awaited_position = dispatch_record(core, uop);
+    } else {
+        op->store_set = store_sets_find(&core->store_sets, op->pc);
+        op->awaited_position =
+            store_sets_follow(&core->store_sets, op->store_set, uop->insn.unit == UNIT_STORE ? op->position : 0);
+    }
     if (op->awaited_position >= core->head) {
         op->store_awaited = uop_at(core, op->awaited_position)->seq;
         dispatch_depend(core, uop, STORE_INPUT, op->awaited_position);
@@ -125,7 +130,7 @@ void lsq_undo(struct core *core, struct uop *uop)
         lsq->load_tail--;
     } else {
         lsq->store_tail--;
-        store_sets_undo(&core->store_sets, op);
+        core->store_sets.last_store[op->store_set] = op->awaited_position;
     }
 }
 

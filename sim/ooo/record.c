@@ -45,6 +45,18 @@ static void fill_backend(const struct core *core, const struct uop *uop, struct 
     record->store_producer = load->store_producer;
 }
 
+static void log_memory(struct core *core, const struct uop *uop, struct insn_record *record)
+{
+    const struct memory_op *op = uop_memory_op(core, uop);
+    record->store_awaited = op->store_awaited;
+    if (unit_loads(uop->insn.unit) && record->level != LEVEL_FORWARD) {
+        uint64_t logged = store_log_find(&core->store_log, op->address, op->bytes);
+        record->store_producer = logged == MT_NULL ? record->store_producer : logged;
+    }
+    if (unit_stores(uop->insn.unit))
+        store_log_add(&core->store_log, uop->seq, uop_store(core, uop)->op.address, op->bytes);
+}
+
 void record_retire(struct core *core, const struct uop *uop, bool measured, enum bound commit_bound)
 {
     struct insn_record record;
@@ -53,9 +65,10 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     record.decode = uop->fetch + 1;
     record.control = uop->insn.control;
     fill_backend(core, uop, &record);
-    bool is_memory = unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit);
     record.producer4 = core->records ? producer_seq(core, uop, 3) : MT_NULL;
-    record.store_awaited = is_memory ? uop_memory_op(core, uop)->store_awaited : MT_NULL;
+    record.store_awaited = MT_NULL;
+    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+        log_memory(core, uop, &record);
     record.destination = uop->destination;
     record.mispredict = uop->mispredict;
     record.fetch_break = uop->fetch_break;

@@ -56,11 +56,6 @@ void lsq_release_store(struct core *core, struct store *store);
 bool drain_step(struct core *core);
 uint64_t drain_next_cycle(const struct core *core);
 
-/* store_sets.c: the position of the store that `op` should follow, or 0. */
-uint64_t store_sets_dispatch(struct store_sets *sets, struct memory_op *op, bool is_store);
-void store_sets_undo(struct store_sets *sets, const struct memory_op *store);
-void store_sets_train(struct store_sets *sets, uint64_t load_pc, uint64_t store_pc);
-
 /* squash.c */
 /* How a branch, still holding its prediction, was wrong. */
 enum squash_cause squash_cause_of(const struct uop *uop, bool taken);
