@@ -103,6 +103,8 @@ enum table_format { TABLE_TERMINAL, TABLE_CSV, TABLE_JSON, TABLE_MARKDOWN, TABLE
 bool table_format_parse(const char *name, enum table_format *format, struct error *err);
 /* The caller checks the stream for errors. */
 void table_write(const struct table *table, enum table_format format, FILE *out);
+/* One of the parts of a long table. In CSV and JSON they join into one; in the other formats each has its heading. */
+void table_write_part(const struct table *table, enum table_format format, bool first, bool last, FILE *out);
 /* Atomic, as file_write is. */
 bool table_write_file(const struct table *table, enum table_format format, const char *path, struct error *err);
 /* A cell as the terminal shows it, without control characters. The caller frees it. */

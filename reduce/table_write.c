@@ -130,9 +130,9 @@ static void write_csv_text(const char *raw, FILE *out)
     free(text);
 }
 
-static void write_csv(const struct table *table, FILE *out)
+static void write_csv_part(const struct table *table, bool first, FILE *out)
 {
-    for (size_t line = 0; line <= table->row_count; line++) {
+    for (size_t line = !first; line <= table->row_count; line++) {
         for (size_t i = 0; i < table->column_count; i++) {
             struct cell cell = line_cell(table, line, i);
             char text[NUMBER_BYTES];
@@ -148,6 +148,11 @@ static void write_csv(const struct table *table, FILE *out)
         }
         fputc('\n', out);
     }
+}
+
+static void write_csv(const struct table *table, FILE *out)
+{
+    write_csv_part(table, true, out);
 }
 
 static void write_json_cell(struct cell cell, FILE *out)
@@ -168,11 +173,11 @@ static void write_json_cell(struct cell cell, FILE *out)
     fprintf(out, cell.type == CELL_ADDRESS ? "\"%s\"" : "%s", text);
 }
 
-static void write_json(const struct table *table, FILE *out)
+static void write_json_part(const struct table *table, bool first, bool last, FILE *out)
 {
-    fputc('[', out);
+    fputs(first ? "[" : "", out);
     for (size_t line = 1; line <= table->row_count; line++) {
-        fputs(line > 1 ? ",\n {" : "\n {", out);
+        fputs(line > 1 || !first ? ",\n {" : "\n {", out);
         for (size_t i = 0; i < table->column_count; i++) {
             fputs(i ? ", " : "", out);
             write_json_cell(line_cell(table, 0, i), out);
@@ -181,7 +186,13 @@ static void write_json(const struct table *table, FILE *out)
         }
         fputc('}', out);
     }
-    fputs(table->row_count ? "\n]\n" : "]\n", out);
+    if (last)
+        fputs(table->row_count || !first ? "\n]\n" : "]\n", out);
+}
+
+static void write_json(const struct table *table, FILE *out)
+{
+    write_json_part(table, true, true, out);
 }
 
 static void put_markdown(char c, FILE *out)
@@ -261,6 +272,16 @@ bool table_format_parse(const char *name, enum table_format *format, struct erro
 void table_write(const struct table *table, enum table_format format, FILE *out)
 {
     formats[format].write(table, out);
+}
+
+void table_write_part(const struct table *table, enum table_format format, bool first, bool last, FILE *out)
+{
+    if (format == TABLE_CSV)
+        write_csv_part(table, first, out);
+    else if (format == TABLE_JSON)
+        write_json_part(table, first, last, out);
+    else if (first || table->row_count)
+        table_write(table, format, out);
 }
 
 bool table_write_file(const struct table *table, enum table_format format, const char *path, struct error *err)

@@ -66,38 +66,54 @@ static void survey(struct piece *piece, size_t number, const struct decoded_slic
     piece->sorted |= (uint32_t)sorted << number;
 }
 
-static int64_t find_in_chunk(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
-                             int column, int64_t value)
+static bool passes(struct mfir_filter filter, int64_t value)
 {
-    struct piece *piece = store_piece(mfir, relation, chunk, column);
-    for (size_t number = 0; piece && number * SLICE_ROWS < chunk->rows; number++) {
+    return value >= filter.low && value <= filter.high && value != MFIR_NULL;
+}
+
+static int64_t seek_in_chunk(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
+                             struct mfir_filter filter, size_t from)
+{
+    struct piece *piece = store_piece(mfir, relation, chunk, filter.column);
+    for (size_t number = from / SLICE_ROWS; piece && number * SLICE_ROWS < chunk->rows; number++) {
         if (!(piece->ranged >> number & 1))
-            survey(piece, number, slice_at(mfir, relation, chunk, number, column));
-        if (value < piece->ranges[number].low || value > piece->ranges[number].high)
+            survey(piece, number, slice_at(mfir, relation, chunk, number, filter.column));
+        if (filter.high < piece->ranges[number].low || filter.low > piece->ranges[number].high)
             continue;
-        const struct decoded_slice *slice = slice_at(mfir, relation, chunk, number, column);
+        const struct decoded_slice *slice = slice_at(mfir, relation, chunk, number, filter.column);
         bool sorted = piece->sorted >> number & 1;
-        size_t at = sorted ? SORTED_BELOW(slice->values, slice->rows, value) : 0;
-        while (!sorted && at < slice->rows && slice->values[at] != value)
-            at++;
-        if (at < slice->rows && slice->values[at] == value)
-            return slice->first_row + (int64_t)at;
+        size_t at = number == from / SLICE_ROWS ? from % SLICE_ROWS : 0;
+        if (sorted && slice->values[at] < filter.low)
+            at = SORTED_BELOW(slice->values, slice->rows, filter.low);
+        for (; at < slice->rows && !(sorted && slice->values[at] > filter.high); at++)
+            if (passes(filter, slice->values[at]))
+                return slice->first_row + (int64_t)at;
     }
     return MFIR_NULL;
 }
 
-int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value)
+int64_t mfir_seek(struct mfir *mfir, int relation, struct mfir_filter filter, int64_t from_row)
 {
     struct stored_relation *stored = &mfir->relations[relation];
-    const struct chunk_bounds *bounds = bounds_of(stored, column);
+    if (from_row >= stored->rows)
+        return MFIR_NULL;
+    const struct chunk_bounds *bounds = bounds_of(stored, filter.column);
+    size_t i = SORTED_BELOW(bounds, stored->chunk_count, filter.low);
+    if (from_row > 0)
+        i = max_u64(i, (size_t)(store_chunk_of(stored, from_row) - stored->chunks));
     int64_t row = MFIR_NULL;
-    for (size_t i = SORTED_BELOW(bounds, stored->chunk_count, value);
-         value != MFIR_NULL && row == MFIR_NULL && i < stored->chunk_count && bounds[i].least_to_come <= value; i++) {
-        const struct index_entry *entry = stored->chunks[i].entries[column];
-        if (entry && entry->minimum <= value && value <= entry->maximum)
-            row = find_in_chunk(mfir, stored, &stored->chunks[i], column, value);
+    for (; row == MFIR_NULL && i < stored->chunk_count && bounds[i].least_to_come <= filter.high; i++) {
+        const struct stored_chunk *chunk = &stored->chunks[i];
+        const struct index_entry *entry = chunk->entries[filter.column];
+        if (entry && entry->minimum <= filter.high && filter.low <= entry->maximum)
+            row = seek_in_chunk(mfir, stored, chunk, filter, (size_t)max_i64(from_row - chunk->first_row, 0));
     }
     return row;
+}
+
+int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value)
+{
+    return value == MFIR_NULL ? MFIR_NULL : mfir_seek(mfir, relation, (struct mfir_filter){column, value, value}, 0);
 }
 
 int64_t mfir_find_instruction(struct mfir *mfir, int64_t seq, int *relation)

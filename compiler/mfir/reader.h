@@ -70,6 +70,8 @@ void mfir_scan_end(struct mfir_scan *scan);
 int64_t mfir_value(struct mfir *mfir, int relation, int64_t row, int column);
 /* The first row whose `column` is `value`, or MFIR_NULL. */
 int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value);
+/* The first row from `from_row` on whose value passes the filter and is not null, or MFIR_NULL. */
+int64_t mfir_seek(struct mfir *mfir, int relation, struct mfir_filter filter, int64_t from_row);
 /* The row of an instruction, in whichever of the three relations holds it, or MFIR_NULL. */
 int64_t mfir_find_instruction(struct mfir *mfir, int64_t seq, int *relation);
 

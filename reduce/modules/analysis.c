@@ -99,7 +99,7 @@ struct software *analysis_software(const struct analysis *analysis)
     return analysis->software;
 }
 
-static void note_caveats(const struct mfir_info *info, struct table *table)
+void analysis_note_caveats(const struct mfir_info *info, struct table *table)
 {
     if (info->dropped > 0)
         table_note(table, "the tracer dropped %" PRId64 " events, so these figures are incomplete", info->dropped);
@@ -120,7 +120,7 @@ const struct table *analysis_table(struct analysis *analysis, const char *name, 
     if (analysis->tables[index])
         return analysis->tables[index];
     struct table *table = table_create(module->columns, module->column_count);
-    note_caveats(analysis->info, table);
+    analysis_note_caveats(analysis->info, table);
     bool ran = module->run(analysis, table, err);
     if (mfir_status(analysis->mfir, err) && ran)
         return analysis->tables[index] = table;

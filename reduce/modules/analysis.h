@@ -42,6 +42,9 @@ bool analysis_lacks(const struct analysis *analysis, struct table *table, int re
 bool analysis_lacks_requests(const struct analysis *analysis, struct table *table);
 bool analysis_lacks_wrong_path(const struct analysis *analysis, struct table *table);
 
+/* Notes what bears on every figure of the run: dropped events, or a status that is not good. */
+void analysis_note_caveats(const struct mfir_info *info, struct table *table);
+
 /* Whether --function and --pc let an address through. */
 bool analysis_accepts(const struct analysis *analysis, int64_t pc);
 /* The least distance from fetch to dispatch, or MFIR_NULL. */

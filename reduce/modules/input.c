@@ -18,13 +18,6 @@ int64_t stage_cycle(struct mfir *mfir, struct instruction at, enum stage stage)
     return cycle;
 }
 
-static struct instruction previous(struct mfir *mfir, struct instruction at)
-{
-    if (at.relation != MFIR_RETIRED)
-        return instruction_find(mfir, instruction_get(mfir, at, INSN_SEQ) - 1);
-    return (struct instruction){MFIR_RETIRED, at.row ? at.row - 1 : MFIR_NULL};
-}
-
 /* False if `column` names no older instruction. Most are near, with no squashed ones between. */
 static bool find_older(struct mfir *mfir, struct instruction at, int column, struct instruction *older)
 {
@@ -40,7 +33,7 @@ static bool find_older(struct mfir *mfir, struct instruction at, int column, str
 static struct stage_input infer_fetch(struct analysis *analysis, struct instruction at)
 {
     struct mfir *mfir = analysis->mfir;
-    struct instruction before = previous(mfir, at);
+    struct instruction before = instruction_previous(mfir, at);
     if (instruction_get(mfir, before, INSN_MISPREDICT) > SQUASH_NONE &&
         stage_cycle(mfir, before, STAGE_ISSUE) <= stage_cycle(mfir, at, STAGE_FETCH))
         return (struct stage_input){BOUND_MISPREDICT, before, INT64_MAX};
@@ -70,7 +63,7 @@ static struct stage_input infer_issue(struct analysis *analysis, struct instruct
 /* Dispatch and commit go in order: each follows the instruction's own earlier stage or the previous instruction. */
 static struct stage_input infer_ordered(struct mfir *mfir, struct instruction at, enum stage stage, int64_t minimum)
 {
-    struct instruction before = previous(mfir, at);
+    struct instruction before = instruction_previous(mfir, at);
     int64_t own = stage_cycle(mfir, at, (enum stage)(stage - 1));
     if (before.row != MFIR_NULL && (own == MFIR_NULL || stage_cycle(mfir, before, stage) > own + minimum))
         return (struct stage_input){BOUND_WIDTH, before, 1};
@@ -99,13 +92,13 @@ struct stage_input stage_last_input(struct analysis *analysis, struct instructio
     switch (bound) {
     case BOUND_PIPELINE:
         if (stage == STAGE_FETCH)
-            input = (struct stage_input){BOUND_ORDER, previous(mfir, at), INT64_MAX};
+            input = (struct stage_input){BOUND_ORDER, instruction_previous(mfir, at), INT64_MAX};
         return input;
     case BOUND_ORDER:
     case BOUND_WIDTH:
     case BOUND_ICACHE:
     case BOUND_BTB:
-        input.source = previous(mfir, at);
+        input.source = instruction_previous(mfir, at);
         return input;
     default:
         if (bound < 0 || bound >= BOUND_COUNT || stage == STAGE_COMMIT ||

@@ -11,6 +11,13 @@ struct instruction instruction_find(struct mfir *mfir, int64_t seq)
     return found;
 }
 
+struct instruction instruction_previous(struct mfir *mfir, struct instruction at)
+{
+    if (at.relation != MFIR_RETIRED)
+        return instruction_find(mfir, instruction_get(mfir, at, INSN_SEQ) - 1);
+    return (struct instruction){MFIR_RETIRED, at.row ? at.row - 1 : MFIR_NULL};
+}
+
 int64_t instruction_wrong_path_until(struct mfir *mfir, int64_t seq)
 {
     struct instruction found = instruction_find(mfir, seq);

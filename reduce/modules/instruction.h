@@ -32,6 +32,8 @@ struct instruction {
 };
 
 struct instruction instruction_find(struct mfir *mfir, int64_t seq);
+/* Before a retired instruction, the retired one; before a squashed one, the one that was fetched. */
+struct instruction instruction_previous(struct mfir *mfir, struct instruction at);
 
 static inline int64_t instruction_get(struct mfir *mfir, struct instruction instruction, int column)
 {

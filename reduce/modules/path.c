@@ -123,6 +123,11 @@ static struct edge edge_of(enum bound bound, enum stage stage)
     }
 }
 
+enum stage path_input_stage(enum bound bound, enum stage stage)
+{
+    return edge_of(bound, stage).from;
+}
+
 /* The cycle at which the edge starts, or MFIR_NULL if the trace does not hold it. A store whose drain is not recorded
  * is followed from its commit. */
 static int64_t edge_start(struct walk *walk, struct edge *edge, struct instruction source)

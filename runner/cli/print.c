@@ -12,6 +12,13 @@ const struct option_spec top_options[] = {
     {0},
 };
 
+void cli_print_notes(const struct table *table)
+{
+    fflush(stdout);
+    for (size_t i = 0; i < table->note_count; i++)
+        fprintf(stderr, "note: %s\n", table->notes[i]);
+}
+
 bool cli_print_table(const struct invocation *call, struct table *table, struct error *err)
 {
     enum table_format format;
@@ -23,9 +30,7 @@ bool cli_print_table(const struct invocation *call, struct table *table, struct 
         size_t top = (size_t)json_get_integer(call->options, "top", INT64_MAX);
         shown.row_count = top < shown.row_count ? top : shown.row_count;
         table_write(&shown, format, stdout);
-        fflush(stdout);
-        for (size_t i = 0; i < table->note_count; i++)
-            fprintf(stderr, "note: %s\n", table->notes[i]);
+        cli_print_notes(table);
     }
     table_destroy(table);
     return ok;

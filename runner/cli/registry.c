@@ -17,6 +17,7 @@
     /* analyses */ \
     X(diagnose) \
     X(analyze) \
+    X(query) \
     X(whatif) \
     X(diff) \
     /* other tools' formats */ \

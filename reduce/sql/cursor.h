@@ -1,0 +1,36 @@
+/* Reading a view, with constraints pushed down to the stored relations. */
+#ifndef REDUCE_SQL_CURSOR_H
+#define REDUCE_SQL_CURSOR_H
+
+#include "reduce/sql/view.h"
+
+enum { MAX_CONSTRAINTS = 16 };
+
+/* The column is `text`, or if that is null, from `low` to `high`. */
+struct constraint {
+    int column;
+    int64_t low, high;
+    const char *text;
+};
+
+struct cursor {
+    struct spot spot;
+    const struct view *view;
+    const struct constraint *constraints;
+    size_t constraint_count, next_arm;
+    bool unique, found;
+    /* The present arm: its filters, of which the first `seeking` move the search on, and the end of its rows. */
+    struct mfir_filter filters[MAX_CONSTRAINTS + 1];
+    size_t filter_count, seeking;
+    int64_t end_row;
+    const struct lookup *lookup; /* for the first filter, or null */
+    int64_t last_looked_up;
+};
+
+/* Borrows the constraints, and holds nothing that must be freed. Rows that break a constraint on a computed term may
+ * come too, so the caller tests those. */
+void cursor_begin(struct cursor *cursor, const struct view *view, const struct constraint *constraints, size_t count);
+/* Moves `spot` to the next row. */
+bool cursor_next(struct cursor *cursor);
+
+#endif

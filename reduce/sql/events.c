@@ -1,0 +1,214 @@
+#include "reduce/sql/events.h"
+#include "reduce/sql/cursor.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* An id is row x CODES + a code for the relation and the column, and so does not depend on where shards are cut. */
+enum { CODES = 1000, CODES_PER_RELATION = 20, FIRST_OWN_CODE = MFIR_FIXED_RELATIONS * CODES_PER_RELATION };
+
+enum { ID, CYCLE, TYPE, FLOW, RESOURCE, PC, SEQ };
+
+static const struct view_column columns[] = {
+    {"id", CELL_INTEGER, SEARCH_UNIQUE, "the event"},
+    {"cycle", CELL_INTEGER, SEARCH_CYCLE, "when"},
+    {"type", CELL_TEXT, SEARCH_PLAIN, "what happened"},
+    {"flow", CELL_INTEGER, SEARCH_KEY, "the flow that it belongs to"},
+    {"resource", CELL_INTEGER, SEARCH_KEY, "the shared resource that it touches"},
+    {"pc", CELL_ADDRESS, SEARCH_PLAIN, "address of the instruction behind it"},
+    {"seq", CELL_INTEGER, SEARCH_KEY, "the instruction at the root of a stage's flow"},
+};
+
+/* Stored columns that are parameters of their rows' events. */
+static const struct view_column parameters[] = {
+    {"unit", CELL_TEXT, SEARCH_PLAIN, "an instruction's unit class"},
+    {"level", CELL_TEXT, SEARCH_PLAIN, "what served an access"},
+    {"cache", CELL_TEXT, SEARCH_PLAIN, "where a request or an eviction is"},
+    {"address", CELL_ADDRESS, SEARCH_PLAIN, "its line"},
+    {"cause", CELL_TEXT, SEARCH_PLAIN, "the reason of a flush"},
+};
+
+static const char *const instruction_stages[] = {"fetch", "decode",    "rename", "dispatch", "ready",
+                                                 "issue", "writeback", "commit", "squash"};
+static const char *const drain_stages[] = {"send", "done", "drain"};
+static const char *const request_stages[] = {"request", "acquire", "service", "reply"};
+
+const struct staged staged_relations[STAGED_RELATIONS] = {
+    {MFIR_RETIRED, INSN_SEQ, INSN_FETCH, INSN_SQUASH, instruction_stages},
+    {MFIR_SQUASHED, INSN_SEQ, INSN_FETCH, INSN_SQUASH, instruction_stages},
+    {MFIR_DISCARDED, INSN_SEQ, INSN_FETCH, INSN_SQUASH, instruction_stages},
+    {MFIR_DRAINS, DRAINS_SEQ, DRAINS_SEND, DRAINS_RELEASE, drain_stages},
+    {MFIR_REQUESTS, REQUESTS_FLOW, REQUESTS_START, REQUESTS_END, request_stages},
+};
+
+static const struct {
+    int relation, cycle, flow;
+    const char *name;
+} loose_events[] = {
+    {MFIR_SQUASHES, SQUASHES_CYCLE, SQUASHES_SEQ, "flush"},
+    {MFIR_REPLACEMENTS, REPLACEMENTS_CYCLE, REPLACEMENTS_EVICTOR, "evict"},
+    {MFIR_TENANCIES, TENANCIES_START, TENANCIES_FLOW, "occupy"},
+    {MFIR_TENANCIES, TENANCIES_END, TENANCIES_FLOW, "release"},
+};
+
+static int64_t code_of(int relation, int column)
+{
+    return relation < MFIR_FIXED_RELATIONS ? relation * CODES_PER_RELATION + column
+                                           : FIRST_OWN_CODE + relation - MFIR_FIXED_RELATIONS;
+}
+
+int64_t event_id(struct event event)
+{
+    return event.row == MFIR_NULL ? MFIR_NULL : event.row * CODES + code_of(event.relation, event.column);
+}
+
+struct mfir_filter event_rows(int relation, int column, int64_t low, int64_t high)
+{
+    int64_t code = code_of(relation, column);
+    return (struct mfir_filter){FILTER_ROWS, low <= code ? 0 : (low - code - 1) / CODES + 1,
+                                high < code ? -1 : (high - code) / CODES};
+}
+
+static const struct view *events_of(struct run_graph *graph)
+{
+    if (!graph->events)
+        graph->events = run_graph_view(graph, "events");
+    return graph->events;
+}
+
+static struct event event_at(const struct spot *spot)
+{
+    return (struct event){spot->arm->relation, arm_term(spot->arm, ID)->column, spot->row};
+}
+
+struct event event_with_id(struct run_graph *graph, int64_t id)
+{
+    struct cursor cursor;
+    struct constraint constraint = {ID, id, id, NULL};
+    cursor_begin(&cursor, events_of(graph), &constraint, 1);
+    return cursor_next(&cursor) ? event_at(&cursor.spot) : NO_EVENT;
+}
+
+int64_t event_cycle(struct run_graph *graph, struct event event)
+{
+    return event.column < 0 ? MFIR_NULL : mfir_value(graph->mfir, event.relation, event.row, event.column);
+}
+
+int64_t event_flow(struct run_graph *graph, struct event event)
+{
+    const struct view *view = events_of(graph);
+    for (const struct arm *arm = view->arms; arm < view->arms + view->arm_count; arm++)
+        if (arm->relation == event.relation)
+            return cell_value(spot_cell(&(struct spot){graph, arm, event.row}, FLOW));
+    return MFIR_NULL;
+}
+
+int event_own_column(const struct mfir_relation *relation)
+{
+    for (int column = 0; column < relation->column_count; column++)
+        if (relation->columns[column].type == MFIR_CYCLE)
+            return column;
+    return -1;
+}
+
+static const struct staged *staged_of(int relation)
+{
+    for (const struct staged *staged = staged_relations; staged < staged_relations + STAGED_RELATIONS; staged++)
+        if (staged->relation == relation)
+            return staged;
+    return NULL;
+}
+
+struct event event_stage_by(struct run_graph *graph, struct event stage, int64_t cycle)
+{
+    for (int first = staged_of(stage.relation)->first; stage.row != MFIR_NULL && stage.column >= first; stage.column--)
+        if (event_cycle(graph, stage) != MFIR_NULL && event_cycle(graph, stage) <= cycle)
+            return stage;
+    return NO_EVENT;
+}
+
+/* Within a cycle, stages keep their order and own events follow them in the order of emission. */
+static int64_t rank_of(struct run_graph *graph, struct event event)
+{
+    if (event.relation < MFIR_FIXED_RELATIONS)
+        return code_of(event.relation, event.column);
+    int serial = mfir_column_find(mfir_relation(graph->mfir, event.relation), "id");
+    return CODES + (serial < 0 ? event_id(event) : mfir_value(graph->mfir, event.relation, event.row, serial));
+}
+
+struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle, int64_t id, bool after)
+{
+    struct constraint constraints[] = {{FLOW, flow, flow, NULL},
+                                       {CYCLE, after ? cycle : 0, after ? INT64_MAX : cycle, NULL}};
+    int64_t sign = after ? 1 : -1, best_cycle = INT64_MAX, best_rank = 0;
+    int64_t from = id == MFIR_NULL ? INT64_MIN : sign * rank_of(graph, event_with_id(graph, id));
+    struct event best = NO_EVENT;
+    struct cursor cursor;
+    for (cursor_begin(&cursor, events_of(graph), constraints, COUNT_OF(constraints)); cursor_next(&cursor);) {
+        struct event event = event_at(&cursor.spot);
+        if (event.relation < MFIR_FIXED_RELATIONS && !staged_of(event.relation))
+            continue;
+        int64_t at = sign * event_cycle(graph, event), rank = sign * rank_of(graph, event);
+        if ((at != sign * cycle || rank > from) && (at < best_cycle || (at == best_cycle && rank < best_rank))) {
+            best = event;
+            best_cycle = at;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static struct cell pc_of_flow(const struct spot *spot)
+{
+    struct mfir *mfir = spot->graph->mfir;
+    int64_t flow = cell_value(spot_cell(spot, FLOW));
+    if (flow >> MFIR_KIND_SHIFT <= 0)
+        return cell_pc(instruction_get(mfir, instruction_find(mfir, flow), INSN_PC));
+    return cell_pc(mfir_value(mfir, MFIR_REQUESTS, mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, flow), REQUESTS_PC));
+}
+
+static struct arm *add_event(struct view *view, int relation, int cycle, int flow, const char *name)
+{
+    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    struct arm *arm = view_add_arm(view, relation, cycle);
+    arm_set(arm, ID, (struct term){TERM_EVENT, .column = cycle});
+    arm_set(arm, CYCLE, term_stored(cycle));
+    arm_set(arm, TYPE, term_constant(cell_text(name)));
+    arm_set(arm, FLOW, term_stored(flow));
+    arm_set(arm, PC, term_computed(pc_of_flow));
+    for (int column = RESOURCE; column < (int)(COUNT_OF(columns) + COUNT_OF(parameters)); column++) {
+        int stored = mfir_column_find(schema, view->columns[column].name);
+        if (stored >= 0)
+            arm_set(arm, column, term_stored(stored));
+    }
+    return arm;
+}
+
+static void add_own_event(struct view *view, int relation)
+{
+    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    int cycle = event_own_column(schema);
+    struct arm *arm = add_event(view, relation, cycle, mfir_column_find(schema, "flow"), schema->name);
+    for (int i = 0; i < schema->column_count; i++) {
+        struct view_column column = view_column_of(&schema->columns[i]);
+        int same = view_find_column(view, column.name);
+        if (same == ID || same == CYCLE)
+            continue;
+        char *name = xformat("%s%s", column.name, same == TYPE ? "_" : "");
+        column.name = name;
+        arm_set(arm, view_add_column(view, column), term_stored(i));
+        free(name);
+    }
+}
+
+void events_build(struct view *view)
+{
+    view_add_columns(view, columns, COUNT_OF(columns));
+    view_add_columns(view, parameters, COUNT_OF(parameters));
+    for (const struct staged *staged = staged_relations; staged < staged_relations + STAGED_RELATIONS; staged++)
+        for (int stage = staged->first; stage <= staged->last; stage++)
+            add_event(view, staged->relation, stage, staged->flow, staged->names[stage - staged->first]);
+    for (size_t i = 0; i < COUNT_OF(loose_events); i++)
+        add_event(view, loose_events[i].relation, loose_events[i].cycle, loose_events[i].flow, loose_events[i].name);
+    for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++)
+        add_own_event(view, relation);
+}

@@ -1,0 +1,98 @@
+#include "common/alloc.h"
+#include "common/file.h"
+#include "compiler/compile.h"
+#include "reduce/sql/query.h"
+#include "reduce/summary/results.h"
+#include "runner/cli/print.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* Rows are printed in parts, so a result of any size needs little memory. */
+enum { PART_ROWS = 1 << 15, LIMIT_SQL_BYTES = 1 << 20 };
+
+static bool print_rows(const struct invocation *call, const struct query_run *runs, size_t count, const char *sql,
+                       struct error *err)
+{
+    enum table_format format;
+    if (!table_format_parse(json_get_text(call->options, "format", "table"), &format, err))
+        return false;
+    struct query *query = query_open(runs, count, sql, err);
+    bool last = false, ok = query;
+    for (bool first = true; ok && !last && !ferror(stdout); first = false) {
+        struct table *part = query_next(query, PART_ROWS, &last, err);
+        if ((ok = part)) {
+            table_write_part(part, format, first, last, stdout);
+            cli_print_notes(part);
+        }
+        table_destroy(part);
+    }
+    query_close(query);
+    return ok;
+}
+
+/* A run that did not pass never enters an aggregate. */
+static bool is_queried(const struct results_run *run)
+{
+    if (!status_is_good(run->status))
+        cli_warn("%s/%s is left out: its status is %s", run->benchmark, run->machine,
+                 vocabulary_name(&status_words, run->status));
+    else if (record_has(run->directory, "regions"))
+        cli_warn("%s/%s is left out: query its regions, %s/regions/N", run->benchmark, run->machine, run->directory);
+    else if (!run->analysed)
+        cli_warn("%s/%s is left out: it has no trace", run->benchmark, run->machine);
+    else
+        return true;
+    return false;
+}
+
+static bool query_campaign(const struct invocation *call, const char *directory, const char *sql, struct error *err)
+{
+    struct results *results = results_open(directory, err);
+    if (!results)
+        return false;
+    struct query_run *runs = xcalloc(results->run_count, sizeof *runs);
+    size_t count = 0;
+    for (const struct results_run *run = results->runs; run < results->runs + results->run_count; run++)
+        if (is_queried(run))
+            runs[count++] = (struct query_run){run->directory, run->benchmark, run->machine};
+    bool ok =
+        count ? print_rows(call, runs, count, sql, err) : error_set(err, "%s has no traced run that passed", directory);
+    free(runs);
+    results_close(results);
+    return ok;
+}
+
+static bool run(struct invocation *call, struct error *err)
+{
+    const char *directory = invocation_operand(call, 0), *given = invocation_operand(call, 1);
+    const char *file = json_get_text(call->options, "file", NULL);
+    if (!given == !file)
+        return error_set(err, "give the query either as SQL or in --file");
+    char *sql = file ? file_read(file, LIMIT_SQL_BYTES, NULL, err) : xstrdup(given);
+    bool ok = sql;
+    if (ok && record_has(directory, CAMPAIGN_FILE))
+        ok = query_campaign(call, directory, sql, err);
+    else if (ok)
+        ok = compile_run(directory, err) && print_rows(call, &(struct query_run){.directory = directory}, 1, sql, err);
+    free(sql);
+    return ok;
+}
+
+static const struct option_spec query_options[] = {
+    {"file", .type = OPTION_PATH, .placeholder = "FILE", .group = "Input", .help = "read the SQL from this file",
+     .role = OPTION_LOCAL},
+    {0},
+};
+
+const struct command query_command = {
+    .name = "query",
+    .operands = "RUN|RESULTS [SQL]",
+    .summary = "run SQL over the relations and every module's table",
+    .details = "The dialect is SQLite's, read-only. Over a campaign, every table starts with benchmark and machine. "
+               "The table 'columns' describes all the others.",
+    .example = "microflow query run \"select * from columns where relation = 'lifecycles'\"\n"
+               "microflow query run \"select function, sum(iq_wait) from lifecycles group by 1 order by 2 desc\"\n"
+               "microflow query results/quickstart \"select * from tma where level = 1\" --format csv",
+    .options = OPTION_TABLES(query_options, format_options),
+    .run = run,
+};
