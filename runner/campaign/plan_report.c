@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Rounded from the figures in the manual; they only order the runs and size the disk. */
-enum { MFIR_BYTES_AN_INSTRUCTION = 75, RUN_BYTES = 32 << 10, TRACED_RUN_BYTES = 1 << 20 };
+enum { MFIR_BYTES_AN_INSTRUCTION = 16, RUN_BYTES = 32 << 10, TRACED_RUN_BYTES = 1 << 20 };
 enum { DETAILED_A_SECOND = 2000000, SKIPPED_A_SECOND = 300000000, TRACED_SLOWDOWN = 3 };
 
 static double count_of(const json_t *options, const char *key)
@@ -77,7 +77,7 @@ struct table *plan_to_table(const struct plan *plan)
                plan->campaign->benchmarks.count, plan->campaign->machines.count, plan->run_count,
                ceil((double)plan_disk_bytes(plan) / 0x1p20));
     if (unknown)
-        table_note(table, "%zu traced runs of unknown length add up to %d bytes for each instruction", unknown,
+        table_note(table, "%zu traced runs of unknown length add about %d bytes for each instruction", unknown,
                    MFIR_BYTES_AN_INSTRUCTION);
     return table;
 }

@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Two ranks beside one, by the clock, with one core for each rank. It needs an otherwise idle machine."""
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from campaigns import command, environment, summaries
+from support import ROOT, call
+
+TARGET = 1.8
+
+
+def main():
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        print("scaling: skipped, since it needs two cores")
+        return 0
+    seconds = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for ranks in (1, 2):
+            # A traced simulation has a second thread, so one rank would otherwise use more than one core.
+            os.sched_setaffinity(0, cores[:ranks])
+            start = time.monotonic()
+            call(*command(ROOT / "campaigns/quickstart.json", Path(scratch, str(ranks)), ranks=ranks), env=environment(ranks))
+            seconds[ranks] = time.monotonic() - start
+        assert summaries(Path(scratch, "1")) == summaries(Path(scratch, "2"))
+    print(f"quickstart: {seconds[1]:.1f} s on 1 rank, {seconds[2]:.1f} s on 2: {seconds[1] / seconds[2]:.2f} times as fast "
+          f"(target {TARGET})")
+    return 0 if seconds[1] / seconds[2] >= TARGET else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

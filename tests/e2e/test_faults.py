@@ -1,0 +1,109 @@
+"""Campaigns that are stopped, killed and starved. tests/bench/faults.py runs many more of these trials."""
+import json
+import os
+import signal
+import time
+
+from campaigns import (BUDGET, CampaignCase, Launch, run, stamps, statuses, wait_until, write_campaign,
+                       write_gated_campaign)
+from trials import Trials, can_make_a_small_disk
+from support import Case, guest, microflow, table
+
+
+class RandomFaults(Case):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.trials = Trials(cls.scratch)
+
+    def test_a_resume_after_any_kill_gives_the_same_summary(self):
+        for seed, fault in enumerate([("child", signal.SIGKILL), ("worker rank", signal.SIGKILL),
+                                      ("rank 0", signal.SIGTERM), ("mpirun", signal.SIGKILL)]):
+            with self.subTest(fault):
+                self.trials.kill(seed, *fault)
+
+    def test_a_resume_after_a_full_disk_gives_the_same_summary(self):
+        if not can_make_a_small_disk(self.scratch):
+            self.skipTest("cannot make a mount namespace here")
+        for seed in range(3):
+            self.trials.fill_disk(seed)
+
+
+class LiveLaunch(CampaignCase):
+    def await_free_run(self):
+        wait_until(lambda: (self.results / "runs/free/other/diagnosis.txt").exists() and
+                   (self.results / "runs/held/other/stdout.txt").exists(), "one run is done and one is held")
+
+    def test_a_second_launch_is_refused_and_a_warning_stops_the_first_cleanly(self):
+        campaign, gate = write_gated_campaign(self.directory)
+        with Launch(campaign, self.results, ranks=2) as launch:
+            self.await_free_run()
+            self.assertIn("is in use by another launch", run(campaign, self.results, status=2).stderr)
+            shown = json.loads(microflow("status", self.results, "--format", "json", status=75).stdout)
+            self.assertEqual([row["status"] for row in shown], ["running", "passed"])
+            launch.process.send_signal(signal.SIGUSR1)
+            self.assertEqual(launch.finish(), 75)
+        self.assertEqual(statuses(self.results), {("held", "other"): "interrupted", ("free", "other"): "passed"})
+        self.assertIn("**Partial:** 1 of 2", (self.results / "summary/summary.md").read_text())
+        before = stamps(self.results)
+        gate.touch()
+        run(campaign, self.results)
+        self.assertEqual(stamps(self.results)["free/other"], before["free/other"])
+        self.assertEqual([row["status"] for row in table("status", self.results)], ["passed", "passed"])
+
+    def test_a_killed_task_is_a_crash_that_the_next_launch_retries(self):
+        campaign, gate = write_gated_campaign(self.directory)
+        with Launch(campaign, self.results, "--jobs", 2) as launch:
+            self.await_free_run()
+            wait_until(lambda: "free on other" in launch.log.read_text(), "only the held task is left")
+            os.kill(Trials.find(launch, "child")[0], signal.SIGKILL)
+            self.assertEqual(launch.finish(), 1)
+        self.assertEqual(statuses(self.results)["held", "other"], "crashed")
+        gate.touch()
+        run(campaign, self.results)
+
+    def test_tasks_that_do_not_fit_a_host_together_take_turns(self):
+        campaign, gate = write_gated_campaign(self.directory)
+        with Launch(campaign, self.results, "--jobs", 2, "--memory-mib", 600) as launch:
+            wait_until((self.results / "runs/held/other/stdout.txt").exists, "the first run starts")
+            time.sleep(0.3)
+            self.assertFalse((self.results / "runs/free").exists())
+            gate.touch()
+            self.assertEqual(launch.finish(), 0)
+
+    def test_uncompiled_partitions_stay_few(self):
+        campaign = write_campaign(self.directory, [{"name": "long", "workload": "crc32", "iterations": 400}],
+                                  [{"name": "m"}], defaults={"trace": True, "partition_events": 20000})
+        most = 0
+        with Launch(campaign, self.results, "--jobs", 1) as launch:
+            while launch.process.poll() is None:
+                try:
+                    most = max(most, sum(name.endswith(".mtp") for name in os.listdir(self.results / "runs/long/m/trace")))
+                except FileNotFoundError:
+                    pass
+                time.sleep(0.01)
+            self.assertEqual(launch.finish(), 0)
+        self.assertLess(most, len(list(self.results.glob("runs/long/m/mfir/*.h5"))) / 2)
+
+
+class UnrulyPrograms(CampaignCase):
+    def test_each_gets_its_own_status_and_the_rest_finish(self):
+        program = str(guest("campaign/unruly.c"))
+        limited = "skipped" not in microflow("sim", "--program", 1, "--allocation-limit-mib", 4096).stderr
+        benchmarks = [{"name": "spin", "args": ["spin"], "max_cycles": "100K"},
+                      {"name": "slow", "args": ["spin"], "max_cycles": "1T", "timeout_seconds": 1},
+                      {"name": "print", "args": ["print"], "max_output_mib": 1},
+                      {"name": "wrong", "args": ["3"]}, {"name": "good"}]
+        expected = {"spin": "cycle-limit", "slow": "timeout", "print": "output-limit", "wrong": "failed", "good": "passed"}
+        if limited:
+            benchmarks.append({"name": "allocate", "args": ["allocate"], "skip": "100M", "allocation_limit_mib": 256})
+            expected["allocate"] = "memory-limit"
+        self.launch(benchmarks, [{"name": "m"}], defaults={"elf": program}, status=1)
+        self.assertEqual({key[0]: status for key, status in statuses(self.results).items()}, expected)
+
+        written = {path: path.stat().st_mtime_ns for path in self.results.glob("runs/*/m/result.json")}
+        self.assertEqual(len(written), len(expected))
+        benchmarks[0]["max_cycles"] = "200K"
+        self.launch(benchmarks, [{"name": "m"}], defaults={"elf": program}, status=1,
+                    budget={**BUDGET, "timeout_seconds": 400})
+        self.assertEqual([path.parts[-3] for path in written if path.stat().st_mtime_ns != written[path]], ["spin"])
