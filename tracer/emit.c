@@ -76,8 +76,6 @@ HOT void enter_flow(struct step *step, struct trace_pool *pool, size_t record)
 static void write_extra(struct mt_tracer *tracer, int table, const uint64_t *values, size_t count)
 {
     uint64_t *row = trace_queue_row(&tracer->queue, table);
-    if (!row)
-        return;
     memcpy(row + ROW_CYCLE, values, count * sizeof *row);
     trace_queue_commit(&tracer->queue);
 }
@@ -123,17 +121,28 @@ HOT bool bind(struct step *step, const struct trace_rule *rule, size_t record)
     return true;
 }
 
+/* MT_NULL on failure. */
+HOT uint64_t new_identifier(struct step *step, const struct trace_rule *rule)
+{
+    uint64_t serial =
+        rule->serial < 0 ? step->tracer->registries[rule->kind].next_serial++ : step->arguments[rule->serial];
+    if (serial >> TRACE_KIND_SHIFT == 0)
+        return (uint64_t)rule->kind << TRACE_KIND_SHIFT | serial;
+    report(step->tracer, step->event, step->cycle, rule, "serial", serial, "does not fit in 48 bits");
+    return MT_NULL;
+}
+
 /* A new record whose first word is its identifier; 0 on failure. */
 HOT size_t begin_record(struct step *step, const struct trace_rule *rule)
 {
     struct trace_registry *registry = &step->tracer->registries[rule->kind];
-    uint64_t serial = rule->serial < 0 ? registry->next_serial++ : step->arguments[rule->serial];
-    if (serial >> TRACE_KIND_SHIFT)
-        return report(step->tracer, step->event, step->cycle, rule, "serial", serial, "does not fit in 48 bits");
+    uint64_t identifier = new_identifier(step, rule);
+    if (identifier == MT_NULL)
+        return 0;
     size_t record = trace_pool_take(&registry->records);
     if (!record)
         return out_of_memory(step->tracer);
-    registry->records.words[record] = (uint64_t)rule->kind << TRACE_KIND_SHIFT | serial;
+    registry->records.words[record] = identifier;
     return record;
 }
 
@@ -148,6 +157,12 @@ HOT bool link_handle(struct step *step, const struct trace_rule *rule)
 HOT bool begin_flow(struct step *step, const struct trace_rule *rule)
 {
     uint64_t parent = rule->flow < 0 ? step->flow : step->arguments[rule->flow];
+    if (rule->handle < 0 && step->event->rule_count == 1 &&
+        step->tracer->registries[rule->kind].records.record_words == FLOW_KEPT) {
+        /* It ends with this event and carries nothing, so it needs no record. */
+        step->flow = new_identifier(step, rule);
+        return step->flow != MT_NULL;
+    }
     size_t record = begin_record(step, rule);
     if (!record)
         return false;
@@ -283,8 +298,6 @@ HOT bool apply(struct step *step, const struct trace_rule *rule)
 HOT void write_row(struct step *step, int table)
 {
     uint64_t *row = trace_queue_row(&step->tracer->queue, table);
-    if (!row)
-        return;
     row[ROW_CYCLE] = step->cycle;
     row[ROW_FLOW] = step->flow;
     row[ROW_RESOURCE] = step->resource;

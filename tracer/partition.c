@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define MAGIC "MTRACE\r\n"
-enum { BUFFER_BYTES = 256 << 10 };
 
 struct trailer {
     char magic[8];
@@ -21,13 +20,11 @@ struct trailer {
 };
 
 struct trace_output {
-    const struct trace_domains *domains;
     char *directory, *domain_text, *path, *temporary;
     int descriptor;
     uint64_t index, offset, total_bytes;
     struct trace_block_entry *blocks;
-    size_t block_count, block_capacity, buffered;
-    uint8_t buffer[BUFFER_BYTES + TRACE_BLOCK_BYTES];
+    size_t block_count, block_capacity;
 };
 
 char *trace_partition_path(const char *directory, uint64_t index, const char *suffix)
@@ -47,7 +44,6 @@ struct trace_output *trace_output_create(const char *directory, const struct tra
     struct trace_output *output = calloc(1, sizeof *output);
     if (!output)
         return NULL;
-    output->domains = domains;
     output->descriptor = -1;
     output->directory = strdup(directory);
     output->domain_text = json_dumps(domains->documents, JSON_COMPACT);
@@ -72,38 +68,33 @@ static bool output_write(struct trace_output *output, const void *data, size_t b
     return file_write_all(output->descriptor, data, bytes, output->path, err);
 }
 
-static bool output_flush(struct trace_output *output, struct error *err)
+bool trace_output_add(struct trace_output *output, const struct trace_bundle *bundle, struct error *err)
 {
-    size_t bytes = output->buffered;
-    output->buffered = 0;
-    return output_write(output, output->buffer, bytes, err);
-}
-
-bool trace_output_add(struct trace_output *output, int table, const uint64_t *rows, size_t count, struct error *err)
-{
-    if (output->block_count == output->block_capacity) {
-        size_t capacity = 2 * output->block_capacity + 256;
+    if (output->block_count + bundle->count > output->block_capacity) {
+        size_t capacity = 2 * output->block_capacity + TRACE_BUNDLE_BLOCKS;
         struct trace_block_entry *blocks = reallocarray(output->blocks, capacity, sizeof *blocks);
         if (!blocks)
             return error_system(err, ERROR_IO, ENOMEM, "cannot write to %s", output->directory);
         output->blocks = blocks;
         output->block_capacity = capacity;
     }
-    uint8_t *block = output->buffer + output->buffered;
-    size_t bytes = trace_block_encode(&output->domains->tables[table], rows, count, block);
-    output->blocks[output->block_count++] = (struct trace_block_entry){(uint32_t)table, (uint32_t)count, output->offset,
-                                                                       bytes, checksum_bytes(block, bytes, 0)};
-    output->offset += bytes;
-    output->buffered += bytes;
-    return output->buffered < BUFFER_BYTES || output_flush(output, err);
+    const uint8_t *data = bundle->data;
+    for (size_t i = 0; i < bundle->count; i++) {
+        struct trace_block_entry *entry = &output->blocks[output->block_count++];
+        *entry = bundle->blocks[i];
+        entry->offset = output->offset;
+        entry->checksum = checksum_bytes(data, entry->bytes, 0);
+        output->offset += entry->bytes;
+        data += entry->bytes;
+    }
+    return output_write(output, bundle->data, bundle->bytes, err);
 }
 
 bool trace_output_seal(struct trace_output *output, struct error *err)
 {
     struct trailer trailer = {MAGIC, TRACE_VERSION, output->index, output->block_count, strlen(output->domain_text), 0};
     trailer.checksum = trailer_checksum(&trailer, output->blocks, output->domain_text);
-    if (!output_flush(output, err) ||
-        !output_write(output, output->blocks, output->block_count * sizeof *output->blocks, err) ||
+    if (!output_write(output, output->blocks, output->block_count * sizeof *output->blocks, err) ||
         !output_write(output, output->domain_text, trailer.domain_bytes, err) ||
         !output_write(output, &trailer, sizeof trailer, err))
         return false;

@@ -16,12 +16,26 @@ struct trace_block_entry {
 
 char *trace_partition_path(const char *directory, uint64_t index, const char *suffix);
 
+enum { TRACE_BUNDLE_BYTES = 128 << 10, TRACE_BUNDLE_BLOCKS = 256 };
+
+/* Encoded blocks on their way to a partition. Only their table, rows and bytes are known yet. */
+struct trace_bundle {
+    size_t count, bytes;
+    struct trace_block_entry blocks[TRACE_BUNDLE_BLOCKS];
+    uint8_t data[TRACE_BUNDLE_BYTES + TRACE_BLOCK_BYTES];
+};
+
+static inline bool trace_bundle_is_full(const struct trace_bundle *bundle)
+{
+    return bundle->bytes >= TRACE_BUNDLE_BYTES || bundle->count == TRACE_BUNDLE_BLOCKS;
+}
+
 /* Writes partitions 0, 1, ... of one trace. */
 struct trace_output;
 
 /* Null when the host has no memory. */
 struct trace_output *trace_output_create(const char *directory, const struct trace_domains *domains);
-bool trace_output_add(struct trace_output *output, int table, const uint64_t *rows, size_t count, struct error *err);
+bool trace_output_add(struct trace_output *output, const struct trace_bundle *bundle, struct error *err);
 bool trace_output_seal(struct trace_output *output, struct error *err);
 uint64_t trace_output_partitions(const struct trace_output *output);
 uint64_t trace_output_bytes(const struct trace_output *output);

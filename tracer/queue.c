@@ -5,35 +5,35 @@
 
 enum { DEFAULT_PARTITION_ROWS = 1 << 20, DEFAULT_QUEUE_BYTES = 4 << 20, WRITER_STACK_BYTES = 1 << 20 };
 
-static void write_batch(struct trace_queue *queue, const struct trace_batch *batch)
+static void write_parcel(struct trace_queue *queue, const struct trace_parcel *parcel)
 {
     if (queue->failed)
         return;
-    if (!trace_output_add(queue->output, batch->table, batch->words, batch->rows, &queue->err) ||
-        (batch->seals && !trace_output_seal(queue->output, &queue->err)))
+    if (!trace_output_add(queue->output, &parcel->bundle, &queue->err) ||
+        (parcel->seals && !trace_output_seal(queue->output, &queue->err)))
         queue->failed = true;
-    else if (batch->seals && queue->options.sealed)
+    else if (parcel->seals && queue->options.sealed)
         queue->options.sealed(queue->options.context, trace_output_partitions(queue->output) - 1);
 }
 
-/* After a failure it goes on handing batches back, so that no producer waits for ever. */
+/* After a failure it goes on handing parcels back, so that no producer waits for ever. */
 static void *writer_main(void *argument)
 {
     struct trace_queue *queue = argument;
     pthread_mutex_lock(&queue->lock);
     while (queue->first || !queue->closing) {
-        struct trace_batch *batch = queue->first;
-        if (!batch) {
+        struct trace_parcel *parcel = queue->first;
+        if (!parcel) {
             pthread_cond_wait(&queue->work, &queue->lock);
             continue;
         }
-        queue->first = batch->next;
+        queue->first = parcel->next;
         queue->waiting--;
         pthread_mutex_unlock(&queue->lock);
-        write_batch(queue, batch);
+        write_parcel(queue, parcel);
         pthread_mutex_lock(&queue->lock);
-        batch->next = queue->spare;
-        queue->spare = batch;
+        parcel->next = queue->spare;
+        queue->spare = parcel;
         if (queue->waiting <= queue->wake_count)
             pthread_cond_signal(&queue->space);
     }
@@ -41,57 +41,57 @@ static void *writer_main(void *argument)
     return NULL;
 }
 
-/* The lock is held. Waking the writer costs about as much as a batch does, so it sleeps until several wait. */
-static void submit(struct trace_queue *queue, struct trace_stream *stream, bool seals)
+/* Hands the parcel that is being filled to the writer, in exchange for an empty one. A lossy queue keeps it instead of
+ * waiting. Waking the writer costs about as much as a parcel does, so it sleeps until several wait. */
+static bool exchange(struct trace_queue *queue, bool seals)
 {
-    struct trace_batch *batch = stream->batch;
-    batch->rows = (size_t)(stream->next - batch->words) / stream->row_words;
-    batch->seals = seals;
-    batch->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = batch;
-    queue->last = batch;
-    stream->batch = NULL;
-    stream->next = stream->end = NULL;
-    if (++queue->waiting >= queue->wake_count || seals)
-        pthread_cond_signal(&queue->work);
-}
-
-/* A stream keeps its full batch until it has another, so a partition with rows always has a batch left to seal it. */
-bool trace_queue_refill(struct trace_queue *queue, int table)
-{
-    struct trace_stream *stream = &queue->streams[table];
     pthread_mutex_lock(&queue->lock);
     while (!queue->spare) {
         pthread_cond_signal(&queue->work);
-        if (queue->options.queue == MT_LOSSY)
+        if (queue->options.queue == MT_LOSSY && !queue->stopping)
             break;
         pthread_cond_wait(&queue->space, &queue->lock);
     }
-    struct trace_batch *batch = queue->spare;
-    if (batch) {
-        queue->spare = batch->next;
-        if (stream->batch)
-            submit(queue, stream, false);
-        batch->table = table;
-        stream->batch = batch;
-        stream->next = batch->words;
-        stream->end = batch->words + TRACE_BATCH_WORDS / stream->row_words * stream->row_words;
+    struct trace_parcel *empty = queue->spare, *full = queue->filling;
+    if (empty) {
+        queue->spare = empty->next;
+        queue->filling = empty;
+        empty->bundle.count = empty->bundle.bytes = 0;
+        full->seals = seals;
+        full->next = NULL;
+        *(queue->first ? &queue->last->next : &queue->first) = full;
+        queue->last = full;
+        if (++queue->waiting >= queue->wake_count || seals)
+            pthread_cond_signal(&queue->work);
     }
     pthread_mutex_unlock(&queue->lock);
-    queue->dropped += !batch;
-    return batch != NULL;
+    return empty != NULL;
+}
+
+/* A full parcel stays until there is more, so a partition with rows always has one left to seal it. */
+void trace_queue_flush(struct trace_queue *queue, int table)
+{
+    struct trace_stream *stream = &queue->streams[table];
+    size_t rows = (size_t)(stream->next - stream->words) / stream->row_words;
+    stream->next = stream->words;
+    if (trace_bundle_is_full(&queue->filling->bundle) && !exchange(queue, false)) {
+        queue->dropped += rows;
+        return;
+    }
+    struct trace_bundle *bundle = &queue->filling->bundle;
+    size_t bytes =
+        trace_block_encode(&queue->domains->tables[table], stream->words, rows, bundle->data + bundle->bytes);
+    bundle->blocks[bundle->count++] = (struct trace_block_entry){(uint32_t)table, (uint32_t)rows, 0, bytes, 0};
+    bundle->bytes += bytes;
 }
 
 void trace_queue_cut(struct trace_queue *queue)
 {
-    int last = queue->stream_count - 1;
-    while (last >= 0 && !queue->streams[last].batch)
-        last--;
-    pthread_mutex_lock(&queue->lock);
-    for (int table = 0; table <= last; table++)
-        if (queue->streams[table].batch)
-            submit(queue, &queue->streams[table], table == last);
-    pthread_mutex_unlock(&queue->lock);
+    for (int table = 0; table < queue->domains->table_count; table++)
+        if (queue->streams[table].next != queue->streams[table].words)
+            trace_queue_flush(queue, table);
+    if (queue->filling->bundle.count)
+        exchange(queue, true);
     queue->rows_until_cut = queue->options.partition_events;
 }
 
@@ -101,8 +101,36 @@ static void release(struct trace_queue *queue)
     pthread_cond_destroy(&queue->work);
     pthread_cond_destroy(&queue->space);
     trace_output_destroy(queue->output);
+    for (int table = 0; queue->streams && table < queue->domains->table_count; table++)
+        free(queue->streams[table].words);
     free(queue->streams);
-    free(queue->batches);
+    free(queue->parcels);
+}
+
+static bool allocate(struct trace_queue *queue)
+{
+    size_t count =
+        (queue->options.queue_bytes ? queue->options.queue_bytes : DEFAULT_QUEUE_BYTES) / sizeof *queue->parcels + 2;
+    queue->wake_count = count / 4;
+    queue->filling = queue->parcels = calloc(count, sizeof *queue->parcels);
+    queue->streams = calloc((size_t)queue->domains->table_count, sizeof *queue->streams);
+    if (!queue->parcels || !queue->streams)
+        return false;
+    for (size_t i = 1; i < count; i++) {
+        queue->parcels[i].next = queue->spare;
+        queue->spare = &queue->parcels[i];
+    }
+    for (int table = 0; table < queue->domains->table_count; table++) {
+        size_t row_words = (size_t)queue->domains->tables[table].row_words;
+        if (!queue->domains->tables[table].columns.count)
+            continue;
+        uint64_t *words = aligned_alloc(64, TRACE_BATCH_WORDS * sizeof *words);
+        if (!words)
+            return false;
+        queue->streams[table] =
+            (struct trace_stream){words, words + TRACE_BATCH_WORDS / row_words * row_words, words, row_words};
+    }
+    return true;
 }
 
 /* The thread blocks every signal: they belong to the simulator. Returns an errno value. */
@@ -126,7 +154,7 @@ static int start_thread(struct trace_queue *queue)
 bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *domains, const struct mt_options *options,
                        struct error *err)
 {
-    *queue = (struct trace_queue){.options = *options, .stream_count = domains->table_count};
+    *queue = (struct trace_queue){.options = *options, .domains = domains};
     if (!options->partition_events)
         queue->options.partition_events = DEFAULT_PARTITION_ROWS;
     queue->rows_until_cut = queue->options.partition_events;
@@ -134,24 +162,8 @@ bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *do
     pthread_cond_init(&queue->work, NULL);
     pthread_cond_init(&queue->space, NULL);
 
-    size_t queued = (options->queue_bytes ? options->queue_bytes : DEFAULT_QUEUE_BYTES) / sizeof *queue->batches + 1;
-    size_t count = queued; /* and one that each written table is filling */
-    for (int table = 0; table < domains->table_count; table++)
-        count += domains->tables[table].columns.count > 0;
-    queue->wake_count = queued / 4;
-    if (count <= SIZE_MAX / sizeof *queue->batches)
-        queue->batches = aligned_alloc(_Alignof(struct trace_batch), count * sizeof *queue->batches);
-    queue->streams = calloc((size_t)domains->table_count, sizeof *queue->streams);
     queue->output = trace_output_create(options->directory, domains);
-    int number = ENOMEM;
-    if (queue->batches && queue->streams && queue->output) {
-        for (size_t i = 0; i < count; i++)
-            queue->batches[i].next = i + 1 < count ? &queue->batches[i + 1] : NULL;
-        queue->spare = queue->batches;
-        for (int table = 0; table < domains->table_count; table++)
-            queue->streams[table].row_words = (size_t)domains->tables[table].row_words;
-        number = start_thread(queue);
-    }
+    int number = allocate(queue) && queue->output ? start_thread(queue) : ENOMEM;
     if (number == 0)
         return true;
     release(queue);
@@ -160,13 +172,14 @@ bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *do
 
 bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct error *err)
 {
+    queue->stopping = true;
     trace_queue_cut(queue);
     pthread_mutex_lock(&queue->lock);
     queue->closing = true;
     pthread_cond_signal(&queue->work);
     pthread_mutex_unlock(&queue->lock);
     pthread_join(queue->thread, NULL);
-    *totals = (struct mt_totals){queue->rows, queue->dropped, trace_output_partitions(queue->output),
+    *totals = (struct mt_totals){queue->rows - queue->dropped, queue->dropped, trace_output_partitions(queue->output),
                                  trace_output_bytes(queue->output)};
     release(queue);
     if (queue->failed)

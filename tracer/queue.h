@@ -1,4 +1,7 @@
-/* The bounded queue between the producers and the writer thread. One producer at a time may use it. */
+/* The bounded queue between the producers and the writer thread. One producer at a time may use it.
+ *
+ * The producer encodes each batch itself, while it is in its own cache: that costs less than handing rows, which are
+ * eight times the size, to another core. The writer takes checksums and waits for the disk. */
 #ifndef TRACER_QUEUE_H
 #define TRACER_QUEUE_H
 
@@ -7,37 +10,36 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct trace_batch {
-    struct trace_batch *next;
-    int table;
-    size_t rows;
+struct trace_parcel {
+    struct trace_parcel *next;
     bool seals; /* the last of its partition */
-    _Alignas(64) uint64_t words[TRACE_BATCH_WORDS];
+    struct trace_bundle bundle;
 };
 
-/* Where a table's next row goes. */
+/* A table's batch of rows, and where the next goes. */
 struct trace_stream {
-    uint64_t *next, *end;
+    uint64_t *next, *end, *words;
     size_t row_words;
-    struct trace_batch *batch;
 };
 
 struct trace_queue {
     /* The producer's. */
     struct trace_stream *streams;
-    int stream_count;
+    struct trace_parcel *filling;
     uint64_t rows, dropped, rows_until_cut;
+    bool stopping;
 
     /* Fixed once started. */
     struct mt_options options;
-    struct trace_batch *batches;
+    const struct trace_domains *domains;
+    struct trace_parcel *parcels;
     size_t wake_count;
     pthread_t thread;
 
     /* Under the lock. */
     _Alignas(64) pthread_mutex_t lock;
     pthread_cond_t work, space;
-    struct trace_batch *first, *last, *spare;
+    struct trace_parcel *first, *last, *spare;
     size_t waiting;
     bool closing;
 
@@ -51,15 +53,15 @@ bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *do
                        struct error *err);
 /* Writes what is left, ends the thread and frees the queue. */
 bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct error *err);
-bool trace_queue_refill(struct trace_queue *queue, int table);
+void trace_queue_flush(struct trace_queue *queue, int table);
 void trace_queue_cut(struct trace_queue *queue);
 
-/* Space for a row, with its id filled in; null if the row is dropped. trace_queue_commit must follow a row. */
+/* Space for a row, with its id filled in. trace_queue_commit must follow. */
 static inline uint64_t *trace_queue_row(struct trace_queue *queue, int table)
 {
     struct trace_stream *stream = &queue->streams[table];
-    if (__builtin_expect(stream->next == stream->end, 0) && !trace_queue_refill(queue, table))
-        return NULL;
+    if (__builtin_expect(stream->next == stream->end, 0))
+        trace_queue_flush(queue, table);
     uint64_t *row = stream->next;
     stream->next += stream->row_words;
     row[ROW_ID] = queue->rows++;

@@ -6,6 +6,8 @@ void flight_to_record(const struct flight *flight, const struct inorder_config *
     const struct insn *insn = &flight->insn;
     memset(record, 0xff, sizeof *record);
     record->seq = flight->seq;
+    record->pc = flight->pc;
+    record->fetch = flight->fetch;
     record->control = insn->control;
     record->unit = insn->unit;
     record->destination = insn->rd ? DESTINATION_INT : DESTINATION_NONE;

@@ -54,21 +54,10 @@ static bool is_traced(const struct observer *observer, const struct flight *flig
     return observer->tracing && flight->seq < observer->tail_seq;
 }
 
-static void announce(const struct observer *observer, const struct flight *flight)
-{
-    if (flight && is_traced(observer, flight))
-        core_trace_fetch(&observer->trace, flight->fetch, flight->seq, flight->pc);
-}
-
 static void follow_window(struct observer *observer)
 {
-    if (observer->now == observer->window->start_cycle && observer->simulation->tracer) {
+    if (observer->now == observer->window->start_cycle && observer->simulation->tracer)
         observer->tracing = true;
-        for (int stage = STAGE_WB; stage > STAGE_IF; stage--)
-            announce(observer, observer->stages[stage]);
-        for (size_t i = 0; i < COUNT_OF(observer->victims); i++)
-            announce(observer, observer->victims[i]);
-    }
     if (observer->now == observer->window->end_cycle)
         observer->tail_seq = observer->next_seq;
 }
@@ -89,7 +78,6 @@ static struct flight *launch(struct observer *observer, uint32_t pc)
                               .issue_input = {BOUND_PIPELINE, MT_NULL}};
     observer->fetch_input = (struct flight_input){BOUND_WIDTH, MT_NULL};
     observer->fetch_wait = 0;
-    announce(observer, flight);
     return flight;
 }
 

@@ -6,12 +6,13 @@
 #include "common/vocabulary.h"
 #include "tracer/microtracer.h"
 
-/* How an instruction ends. Each of the three closing events takes one stretch of it. */
+/* A core holds an instruction's whole life anyway, so one event at its end records it: that costs less than an event
+ * for each stage. Each of the three closing events takes one stretch of this. */
 struct insn_record {
     /* squash and discard */
     uint64_t squash_cause, squash_source;
     /* all three */
-    uint64_t seq, edge, decode, control;
+    uint64_t seq, pc, fetch, edge, decode, control;
     /* squash and retire */
     uint64_t rename, dispatch, ready, issue, writeback, unit, level, request, mshr_wait, producers[3], store_producer;
     /* retire */
@@ -34,13 +35,12 @@ struct drain_record {
 
 struct core_trace {
     struct mt_tracer *tracer;
-    int fetch, discard, squash, retire, stall, flush, drain;
+    int discard, squash, retire, stall, flush, drain;
 };
 
 static inline void core_trace_init(struct core_trace *trace, struct mt_tracer *tracer)
 {
     *trace = (struct core_trace){.tracer = tracer,
-                                 .fetch = mt_event(tracer, "fetch"),
                                  .discard = mt_event(tracer, "discard"),
                                  .squash = mt_event(tracer, "squash"),
                                  .retire = mt_event(tracer, "retire"),
@@ -52,12 +52,6 @@ static inline void core_trace_init(struct core_trace *trace, struct mt_tracer *t
 static inline void core_trace_emit(const struct core_trace *trace, int event, uint64_t cycle, const void *record)
 {
     mt_emit(trace->tracer, event, cycle, record);
-}
-
-/* Begins an instruction, which one of the next two must end. `cycle` may be in the past. */
-static inline void core_trace_fetch(const struct core_trace *trace, uint64_t cycle, uint64_t seq, uint64_t pc)
-{
-    core_trace_emit(trace, trace->fetch, cycle, (uint64_t[]){seq, seq, pc});
 }
 
 static inline void core_trace_retire(const struct core_trace *trace, uint64_t cycle, const struct insn_record *record)

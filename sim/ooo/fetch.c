@@ -77,8 +77,6 @@ static void fetch_uop(struct core *core)
     front->bound = BOUND_ORDER;
     front->source = MT_NULL;
     front->wait = 0;
-    if (record_wanted(core, uop->seq))
-        core_trace_fetch(&core->trace, core->cycle, uop->seq, uop->pc);
 }
 
 bool fetch_step(struct core *core)

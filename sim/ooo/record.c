@@ -4,10 +4,6 @@
 void record_begin(struct core *core)
 {
     core->tracing = true;
-    for (uint64_t position = core->head; position < core->fetched; position++) {
-        const struct uop *uop = uop_at(core, position);
-        core_trace_fetch(&core->trace, uop->fetch, uop->seq, uop->pc);
-    }
     hierarchy_trace_begin(core->memory, core->cycle);
 }
 
@@ -61,6 +57,8 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
 {
     struct insn_record record;
     record.seq = uop->seq;
+    record.pc = uop->pc;
+    record.fetch = uop->fetch;
     record.edge = !measured;
     record.decode = uop->fetch + 1;
     record.control = uop->insn.control;
@@ -89,6 +87,8 @@ void record_squash(struct core *core, const struct uop *uop, bool dispatched, co
     record.squash_cause = squash->cause;
     record.squash_source = squash->source_seq;
     record.seq = uop->seq;
+    record.pc = uop->pc;
+    record.fetch = uop->fetch;
     record.edge = !window_holds(&core->simulation->window, core->cycle);
     record.decode = if_reached(uop->fetch + 1, core->cycle - 1);
     record.control = uop->insn.control;
