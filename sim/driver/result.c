@@ -106,11 +106,11 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     set_count(result, "scheduled_time_ticks", ticks);
     if (json_object_get(result, "modeled_time_ticks"))
         set_count(result, "modeled_time_ticks", ticks);
+    uint64_t before = plan_count(plan, "skip", 0) + window->before;
     if (window->phase != WINDOW_BEFORE)
         json_object_set_new(result, "window",
                             json_pack("{sI sI sI}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
-                                      (json_int_t)window->end_cycle, "instructions_before",
-                                      (json_int_t)(plan_count(plan, "skip", 0) + window->before)));
+                                      (json_int_t)window->end_cycle, "instructions_before", (json_int_t)before));
 }
 
 static void add_process(json_t *result, const struct guest *guest)

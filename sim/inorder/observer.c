@@ -4,7 +4,7 @@
 #include "sim/inorder/observations.h"
 #include <stdlib.h>
 
-enum { FLIGHTS = 8 }; /* above the stages and a flush's victims together */
+enum { VICTIMS = 2, FLIGHTS = 8 }; /* more flights than the stages and a flush's victims together */
 
 struct observer {
     struct simulation *simulation;
@@ -21,7 +21,7 @@ struct observer {
     uint64_t fetch_wait;
 
     /* A flush or a halt is dated the cycle after its source leaves EX. Its victims wait here until then. */
-    struct flight *dropper, *victims[2];
+    struct flight *dropper, *victims[VICTIMS];
 
     bool recovering;
     struct stall_record empty; /* what the next dispatch slot is blamed on, should it stay empty */
@@ -105,7 +105,7 @@ static void drop_victims(struct observer *observer)
         core_trace_flush(&observer->trace, observer->now,
                          &(struct flush_record){source->seq, source->pc, source->mispredict, source->seq + 1,
                                                 observer->next_seq - 1});
-    for (size_t i = 0; i < COUNT_OF(observer->victims); i++) {
+    for (size_t i = 0; i < VICTIMS; i++) {
         squash(observer, observer->victims[i], source);
         observer->victims[i] = NULL;
     }
@@ -257,7 +257,7 @@ static void advance(struct observer *observer, const struct cycle *cycle)
         mem->writeback = observer->now;
     if (ex)
         issue(observer, ex, observer->config.core == CORE_BASELINE || ex->insn.unit == UNIT_LOAD ? 2 : 1);
-    if (report->halt || report->flush)
+    if (ex && (report->halt || report->flush))
         drop_younger(observer, cycle);
     else if (report->stall)
         wait_for_operand(observer, cycle);

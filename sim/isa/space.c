@@ -85,7 +85,7 @@ void space_destroy(struct space *space)
     if (!space)
         return;
     space_zero(space, 0, SPACE_BYTES);
-    for (size_t i = 0; i < COUNT_OF(space->leaves); i++)
+    for (size_t i = 0; i < SPACE_LEAVES; i++)
         free(space->leaves[i]);
     free(space->regions);
     free(space);

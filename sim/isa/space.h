@@ -9,6 +9,7 @@
 #define PAGE_BYTES UINT64_C(4096)
 
 enum { TLB_ENTRIES = 4096, CODE_TLB_ENTRIES = 256, LEAF_PAGES = 4096 };
+enum { SPACE_LEAVES = SPACE_BYTES / PAGE_BYTES / LEAF_PAGES };
 
 /* The values are those of Linux's PROT_ constants. */
 enum permission { MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
@@ -35,7 +36,7 @@ struct space {
     uint64_t data_bytes, code_base, code_bytes; /* bare metal keeps its instruction memory out of reach of loads */
     struct region *regions;                     /* sorted, disjoint, and merged where they can be */
     size_t region_count, region_capacity;
-    struct page *leaves[SPACE_BYTES / PAGE_BYTES / LEAF_PAGES];
+    struct page *leaves[SPACE_LEAVES];
     struct block_cache *blocks; /* hart_run's translations */
 };
 

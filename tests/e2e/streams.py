@@ -2,9 +2,9 @@
 import random
 
 OPERANDS = {
-    "x,x,x": "add sub sll slt sltu xor or and srl sra addw subw sllw srlw sraw mul mulh mulhsu mulhu mulw div divu divw "
-             "divuw rem remu remw remuw add.uw sh1add sh2add sh3add sh1add.uw sh2add.uw sh3add.uw andn orn xnor min minu "
-             "max maxu rol ror rolw rorw bclr bext binv bset",
+    "x,x,x": "add sub sll slt sltu xor or and srl sra addw subw sllw srlw sraw mul mulh mulhsu mulhu mulw div divu "
+             "divw divuw rem remu remw remuw add.uw sh1add sh2add sh3add sh1add.uw sh2add.uw sh3add.uw andn orn xnor "
+             "min minu max maxu rol ror rolw rorw bclr bext binv bset",
     "x,x,i12": "addi slti sltiu xori ori andi addiw",
     "x,x,u6": "slli srli srai slli.uw rori bclri bexti binvi bseti",
     "x,x,u5": "slliw srliw sraiw roriw",
@@ -86,7 +86,8 @@ def instruction(rng, name, form):
     lines = [f"{'ld' if text in INTEGERS else 'fld'} {text}, {8 * rng.randrange(VALUES)}(s1)" for text in operands
              if text in INTEGERS + FLOATS and rng.random() < 0.4]
     if operands and operands[-1].endswith("(t0)"):
-        lines.append(f"{rng.choice(['mul', 'divu', 'and'])} t0, {rng.choice(INTEGERS)}, s3; andi t0, t0, 7; add t0, t0, s0")
+        lines.append(f"{rng.choice(['mul', 'divu', 'and'])} t0, {rng.choice(INTEGERS)}, s3")
+        lines.append("andi t0, t0, 7; add t0, t0, s0")
     if name == "ctzw":  # qemu 7.2 goes on counting in the upper half, so test_isa has that case from the specification
         lines.append(f"zext.w {operands[1]}, {operands[1]}")
     lines.append(f"{name} {', '.join(operands)}")
@@ -115,7 +116,8 @@ def program(seed):
     chosen = rng.sample(INSTRUCTIONS * 2, 2 * len(INSTRUCTIONS))
     pieces = [instruction(rng, *choice) for choice in chosen]
     body = "\n".join(control(rng, piece) if rng.random() < 0.2 else piece for piece in pieces)
-    dump = "\n".join(f"{'sd' if name in INTEGERS else 'fsd'} {name}, 0(s2); addi s2, s2, 8" for name in INTEGERS + FLOATS)
+    dump = "\n".join(f"{'sd' if name in INTEGERS else 'fsd'} {name}, 0(s2); addi s2, s2, 8"
+                     for name in INTEGERS + FLOATS)
     clear = "; ".join([f"li {name}, 0" for name in INTEGERS] + [f"fmv.d.x {name}, zero" for name in FLOATS])
     return f"""
 .option norelax

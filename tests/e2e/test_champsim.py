@@ -20,8 +20,8 @@ def record(pc, writes=(), reads=(), stores=(), loads=(), taken=False, cloudsuite
         return [*values, *[0] * (count - len(values))]
 
     layout, outputs = ("<Q2B4B4B6x4Q4Q8x", 4) if cloudsuite else ("<Q2B2B4B2Q4Q", 2)
-    return struct.pack(layout, pc, IP in writes, taken, *padded(writes, outputs), *padded(reads, 4), *padded(stores, outputs),
-                       *padded(loads, 4))
+    return struct.pack(layout, pc, IP in writes, taken, *padded(writes, outputs), *padded(reads, 4),
+                       *padded(stores, outputs), *padded(loads, 4))
 
 
 def loop(passes, **layout):
@@ -63,11 +63,11 @@ class ChampSim(Case):
 
     def test_branches_are_classified_from_their_registers(self):
         def mispredicts(call, back):
-            """Each pass calls one function from one of eight places, at random; only a return stack knows the way back."""
+            """Each pass calls one function from a random place; only a return stack knows the way back."""
             rng, data = random.Random(2), b""
             for _ in range(600):
                 site = 0x1000 + 64 * rng.randrange(8)
-                data += (record(site, *call, taken=True) + record(0x5000, *back, taken=True) + record(site + 4, [1], [1]))
+                data += record(site, *call, taken=True) + record(0x5000, *back, taken=True) + record(site + 4, [1], [1])
             return self.play(data, "--warmup", 900)["observations"]["mispredicts"]
 
         call, indirect_call, back, jump = ([IP, SP], [IP, SP]), ([IP, SP], [IP, SP, 3]), ([IP, SP], [SP]), ([IP], [])
@@ -82,8 +82,10 @@ class ChampSim(Case):
         self.assertLess(cycles([2]), 500)
 
     def test_a_trace_never_wraps(self):
-        self.assertEqual(self.play(loop(100), "--skip", 100, "--warmup", 100, "--instructions", 300)["retired_instructions"], 300)
-        for window in (["--instructions", 501], ["--skip", 400, "--instructions", 101], ["--skip", 501], ["--warmup", 500]):
+        result = self.play(loop(100), "--skip", 100, "--warmup", 100, "--instructions", 300)
+        self.assertEqual(result["retired_instructions"], 300)
+        for window in (["--instructions", 501], ["--skip", 400, "--instructions", 101], ["--skip", 501],
+                       ["--warmup", 500]):
             with self.subTest(window):
                 self.assertEqual(self.play(loop(100), *window, status=1)["status"], "failed")
 
@@ -91,7 +93,8 @@ class ChampSim(Case):
         whole = loop(6000)
         window = ["--skip", 100, "--instructions", 1000]
         expected = counters(self.play(whole, *window))
-        for name, data in [("raw", whole[:64 * 5000 + 7])] + [(name, COMPRESSIONS[name](whole)[:-999]) for name in ("xz", "gz", "zst")]:
+        for name, data in [("raw", whole[:64 * 5000 + 7])] + [(name, COMPRESSIONS[name](whole)[:-999])
+                                                              for name in ("xz", "gz", "zst")]:
             with self.subTest(name):
                 self.assertEqual(counters(self.play(data, *window)), expected)
                 for options in ([], ["--skip", 29999]):
@@ -107,8 +110,9 @@ class ChampSim(Case):
         packed = io.BytesIO()
         with tarfile.open(fileobj=packed, mode="w:xz") as archive:
             archive.add(self.write(loop(10)), "trace")
-        for words, data in [("tar", packed.getvalue()), ("empty", b""), ("empty", lzma.compress(b"")),
-                            ("wrong record layout", random.Random(3).randbytes(9999)), ("less than one record", b"short")]:
+        for words, data in [("tar archive", packed.getvalue()), ("empty", b""), ("empty", lzma.compress(b"")),
+                            ("wrong record layout", random.Random(3).randbytes(9999)),
+                            ("less than one record", b"short")]:
             with self.subTest(words):
                 self.assert_refused(words, "--champsim", self.write(data))
 

@@ -1,9 +1,10 @@
 """Clock certificates: the netlist can falsify them, and Icarus Verilog and OpenSTA agree with them."""
+import csv
 import json
 import re
 
-from bare import CORES, PASS, BareCase, hazards
-from support import call, microflow
+from bare import CORES, PASS, PREDICTORS, BareCase, hazards
+from support import ROOT, call, microflow
 
 
 def certify(*options, status=0):
@@ -37,6 +38,24 @@ class Clock(BareCase):
 
     def test_a_delayed_memory_is_certified_up_to_its_port(self):
         self.assertIn("registered port", " ".join(certify("advanced", "--memory", "dram")["assumptions"]))
+
+    def test_the_campaign_of_cores_compares_all_seven_targets_in_certified_time(self):
+        results = self.new_path("results")
+        microflow("run", ROOT / "campaigns" / "cores.json", "-o", results, "--jobs", 2)
+        runs, speedups = ({(row["benchmark"], row["machine"]): row for row in csv.DictReader(text.splitlines())}
+                          for text in ((results / "summary" / name).read_text()
+                                       for name in ("runs.csv", "speedup.csv")))
+        periods = {core: certify(core)["safe_period_ticks"] for core in CORES[:2]}
+        periods |= {name: certify("advanced", "--predictor", name)["safe_period_ticks"] for name in PREDICTORS}
+        self.assertEqual({machine for _, machine in runs}, set(periods))
+        for (benchmark, machine), row in runs.items():
+            ticks, speedup = int(row["cycles"]) * periods[machine], speedups[benchmark, machine]
+            self.assertEqual((row["status"], int(row["modeled_time_ticks"]), speedup["basis"]),
+                             ("passed", ticks, "time"))
+            self.assertAlmostEqual(float(speedup["speedup"]),
+                                   int(runs[benchmark, "single"]["modeled_time_ticks"]) / ticks)
+        # 64 passes of 18 instructions; baseline adds three stalls before each branch and two cycles after it.
+        self.assertEqual([int(runs["independent", core]["cycles"]) for core in CORES[:2]], [64 * 18, 64 * (18 + 3 + 2)])
 
     def test_opensta_finds_the_same_longest_path(self):
         for machine in [[core] for core in CORES] + [["advanced", "--memory", "sram", "--predictor", "one-bit"]]:

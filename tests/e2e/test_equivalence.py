@@ -41,7 +41,8 @@ class Equivalence(BareCase):
         for memories in ("--memory sram", "--memory dram", "--memory rom --data-memory ff", "--memory nor-flash",
                          "--data-memory dram"):
             with self.subTest(memories):
-                self.assertIsNone(first_difference(*self.pair("advanced", "--elf", program, *memories.split(), cycles=4096)))
+                self.assertIsNone(first_difference(*self.pair("advanced", "--elf", program, *memories.split(),
+                                                              cycles=4096)))
 
     def test_a_retirement_that_moves_by_a_cycle_is_caught_although_the_totals_stay(self):
         behavioral, reference = self.pair("baseline", "--program", 20)

@@ -55,7 +55,7 @@ class Timing(BareCase):
             self.assertEqual(result["observations"]["predictor_misses"], misses)
 
     def test_a_look_up_on_the_edge_of_training_sees_the_old_value(self):
-        # The first branch is rightly predicted from the entry that it trains as the second is fetched, or a cycle before.
+        # The first branch trains the one entry as the second is fetched, or a cycle before.
         text = "beqz zero, .+4; {} bnez zero, .+8; nop"
         options = ["--predictor", "one-bit", "--predictor-entries", 1]
         self.assertEqual(self.lost("advanced", text.format("nop;"), *options), 0)
@@ -73,7 +73,8 @@ class Memories(BareCase):
         """How many cycles each data request waited."""
         result = self.on("advanced", "--elf", self.assemble(f"{text}; {PASS}"), "--trace-cycles", "--max-cycles", 4096,
                          *options)
-        marks = "".join("|" if cycle["data"]["ready"] else "w" for cycle in result["cycle_trace"] if cycle["data"]["valid"])
+        marks = "".join("|" if cycle["data"]["ready"] else "w"
+                        for cycle in result["cycle_trace"] if cycle["data"]["valid"])
         self.assertEqual(marks.count("w"), result["observations"]["data_wait_cycles"])
         return [len(run) for run in marks.split("|")[:-2]]
 
@@ -84,8 +85,8 @@ class Memories(BareCase):
 
     def test_device_times_are_ticks_that_end_at_the_next_edge(self):
         for period in (100, 150, 1000):
-            self.assertEqual(self.waits("lw a0, 0(zero); sw a0, 256(zero)", "--data-memory", "sram", "--period", period),
-                             [self.handoff(4 * PHASE + 3 * GUARD, period)] * 2)
+            waits = self.waits("lw a0, 0(zero); sw a0, 256(zero)", "--data-memory", "sram", "--period", period)
+            self.assertEqual(waits, [self.handoff(4 * PHASE + 3 * GUARD, period)] * 2)
 
     def test_instruction_memories_delay_every_fetch(self):
         for memory, ticks in [("sram", 320), ("rom", 320), ("nor-flash", PHASE + 4 * GUARD)]:
@@ -97,7 +98,8 @@ class Memories(BareCase):
         activate = precharge = 3 * GUARD + 3 * PHASE
         text = "lw a0, 0(zero); lw a0, 4(zero); sw a0, 8(zero); lw a0, 2044(zero)"
         self.assertEqual(self.waits(text, "--data-memory", "dram", "--period", 70),
-                         [self.handoff(ticks, 70) for ticks in (activate + read, read, write, precharge + activate + read)])
+                         [self.handoff(ticks, 70)
+                          for ticks in (activate + read, read, write, precharge + activate + read)])
 
     def test_dram_refreshes_every_ten_thousand_ticks(self):
         waits = self.waits("li a1, 80; 1: lw a0, 0(zero); addi a1, a1, -1; bnez a1, 1b", "--data-memory", "dram",
@@ -106,7 +108,8 @@ class Memories(BareCase):
         self.assertEqual(sum(wait > min(waits) for wait in waits), ticks // 10000)
 
     def test_a_data_wait_freezes_every_stage_and_a_fetch_wait_inserts_bubbles(self):
-        trace = self.on("advanced", "--memory", "sram", "--program", 3, "--trace-cycles", "--max-cycles", 999)["cycle_trace"]
+        options = ["--memory", "sram", "--program", 3, "--trace-cycles", "--max-cycles", 999]
+        trace = self.on("advanced", *options)["cycle_trace"]
         frozen = bubbles = 0
         for now, then in zip(trace, trace[1:]):
             if now["data"].get("ready") is False:
@@ -138,7 +141,8 @@ class Workloads(BareCase):
                 with self.subTest(program=number, core=core):
                     result = self.on(core, "--program", number)
                     state = result["final_state"]
-                    self.assertEqual((result["status"], result["verified"], result["terminal_attempts"]), ("passed", True, 1))
+                    self.assertEqual((result["status"], result["verified"], result["terminal_attempts"]),
+                                     ("passed", True, 1))
                     self.assertEqual(state["trap"], TRAPS.get(number, "ebreak"))
                     self.assertEqual({n: state["registers"][n] for n in expected[number]},
                                      {n: value % 2**32 for n, value in expected[number].items()})
@@ -164,7 +168,8 @@ class Workloads(BareCase):
 
     def test_kernel_parameters_have_their_effect(self):
         def seen(core, name, *options):
-            short, long = (self.on(core, "--workload", *options, "--iterations", n)["observations"][name] for n in (4, 5))
+            short, long = (self.on(core, "--workload", *options, "--iterations", n)["observations"][name]
+                           for n in (4, 5))
             return long - short
 
         self.assertEqual([seen("advanced", "stall_cycles", name) for name in ("load-use", "load-scheduled")], [16, 0])
@@ -178,7 +183,8 @@ class Workloads(BareCase):
                                "--branch-spacing", spacing) for spacing in (16, 64)], [0, 2])
 
     def test_c_programs_run_on_every_core_with_the_start_up_code(self):
-        for program in (self.compile("primes.c", "-DLIMIT=100", "-DPRIMES=25"), self.compile("library.c", "-DSTATUS=0")):
+        for program in (self.compile("primes.c", "-DLIMIT=100", "-DPRIMES=25"),
+                        self.compile("library.c", "-DSTATUS=0")):
             for core in CORES + ["ooo"]:
                 self.assertEqual(self.on(core, "--elf", program)["reason"], "tohost = 1")
 

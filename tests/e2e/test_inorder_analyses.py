@@ -16,7 +16,8 @@ class Analyses(BareCase):
         """A window of 20 passes over a body whose first instruction is at 0x4, and its cycles by address and cause."""
         program = self.assemble(f"li s0, 30\n1: {body}\naddi s0, s0, -1; nop; nop; nop; bnez s0, 1b; ebreak")
         length = body.count(";") + 6 - skipped
-        run, _ = self.traced(machine, "--elf", program, "--warmup", 5 * length - 2, "--instructions", 20 * length, *options)
+        run, _ = self.traced(machine, "--elf", program, "--warmup", 5 * length - 2, "--instructions", 20 * length,
+                             *options)
         return run, Counter({(row["pc"], row["cause"]): row["cycles"] / 20 for row in table("analyze", run, "causes")})
 
     def test_the_identities_hold_on_every_machine_and_window(self):
@@ -71,7 +72,8 @@ class Analyses(BareCase):
 
     def test_a_slow_instruction_memory_is_named_without_talk_of_a_cache_miss(self):
         run, _ = self.repeated("advanced --memory nor-flash --data-memory ff", "nop")
-        self.assertRegex(microflow("diagnose", run).stdout, r"What +\d+% of the window goes to waiting for instruction memory")
+        self.assertRegex(microflow("diagnose", run).stdout,
+                         r"What +\d+% of the window goes to waiting for instruction memory")
 
     def test_a_pipeline_that_never_stalls_is_healthy(self):
         self.assertIn("Nothing is wrong", microflow("diagnose", self.repeated("advanced", "nop")[0]).stdout)

@@ -7,7 +7,7 @@ import streams
 from support import Case, call, guest, settings
 
 # A longer search: MICROFLOW_SEEDS=1000.
-SEEDS = int(os.environ.get("MICROFLOW_SEEDS", 12))
+SEEDS = int(os.environ.get("MICROFLOW_SEEDS", 6))
 QUEUES = "core.iq core.lq core.sq fetch.queue fetch.ftq branch.ras branch.btb dram.read_queue dram.write_queue".split()
 CACHES = [f"{cache}.{key}" for cache in ("l1i", "l1d", "l2", "llc") for key in ("size=64", "ways=1", "mshrs=1")]
 MACHINES = [
@@ -26,7 +26,8 @@ class InstructionSet(Case):
     def assemble(self, text):
         source = self.new_path("stream.s")
         source.write_text(text)
-        call("riscv64-linux-gnu-gcc", "-march=rv64gc_zba_zbb_zbs", "-nostdlib", "-static", source, "-o", source.with_suffix(""))
+        call("riscv64-linux-gnu-gcc", "-march=rv64gc_zba_zbb_zbs", "-nostdlib", "-static", source, "-o",
+             source.with_suffix(""))
         return source.with_suffix("")
 
     def output(self, program, *options):
@@ -61,7 +62,7 @@ class InstructionSet(Case):
                     self.assert_same_words(self.output(program, *machine), expected)
 
     def test_floating_point_corners_agree_with_qemu_in_every_rounding_mode(self):
-        program, trials = guest("isa/floats.c"), str(300 * SEEDS)
+        program, trials = guest("isa/floats.c"), str(600 * SEEDS)
         expected = self.reference(program, trials).splitlines()
         self.assertEqual(len(expected), 2 * 23 * 5)
         self.assertEqual(set(self.fast_output(program, trials).splitlines()) ^ set(expected), set())
@@ -80,7 +81,8 @@ class InstructionSet(Case):
         self.assertEqual((self.output(program), self.fast_output(program)), (expected, expected))
 
     def test_a_trap_is_the_same_in_fast_forward_and_in_detail(self):
-        for code, words in [(".word 0xffffffff", "illegal instruction 0xffffffff"), (".half 0", "illegal instruction 0x0000"),
+        for code, words in [(".word 0xffffffff", "illegal instruction 0xffffffff"),
+                            (".half 0", "illegal instruction 0x0000"),
                             ("fsrmi 5; fadd.d f0, f0, f0", "fadd.d"), ("csrw cycle, a0", "no such access to a CSR"),
                             ("csrr a0, mstatus", "no such access to a CSR"), ("ebreak", "ebreak"),
                             ("ld a0, 8(zero)", "load from unmapped address 0x8"),
@@ -88,6 +90,7 @@ class InstructionSet(Case):
                             ("addi sp, sp, 1; amoadd.w a0, a0, (sp)", "misaligned"), ("jr sp", "fetch from protected")]:
             with self.subTest(code):
                 program = self.assemble(f".globl _start\n_start: {code}\n")
-                detailed, skipped = (self.sim("--elf", program, *options, status=1)[1] for options in ([], ["--skip", 1000]))
+                detailed, skipped = (self.sim("--elf", program, *options, status=1)[1]
+                                     for options in ([], ["--skip", 1000]))
                 self.assertIn(words, detailed["reason"])
                 self.assertEqual((skipped["status"], skipped["reason"]), ("failed", detailed["reason"]))

@@ -20,7 +20,8 @@ class LinuxCase(Case):
 class Services(LinuxCase):
     def test_a_glibc_program_gets_the_answers_that_it_gets_from_linux(self):
         program, words = guest("linux/services.c", "-w"), ["two words", "", "--trace", "é"]
-        numbers, native, staged = self.file("numbers", "1 2.5e300\n-7"), *(self.file("input.txt", "input") for _ in "12")
+        numbers = self.file("numbers", "1 2.5e300\n-7")
+        native, staged = self.file("input.txt", "input"), self.file("input.txt", "input")
         expected = call(shutil.which("qemu-riscv64"), program, *words, input=numbers.read_text(), cwd=native.parent,
                         env={"GREETING": "a=b c"}, status=3).stdout
         for options in ([], ["--set", "ideal.branch=true"], ["--skip", 20000]):
@@ -45,7 +46,8 @@ class Services(LinuxCase):
     def test_a_wrong_exit_status_or_output_fails(self):
         self.assertIn("status 0, not 4", self.probe(options=["--expect-exit", 4], status=1)[1]["reason"])
         for text, line in [("5\n0\n", 2), ("5\n", 2), ("5\n5\n5\n", 3), ("", 1)]:
-            _, result = self.probe("touch", "a", "b", options=["--expect-stdout", self.file("expected", text)], status=1)
+            _, result = self.probe("touch", "a", "b", options=["--expect-stdout", self.file("expected", text)],
+                                   status=1)
             self.assertEqual((result["status"], result["reason"][-6:]), ("failed", f"line {line}"))
 
     def test_files_directories_and_archives_are_staged(self):
@@ -54,7 +56,8 @@ class Services(LinuxCase):
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(single, "deep/packed")
         run, _ = self.probe(options=["--files", single, "--files", inner.parent, "--files", archive])
-        self.assertEqual({str(path.relative_to(run / "work")): path.read_text() for path in (run / "work").rglob("*") if path.is_file()},
+        self.assertEqual({str(path.relative_to(run / "work")): path.read_text()
+                          for path in (run / "work").rglob("*") if path.is_file()},
                          {"single": "1", "inner": "2", "deep/packed": "1"})
 
 
@@ -64,7 +67,8 @@ class Isolation(LinuxCase):
         outside = run.parent / "outside"
         outside.write_text("host")
         paths = [outside, run.parent / "new", "../../outside", "../clock.json", "../stdout.txt", "/work/../../outside"]
-        microflow("sim", "--elf", guest("linux/probe.c", "-w"), "-o", run, "--", "touch", *paths, "inside", "/work/also")
+        microflow("sim", "--elf", guest("linux/probe.c", "-w"), "-o", run, "--", "touch", *paths, "inside",
+                  "/work/also")
         self.assertEqual((run / "stdout.txt").read_text().split(), ["0"] * len(paths) + ["5", "5"])
         self.assertEqual((outside.read_text(), sorted(os.listdir(run.parent))), ("host", ["outside", "run"]))
         self.assertEqual(sorted(os.listdir(run / "work")), ["also", "inside"])
@@ -79,8 +83,9 @@ class Isolation(LinuxCase):
                 (inputs / entry).touch(0o666 & ~umask)
                 os.utime(inputs / entry, (umask, umask))
             variables = [word for entry in order for word in ("--env", f"{entry}=1")]
-            result = json.loads(microflow("sim", "--elf", name, "--files", inputs, *variables, "-o", name + ".run", "--", "host",
-                                          cwd=program.parent, env={**os.environ, **environment}, umask=umask).stdout)
+            done = microflow("sim", "--elf", name, "--files", inputs, *variables, "-o", name + ".run", "--", "host",
+                             cwd=program.parent, env={**os.environ, **environment}, umask=umask)
+            result = json.loads(done.stdout)
             return ((program.parent / f"{name}.run" / "stdout.txt").read_text(),
                     {key: value for key, value in result.items() if key not in ("host", "peak_rss_kib", "options")})
 
@@ -90,13 +95,14 @@ class Isolation(LinuxCase):
 
     def test_every_machine_retires_the_same_stream(self):
         runs = [self.probe("host", options=["--machine", machine]) for machine in ("golden-cove", "small")]
-        self.assertEqual(len({((run / "stdout.txt").read_text(), result["retired_instructions"]) for run, result in runs}), 1)
+        self.assertEqual(len({((run / "stdout.txt").read_text(), result["retired_instructions"])
+                              for run, result in runs}), 1)
         self.assertNotEqual(runs[0][1]["cycles"], runs[1][1]["cycles"])
 
 
 class Messages(LinuxCase):
     def test_an_executable_that_cannot_run_is_refused_with_the_cause(self):
-        dynamic, unlinked, cut = (self.new_path(name) for name in ("dynamic", "object", "cut"))
+        dynamic, unlinked, cut = (self.new_path("program") for _ in range(3))
         source = GUESTS / "linux" / "loop.S"
         call("riscv64-linux-gnu-gcc", "-nostartfiles", "-Wl,--no-as-needed", source, "-o", dynamic)
         call("riscv64-linux-gnu-gcc", "-c", source, "-o", unlinked)
@@ -104,16 +110,18 @@ class Messages(LinuxCase):
         foreign = self.new_path("foreign")
         image = guest("linux/loop.S", "-nostdlib").read_bytes()
         foreign.write_bytes(image[:18] + bytes([62, 0]) + image[20:])
-        for words, path in [("-static", dynamic), ("x86-64", foreign), ("object file", unlinked), ("cut", cut),
+        for words, path in [("-static", dynamic), ("x86-64", foreign), ("object file", unlinked), ("truncated", cut),
                             ("not an ELF", source), ("No such file", self.new_path()), ("directory", self.scratch)]:
             with self.subTest(words):
                 self.assert_refused(words, "--elf", path)
 
     def test_what_is_not_simulated_is_named_with_its_place(self):
-        for action, status, words in [("thread", "unsupported", "a thread .*clone"), ("fork", "unsupported", "another process"),
+        for action, status, words in [("thread", "unsupported", "a thread .*clone"),
+                                      ("fork", "unsupported", "another process"),
                                       ("exec", "unsupported", "execve"), ("handler", "unsupported", "SIGUSR1"),
                                       ("vector", "unsupported", r"vector instruction at pc \S+ \(use_vectors"),
-                                      ("abort", "failed", "aborted"), ("recurse", "failed", r"stack overflow.*\(recurse")]:
+                                      ("abort", "failed", "aborted"),
+                                      ("recurse", "failed", r"stack overflow.*\(recurse")]:
             with self.subTest(action):
                 _, result = self.probe(action, status=1)
                 self.assertEqual((result["status"], result["completed"]), (status, False))

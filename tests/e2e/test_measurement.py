@@ -24,8 +24,10 @@ class Configuration(BareCase):
             ("reference", "--core single --fidelity gates"),
             *(("needs zero-wait ff", f"--core {core} --memory {memory}") for core in CORES[:2]
               for memory in ("sram", "dram", "rom", "nor-flash")),
-            *(("holds instructions only", f"--core advanced --data-memory {memory}") for memory in ("rom", "nor-flash")),
-            *(("even number of ticks from 4", f"--core single --fidelity reference --period {n}") for n in (2, 201, "x")),
+            *(("holds instructions only", f"--core advanced --data-memory {memory}")
+              for memory in ("rom", "nor-flash")),
+            *(("even number of ticks from 4", f"--core single --fidelity reference --period {n}")
+              for n in (2, 201, "x")),
             ("below this core's safe period", "--core single --period 4"),
             ("needs an in-order core", "--period 100"),
             ("needs the out-of-order core", "--core single --set core.rob=8"),
@@ -55,8 +57,10 @@ class Configuration(BareCase):
 
     def test_an_executable_that_the_cores_cannot_run_is_refused(self):
         self.assert_refused("use --core ooo", "--core", "single", "--elf", guest("cases/ideal.c"))
-        self.assert_refused("compressed instructions", "--core", "single", "--elf", self.assemble(PASS, "-march=rv32ic"))
-        self.assert_refused("outside the 256 KiB", "--core", "single", "--elf", self.assemble(PASS, "-Wl,-Ttext=0x80000000"))
+        self.assert_refused("compressed instructions", "--core", "single", "--elf",
+                            self.assemble(PASS, "-march=rv32ic"))
+        self.assert_refused("outside the 256 KiB", "--core", "single", "--elf",
+                            self.assemble(PASS, "-Wl,-Ttext=0x80000000"))
 
     def test_the_defaults_are_behavioral_ff_sixteen_entries_and_the_certified_period(self):
         result = self.on("advanced", *LOOP)
@@ -113,7 +117,8 @@ class Completion(BareCase):
     def verdict(self, text, *options, status):
         program = self.assemble(text)
         results = [self.on(core, "--elf", program, *options, status=status) for core in CORES + ["ooo"]]
-        self.assertEqual({(r["status"], r["completed"]) for r in results}, {("failed", False) if status else ("passed", True)})
+        self.assertEqual({(r["status"], r["completed"]) for r in results},
+                         {("failed", False) if status else ("passed", True)})
         return results[2]
 
     def test_tohost_one_passes_and_three_fails(self):
@@ -198,7 +203,8 @@ class Windows(BareCase):
 
     def test_training_is_executed_verified_and_remembered_but_not_measured(self):
         def run(training, iterations):
-            return self.on("advanced", "--workload", "load-use", "--size", 3, "--measure-body", "--iterations", iterations,
+            return self.on("advanced", "--workload", "load-use", "--size", 3, "--measure-body", "--iterations",
+                           iterations,
                            "--training-iterations", training)
 
         cold, trained, long = run(0, 10), run(5, 10), run(0, 15)
@@ -208,8 +214,10 @@ class Windows(BareCase):
             self.assertEqual(trained[key], long[key])
 
     def test_skip_warms_nothing_and_warm_up_does(self):
-        skipped, warmed = (self.on("advanced", *LOOP, option, 2 + 3 * 4, "--instructions", 30) for option in ("--skip", "--warmup"))
-        self.assertEqual([(r["status"], r["cycles"]) for r in (skipped, warmed)], [("region", 4 + 30 + 2 * 2), ("region", 30)])
+        skipped, warmed = (self.on("advanced", *LOOP, option, 2 + 3 * 4, "--instructions", 30)
+                           for option in ("--skip", "--warmup"))
+        self.assertEqual([(r["status"], r["cycles"]) for r in (skipped, warmed)],
+                         [("region", 4 + 30 + 2 * 2), ("region", 30)])
 
 
 class CycleTraces(BareCase):
@@ -242,7 +250,8 @@ class Budgets(BareCase):
     def test_allocation_caps_go_from_128_to_4096_mib(self):
         self.assert_refused("128", "--core", "single", *LOOP, "--allocation-limit-mib", 127)
         self.assert_refused("4096", "--core", "single", *LOOP, "--allocation-limit-mib", 4097)
-        self.assertTrue(self.on("advanced", *LOOP, "--fidelity", "reference", "--allocation-limit-mib", 128)["completed"])
+        self.assertTrue(self.on("advanced", *LOOP, "--fidelity", "reference", "--allocation-limit-mib",
+                                128)["completed"])
 
     def test_a_run_may_use_exactly_its_limit_and_no_limit_is_a_completion(self):
         for core in (["advanced"], ["advanced", "--fidelity", "reference"]):

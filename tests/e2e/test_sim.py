@@ -28,10 +28,12 @@ class Windows(LoopCase):
             result = self.loop("--skip", skip, "--warmup", warmup, "--instructions", count)
             self.assertEqual((result["status"], result["completed"], result["verified"], result["retired_instructions"],
                               result["window"]["instructions_before"]), ("region", False, True, count, skip + warmup))
-            self.assertEqual(result["observations"]["loads"], sum(n % 4 == 3 for n in range(skip + warmup, min(skip + warmup + count, 4002))))
+            self.assertEqual(result["observations"]["loads"],
+                             sum(n % 4 == 3 for n in range(skip + warmup, min(skip + warmup + count, 4002))))
 
     def test_adjacent_windows_tile_the_run(self):
-        parts = [self.loop("--instructions", 1001), self.loop("--warmup", 1001, "--instructions", 2000), self.loop("--warmup", 3001)]
+        parts = [self.loop("--instructions", 1001), self.loop("--warmup", 1001, "--instructions", 2000),
+                 self.loop("--warmup", 3001)]
         whole = self.loop()
         self.assertEqual(sum(part["cycles"] for part in parts), whole["cycles"])
         self.assertEqual({name: sum(part["tma"][name] for part in parts) for name in whole["tma"]}, whole["tma"])
@@ -47,7 +49,8 @@ class Windows(LoopCase):
 
     def test_a_window_that_never_opens_or_closes_fails(self):
         for options, words in [("--skip 5000", "within --skip"), ("--warmup 5000", "within --warmup"),
-                               ("--start-pc unused", "start marker unused"), ("--stop-pc unused", "stop marker unused")]:
+                               ("--start-pc unused", "start marker unused"),
+                               ("--stop-pc unused", "stop marker unused")]:
             result = self.loop(*options.split(), status=1)
             self.assertEqual(result["status"], "failed")
             self.assertIn(words, result["reason"])
@@ -76,21 +79,25 @@ class Budgets(LoopCase):
     def test_a_prefix_has_exactly_its_cycles(self):
         for cycles in (1, 100, 1234):
             result = self.loop("--max-cycles", cycles, "--allow-incomplete")
-            self.assertEqual((result["status"], result["cycles"], sum(result["tma"].values())), ("prefix", cycles, 12 * cycles))
+            self.assertEqual((result["status"], result["cycles"], sum(result["tma"].values())),
+                             ("prefix", cycles, 12 * cycles))
 
     def test_a_trace_that_cannot_be_written_is_an_io_error(self):
         def limit_files():
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
 
-        done = microflow("sim", "--workload", "sort", "--trace", "-o", self.new_path(), status=1, preexec_fn=limit_files)
+        done = microflow("sim", "--workload", "sort", "--trace", "-o", self.new_path(), status=1,
+                         preexec_fn=limit_files)
         self.assertEqual(json.loads(done.stdout)["status"], "io-error")
 
 
 class Identity(LoopCase):
     def test_the_run_id_follows_what_affects_results_and_nothing_else(self):
-        same = [[], ["--max-cycles", "1G"], ["--trace"], ["--skip", 0], ["--machine", "golden-cove"], settings("core.rob=512")]
-        different = [["--skip", 1], ["--warmup", 1], settings("core.rob=511"), ["--env", "A=1"], ["--", "x"], ["--", "x", ""]]
+        same = [[], ["--max-cycles", "1G"], ["--trace"], ["--skip", 0], ["--machine", "golden-cove"],
+                settings("core.rob=512")]
+        different = [["--skip", 1], ["--warmup", 1], settings("core.rob=511"), ["--env", "A=1"], ["--", "x"],
+                     ["--", "x", ""]]
         self.assertEqual(len({self.loop(*options)["run_id"] for options in same}), 1)
         self.assertEqual(len({self.loop(*options)["run_id"] for options in different + [[]]}), len(different) + 1)
 
