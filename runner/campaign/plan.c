@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "runner/campaign/external.h"
 #include "runner/campaign/keys.h"
+#include "runner/process/host.h"
 #include "sim/driver/inputs.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
@@ -74,6 +75,7 @@ static bool adopt(struct planned_run *run, const struct run_plan *resolved, stru
 
 static bool resolve_ours(struct plan *plan, struct planned_run *run, struct error *err)
 {
+    json_object_update_missing_new(run->options, json_pack("{si}", "allocation_limit_mib", PLAN_USUAL_ALLOCATION_MIB));
     json_t *options = campaign_sim_options(run->options);
     struct run_plan *resolved = driver_resolve(options, plan->cache, err);
     bool ok = resolved && adopt(run, resolved, err);
@@ -113,6 +115,9 @@ static bool add_run(struct plan *plan, size_t benchmark, size_t machine, struct 
     run->machine = campaign->machines.entries[machine].name;
     run->benchmark_index = benchmark;
     run->options = campaign_run_options(campaign, benchmark, machine, err);
+    run->reserved_mib = json_get_integer(run->options, "allocation_limit_mib", 0);
+    if (run->options)
+        json_object_update_missing_new(run->options, json_pack("{si}", "max_output_mib", PLAN_USUAL_OUTPUT_MIB));
     bool ok = run->options && (has(run, "command") ? resolve_external(plan, run, err) : resolve_ours(plan, run, err));
     if (!ok || !add_extras(run, err))
         return campaign_blame_run(campaign, benchmark, machine, err);
@@ -133,7 +138,8 @@ struct plan *plan_load(const char *campaign_path, struct error *err)
     struct plan *plan = xmalloc(sizeof *plan);
     *plan = (struct plan){campaign, input_cache_create(), xcalloc(count, sizeof *plan->runs), 0};
     for (size_t i = 0; i < count; i++) {
-        if (!add_run(plan, i / machines, i % machines, err)) {
+        bool going = !host_stop_requested() || error_system(err, ERROR_IO, 0, "stopped while checking the inputs");
+        if (!going || !add_run(plan, i / machines, i % machines, err)) {
             plan_destroy(plan);
             return NULL;
         }

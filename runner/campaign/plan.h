@@ -9,6 +9,9 @@
 /* From here on, a checkpoint is quicker than fast-forwarding again. */
 enum { PLAN_CHECKPOINT_SKIP = 100000000 };
 
+/* Where a campaign states no limit, these keep one runaway program from taking the host or the disk from the rest. */
+enum { PLAN_USUAL_ALLOCATION_MIB = 4096, PLAN_USUAL_OUTPUT_MIB = 1024 };
+
 enum run_kind { RUN_SIMULATED, RUN_REGIONS, RUN_EXTERNAL };
 
 struct planned_run {
@@ -22,6 +25,7 @@ struct planned_run {
     char run_id[33];
     char program_id[33]; /* the same for all runs that can share a profile and checkpoints; empty if there are none */
     bool traced;
+    int64_t reserved_mib; /* the allocation limit if the campaign states one, else 0 */
     int64_t host_warmups, repetitions, confirm;
 };
 
@@ -32,6 +36,7 @@ struct plan {
     size_t run_count;
 };
 
+/* Hashing large inputs takes long, so it fails once the process has been told to stop. */
 struct plan *plan_load(const char *campaign_path, struct error *err);
 void plan_destroy(struct plan *plan);
 

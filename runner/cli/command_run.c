@@ -71,9 +71,12 @@ static void work(struct campaign_run *run)
 {
     struct launch *launch =
         launch_create(run->plan, run->absolute, run->transport, json_get_integer(run->call->options, "memory_mib", 0));
-    fprintf(stderr, "%zu runs are done already, %zu to do, %d tasks at a time\n",
-            run->plan->run_count - launch_progress(launch).runs, launch_progress(launch).runs,
-            run->transport->slot_count);
+    size_t left = launch_progress(launch).runs;
+    if (left < run->plan->run_count)
+        fprintf(stderr, "%zu runs are done already, ", run->plan->run_count - left);
+    fprintf(stderr, "%zu to do, %d tasks at a time\n", left, run->transport->slot_count);
+    if (left)
+        cli_refresh_summary(run->directory);
     struct progress progress = progress_begin();
     while (launch_is_running(launch)) {
         struct launch_news news;

@@ -65,3 +65,14 @@ bool cli_summarize(struct invocation *call, const char *directory, bool show, st
     results_close(results);
     return ok;
 }
+
+void cli_refresh_summary(const char *directory)
+{
+    struct error ignored; /* it comes again at the end of the launch */
+    struct results *results = record_has(directory, "summary") ? results_open(directory, &ignored) : NULL;
+    struct summary *summary = results ? summary_create(results, &ignored) : NULL;
+    if (summary)
+        summary_write(summary, &ignored);
+    summary_destroy(summary);
+    results_close(results);
+}

@@ -7,6 +7,8 @@
 
 /* Writes summary/, prints its main tables if `show`, and sets the exit status. The caller holds the lock. */
 bool cli_summarize(struct invocation *call, const char *directory, bool show, struct error *err);
+/* Rewrites summary/ in silence, if there is one, so that it cannot outlive the results that it came from. */
+void cli_refresh_summary(const char *directory);
 /* 1 if a run did not pass, else 75 if one has work left, else 0. */
 int cli_campaign_exit_status(const struct results *results);
 

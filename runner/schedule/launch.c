@@ -29,6 +29,7 @@ struct job *launch_submit(struct launch *launch, struct active_run *run, const s
     json_object_set(job->task, "certificate", run->planned->certificate);
     job->traced &= strcmp(piece->kind, "combine") != 0;
     job->owner = run;
+    job->memory_mib = run->planned->reserved_mib ? run->planned->reserved_mib : SCHEDULER_TASK_MIB;
     job->group = run->planned->benchmark_index;
     scheduler_submit(launch->scheduler, job);
     run->waiting++;

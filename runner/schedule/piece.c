@@ -57,9 +57,6 @@ static bool is_worth_retrying(const struct piece *piece, const struct record *re
                record->status == STATUS_IO_ERROR;
     if (!strcmp(key, "max_cycles") && was_lenient != options_flag(piece->options, "allow_incomplete"))
         return true;
-    /* Without a limit of its own, it was this host that had too little memory. */
-    if (record->status == STATUS_MEMORY_LIMIT && !json_object_get(former, key))
-        return true;
     return json_get_integer(piece->options, key, INT64_MAX) > json_get_integer(former, key, INT64_MAX);
 }
 
@@ -156,7 +153,6 @@ struct job *piece_job(const struct piece *piece, enum piece_need need)
     job->traced = piece->traced;
     job->simulated = need == PIECE_ANALYSIS;
     job->timeout_seconds = json_get_integer(piece->options, "timeout_seconds", 1);
-    job->memory_mib = json_get_integer(piece->options, "allocation_limit_mib", SCHEDULER_TASK_MIB);
     job->estimate_seconds = plan_guess_seconds(piece->options);
     return job;
 }

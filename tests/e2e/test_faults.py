@@ -51,6 +51,19 @@ class LiveLaunch(CampaignCase):
         self.assertEqual(stamps(self.results)["free/other"], before["free/other"])
         self.assertEqual([row["status"] for row in table("status", self.results)], ["passed", "passed"])
 
+    def test_a_killed_launch_leaves_no_summary_of_superseded_runs(self):
+        campaign, gate = write_gated_campaign(self.directory)
+        gate.touch()
+        run(campaign, self.results)
+        gate.unlink()
+        campaign.write_text(campaign.read_text().replace("crc32", "scan"))
+        with Launch(campaign, self.results) as launch:
+            wait_until((self.results / "superseded").exists, "the old run is moved")
+            self.await_free_run()
+            launch.process.kill()
+            launch.finish()
+        self.assertEqual(statuses(self.results)["held", "other"], "pending")
+
     def test_a_killed_task_is_a_crash_that_the_next_launch_retries(self):
         campaign, gate = write_gated_campaign(self.directory)
         with Launch(campaign, self.results, "--jobs", 2) as launch:
