@@ -44,6 +44,15 @@ void *xrealloc(void *block, size_t bytes)
     return checked(realloc(block, bytes ? bytes : 1));
 }
 
+void *xaligned(size_t bytes)
+{
+    enum { LINE = 64 };
+    void *block = aligned_alloc(LINE, (bytes / LINE + 1) * LINE);
+    if (!block)
+        alloc_fail();
+    return memset(block, 0, bytes);
+}
+
 char *xstrdup(const char *text)
 {
     return checked(strdup(text));

@@ -16,6 +16,8 @@
 ALLOCATES void *xmalloc(size_t bytes);
 ALLOCATES void *xcalloc(size_t count, size_t bytes);
 ALLOCATES void *xrealloc(void *block, size_t bytes);
+/* Zeroed, and aligned to a cache line. */
+ALLOCATES void *xaligned(size_t bytes);
 ALLOCATES char *xstrdup(const char *text);
 ALLOCATES char *xformat(const char *format, ...) __attribute__((format(printf, 1, 2)));
 ALLOCATES void *array_grow(void *array, size_t *capacity, size_t count, size_t element_bytes);

@@ -157,10 +157,7 @@ static void enter_columns(struct open_relation *relation, uint64_t columns)
     for (uint64_t left = columns & ~relation->in_slice; left; left &= left - 1) {
         int i = __builtin_ctzll(left);
         if (!relation->columns[i]) {
-            struct open_column *column = relation->columns[i] = aligned_alloc(64, sizeof *column);
-            if (!column)
-                alloc_fail();
-            memset(column, 0, offsetof(struct open_column, far));
+            struct open_column *column = relation->columns[i] = xaligned(sizeof *column);
             column->encoding = encoding_choose(relation->number, relation->packed.schema, i);
             column->range = EMPTY_RANGE;
         }

@@ -4,16 +4,18 @@
 
 #include "sim/machine/pipeline.h"
 
+enum { SLOTS_BYTE = POOL_COUNT, CALENDAR_FULL = 128 };
+
 struct calendar_day {
-    _Alignas(8) uint8_t used[POOL_COUNT];
-    uint8_t issued;
+    uint64_t room; /* a byte for each pool and one for issue slots, biased so that its top bit is set when it is full */
 };
 
 struct calendar {
     struct calendar_day *days; /* a ring, for the cycles after `now` */
     int64_t mask, now;
     uint32_t waiting; /* instructions that issue after `now` */
-    uint32_t units[POOL_COUNT], width;
+    uint32_t entries; /* of the issue queue */
+    struct calendar_day empty;
     struct {
         int64_t from, until;
     } full[POOL_COUNT]; /* a stretch in which the pool is known to have no room */
@@ -30,11 +32,16 @@ static inline int64_t calendar_advance(struct calendar *calendar, int64_t cycle,
     uint32_t waiting = calendar->waiting;
     while (now < cycle || waiting >= entries) {
         struct calendar_day *day = &calendar->days[++now & calendar->mask];
-        waiting -= day->issued;
-        *day = (struct calendar_day){.issued = 0};
+        waiting -= (uint32_t)((day->room - calendar->empty.room) >> 8 * SLOTS_BYTE);
+        *day = calendar->empty;
     }
     calendar->waiting = waiting;
     return calendar->now = now;
+}
+
+static inline uint64_t calendar_use(unsigned pool)
+{
+    return UINT64_C(1) << 8 * pool | UINT64_C(1) << 8 * SLOTS_BYTE;
 }
 
 /* The first cycle from `ready` on, which is after `now`, with a free unit and an issue slot. */
@@ -43,7 +50,7 @@ static inline int64_t calendar_find(struct calendar *calendar, unsigned pool, in
     int64_t cycle = ready;
     for (; cycle - calendar->now <= calendar->mask; cycle++) {
         const struct calendar_day *day = &calendar->days[cycle & calendar->mask];
-        if (day->used[pool] < calendar->units[pool] && day->issued < calendar->width)
+        if (!(day->room & calendar_use(pool) * CALENDAR_FULL))
             break;
         if (cycle >= calendar->full[pool].from && cycle < calendar->full[pool].until)
             cycle = calendar->full[pool].until - 1;
@@ -55,15 +62,16 @@ static inline int64_t calendar_find(struct calendar *calendar, unsigned pool, in
     return cycle;
 }
 
-/* An instruction issues in `cycle`, after `now`, and holds its unit for `cycles`. */
+/* An instruction issues in `cycle`, after `now`, and holds its unit for `cycles`. A unit that it holds may have been
+ * booked for later by an older instruction, at most once, so no byte overflows. */
 static inline void calendar_book(struct calendar *calendar, unsigned pool, int64_t cycle, int64_t cycles)
 {
     if (cycle + cycles - calendar->now > calendar->mask)
         calendar_grow(calendar, cycle + cycles);
-    calendar->days[cycle & calendar->mask].issued++;
+    calendar->days[cycle & calendar->mask].room += calendar_use(pool);
     calendar->waiting++;
-    for (int64_t held = 0; held < cycles; held++)
-        calendar->days[(cycle + held) & calendar->mask].used[pool]++;
+    for (int64_t held = 1; held < cycles; held++)
+        calendar->days[(cycle + held) & calendar->mask].room += UINT64_C(1) << 8 * pool;
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
-enum { BATCH = 1024, REACH_MASK = GRAPH_REACH - 1 };
+enum { BATCH = 1024, REACH_MASK = GRAPH_REACH - 1, PLACE_MASK = 4 * GRAPH_REACH - 1 };
 
 struct graph {
     struct mfir *mfir;
@@ -14,7 +14,8 @@ struct graph {
     bool opening, measuring, ended;
     struct early_store *early;
     size_t early_count, early_capacity;
-    int64_t seqs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
+    int64_t seqs[GRAPH_REACH], pcs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
+    uint16_t places[PLACE_MASK + 1]; /* in `seqs` */
     struct node nodes[BATCH];
     struct node_history histories[BATCH];
 };
@@ -71,9 +72,16 @@ static uint16_t search_back(const int64_t *ring, int64_t count, int64_t seq)
     return ring[(count - near) & REACH_MASK] == seq ? (uint16_t)near : 0;
 }
 
-static uint16_t distance(const struct graph *graph, int64_t seq)
+/* Most instructions are found at once by the low bits of their seq. One that a younger has displaced there is far away,
+ * but after long wrong paths it can still be within reach. */
+static inline uint16_t distance(const struct graph *graph, int64_t seq)
 {
-    return seq == MFIR_NULL ? 0 : search_back(graph->seqs, graph->index, seq);
+    uint16_t back = (uint16_t)((graph->index - graph->places[seq & PLACE_MASK]) & REACH_MASK);
+    if (graph->seqs[(graph->index - back) & REACH_MASK] == seq)
+        return back;
+    return seq < graph->seqs[graph->index & REACH_MASK] || seq == MFIR_NULL
+               ? 0
+               : search_back(graph->seqs, graph->index, seq);
 }
 
 static void pass_drain(struct graph *graph)
@@ -99,6 +107,8 @@ struct graph *graph_open(struct mfir *mfir)
     struct graph *graph = xcalloc(1, sizeof *graph);
     graph->mfir = mfir;
     graph->opening = true;
+    for (size_t i = 0; i < GRAPH_REACH; i++)
+        graph->seqs[i] = INT64_MIN;
     uint64_t columns = 0;
     for (size_t i = 0; i < COUNT_OF(retired_columns); i++)
         columns |= MFIR_COLUMN(retired_columns[i]);
@@ -151,6 +161,10 @@ static void read_load(struct graph *graph, struct node *node)
                              .level = (uint8_t)field(graph, INSN_LEVEL)};
     link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER));
     node->writer = distance(graph, field(graph, INSN_STORE_PRODUCER));
+    if (node->writer)
+        node->writer_pc = graph->pcs[(graph->index - node->writer) & REACH_MASK];
+    if (node->load.level == LEVEL_FORWARD)
+        node->forwarder = search_back(graph->store_seqs, graph->stores, field(graph, INSN_STORE_PRODUCER));
     if (node->unit == UNIT_ATOMIC)
         node->drained = graph->stores > 0;
     else if (field(graph, INSN_ISSUE_BOUND) == BOUND_STORE_FORWARD)
@@ -202,7 +216,8 @@ static void read_node(struct graph *graph, struct node *node)
                           .fetch_wait = (int32_t)field(graph, INSN_FETCH_WAIT),
                           .port_wait = (int32_t)(field(graph, INSN_ISSUE) - field(graph, INSN_READY))};
     for (int i = 0, count = 0; i < NODE_INPUTS; i++)
-        count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
+        if (field(graph, input_columns[i]) != MFIR_NULL)
+            count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
     if (node->fetch_bound == BOUND_MEMORY_ORDER || node->fetch_bound == BOUND_THROTTLE)
         node->fetch_source = distance(graph, rare_field(graph, INSN_FETCH_SOURCE));
     graph->requests[graph->index & REACH_MASK] = MFIR_NULL;
@@ -212,6 +227,8 @@ static void read_node(struct graph *graph, struct node *node)
         read_store(graph, node);
     if (graph->opening)
         node->history = read_history(graph, node, &graph->histories[node - graph->nodes]);
+    graph->pcs[graph->index & REACH_MASK] = node->pc;
+    graph->places[field(graph, INSN_SEQ) & PLACE_MASK] = (uint16_t)(graph->index & REACH_MASK);
     graph->seqs[graph->index++ & REACH_MASK] = field(graph, INSN_SEQ);
     graph->row++;
 }

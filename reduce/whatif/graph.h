@@ -25,10 +25,11 @@ struct node_history {
 };
 
 struct node {
-    int64_t pc;
+    int64_t pc, writer_pc;
     uint16_t inputs[NODE_INPUTS]; /* whose writebacks it needs; the list ends at the first 0 */
     uint16_t fetch_source;        /* for a memory-order squash or throttling: whose issue let fetch go on */
     uint16_t writer;              /* the store that wrote its data */
+    uint16_t forwarder;           /* the same, if it gave the data from its queue; counted in stores */
     uint16_t drained;             /* the store whose drain it waited for, counted in stores */
     uint8_t unit, destination, fetch_break, fetch_bound;
     bool mispredicted, measured;

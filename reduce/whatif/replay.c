@@ -1,338 +1,377 @@
 #include "reduce/whatif/replay.h"
 #include "common/alloc.h"
 #include "common/number.h"
+#include "common/vectorize.h"
+#include "reduce/whatif/access.h"
 #include "reduce/whatif/calendar.h"
-#include "reduce/whatif/tenure.h"
 #include "sim/machine/store_sets.h"
-#include <math.h>
 #include <stdlib.h>
 
-/* Before every cycle, and safe to add to. */
-#define LONG_AGO (INT64_MIN / 2)
-
-struct times {
-    int64_t fetch, dispatch, issue, writeback, commit;
-    int64_t fill;    /* of the miss that it began */
-    int64_t release; /* of a store's entry */
-    uint64_t pc;
+struct lane {
+    struct calendar calendar;
+    struct unit_timing timing[UNIT_COUNT];
+    const struct machine *machine;
+    bool speculates;              /* memory-order squashes are worked out, beyond those that were recorded */
+    struct store_sets store_sets; /* of instructions' numbers, from 1 */
+    struct access_model memory;
 };
 
-/* The cycles in which the last entries of a queue become free, in the order in which they were taken. */
-struct releases {
-    int64_t *cycles;
-    int64_t taken, mask, entries;
+/* The first five have a row for each instruction; FILLS has one too, which only a miss writes. The others have a row
+ * for each entry taken, with the cycle in which it is free again. */
+enum {
+    FETCHES,
+    DISPATCHES,
+    ISSUES,
+    WRITEBACKS,
+    COMMITS,
+    FILLS,
+    LOADS,
+    STORES,
+    SENDS,
+    INT_REGISTERS,
+    FP_REGISTERS,
+    TIMELINES
 };
+enum { BY_WIDTH = TIMELINES, BY_FRONTEND, REACHES };
 
 struct replay {
-    struct machine machine, recorded;
-    bool baseline, speculates;
-    struct unit_timing timing[UNIT_COUNT], recorded_timing[UNIT_COUNT];
-    int64_t service_change[LEVEL_COUNT];
-    struct times *ring;
-    int64_t index, mask;
-    int64_t redirect; /* when the previous instruction lets fetch go on */
-    struct releases loads, stores, sends, registers[DESTINATION_COUNT];
-    struct calendar calendar;
-    struct tenures mshrs;
-    float crowd;
-    struct store_sets store_sets; /* of indices plus one */
+    struct timeline timelines[TIMELINES];
+    struct reach reaches[REACHES]; /* for a timeline: to the entry that the next instruction needs */
+    struct cycles redirect;        /* when the previous instruction lets fetch go on */
+    struct cycles refill;          /* from a squash's cause to the next fetch */
+    int count;
+    struct lane lanes[LANES];
+    struct unit_timing recorded_timing[UNIT_COUNT];
+    int64_t previous_pc;
 };
 
-static void releases_init(struct releases *releases, int64_t entries, int64_t reach)
+/* The rows of the instruction that is being timed. */
+struct times {
+    struct cycles *fetch, *dispatch, *issue, *writeback, *commit;
+};
+
+static int64_t longest(const struct reach *reach)
 {
-    size_t count = next_power_of_two((uint64_t)max_i64(entries, reach) + 1);
-    *releases = (struct releases){xmalloc(count * sizeof(int64_t)), 0, (int64_t)count - 1, entries};
-    for (size_t i = 0; i < count; i++)
-        releases->cycles[i] = LONG_AGO;
+    int64_t back = 0;
+    for (int i = 0; i < reach->count; i++)
+        back = max_i64(back, reach->back[i]);
+    return back;
 }
 
-static int64_t released(const struct releases *releases, int64_t back)
+static void add_lane(struct replay *replay, const struct machine *machine, const struct machine *recorded,
+                     bool speculates)
 {
-    return back > releases->mask ? LONG_AGO : releases->cycles[(releases->taken - back) & releases->mask];
+    int number = replay->count++;
+    struct lane *lane = &replay->lanes[number];
+    lane->machine = machine;
+    lane->speculates = speculates && machine != recorded;
+    calendar_init(&lane->calendar, machine);
+    pipeline_timings(machine, lane->timing);
+    store_sets_init(&lane->store_sets, machine->core.store_sets);
+    access_model_init(&lane->memory, machine, recorded);
+    replay->redirect.at[number] = machine->l1i.latency;
+    replay->refill.at[number] = machine->fetch.redirect + machine->l1i.latency;
+    reach_add(&replay->reaches[BY_WIDTH], number, machine->core.width, 1);
+    reach_add(&replay->reaches[BY_FRONTEND], number, pipeline_frontend_entries(machine), 0);
+    reach_add(&replay->reaches[COMMITS], number, machine->core.rob, 0);
+    reach_add(&replay->reaches[LOADS], number, machine->core.lq, 0);
+    reach_add(&replay->reaches[STORES], number, machine->core.sq, 0);
+    reach_add(&replay->reaches[SENDS], number, machine->units.store, 1);
+    reach_add(&replay->reaches[INT_REGISTERS], number, machine->core.int_registers - ARCHITECTURAL_REGISTERS, 0);
+    reach_add(&replay->reaches[FP_REGISTERS], number, machine->core.fp_registers - ARCHITECTURAL_REGISTERS, 0);
 }
 
-static int64_t next_free(const struct releases *releases)
+struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
+                             const struct graph *graph)
 {
-    return releases->cycles[(releases->taken - releases->entries) & releases->mask];
-}
-
-static void take(struct releases *releases, int64_t free_cycle)
-{
-    releases->cycles[releases->taken++ & releases->mask] = free_cycle;
-}
-
-/* The part of an access's service that settings decide. */
-static int64_t fixed_service(const struct machine *machine, enum level level)
-{
-    int64_t cycles = machine->l1d.latency;
-    cycles += level >= LEVEL_L2 ? machine->l2.latency + machine->l2.link : 0;
-    cycles += level >= LEVEL_LLC ? machine->llc.latency + machine->llc.link : 0;
-    return cycles +
-           (level == LEVEL_DRAM ? (int64_t)machine->dram.controller_ps * machine->core.frequency_mhz / 1000000 : 0);
-}
-
-struct replay *replay_create(const struct machine *recorded, const struct machine *changed, const struct graph *graph)
-{
-    struct replay *replay = xcalloc(1, sizeof *replay);
-    const struct machine *machine = changed ? changed : recorded;
-    replay->machine = *machine;
-    replay->recorded = *recorded;
-    replay->baseline = !changed;
-    replay->speculates = changed && graph_loads_speculate(graph);
-    replay->crowd = 1;
-    store_sets_init(&replay->store_sets, machine->core.store_sets);
-    pipeline_timings(machine, replay->timing);
+    struct replay *replay = xaligned(sizeof *replay);
     pipeline_timings(recorded, replay->recorded_timing);
-    for (enum level level = LEVEL_L1D; level <= LEVEL_DRAM; level++)
-        replay->service_change[level] = fixed_service(machine, level) - fixed_service(recorded, level);
-    /* A miss or a store can outlast its instruction's time in the reorder buffer, so the ring is longer than that. */
-    replay->mask = (int64_t)next_power_of_two(2 * max_u64(machine->core.rob, pipeline_frontend_entries(machine))) - 1;
-    replay->mask = changed ? replay->mask : GRAPH_REACH - 1;
-    replay->ring = xmalloc((size_t)(replay->mask + 1) * sizeof *replay->ring);
-    for (int64_t i = 0; i <= replay->mask; i++)
-        replay->ring[i] = (struct times){LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, LONG_AGO, 0};
-    replay->redirect = machine->l1i.latency;
-    releases_init(&replay->loads, machine->core.lq, 0);
-    releases_init(&replay->stores, machine->core.sq, recorded->core.sq);
-    releases_init(&replay->sends, machine->units.store, 0);
-    releases_init(&replay->registers[DESTINATION_INT], machine->core.int_registers - ARCHITECTURAL_REGISTERS, 0);
-    releases_init(&replay->registers[DESTINATION_FP], machine->core.fp_registers - ARCHITECTURAL_REGISTERS, 0);
-    calendar_init(&replay->calendar, machine);
+    for (int i = 0; i < count; i++)
+        add_lane(replay, machines[i], recorded, graph_loads_speculate(graph));
+    int64_t frontend = longest(&replay->reaches[BY_FRONTEND]),
+            in_flight = longest(&replay->reaches[COMMITS]) + frontend;
+    for (int i = 0; i < TIMELINES; i++) {
+        int64_t length = i <= DISPATCHES ? frontend : i <= COMMITS ? in_flight : longest(&replay->reaches[i]);
+        /* A miss or a store can outlast its instruction's time in the core. */
+        timeline_init(&replay->timelines[i], i == FILLS    ? GRAPH_REACH - 1
+                                             : i == STORES ? length + recorded->core.sq
+                                                           : length);
+    }
     const struct early_store *early;
-    for (size_t i = 0, count = graph_early_stores(graph, &early); i < count; i++) {
-        take(&replay->sends, early[i].send);
-        take(&replay->stores, early[i].release);
+    for (size_t i = 0, stores = graph_early_stores(graph, &early); i < stores; i++) {
+        struct cycles *send = timeline_add(&replay->timelines[SENDS]),
+                      *release = timeline_add(&replay->timelines[STORES]);
+        for (int lane = 0; lane < LANES; lane++) {
+            send->at[lane] = early[i].send;
+            release->at[lane] = early[i].release;
+        }
     }
     return replay;
 }
 
 void replay_destroy(struct replay *replay)
 {
-    void *blocks[] = {replay->ring,
-                      replay->loads.cycles,
-                      replay->stores.cycles,
-                      replay->sends.cycles,
-                      replay->registers[DESTINATION_INT].cycles,
-                      replay->registers[DESTINATION_FP].cycles};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        free(blocks[i]);
-    calendar_free(&replay->calendar);
-    tenures_free(&replay->mshrs);
-    store_sets_free(&replay->store_sets);
+    for (int i = 0; i < TIMELINES; i++)
+        free(replay->timelines[i].ring);
+    for (int i = 0; i < replay->count; i++) {
+        calendar_free(&replay->lanes[i].calendar);
+        tenures_free(&replay->lanes[i].memory.mshrs);
+        store_sets_free(&replay->lanes[i].store_sets);
+    }
     free(replay);
 }
 
-static const struct times *near(const struct replay *replay, int64_t back)
+int64_t replay_last_commit(const struct replay *replay, int lane)
 {
-    return &replay->ring[(replay->index - back) & replay->mask];
+    return timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
 }
 
-/* One beyond the ring left the core long ago; the ring's oldest, which did too, stands for it. */
-static const struct times *older(const struct replay *replay, int64_t back)
+LANE_INLINE const struct cycles *older(const struct replay *replay, int timeline, int64_t back)
 {
-    return near(replay, min_i64(back, replay->mask));
+    return timeline_older(&replay->timelines[timeline], back);
 }
 
-int64_t replay_last_commit(const struct replay *replay)
+/* Waits for a free entry of a queue. */
+LANE_INLINE void follow_queue(const struct replay *replay, struct cycles *cycles, int queue)
 {
-    return near(replay, 1)->commit;
+    cycles_follow_reach(cycles, &replay->timelines[queue], &replay->reaches[queue]);
 }
 
-/* An instruction miss has no recorded level, so it takes the change of the deepest one that its wait could reach. */
-static int64_t changed_fetch_wait(const struct replay *replay, int64_t wait)
+static int64_t time_unusual_fetch(const struct replay *replay, const struct node *node, int number, int64_t cycle)
 {
-    const struct machine *was = &replay->recorded;
-    int64_t as_load = wait - was->l1i.latency + was->l1d.latency;
-    enum level level = LEVEL_L1D;
-    while (level < LEVEL_DRAM && as_load >= fixed_service(was, level + 1))
-        level++;
-    int64_t below_l1 = replay->service_change[level] - replay->service_change[LEVEL_L1D];
-    return max_i64(0, wait + below_l1 + replay->machine.l1i.latency - was->l1i.latency);
-}
-
-static int64_t time_fetch(const struct replay *replay, const struct node *node)
-{
-    const struct machine *machine = &replay->machine;
-    int64_t gap = node->fetch_break != BREAK_NONE;
-    if (node->fetch_break == BREAK_BTB && !machine_idealizes(machine, machine->ideal.branch, near(replay, 1)->pc))
-        gap = FETCH_TO_BTB_REDIRECT + machine->l1i.latency;
-    int64_t cycle = max_i64(near(replay, 1)->fetch + gap, near(replay, machine->core.width)->fetch + 1);
-    cycle = max_i64(cycle, max_i64(near(replay, pipeline_frontend_entries(machine))->dispatch, replay->redirect));
-    if (node->fetch_source) {
-        int64_t refill = node->fetch_bound == BOUND_THROTTLE ? 0 : machine->fetch.redirect + machine->l1i.latency;
-        cycle = max_i64(cycle, older(replay, node->fetch_source)->issue + refill);
-    }
+    const struct machine *machine = replay->lanes[number].machine;
+    if (node->history)
+        return node->history->fetch;
+    if (node->fetch_break == BREAK_BTB &&
+        !machine_idealizes(machine, machine->ideal.branch, (uint64_t)replay->previous_pc))
+        cycle = max_i64(cycle, older(replay, FETCHES, 1)->at[number] + FETCH_TO_BTB_REDIRECT + machine->l1i.latency);
+    if (node->fetch_source)
+        cycle = max_i64(cycle, older(replay, ISSUES, node->fetch_source)->at[number] +
+                                   (node->fetch_bound == BOUND_THROTTLE ? 0 : replay->refill.at[number]));
     if (node->fetch_wait && !machine_idealizes(machine, machine->ideal.l1i, (uint64_t)node->pc))
-        cycle += changed_fetch_wait(replay, node->fetch_wait);
+        cycle += access_fetch_wait(&replay->lanes[number].memory, node->fetch_wait);
     return cycle;
 }
 
-static int64_t time_dispatch(struct replay *replay, const struct node *node, int64_t fetch)
+LANE_INLINE void time_fetch(const struct replay *replay, const struct node *node, struct cycles *fetch)
 {
-    const struct machine *machine = &replay->machine;
-    int64_t cycle = max_i64(fetch + FETCH_TO_DISPATCH, near(replay, machine->core.width)->dispatch + 1);
-    cycle = max_i64(cycle, near(replay, machine->core.rob)->commit);
+    *fetch = replay->redirect;
+    cycles_follow(fetch, timeline_back(&replay->timelines[FETCHES], 1), node->fetch_break != BREAK_NONE);
+    cycles_follow_reach(fetch, &replay->timelines[FETCHES], &replay->reaches[BY_WIDTH]);
+    cycles_follow_reach(fetch, &replay->timelines[DISPATCHES], &replay->reaches[BY_FRONTEND]);
+    if (node->history || node->fetch_break == BREAK_BTB || node->fetch_source || node->fetch_wait)
+        for (int lane = 0; lane < replay->count; lane++)
+            fetch->at[lane] = time_unusual_fetch(replay, node, lane, fetch->at[lane]);
+}
+
+/* All but the issue queue, which each lane's calendar counts. */
+LANE_INLINE void bound_dispatch(const struct replay *replay, const struct node *node, const struct times *times)
+{
+    *times->dispatch = *timeline_back(&replay->timelines[DISPATCHES], 1);
+    cycles_follow(times->dispatch, times->fetch, FETCH_TO_DISPATCH);
+    cycles_follow_reach(times->dispatch, &replay->timelines[DISPATCHES], &replay->reaches[BY_WIDTH]);
+    follow_queue(replay, times->dispatch, COMMITS);
     if (node->destination)
-        cycle = max_i64(cycle, next_free(&replay->registers[node->destination]));
+        follow_queue(replay, times->dispatch, node->destination == DESTINATION_FP ? FP_REGISTERS : INT_REGISTERS);
     if (unit_loads(node->unit))
-        cycle = max_i64(cycle, next_free(&replay->loads));
+        follow_queue(replay, times->dispatch, LOADS);
     if (unit_stores(node->unit))
-        cycle = max_i64(cycle, next_free(&replay->stores));
-    return calendar_advance(&replay->calendar, cycle, machine->core.iq);
+        follow_queue(replay, times->dispatch, STORES);
 }
 
-/* The writeback of the store that the dependence predictor would now make it follow. */
-static int64_t time_predicted_store(struct replay *replay, const struct node *node)
+LANE_INLINE void bound_issue(const struct replay *replay, const struct node *node, struct cycles *issue)
 {
-    uint32_t set = store_sets_find(&replay->store_sets, (uint64_t)node->pc);
-    uint64_t store =
-        store_sets_follow(&replay->store_sets, set, node->unit == UNIT_STORE ? (uint64_t)replay->index + 1 : 0);
-    return store ? older(replay, replay->index + 1 - (int64_t)store)->writeback : LONG_AGO;
-}
-
-static int64_t time_issue(struct replay *replay, struct node *node, int64_t dispatch)
-{
-    int64_t ready = dispatch + DISPATCH_TO_ISSUE;
+    *issue = *timeline_back(&replay->timelines[DISPATCHES], 1);
     for (int i = 0; i < NODE_INPUTS && node->inputs[i]; i++)
-        ready = max_i64(ready, older(replay, node->inputs[i])->writeback);
+        cycles_follow(issue, older(replay, WRITEBACKS, node->inputs[i]), 0);
     if (node->drained)
-        ready = max_i64(ready, released(&replay->stores, node->drained));
+        cycles_follow(issue, older(replay, STORES, node->drained), 0);
     if (unit_serializes(node->unit))
-        ready = max_i64(ready, near(replay, 1)->commit);
-    if (replay->speculates && (node->unit == UNIT_LOAD || node->unit == UNIT_STORE))
-        ready = max_i64(ready, time_predicted_store(replay, node));
-    int64_t earliest = node->writer && !replay->speculates ? max_i64(ready, older(replay, node->writer)->issue) : ready;
-    unsigned pool = replay->timing[node->unit].pool;
-    int64_t cycle = calendar_find(&replay->calendar, pool, earliest);
-    if (replay->baseline)
+        cycles_follow(issue, older(replay, COMMITS, 1), 0);
+}
+
+/* A wait that older instructions do not explain is what was left of another's turn, so it scales with the latency. */
+static int64_t add_recorded_wait(struct replay *replay, struct lane *lane, struct node *node, int64_t ready,
+                                 int64_t cycle)
+{
+    struct unit_timing timing = lane->timing[node->unit];
+    if (lane->memory.baseline)
         node->port_wait = (int32_t)max_i64(0, node->port_wait - (cycle - ready));
     if (!node->port_wait)
         return cycle;
-    /* Such a wait is what was left of another instruction's turn, so it scales with the latency. */
-    int64_t wait = node->port_wait * replay->timing[node->unit].latency / replay->recorded_timing[node->unit].latency;
-    return calendar_find(&replay->calendar, pool, cycle + wait);
+    uint32_t was = replay->recorded_timing[node->unit].latency;
+    int64_t wait = timing.latency == was ? node->port_wait : (int64_t)node->port_wait * timing.latency / was;
+    return calendar_find(&lane->calendar, timing.pool, cycle + wait);
 }
 
-/* A request's wait in the DRAM controller shrinks in proportion to the misses that are outstanding with it. It grows
- * more slowly, since a longer queue gives the scheduler more choice; the square root is a rule of thumb. */
-static int64_t queue_wait_change(struct replay *replay, struct node_access *access, int64_t acquire)
+LANE_INLINE int64_t find_unit(struct replay *replay, struct lane *lane, struct node *node, int64_t ready,
+                              int64_t earliest)
 {
-    enum { AVERAGED_MISSES = 16 };
-    if (access->level != LEVEL_DRAM || !access->takes_mshr)
-        return 0;
-    replay->crowd += ((float)tenures_held(&replay->mshrs, acquire) + 1 - replay->crowd) / AVERAGED_MISSES;
-    if (replay->baseline)
-        access->crowd = replay->crowd;
-    float ratio = replay->crowd / access->crowd;
-    return (int64_t)((float)access->queue_wait * ((ratio > 1 ? sqrtf(ratio) : ratio) - 1));
+    int64_t cycle = calendar_find(&lane->calendar, lane->timing[node->unit].pool, earliest);
+    return node->port_wait ? add_recorded_wait(replay, lane, node, ready, cycle) : cycle;
 }
 
-/* When an access that reaches the L1D in `cycle` is done. */
-static int64_t time_access(struct replay *replay, const struct node *node, struct node_access *access, int64_t cycle,
-                           struct times *times)
+/* The writeback of the store that the dependence predictor would now make it follow. */
+LANE_INLINE int64_t time_predicted_store(struct replay *replay, int number, const struct node *node)
 {
-    const struct machine *machine = &replay->machine;
-    int64_t hit = cycle + machine->l1d.latency;
-    if (access->level == LEVEL_L1D || machine_idealizes(machine, machine->ideal.l1d, (uint64_t)node->pc))
-        return hit;
-    if (access->owner)
-        return max_i64(hit, older(replay, access->owner)->fill);
-    int64_t acquire = access->takes_mshr ? tenures_find(&replay->mshrs, cycle, machine->l1d.mshrs) : cycle;
-    if (replay->baseline)
-        access->mshr_wait = (int32_t)max_i64(0, access->mshr_wait - (acquire - cycle));
-    /* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
-    int64_t had = replay->recorded.l1d.mshrs, kept = max_i64(0, min_i64(had, 2 * had - machine->l1d.mshrs));
-    acquire += access->mshr_wait ? access->mshr_wait * kept / had : 0;
-    int64_t done = max_i64(hit, acquire + access->service + replay->service_change[access->level] +
-                                    queue_wait_change(replay, access, acquire));
-    if (access->takes_mshr) {
-        tenures_add(&replay->mshrs, acquire, done, replay->calendar.now);
-        times->fill = done;
-    }
+    struct store_sets *sets = &replay->lanes[number].store_sets;
+    int64_t own = replay->timelines[COMMITS].count + 1;
+    uint32_t set = store_sets_find(sets, (uint64_t)node->pc);
+    int64_t store = set ? (int64_t)store_sets_follow(sets, set, node->unit == UNIT_STORE ? (uint64_t)own : 0) : 0;
+    return store ? older(replay, WRITEBACKS, own - store)->at[number] : LONG_AGO;
+}
+
+/* A load that overtakes the store whose data it needs is squashed and fetched again. */
+LANE_INLINE int64_t time_memory_issue(struct replay *replay, int number, struct node *node, const struct times *times,
+                                      int64_t ready)
+{
+    struct lane *lane = &replay->lanes[number];
+    int64_t writer = node->writer ? older(replay, ISSUES, node->writer)->at[number] : LONG_AGO;
+    if (!lane->speculates)
+        return find_unit(replay, lane, node, ready, max_i64(ready, writer));
+    ready = max_i64(ready, time_predicted_store(replay, number, node));
+    int64_t issue = find_unit(replay, lane, node, ready, ready);
+    if (writer <= issue)
+        return issue;
+    store_sets_train(&lane->store_sets, (uint64_t)node->pc, (uint64_t)node->writer_pc);
+    int64_t fetch = times->fetch->at[number] = writer + replay->refill.at[number];
+    times->dispatch->at[number] = calendar_advance(&lane->calendar, fetch + FETCH_TO_DISPATCH, UINT32_MAX);
+    ready = max_i64(ready, times->dispatch->at[number] + DISPATCH_TO_ISSUE);
+    return find_unit(replay, lane, node, ready, ready);
+}
+
+/* When an access that missed, and now reaches the L1D in `cycle`, is done. */
+static int64_t time_miss(struct replay *replay, int number, const struct node *node, struct node_access *access,
+                         int64_t cycle)
+{
+    struct lane *lane = &replay->lanes[number];
+    const struct machine *machine = lane->machine;
+    bool ideal = machine_idealizes(machine, machine->ideal.l1d, (uint64_t)node->pc);
+    int64_t done = cycle + machine->l1d.latency;
+    if (!ideal)
+        done = access->owner ? max_i64(done, older(replay, FILLS, access->owner)->at[number])
+                             : access_time_miss(&lane->memory, access, cycle, lane->calendar.now);
+    if (access->takes_mshr)
+        timeline_back(&replay->timelines[FILLS], 0)->at[number] = ideal ? LONG_AGO : done;
     return done;
 }
 
-static int64_t time_load(struct replay *replay, struct node *node, struct times *times)
+LANE_INLINE int64_t time_load(struct replay *replay, int number, struct node *node, int64_t issue)
 {
+    const struct machine *machine = replay->lanes[number].machine;
     if (node->load.level != LEVEL_FORWARD)
-        return time_access(replay, node, &node->load, times->issue, times);
-    bool in_queue = !node->writer || older(replay, node->writer)->release > times->issue;
-    return times->issue + (in_queue ? replay->machine.latency.forward : replay->machine.l1d.latency);
+        return time_miss(replay, number, node, &node->load, issue);
+    bool in_queue = !node->forwarder || older(replay, STORES, node->forwarder)->at[number] > issue;
+    return issue + (in_queue ? machine->latency.forward : machine->l1d.latency);
 }
 
-static void time_drain(struct replay *replay, struct node *node, struct times *times)
+static void recall_execution(struct replay *replay, int number, const struct node *node, const struct times *times)
 {
-    int64_t send = max_i64(times->commit + COMMIT_TO_SEND, next_free(&replay->sends) + 1);
-    take(&replay->sends, send);
-    times->release = max_i64(time_access(replay, node, &node->store, send, times), released(&replay->stores, 1));
-    take(&replay->stores, times->release);
-}
-
-/* A load that has overtaken the store whose data it needs is squashed and fetched again. */
-static void repair_order(struct replay *replay, struct node *node, struct times *times)
-{
-    const struct times *store = older(replay, node->writer);
-    if (store->issue <= times->issue)
-        return;
-    store_sets_train(&replay->store_sets, times->pc, store->pc);
-    times->fetch = max_i64(times->fetch, store->issue + replay->machine.fetch.redirect + replay->machine.l1i.latency);
-    times->dispatch = time_dispatch(replay, node, times->fetch);
-    times->issue = time_issue(replay, node, times->dispatch);
-}
-
-static void time_execution(struct replay *replay, struct node *node, struct times *times)
-{
-    const struct node_history *history = node->history;
-    struct unit_timing timing = replay->timing[node->unit];
-    if (history && history->issue != MFIR_NULL) {
-        times->issue = history->issue;
-        times->writeback = history->writeback;
-        if (unit_loads(node->unit) && node->load.takes_mshr) {
-            times->fill = times->writeback;
-            tenures_add(&replay->mshrs, times->fill - node->load.service, times->fill, replay->calendar.now);
-        }
-    } else {
-        times->issue = time_issue(replay, node, times->dispatch);
-        if (node->writer && replay->speculates)
-            repair_order(replay, node, times);
-        times->writeback = unit_loads(node->unit) ? time_load(replay, node, times) : times->issue + timing.latency;
+    struct lane *lane = &replay->lanes[number];
+    int64_t writeback = times->writeback->at[number] = node->history->writeback;
+    times->issue->at[number] = node->history->issue;
+    if (unit_loads(node->unit) && node->load.takes_mshr) {
+        timeline_back(&replay->timelines[FILLS], 0)->at[number] = writeback;
+        tenures_add(&lane->memory.mshrs, writeback - node->load.service, writeback, lane->calendar.now);
     }
-    calendar_book(&replay->calendar, timing.pool, times->issue, timing.unpipelined ? timing.latency : 1);
 }
 
-static void replay_node(struct replay *replay, struct node *node)
+/* Turns the bounds on dispatch and issue into cycles. The caller passes constants where it can. */
+LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct times *times, bool is_memory,
+                          const struct node_history *history)
 {
-    const struct machine *machine = &replay->machine;
-    const struct node_history *history = node->history;
-    struct times times = {.fill = LONG_AGO, .pc = (uint64_t)node->pc};
-    times.fetch = history ? history->fetch : time_fetch(replay, node);
-    if (history && history->dispatch != MFIR_NULL)
-        times.dispatch = calendar_advance(&replay->calendar, history->dispatch, UINT32_MAX);
+    const unsigned unit = node->unit, pool = replay->recorded_timing[unit].pool;
+    const bool unpipelined = replay->recorded_timing[unit].unpipelined;
+    const bool slow_load = is_memory && unit_loads(unit) && node->load.level != LEVEL_L1D;
+    for (int number = 0, count = replay->count; number < count; number++) {
+        struct lane *lane = &replay->lanes[number];
+        int64_t dispatch = history && history->dispatch != MFIR_NULL
+                               ? calendar_advance(&lane->calendar, history->dispatch, UINT32_MAX)
+                               : calendar_advance(&lane->calendar, times->dispatch->at[number], lane->calendar.entries);
+        int64_t ready = max_i64(times->issue->at[number], dispatch + DISPATCH_TO_ISSUE),
+                latency = lane->timing[unit].latency;
+        times->dispatch->at[number] = dispatch;
+        if (history && history->issue != MFIR_NULL) {
+            recall_execution(replay, number, node, times);
+        } else {
+            int64_t issue = is_memory ? time_memory_issue(replay, number, node, times, ready)
+                                      : find_unit(replay, lane, node, ready, ready);
+            times->writeback->at[number] = slow_load ? time_load(replay, number, node, issue) : issue + latency;
+            times->issue->at[number] = issue;
+        }
+        calendar_book(&lane->calendar, pool, times->issue->at[number], unpipelined ? latency : 1);
+    }
+}
+
+LANE_INLINE void time_commit(const struct replay *replay, const struct node *node, const struct times *times)
+{
+    *times->commit = *timeline_back(&replay->timelines[COMMITS], 1);
+    cycles_follow_reach(times->commit, &replay->timelines[COMMITS], &replay->reaches[BY_WIDTH]);
+    cycles_follow(times->commit, times->writeback, WRITEBACK_TO_COMMIT);
+    for (int lane = 0; node->history && node->history->commit != MFIR_NULL && lane < LANES; lane++)
+        times->commit->at[lane] = node->history->commit;
+}
+
+LANE_INLINE void time_drain(struct replay *replay, struct node *node, const struct times *times)
+{
+    struct cycles send = *timeline_back(&replay->timelines[SENDS], 1),
+                  release = *timeline_back(&replay->timelines[STORES], 1);
+    cycles_follow(&send, times->commit, COMMIT_TO_SEND);
+    follow_queue(replay, &send, SENDS);
+    for (int lane = 0; lane < replay->count; lane++)
+        release.at[lane] = max_i64(release.at[lane], node->store.level == LEVEL_L1D
+                                                         ? send.at[lane] + replay->lanes[lane].timing[UNIT_LOAD].latency
+                                                         : time_miss(replay, lane, node, &node->store, send.at[lane]));
+    *timeline_add(&replay->timelines[SENDS]) = send;
+    *timeline_add(&replay->timelines[STORES]) = release;
+}
+
+static void redirect_fetch(struct replay *replay, const struct node *node, const struct times *times)
+{
+    for (int lane = 0; lane < replay->count; lane++) {
+        const struct machine *machine = replay->lanes[lane].machine;
+        if (node->mispredicted && !machine_idealizes(machine, machine->ideal.branch, (uint64_t)node->pc))
+            replay->redirect.at[lane] = times->issue->at[lane] + replay->refill.at[lane];
+        else if (unit_serializes(node->unit))
+            replay->redirect.at[lane] = times->commit->at[lane] + machine->l1i.latency;
+    }
+}
+
+LANE_INLINE void replay_node(struct replay *replay, struct node *node)
+{
+    struct timeline *timelines = replay->timelines;
+    const struct times times = {timeline_back(&timelines[FETCHES], 0), timeline_back(&timelines[DISPATCHES], 0),
+                                timeline_back(&timelines[ISSUES], 0), timeline_back(&timelines[WRITEBACKS], 0),
+                                timeline_back(&timelines[COMMITS], 0)};
+    time_fetch(replay, node, times.fetch);
+    bound_dispatch(replay, node, &times);
+    bound_issue(replay, node, times.issue);
+    bool is_memory = unit_loads(node->unit) || unit_stores(node->unit);
+    if (node->history)
+        schedule(replay, node, &times, is_memory, node->history);
+    else if (is_memory)
+        schedule(replay, node, &times, true, NULL);
     else
-        times.dispatch = time_dispatch(replay, node, times.fetch);
-    time_execution(replay, node, &times);
-    times.commit = max_i64(times.writeback + WRITEBACK_TO_COMMIT,
-                           max_i64(near(replay, 1)->commit, near(replay, machine->core.width)->commit + 1));
-    if (history && history->commit != MFIR_NULL)
-        times.commit = history->commit;
+        schedule(replay, node, &times, false, NULL);
+    time_commit(replay, node, &times);
 
     if (node->destination)
-        take(&replay->registers[node->destination], times.commit);
+        *timeline_add(&timelines[node->destination == DESTINATION_FP ? FP_REGISTERS : INT_REGISTERS]) = *times.commit;
     if (unit_loads(node->unit))
-        take(&replay->loads, times.commit);
+        *timeline_add(&timelines[LOADS]) = *times.commit;
     if (unit_stores(node->unit))
         time_drain(replay, node, &times);
-    if (node->mispredicted && !machine_idealizes(machine, machine->ideal.branch, (uint64_t)node->pc))
-        replay->redirect = times.issue + machine->fetch.redirect + machine->l1i.latency;
-    else if (unit_serializes(node->unit))
-        replay->redirect = times.commit + machine->l1i.latency;
-    replay->ring[replay->index++ & replay->mask] = times;
+    if (node->mispredicted || unit_serializes(node->unit))
+        redirect_fetch(replay, node, &times);
+    replay->previous_pc = node->pc;
+    for (int i = FETCHES; i <= FILLS; i++)
+        timelines[i].count++;
 }
 
-void replay_nodes(struct replay *replay, struct node *nodes, size_t count)
+VECTORIZED void replay_nodes(struct replay *replay, struct node *nodes, size_t count)
 {
-    if (replay->index == 0 && count && nodes[0].history)
-        replay->calendar.now = nodes[0].history->fetch;
+    for (int lane = 0; !replay->timelines[COMMITS].count && count && nodes->history && lane < replay->count; lane++)
+        replay->lanes[lane].calendar.now = nodes->history->fetch;
     for (size_t i = 0; i < count; i++)
         replay_node(replay, &nodes[i]);
 }

@@ -7,14 +7,17 @@
 #define REDUCE_WHATIF_REPLAY_H
 
 #include "reduce/whatif/graph.h"
+#include "reduce/whatif/lanes.h"
 #include "sim/machine/machine.h"
 
 struct replay;
 
-/* With a null `changed` this is the baseline, which must see each node before any other replay does. */
-struct replay *replay_create(const struct machine *recorded, const struct machine *changed, const struct graph *graph);
+/* Up to LANES machines, which must outlive it. The one that is `recorded` itself is the baseline, which must see each
+ * node before any other does. */
+struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
+                             const struct graph *graph);
 void replay_destroy(struct replay *replay);
 void replay_nodes(struct replay *replay, struct node *nodes, size_t count);
-int64_t replay_last_commit(const struct replay *replay);
+int64_t replay_last_commit(const struct replay *replay, int lane);
 
 #endif

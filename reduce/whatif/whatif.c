@@ -23,19 +23,25 @@ bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const str
                     int64_t *cycles, int64_t *unchanged, struct error *err)
 {
     struct graph *graph = graph_open(mfir);
-    struct replay **replays = xcalloc(count + 1, sizeof(struct replay *));
+    const struct machine **machines = xcalloc(count + 1, sizeof(struct machine *));
     for (size_t i = 0; i <= count; i++)
-        replays[i] = replay_create(recorded, i ? &scenarios[i - 1].machine : NULL, graph);
+        machines[i] = i ? &scenarios[i - 1].machine : recorded;
+    size_t groups = count / LANES + 1;
+    struct replay **replays = xcalloc(groups, sizeof(struct replay *));
+    for (size_t i = 0; i < groups; i++)
+        replays[i] = replay_create(recorded, machines + i * LANES, (int)min_u64(count + 1 - i * LANES, LANES), graph);
     struct node *nodes;
     for (size_t length; (length = graph_next(graph, &nodes));)
-        for (size_t i = 0; i <= count; i++)
+        for (size_t i = 0; i < groups; i++)
             replay_nodes(replays[i], nodes, length);
     int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle;
-    for (size_t i = 0; i <= count; i++) {
-        *(i ? &cycles[i - 1] : unchanged) = max_i64(0, replay_last_commit(replays[i]) + offset);
+    for (size_t i = 0; i <= count; i++)
+        *(i ? &cycles[i - 1] : unchanged) =
+            max_i64(0, replay_last_commit(replays[i / LANES], (int)(i % LANES)) + offset);
+    for (size_t i = 0; i < groups; i++)
         replay_destroy(replays[i]);
-    }
     free(replays);
+    free(machines);
     graph_close(graph);
     return mfir_status(mfir, err);
 }
