@@ -46,6 +46,12 @@ bool mfir_has(const struct mfir *mfir, int relation, int column)
     return range.low <= range.high;
 }
 
+struct mfir_filter mfir_range(const struct mfir *mfir, int relation, int column)
+{
+    struct value_range range = store_range(mfir, relation, column);
+    return (struct mfir_filter){column, range.low, range.high};
+}
+
 const char *mfir_kind_name(const struct mfir *mfir, int64_t identifier)
 {
     const json_t *kinds = json_object_get(mfir->info.description, "kinds");

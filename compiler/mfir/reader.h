@@ -49,6 +49,9 @@ struct mfir_filter {
     int64_t low, high;
 };
 
+/* The least and greatest values of a column; `low` is above `high` if it has none. */
+struct mfir_filter mfir_range(const struct mfir *mfir, int relation, int column);
+
 /* for (mfir_scan_begin(&scan, ...); mfir_scan_next(&scan);) reads scan.column[c][0 .. scan.rows), then mfir_scan_end.
  */
 struct mfir_scan {

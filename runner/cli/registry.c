@@ -21,6 +21,8 @@
     X(whatif) \
     X(diff) \
     /* other tools' formats */ \
+    X(import) \
+    X(export) \
     /* the program itself */ \
     X(schema) \
     X(help)

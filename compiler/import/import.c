@@ -1,0 +1,152 @@
+#include "common/alloc.h"
+#include "common/elf.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "compiler/import/importer.h"
+#include "compiler/mfir/invariants.h"
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct log_format *const formats[] = {&kanata_format, &o3pipeview_format};
+
+static bool check_directory(const char *directory, struct error *err)
+{
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return errno == ENOENT || error_system(err, ERROR_INPUT, errno, "cannot use %s", directory);
+    bool empty = true;
+    for (const struct dirent *entry; empty && (entry = readdir(listing));)
+        empty = !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
+    closedir(listing);
+    return empty || error_set(err, "%s is not empty; import into a new directory", directory);
+}
+
+static bool check_program(const char *path, struct error *err)
+{
+    struct elf_image image;
+    if (!path)
+        return true;
+    if (!elf_read(&image, path, err))
+        return false;
+    elf_release(&image);
+    return true;
+}
+
+/* gem5 mixes its records with other output, so any number of lines may come first. */
+static const struct log_format *recognise(struct importer *importer, char **line, struct error *err)
+{
+    size_t length;
+    while ((*line = input_line(importer->input, &length)) && strlen(*line) == length)
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            if (formats[i]->recognise(*line))
+                return formats[i];
+    if (*line || input_status(importer->input, err))
+        error_format(err, ERROR_INPUT, 0, "%s is neither a Kanata log nor gem5's O3PipeView%s", importer->options->path,
+                     *line ? "; it is not text (a ChampSim trace goes to 'sim --champsim')" : "");
+    return NULL;
+}
+
+static bool read_lines(struct importer *importer, const struct log_format *format, void *reader, char *line,
+                       struct error *err)
+{
+    for (size_t length = strlen(line); line; line = input_line(importer->input, &length))
+        if (!(strlen(line) == length ? format->read_line(reader, line, err)
+                                     : error_set(err, "the line holds a NUL byte")))
+            return error_wrap(err, "%s:%" PRIu64, importer->options->path, input_line_number(importer->input));
+    return input_status(importer->input, err);
+}
+
+static bool read_log(struct importer *importer, struct error *err)
+{
+    const struct import_options *options = importer->options;
+    char *line;
+    const struct log_format *format = recognise(importer, &line, err);
+    void *reader = format ? format->create(importer, err) : NULL;
+    if (!reader)
+        return false;
+    json_object_set_new(importer->description, "source", json_string(format->name));
+    bool ok = read_lines(importer, format, reader, line, err);
+    if (!ok && options->allow_incomplete) {
+        importer_note(importer, "the rest of the log is left out: %s", err->text);
+        json_object_set_new(importer->description, "status", json_string("prefix"));
+        ok = true;
+    } else if (!ok) {
+        size_t used = strlen(err->text);
+        snprintf(err->text + used, sizeof err->text - used, " (--allow-incomplete keeps what comes before)");
+    }
+    ok = ok && (format->finish(reader, err) || error_wrap(err, "%s", options->path));
+    format->destroy(reader);
+    if (ok && !importer->retired)
+        return error_set(err, "%s: no instruction retires in this %s log", options->path, format->name);
+    if (ok && options->width && options->width < importer->largest_group)
+        return error_set(err, "--width is %" PRId64 ", but %s dispatches %" PRId64 " instructions in one cycle",
+                         options->width, options->path, importer->largest_group);
+    return ok;
+}
+
+static bool annotate(struct mfir *mfir, const void *context, struct error *err)
+{
+    const struct importer *importer = context;
+    if (!invariants_check(mfir, err)) {
+        err->kind = ERROR_INPUT;
+        return error_wrap(err, "%s is not the log of one in-order retirement", importer->options->path);
+    }
+    return software_build(mfir, importer->options->elf_path, &importer->texts, err);
+}
+
+static bool convert(struct importer *importer, struct error *err)
+{
+    importer->writer = mfir_writer_create(importer->options->run_directory, 0, err);
+    if (!importer->writer)
+        return false;
+    importer->inference = inference_create(importer->writer);
+    bool ok = read_log(importer, err);
+    inference_finish(importer->inference);
+    if (!ok) {
+        mfir_writer_abandon(importer->writer);
+        return false;
+    }
+    if (importer->options->width)
+        json_object_set_new(importer->description, "width", json_integer(importer->options->width));
+    if (importer->incomplete)
+        importer_note(importer, "%" PRId64 " instructions neither retire nor are squashed in the log, and are left out",
+                      importer->incomplete);
+    json_object_set(importer->description, "notes", importer->notes);
+    return mfir_writer_finish(importer->writer, importer->description, &(struct mfir_annotation){annotate, importer},
+                              err);
+}
+
+static json_t *summarise(const struct importer *importer)
+{
+    return json_pack("{ss sO sI sI sI sO* sO}", "schema", "microflow-import/1", "format",
+                     json_object_get(importer->description, "source"), "retired", (json_int_t)importer->retired,
+                     "squashed", (json_int_t)importer->squashed, "incomplete", (json_int_t)importer->incomplete,
+                     "period_ticks", json_object_get(importer->description, "period_ticks"), "notes", importer->notes);
+}
+
+json_t *import_log(const struct import_options *options, struct error *err)
+{
+    if (!check_directory(options->run_directory, err) || !check_program(options->elf_path, err))
+        return NULL;
+    struct importer importer = {options, input_open(options->path, err), .last_seq = -1};
+    if (!importer.input)
+        return NULL;
+    bool existed = path_exists(options->run_directory);
+    importer.description = json_pack("{sb}", "inferred", true);
+    importer.notes = json_array();
+    json_t *summary = convert(&importer, err) ? summarise(&importer) : NULL;
+    if (!summary && !existed)
+        rmdir(options->run_directory);
+    for (size_t i = 0; i < importer.texts.addresses.count; i++)
+        free(importer.texts.texts[i]);
+    free(importer.texts.texts);
+    numbering_release(&importer.texts.addresses);
+    free(importer.operands);
+    json_decref(importer.description);
+    json_decref(importer.notes);
+    input_close(importer.input);
+    return summary;
+}

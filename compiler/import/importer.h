@@ -1,0 +1,49 @@
+/* What the readers of the log formats share. */
+#ifndef COMPILER_IMPORT_IMPORTER_H
+#define COMPILER_IMPORT_IMPORTER_H
+
+#include "common/input.h"
+#include "compiler/import/import.h"
+#include "compiler/import/infer.h"
+#include "compiler/software/build.h"
+#include <inttypes.h>
+
+enum { IMPORT_TEXT_BYTES = 128 };
+#define IMPORT_LIMIT_CYCLE (INT64_C(1) << 61)
+#define IMPORT_LIMIT_SEQ ((INT64_C(1) << MFIR_KIND_SHIFT) - 1)
+
+struct importer {
+    const struct import_options *options;
+    struct input *input;
+    struct mfir_writer *writer;
+    struct inference *inference;
+    struct software_texts texts;
+    struct operands *operands; /* of each text */
+    size_t text_capacity, operand_capacity;
+    json_t *description, *notes;
+    int64_t retired, squashed, incomplete;
+    int64_t last_seq;
+    int64_t group_cycle, group, largest_group; /* of instructions that are dispatched together */
+};
+
+/* A reader takes the log a line at a time. `finish` hands on what it still holds. */
+struct log_format {
+    const char *name;
+    bool (*recognise)(const char *line);
+    void *(*create)(struct importer *importer, struct error *err);
+    bool (*read_line)(void *reader, char *line, struct error *err);
+    bool (*finish)(void *reader, struct error *err);
+    void (*destroy)(void *reader);
+};
+
+extern const struct log_format o3pipeview_format, kanata_format;
+
+/* Keeps the first disassembly of each address. */
+struct operands importer_read_text(struct importer *importer, int64_t pc, const char *text);
+/* Refuses an instruction whose stages, or whose seq, are out of order. */
+bool importer_add(struct importer *importer, const struct logged_instruction *instruction, struct error *err);
+void importer_note(struct importer *importer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Reads a number that ends the text or is followed by `separator`, and moves `*text` past both. */
+bool importer_field(char **text, char separator, int base, int64_t *value);
+
+#endif
