@@ -49,8 +49,10 @@ static void add_figures(json_t *result, const struct parts *all, const json_t *r
             add_member(result, summed_keys[k], json_object_get(own, summed_keys[k]), all->parts[i].weight);
         json_object_set(json_array_get(listed, i), "cpi", json_object_get(own, "cpi"));
     }
+    json_t *first = record_file(all->parts[0].directory, RESULT_FILE);
     for (size_t k = 0; k < COUNT_OF(copied_keys); k++)
-        json_object_set(result, copied_keys[k], json_object_get(all->parts[0].record.result, copied_keys[k]));
+        json_object_set(result, copied_keys[k], json_object_get(first, copied_keys[k]));
+    json_decref(first);
     double cycles = (double)json_get_integer(result, "cycles", 0);
     double retired = (double)json_get_integer(result, "retired_instructions", 0);
     json_object_update_new(result, json_pack("{so so? so? sI so}", "reason",

@@ -73,6 +73,22 @@ void record_await(const char *directory, const char *name)
     free(path);
 }
 
+/* The machine's settings are most of a result, and parsing them would be most of the cost of a resume. A line break
+ * cannot be inside a string, so these marks find that member as json_write_file lays it out, or nothing. */
+static json_t *read_result(const char *directory)
+{
+    static const char opening[] = "\n  \"machine\": {\n", closing[] = "\n  }";
+    struct error ignored;
+    char *path = path_join(directory, RESULT_FILE), *text = file_read(path, JSON_LIMIT_BYTES, NULL, &ignored);
+    char *start = text ? strstr(text, opening) : NULL, *end = start ? strstr(start, closing) : NULL;
+    if (end)
+        memmove(start + strlen(opening) - 1, end, strlen(end) + 1);
+    json_t *result = text ? json_loads(text, 0, NULL) : NULL;
+    free(text);
+    free(path);
+    return result;
+}
+
 static bool take_verdict(struct record *record, const json_t *verdict)
 {
     int status = vocabulary_find(&status_words, json_get_text(verdict, "status", ""));
@@ -96,7 +112,7 @@ struct record record_read(const char *directory, const char *run_id, bool analys
     const char *own_id = json_get_text(record.run, "run_id", NULL);
     if (!own_id || (run_id && strcmp(own_id, run_id) != 0))
         return record;
-    record.result = record_file(directory, RESULT_FILE);
+    record.result = read_result(directory);
     if (!record.result && !record_has(directory, RESULT_FILE)) {
         take_unfinished(&record, "the simulation did not finish");
     } else if (strcmp(json_get_text(record.result, "run_id", ""), own_id) != 0 ||

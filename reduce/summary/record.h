@@ -15,7 +15,7 @@
 
 struct record {
     json_t *run;    /* run.json: run_id, trace, budget, replay, and the failure of a stage after the simulation */
-    json_t *result; /* null unless the simulation ended */
+    json_t *result; /* null unless the simulation ended; it may lack "machine" */
     bool simulated; /* with a good status */
     enum status status;
     const char *reason; /* borrowed from the two files; "" when there is none */

@@ -60,8 +60,6 @@ static json_t *take_figures(const json_t *result)
     for (size_t i = 0; i < COUNT_OF(simulated_keys); i++)
         json_object_set(figures, simulated_keys[i], json_object_get(result, simulated_keys[i]));
     json_object_del(figures, "observations");
-    json_object_set(figures, "frequency_mhz",
-                    json_object_get(json_object_get(result, "machine"), "core.frequency_mhz"));
     json_object_set(figures, "regions", json_object_get(result, "region_count"));
     return figures;
 }

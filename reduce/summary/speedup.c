@@ -29,9 +29,7 @@ static double figure(const struct results_run *run, const char *key)
 static double cycle_time(const struct results_run *run)
 {
     const char *basis = json_get_text(run->figures, "clock_basis", "");
-    if (!strcmp(basis, "certified"))
-        return figure(run, "period_ticks");
-    return !strcmp(basis, "declared") && figure(run, "frequency_mhz") > 0 ? 1 / figure(run, "frequency_mhz") : 0;
+    return !strcmp(basis, "certified") || !strcmp(basis, "declared") ? figure(run, "period_ticks") : 0;
 }
 
 static bool compares_in_time(const struct results_run *run, const struct results_run *base)

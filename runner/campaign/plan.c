@@ -119,14 +119,7 @@ static bool add_run(struct plan *plan, size_t benchmark, size_t machine, struct 
     if (run->options)
         json_object_update_missing_new(run->options, json_pack("{si}", "max_output_mib", PLAN_USUAL_OUTPUT_MIB));
     bool ok = run->options && (has(run, "command") ? resolve_external(plan, run, err) : resolve_ours(plan, run, err));
-    if (!ok || !add_extras(run, err))
-        return campaign_blame_run(campaign, benchmark, machine, err);
-    /* A large campaign would otherwise hold every setting once for each run. */
-    if (benchmark && json_equal(run->settings, plan->runs[machine].settings)) {
-        json_decref(run->settings);
-        run->settings = json_incref(plan->runs[machine].settings);
-    }
-    return true;
+    return (ok && add_extras(run, err)) || campaign_blame_run(campaign, benchmark, machine, err);
 }
 
 struct plan *plan_load(const char *campaign_path, struct error *err)

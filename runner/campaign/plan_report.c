@@ -73,11 +73,11 @@ struct table *plan_to_table(const struct plan *plan)
                   cell_integer(simulations(run)), cell_text(run->traced ? "yes" : "no"),
                   mib > 0 ? cell_integer((int64_t)mib) : cell_null());
     }
-    table_note(table, "%s: %zu benchmarks on %zu machines make %zu runs, and about %.0f MiB", plan->campaign->name,
+    table_note(table, "%s: %zu x %zu = %zu runs (benchmarks x machines), about %.0f MiB on disk", plan->campaign->name,
                plan->campaign->benchmarks.count, plan->campaign->machines.count, plan->run_count,
                ceil((double)plan_disk_bytes(plan) / 0x1p20));
     if (unknown)
-        table_note(table, "%zu traced runs of unknown length add about %d bytes for each instruction", unknown,
+        table_note(table, "traces of unknown length (%zu) add about %d bytes for each instruction", unknown,
                    MFIR_BYTES_AN_INSTRUCTION);
     return table;
 }

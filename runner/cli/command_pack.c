@@ -35,7 +35,9 @@ static bool is_in_a_run(const char *relative, const char *name)
 static bool keep(const char *relative, void *context)
 {
     const struct invocation *call = context;
-    if (matches(".lock*", relative) || matches("superseded", relative) ||
+    if (matches("runs/*", relative) || matches("runs/*/*", relative))
+        return true;
+    if (record_is_temporary(relative) || matches(".lock*", relative) || matches("superseded", relative) ||
         matches("checkpoints/*/*.checkpoint", relative) || is_in_a_run(relative, "work"))
         return false;
     return !options_flag(call->options, "no_mfir") ||

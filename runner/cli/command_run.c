@@ -63,7 +63,7 @@ static bool claim_results(struct campaign_run *run, struct error *err)
               shelf_arrange(run->plan, run->absolute, &superseded, err);
     json_decref(resolved);
     if (superseded)
-        fprintf(stderr, "%zu runs whose inputs have changed are now in %s/superseded\n", superseded, run->directory);
+        fprintf(stderr, "runs whose inputs have changed (%zu) are now in %s/superseded\n", superseded, run->directory);
     return ok;
 }
 
@@ -73,7 +73,7 @@ static void work(struct campaign_run *run)
         launch_create(run->plan, run->absolute, run->transport, json_get_integer(run->call->options, "memory_mib", 0));
     size_t left = launch_progress(launch).runs;
     if (left < run->plan->run_count)
-        fprintf(stderr, "%zu runs are done already, ", run->plan->run_count - left);
+        fprintf(stderr, "%zu done already, ", run->plan->run_count - left);
     fprintf(stderr, "%zu to do, %d tasks at a time\n", left, run->transport->slot_count);
     if (left)
         cli_refresh_summary(run->directory);

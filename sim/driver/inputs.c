@@ -22,7 +22,7 @@ struct executable {
 };
 
 struct input_cache {
-    json_t *hashes, *certificates, *assumed;
+    json_t *hashes, *machines, *certificates, *assumed;
     struct executable *executables;
 };
 
@@ -30,6 +30,7 @@ struct input_cache *input_cache_create(void)
 {
     struct input_cache *cache = xcalloc(1, sizeof *cache);
     cache->hashes = json_object();
+    cache->machines = json_object();
     cache->certificates = json_object();
     return cache;
 }
@@ -48,6 +49,7 @@ void input_cache_destroy(struct input_cache *cache)
     json_decref(cache->hashes);
     json_decref(cache->certificates);
     json_decref(cache->assumed);
+    json_decref(cache->machines);
     free(cache);
 }
 
@@ -203,22 +205,51 @@ json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind 
     return hash;
 }
 
-const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err)
+static struct executable *find_executable(const struct input_cache *cache, const char *path)
 {
     struct executable *found = cache->executables;
     while (found && strcmp(found->path, path) != 0)
         found = found->next;
+    return found;
+}
+
+static struct executable *add_executable(struct input_cache *cache, const char *path, struct elf_image image)
+{
+    struct executable *added = xmalloc(sizeof *added);
+    *added =
+        (struct executable){cache->executables, xstrdup(path), hash_text(XXH3_128bits(image.data, image.bytes)), image};
+    return cache->executables = added;
+}
+
+/* A file's path is absolute, so it cannot be taken for a kernel's parameters. */
+const struct elf_image *input_kernel(struct input_cache *cache, const struct kernel *kernel, struct error *err)
+{
+    char *key = xformat("%s %u %u %u %u %u %s", kernel->name, kernel->passes, kernel->size, kernel->seed,
+                        kernel->distance, kernel->branch_spacing, kernel->pattern ? kernel->pattern : "");
+    struct executable *found = find_executable(cache, key);
+    struct elf_image image;
+    if (!found && kernel_build(kernel, &image, err))
+        found = add_executable(cache, key, image);
+    free(key);
+    return found ? &found->image : NULL;
+}
+
+const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err)
+{
+    struct executable *found = find_executable(cache, path);
     if (!found) {
         struct elf_image image;
         if (!require_file(path, err) || !elf_read(&image, path, err))
             return NULL;
-        found = xmalloc(sizeof *found);
-        *found = (struct executable){cache->executables, xstrdup(path),
-                                     hash_text(XXH3_128bits(image.data, image.bytes)), image};
-        cache->executables = found;
+        found = add_executable(cache, path, image);
     }
     *hash = found->hash;
     return &found->image;
+}
+
+json_t *input_machines(struct input_cache *cache)
+{
+    return cache->machines;
 }
 
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate)

@@ -5,6 +5,7 @@
 #include "common/elf.h"
 #include "sim/driver/driver.h"
 #include "sim/inorder/config.h"
+#include "sim/workload/kernels.h"
 
 enum input_kind {
     INPUT_PLAIN,
@@ -15,7 +16,10 @@ enum input_kind {
 /* Everything returned belongs to the cache. A hash is a JSON string, XXH3-128 in hexadecimal. */
 json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind kind, struct error *err);
 const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err);
+const struct elf_image *input_kernel(struct input_cache *cache, const struct kernel *kernel, struct error *err);
 json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config);
+/* An object in which the driver keeps each machine that it has resolved. */
+json_t *input_machines(struct input_cache *cache);
 /* For a cache that serves one core only, whose certificate another process has made. Null assumes nothing. */
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate);
 

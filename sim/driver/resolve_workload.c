@@ -71,7 +71,7 @@ static bool resolve_elf(struct run_plan *plan, struct input_cache *cache, struct
     return setup->in_order || setup->image->xlen == 32 ? resolve_bare_elf(plan, err) : resolve_linux(plan, cache, err);
 }
 
-static bool resolve_kernel(struct run_plan *plan, struct error *err)
+static bool resolve_kernel(struct run_plan *plan, struct input_cache *cache, struct error *err)
 {
     struct run_setup *setup = plan->setup;
     struct kernel *kernel = &setup->kernel;
@@ -87,7 +87,7 @@ static bool resolve_kernel(struct run_plan *plan, struct error *err)
         json_object_set_new(plan->options, "pattern", json_string("alternating"));
     kernel->pattern = plan_text(plan, "pattern");
     setup->verdict = (struct bare_verdict){.ending = TRAP_EBREAK, .kernel = kernel};
-    return kernel_build(kernel, &setup->assembled, err);
+    return (setup->image = input_kernel(cache, kernel, err));
 }
 
 static bool resolve_source(struct run_plan *plan, struct input_cache *cache, struct error *err)
@@ -100,10 +100,10 @@ static bool resolve_source(struct run_plan *plan, struct input_cache *cache, str
     setup->kind = WORKLOAD_BARE;
     if (plan_has(plan, "elf"))
         return resolve_elf(plan, cache, err);
-    setup->image = &setup->assembled;
     if (plan_has(plan, "workload"))
-        return resolve_kernel(plan, err);
+        return resolve_kernel(plan, cache, err);
     const struct fixed_program *program = fixed_program((unsigned)plan_count(plan, "program", 0));
+    setup->image = &setup->assembled;
     setup->verdict.ending = program->ending;
     return assemble(&setup->assembled, program->source, err);
 }

@@ -47,7 +47,7 @@ def measure_many(directory):
     start = time.monotonic()
     done, resume_cpu = cpu_seconds(run, campaign, results, ranks=2)
     resume = time.monotonic() - start
-    assert f"{runs} runs are done already" in done.stderr
+    assert f"{runs} done already" in done.stderr
     entries = sum(len(folders) + len(files) for _, folders, files in os.walk(results))
     print(f"{runs} runs: {1000 * total / runs:.1f} ms of CPU each (target {TARGET_RUN_MS}), {1000 * leader / runs:.2f} ms of it "
           f"in rank 0; {entries / runs:.1f} files and {int(call('du', '-sk', results).stdout.split()[0]) / runs:.0f} KiB each")

@@ -98,7 +98,7 @@ class Resuming(CampaignCase):
         before = stamps(self.results)
         swapped = [{"name": "little", "machine": "golden-cove"}, {"name": "renamed", "machine": "small"},
                    {"name": "new", "set": {"core.width": 2}}]
-        self.assertIn("6 runs are done already, 3 to do", self.launch(KERNELS[::-1], swapped).stderr)
+        self.assertIn("6 done already, 3 to do", self.launch(KERNELS[::-1], swapped).stderr)
         after = stamps(self.results)
         self.assertEqual((after["sort/little"], after["sort/renamed"]), (before["sort/big"], before["sort/little"]))
 
@@ -150,6 +150,13 @@ class Clocks(CampaignCase):
         kept = json.loads((self.results / "runs/sort/advanced/clock.json").read_text())
         self.assertEqual(kept, json.loads(microflow("clock", "--core", "advanced", "--period", kept["period_ticks"]).stdout))
 
+    def test_machines_with_different_frequencies_are_compared_in_time(self):
+        self.launch(KERNELS[:1], [{"name": "m", "set": {"core.frequency_mhz": [1000, 3000]}}])
+        slow, fast = (int(row["cycles"]) for row in rows(self.results, "runs"))
+        row = rows(self.results, "speedup")[1]
+        self.assertEqual(row["basis"], "time")
+        self.assertAlmostEqual(float(row["speedup"]), 3 * slow / fast)
+
     def test_a_period_must_be_stated_and_safe(self):
         self.assert_preflight_refuses('must state its "period"', KERNELS, [{"name": "m", "core": "single"}])
         for fidelity in ("behavioral", "reference"):
@@ -196,7 +203,7 @@ class ExternalMachines(CampaignCase):
             self.assertEqual(ours, theirs)
             self.assertNotEqual(ours, wider)
         write_script(self.directory / "other", OTHER_SIMULATOR + "# changed\n")
-        self.assertIn("1 runs are done already, 2 to do", self.launch(KERNELS[1:2], machines, defaults={"trace": True}).stderr)
+        self.assertIn("1 done already, 2 to do", self.launch(KERNELS[1:2], machines, defaults={"trace": True}).stderr)
 
     def test_it_is_budgeted_and_judged(self):
         write_script(self.directory / "other", OTHER_SIMULATOR)

@@ -52,7 +52,7 @@ class Preflight(CampaignCase):
         done = run(write_campaign(self.directory, KERNELS[:1], machines), self.results, "--dry-run", "--format", "json")
         self.assertEqual([row["machine"] for row in json.loads(done.stdout)],
                          [f"m+core.rob={rob}+l1d.mshrs={mshrs}" for rob in (64, 128) for mshrs in (4, 8)])
-        self.assertRegex(done.stderr, r"make 4 runs, and about \d+ MiB")
+        self.assertRegex(done.stderr, r"= 4 runs.*about \d+ MiB")
         self.assertFalse(self.results.exists())
 
     def test_files_work_as_editors_save_them(self):

@@ -61,7 +61,7 @@ if INSIDE_SLURM:
             gate.touch()
             wait_until(lambda: self.describe(job)["JobState"] in ("COMPLETED", "FAILED"), "the job ends", 180)
             self.assertEqual(self.describe(job)["ExitCode"], "0:0", log.read_text())
-            self.assertRegex(log.read_text(), r"(?s)2 tasks at a time.*stopped with work left.*1 runs are done already")
+            self.assertRegex(log.read_text(), r"(?s)2 tasks at a time.*stopped with work left.*1 done already")
             self.assertEqual(set(statuses(self.results).values()), {"passed"})
             self.assertEqual(stamps(self.results)["free/other"], before["free/other"])
 
