@@ -1,0 +1,151 @@
+/* Whatever is written is read back, by every means of access. */
+#include "common/alloc.h"
+#include "common/number.h"
+#include "compiler/mfir/invariants.h"
+#include "compiler/mfir/writer.h"
+#include "tests/support/check.h"
+#include <stdlib.h>
+
+enum { ROWS = 70001 };
+
+/* Stretches of nulls, of small steps, of wild values and of all three mixed, some longer than a chunk. */
+static int64_t *random_rows(uint64_t seed)
+{
+    int64_t *rows = xcalloc(ROWS * REQUESTS_COLUMNS, sizeof *rows);
+    for (size_t column = 0; column < REQUESTS_COLUMNS; column++) {
+        uint64_t style = 0, left = 0, value = 0;
+        for (size_t row = 0; row < ROWS; row++) {
+            if (!left--) {
+                style = random_next(&seed) % 4;
+                left = random_next(&seed) % (UINT64_C(2) << random_next(&seed) % 17);
+            }
+            uint64_t kind = style == 3 ? random_next(&seed) % 3 : style;
+            value = kind == 1 ? value % 4096 + random_next(&seed) % 300 - 150
+                              : random_next(&seed) >> random_next(&seed) % 64;
+            rows[row * REQUESTS_COLUMNS + column] = kind ? (int64_t)value : MFIR_NULL;
+        }
+    }
+    return rows;
+}
+
+static struct mfir *store(int relation, const int64_t *rows, size_t count, uint64_t shard_rows,
+                          const json_t *description)
+{
+    struct error err;
+    const char *run = check_scratch_path("run");
+    struct mfir_writer *writer = mfir_writer_create(run, shard_rows, &err);
+    REQUIRE_OK(writer, &err);
+    for (size_t row = 0; row < count; row++)
+        mfir_writer_add(writer, relation, rows + row * (size_t)mfir_relations[relation].column_count);
+    REQUIRE_OK(mfir_writer_finish(writer, description, NULL, &err), &err);
+    struct mfir *mfir = mfir_open(run, &err);
+    REQUIRE_OK(mfir, &err);
+    return mfir;
+}
+
+static void check_scan(struct mfir *mfir, const int64_t *rows, bool reverse)
+{
+    struct mfir_scan scan;
+    int64_t seen = 0, wrong = 0;
+    mfir_scan_begin(&scan, mfir, MFIR_REQUESTS, UINT64_MAX);
+    if (reverse)
+        mfir_scan_reverse(&scan);
+    for (; mfir_scan_next(&scan); seen += (int64_t)scan.rows) {
+        CHECK_EQUAL(scan.first_row, reverse ? ROWS - seen - (int64_t)scan.rows : seen);
+        for (size_t i = 0; i < scan.rows * REQUESTS_COLUMNS; i++)
+            wrong += scan.column[i % REQUESTS_COLUMNS][i / REQUESTS_COLUMNS] !=
+                     rows[(size_t)scan.first_row * REQUESTS_COLUMNS + i];
+    }
+    mfir_scan_end(&scan);
+    CHECK_EQUAL(seen, ROWS);
+    CHECK_EQUAL(wrong, 0);
+}
+
+static void check_look_ups(struct mfir *mfir, const int64_t *rows, uint64_t *seed)
+{
+    int column = (int)(random_next(seed) % REQUESTS_COLUMNS);
+    int64_t row = (int64_t)(random_next(seed) % ROWS), value = rows[row * REQUESTS_COLUMNS + column], first = -1,
+            equal = 0;
+    CHECK_EQUAL(mfir_value(mfir, MFIR_REQUESTS, row, column), value);
+    for (int64_t other = ROWS; value != MFIR_NULL && other-- > 0;) {
+        first = rows[other * REQUESTS_COLUMNS + column] == value ? other : first;
+        equal += first == other;
+    }
+    CHECK_EQUAL(mfir_find(mfir, MFIR_REQUESTS, column, value), first);
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, mfir, MFIR_REQUESTS, MFIR_COLUMN(column));
+    mfir_scan_filter(&scan, (struct mfir_filter){column, value, value});
+    while (value != MFIR_NULL && mfir_scan_next(&scan))
+        for (size_t i = 0; i < scan.rows; i++)
+            equal -= scan.column[column][i] == value;
+    mfir_scan_end(&scan);
+    CHECK_EQUAL(equal, 0);
+}
+
+TEST(random_columns_come_back_for_any_size_of_shard)
+{
+    static const uint64_t shard_rows[] = {0, 32768, 33000, 4099};
+    for (uint64_t trial = 0, seed = 7; trial < COUNT_OF(shard_rows); trial++) {
+        int64_t *rows = random_rows(trial);
+        struct mfir *mfir = store(MFIR_REQUESTS, rows, ROWS, shard_rows[trial], NULL);
+        check_scan(mfir, rows, false);
+        check_scan(mfir, rows, true);
+        for (int i = 0; i < 60; i++)
+            check_look_ups(mfir, rows, &seed);
+        struct error err;
+        REQUIRE_OK(mfir_status(mfir, &err), &err);
+        mfir_close(mfir);
+        free(rows);
+    }
+}
+
+/* Three instructions, of which the first two dispatch together, with one value changed. */
+static struct mfir *store_three(int changed_column, int64_t value, const json_t *description)
+{
+    int64_t rows[3][INSN_COLUMNS];
+    for (int64_t i = 0; i < 3; i++) {
+        mfir_row_clear(rows[i], INSN_COLUMNS);
+        rows[i][INSN_SEQ] = i;
+        rows[i][INSN_FETCH] = 10;
+        rows[i][INSN_DISPATCH] = 12 + i / 2;
+        rows[i][INSN_ISSUE] = 15 + i;
+        rows[i][INSN_WRITEBACK] = 16 + i;
+        rows[i][INSN_COMMIT] = 20;
+    }
+    rows[2][changed_column] = value;
+    return store(MFIR_RETIRED, rows[0], 3, 2, description);
+}
+
+TEST(what_a_description_leaves_out_is_measured)
+{
+    struct mfir *mfir = store_three(INSN_PC, 4, NULL);
+    const struct mfir_info *info = mfir_info(mfir);
+    CHECK_EQUAL(info->start_cycle, 10);
+    CHECK_EQUAL(info->end_cycle, 21);
+    CHECK_EQUAL(info->width, 2);
+    CHECK_EQUAL(info->min_issue_cycles, 3);
+    CHECK_EQUAL(info->min_commit_cycles, 2);
+    struct error err;
+    REQUIRE_OK(invariants_check(mfir, &err), &err);
+    mfir_close(mfir);
+}
+
+static void check_broken(struct mfir *mfir, const char *message)
+{
+    struct error err = {0};
+    CU_ASSERT(!invariants_check(mfir, &err));
+    CHECK_CONTAINS(err.text, message);
+    mfir_close(mfir);
+}
+
+TEST(each_invariant_can_fail)
+{
+    check_broken(store_three(INSN_ISSUE, 11, NULL), "row 2 of retired: issue_cycle (11) comes before dispatch_cycle");
+    check_broken(store_three(INSN_PRODUCER2, 2, NULL), "producer2 (2) is not older than seq");
+    check_broken(store_three(INSN_SEQ, 1, NULL), "instructions retire in order");
+    check_broken(store_three(INSN_COMMIT, 19, NULL), "comes before that of the row before");
+    check_broken(store_three(INSN_UNIT, UNIT_COUNT, NULL), "is out of range");
+    json_t *narrow = json_pack("{si si si}", "width", 1, "start_cycle", 12, "end_cycle", 14);
+    check_broken(store_three(INSN_PC, 4, narrow), "fill 3 slots, but width x cycles is 2");
+    json_decref(narrow);
+}
