@@ -110,6 +110,7 @@ bool table_write_file(const struct table *table, enum table_format format, const
 /* A cell as the terminal shows it, without control characters. The caller frees it. */
 char *cell_display(struct cell cell);
 
+json_t *cell_to_json(struct cell cell);
 /* An array of objects, one a row, and back. A member that a row lacks is null. */
 json_t *table_to_json(const struct table *table);
 struct table *table_from_json(const json_t *rows, const struct table_column *columns, size_t column_count,

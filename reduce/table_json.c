@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *cell_to_json(struct cell cell)
+json_t *cell_to_json(struct cell cell)
 {
     switch (cell.type) {
     case CELL_INTEGER:

@@ -8,6 +8,7 @@
 /* Occupancy is built for one span at a time, which bounds memory whatever the order of the rows. */
 enum { BIN_CYCLES = 256, SPAN_BINS = 2048, SPAN_CYCLES = BIN_CYCLES * SPAN_BINS };
 enum { RIGHT, WRONG, PATHS };
+enum { SAMPLES = 200 };
 
 struct span {
     struct interval cycles;
@@ -27,6 +28,8 @@ struct correlation {
 struct totals {
     int64_t inserts[PATHS], seen[PATHS], entry_cycles[PATHS], displaced;
     struct correlation dispatch_delay, iq_wait;
+    struct table *samples; /* or null */
+    int64_t sample_cycles, next_sample_cycle;
 };
 
 static void correlate(struct correlation *c, double x, double y)
@@ -83,6 +86,16 @@ static void mark_relation(struct analysis *analysis, struct span *span, int rela
     mfir_scan_end(&scan);
 }
 
+static void add_bin(struct totals *totals, int64_t from, double wrong, double dispatch_delay, double iq_wait)
+{
+    correlate(&totals->dispatch_delay, wrong, dispatch_delay);
+    correlate(&totals->iq_wait, wrong, iq_wait);
+    if (!totals->samples || from < totals->next_sample_cycle)
+        return;
+    totals->next_sample_cycle = from + totals->sample_cycles;
+    TABLE_ROW(totals->samples, cell_integer(from), cell_real(wrong), cell_real(dispatch_delay), cell_real(iq_wait));
+}
+
 static void sweep(const struct span *span, struct totals *totals)
 {
     int64_t held[PATHS] = {0}, wrong_in_bin = 0, cycles = interval_length(span->cycles);
@@ -101,10 +114,10 @@ static void sweep(const struct span *span, struct totals *totals)
         if ((cycle + 1) % BIN_CYCLES)
             continue;
         double count = (double)span->bins[cycle / BIN_CYCLES].instructions, wrong = (double)wrong_in_bin / BIN_CYCLES;
-        if (count > 0) {
-            correlate(&totals->dispatch_delay, wrong, (double)span->bins[cycle / BIN_CYCLES].dispatch_delay / count);
-            correlate(&totals->iq_wait, wrong, (double)span->bins[cycle / BIN_CYCLES].iq_wait / count);
-        }
+        if (count > 0)
+            add_bin(totals, span->cycles.from + cycle + 1 - BIN_CYCLES, wrong,
+                    (double)span->bins[cycle / BIN_CYCLES].dispatch_delay / count,
+                    (double)span->bins[cycle / BIN_CYCLES].iq_wait / count);
         wrong_in_bin = 0;
     }
 }
@@ -131,14 +144,13 @@ static void add_figures(const struct totals *totals, int64_t cycles, struct tabl
                "right-path dispatches that found a wrong-path entry in the queue");
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+/* False, with a note, if the source lacks what it needs. */
+static bool measure(struct analysis *analysis, struct table *table, struct totals *totals)
 {
-    (void)err;
     if (analysis_lacks_wrong_path(analysis, table) ||
         analysis_lacks(analysis, table, MFIR_RETIRED,
                        MFIR_COLUMN(INSN_FETCH) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(INSN_ISSUE)))
-        return true;
-    struct totals totals = {0};
+        return false;
     struct span *span = xmalloc(sizeof *span);
     for (int64_t from = analysis->window.from; from < analysis->window.to; from += SPAN_CYCLES) {
         span->cycles = interval_clip((struct interval){from, from + SPAN_CYCLES}, analysis->window);
@@ -146,13 +158,47 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
         memset(span->bins, 0, sizeof span->bins);
         mark_relation(analysis, span, MFIR_RETIRED);
         mark_relation(analysis, span, MFIR_SQUASHED);
-        sweep(span, &totals);
+        sweep(span, totals);
     }
     free(span);
-    add_figures(&totals, interval_length(analysis->window), table);
+    return true;
+}
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    (void)err;
+    struct totals totals = {0};
+    if (measure(analysis, table, &totals))
+        add_figures(&totals, interval_length(analysis->window), table);
     return true;
 }
 
 static const struct table_column columns[] = FIGURE_COLUMNS;
 
 MODULE(iq_occupancy, columns, 0, run, "issue-queue entries by path, and their correlation with right-path delay");
+
+static void note_coefficient(struct table *table, const char *what, const struct correlation *correlation)
+{
+    struct cell r = coefficient(correlation);
+    if (r.type != CELL_NULL)
+        table_note(table, "against %s, r = %.3f over all %.0f bins", what, r.real, correlation->count);
+}
+
+static bool run_samples(struct analysis *analysis, struct table *table, struct error *err)
+{
+    (void)err;
+    struct totals totals = {.samples = table, .sample_cycles = interval_length(analysis->window) / SAMPLES + 1};
+    measure(analysis, table, &totals);
+    note_coefficient(table, "dispatch delay", &totals.dispatch_delay);
+    note_coefficient(table, "IQ wait", &totals.iq_wait);
+    return true;
+}
+
+static const struct table_column sample_columns[] = {
+    {"from_cycle", CELL_INTEGER, "first cycle of the bin"},
+    {"wrong_path_entries", CELL_REAL, "mean entries that the wrong path holds"},
+    {"dispatch_delay", CELL_REAL, "the right path's mean cycles from fetch to dispatch, beyond the least"},
+    {"iq_wait", CELL_REAL, "the same from dispatch to issue"},
+};
+
+MODULE(iq_samples, sample_columns, 0, run_samples, "up to 200 of iq_occupancy's 256-cycle bins, evenly spaced");

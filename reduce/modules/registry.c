@@ -9,10 +9,10 @@
     X(diagnosis) \
     X(tma) X(tma_by_function) X(tma_by_pc) X(tma_over_time) \
     X(symptoms) X(pics) \
-    X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) \
-    X(chain) X(holders) X(evictions) \
-    X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(ras_cascade) X(bursts) X(tma_instructions) \
-    X(mispredict_cost) \
+    X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) X(hot_code) \
+    X(chain) X(chain_stages) X(holders) X(evictions) \
+    X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(iq_samples) X(ras_cascade) X(bursts) \
+    X(tma_instructions) X(mispredict_density) X(mispredict_cost) \
     X(suggestions)
 /* clang-format on */
 

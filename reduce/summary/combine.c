@@ -59,6 +59,7 @@ static void add_figures(json_t *result, const struct parts *all, const json_t *r
                                              json_sprintf("estimated from %zu weighted regions", all->count), "cpi",
                                              json_real(cycles / retired), "ipc", json_real(retired / cycles),
                                              "region_count", (json_int_t)all->count, "regions", listed));
+    json_object_set_new(result, "diagnosed_region", json_integer((json_int_t)all->heaviest + 1));
 }
 
 /* How the rows of one module's tables merge. */

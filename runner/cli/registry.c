@@ -7,6 +7,7 @@
     X(run) \
     X(status) \
     X(reduce) \
+    X(report) \
     X(pack) \
     /* one simulation */ \
     X(sim) \

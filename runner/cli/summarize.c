@@ -1,4 +1,5 @@
 #include "runner/cli/summarize.h"
+#include "reduce/report/report.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
 
@@ -47,16 +48,21 @@ int cli_campaign_exit_status(const struct results *results)
     return exit_status;
 }
 
+static bool write_files(const struct summary *summary, struct error *err)
+{
+    return summary_write(summary, err) && report_campaign(summary, NULL, err);
+}
+
 bool cli_summarize(struct invocation *call, const char *directory, bool show, struct error *err)
 {
     struct results *results = results_open(directory, err);
     struct summary *summary = results ? summary_create(results, err) : NULL;
-    bool ok = summary && summary_write(summary, err);
+    bool ok = summary && write_files(summary, err);
     if (ok) {
         if (show)
             show_summary(summary);
-        fprintf(stderr, "%zu of %zu runs passed; the summary is in %s/summary\n", results->good_count,
-                results->run_count, directory);
+        fprintf(stderr, "%zu of %zu runs passed; the summary is in %s/summary: open " REPORT_FILE " there\n",
+                results->good_count, results->run_count, directory);
         if (results->good_count < results->run_count)
             fprintf(stderr, "'microflow status %s' says what became of the others\n", directory);
         call->exit_status = cli_campaign_exit_status(results);
@@ -72,7 +78,7 @@ void cli_refresh_summary(const char *directory)
     struct results *results = record_has(directory, "summary") ? results_open(directory, &ignored) : NULL;
     struct summary *summary = results ? summary_create(results, &ignored) : NULL;
     if (summary)
-        summary_write(summary, &ignored);
+        write_files(summary, &ignored);
     summary_destroy(summary);
     results_close(results);
 }

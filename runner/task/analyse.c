@@ -2,6 +2,7 @@
 #include "common/file.h"
 #include "compiler/compile.h"
 #include "reduce/modules/diagnosis.h"
+#include "reduce/report/detail.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"
 #include "runner/task/task.h"
@@ -97,7 +98,7 @@ static bool store_analysis(const json_t *task, struct analysis *analysis, struct
     if (options_flag(task, "suggests") && !store_table(analysis, directory, "suggestions", err))
         return false;
     char *text = diagnosis_text(analysis, err);
-    bool ok = text && record_write_diagnosis(directory, text, err);
+    bool ok = text && detail_store(analysis, directory, err) && record_write_diagnosis(directory, text, err);
     free(text);
     return ok;
 }

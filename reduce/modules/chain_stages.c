@@ -1,0 +1,47 @@
+/* The instructions of the chain: where each lies in the program, and when it passed each stage. */
+#include "reduce/modules/analysis.h"
+
+static void add_instruction(struct analysis *analysis, int64_t hop, int64_t seq, struct table *table)
+{
+    struct instruction at = instruction_find(analysis->mfir, seq);
+    struct stage_cycles cycles = stage_cycles_of(analysis->mfir, at);
+    int64_t pc = instruction_get(analysis->mfir, at, INSN_PC);
+    const struct software_site *site = software_site(analysis->software, pc);
+    TABLE_ROW(table, cell_integer(hop), cell_integer(seq), cell_pc(pc), cell_function(analysis, pc),
+              cell_text(site ? site->file : NULL), site && site->file ? cell_stored(site->line) : cell_null(),
+              cell_stored(software_iteration(analysis->software, seq)), cell_text(site ? site->disassembly : NULL),
+              cell_stored(instruction_get(analysis->mfir, at, INSN_FETCH)), cell_stored(cycles.dispatch),
+              cell_stored(cycles.issue), cell_stored(cycles.writeback), cell_stored(cycles.commit));
+}
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    const struct table *chain = analysis_table(analysis, "chain", err);
+    int64_t previous = MFIR_NULL;
+    for (size_t hop = 0; chain && hop < chain->row_count; hop++) {
+        int64_t seq = cell_value(table_get(chain, hop, "seq"));
+        if (seq != previous && seq != MFIR_NULL)
+            add_instruction(analysis, (int64_t)hop, seq, table);
+        previous = seq;
+    }
+    return chain;
+}
+
+static const struct table_column columns[] = {
+    {"hop", CELL_INTEGER, "its first hop in chain"},
+    {"seq", CELL_INTEGER, "the dynamic instruction"},
+    COLUMN_PC,
+    COLUMN_FUNCTION,
+    {"file", CELL_TEXT, "source file"},
+    {"line", CELL_INTEGER, "line in it"},
+    {"iteration", CELL_INTEGER, "of its innermost loop; null outside loops"},
+    {"disassembly", CELL_TEXT, "the instruction"},
+    {"fetch_cycle", CELL_INTEGER, "its bytes reach the core"},
+    {"dispatch_cycle", CELL_INTEGER, "it takes a dispatch slot"},
+    {"issue_cycle", CELL_INTEGER, "it starts to execute"},
+    {"writeback_cycle", CELL_INTEGER, "its result is ready"},
+    {"commit_cycle", CELL_INTEGER, "it retires"},
+};
+
+MODULE(chain_stages, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
+       "the chain's instructions: source line, loop iteration and the cycle of each stage");

@@ -1,0 +1,36 @@
+// The grid of benchmarks and machines, and the runs that did not pass.
+
+const GRID_PAGE_CELLS = 400;
+
+function verdictText(run) {
+  const row = run.tables.diagnosis.rows[0];
+  return row?.cause ? `${row.cause} ${percent(row.share, 0)}${row.function ? `, most in ${row.function}` : ""}` : "";
+}
+
+function statusCell(run) {
+  if (!run.good) {
+    const waiting = ["pending", "interrupted"].includes(run.status);
+    return html("td", {}, html("a", {href: run.link, class: waiting ? "waiting" : "bad", title: run.reason}, `${waiting ? "…" : "✗"} ${run.status}`));
+  }
+  const verdict = verdictText(run);
+  return html("td", {}, html("a", {href: run.link, title: verdict},
+    html("span", {}, `✓ ${run.regions ? counted(run.regions, "region") : run.status} · IPC `, html("b", {}, run.ipc?.toFixed(2) ?? "?")),
+    html("small", {}, verdict.length > 44 ? `${verdict.slice(0, 43)}…` : verdict)));
+}
+
+function statusGrid(report) {
+  const size = Math.max(1, Math.min(20, Math.floor(GRID_PAGE_CELLS / report.machines.length)));
+  const heading = ({name}) => html("th", {}, name.split(/(?=\+)/).map(part => [html("wbr"), part]), name === report.baseline && " (baseline)");
+  return pager([...groupBy(report.runs, run => run.benchmark)], size, ([benchmark]) => benchmark, page =>
+    html("div", {class: "scroll"}, html("table", {class: report.machines.length <= 2 ? "grid roomy" : "grid"},
+      html("thead", {}, html("tr", {}, html("td"), report.machines.map(heading))),
+      html("tbody", {}, page.map(([benchmark, runs]) => html("tr", {}, html("th", {}, benchmark), runs.map(statusCell))))))).element;
+}
+
+function statusSection(report) {
+  const failures = {...report.tables.runs, name: "failures", total: 0, rows: report.tables.runs.rows.filter(row => !row.run.good)};
+  return section("runs", "Runs", "Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.",
+    statusGrid(report),
+    report.details_left_out > 0 && note(`To keep this file small, ${counted(report.details_left_out, "run")} are here without their timelines and code.`),
+    failures.rows.length > 0 && [html("h3", {}, "Runs that did not pass"), dataTable(failures, ["benchmark", "machine", "status", "reason"])]);
+}

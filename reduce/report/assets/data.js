@@ -1,0 +1,78 @@
+// The data that report.c put in the page. A table here is {name, columns, rows, notes, total}, with a row an object.
+
+function decodeTable(name, encoded, meanings) {
+  const columns = encoded.columns.map(([key, type]) => ({name: key, type, meaning: meanings[name]?.[key]}));
+  const rows = encoded.rows.map(cells => {
+    const row = {};
+    columns.forEach(({name, type}, i) => row[name] = type === "text" && cells[i] != null ? encoded.words[cells[i]] : cells[i]);
+    return row;
+  });
+  return {name, columns, rows, notes: encoded.notes, total: encoded.total};
+}
+
+function decodeTables(encoded, meanings) {
+  return Object.fromEntries(Object.entries(encoded).map(([name, table]) => [name, decodeTable(name, table, meanings)]));
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+function sum(items, valueOf) {
+  return items.reduce((total, item) => total + valueOf(item), 0);
+}
+
+// The least and the greatest, without the limit that spreading puts on their number.
+function extent(values) {
+  return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+}
+
+// Names cannot hold a slash, so this identifies a run, and is also its address in the page.
+function runKey({benchmark, machine}) {
+  return `${encodeURIComponent(benchmark)}/${encodeURIComponent(machine)}`;
+}
+
+// Gives each run its row of `runs` and its own part of the other tables, and each of those rows its run.
+function joinRuns(report) {
+  report.runs.forEach((run, i) => {
+    Object.assign(run, report.tables.runs.rows[i]);
+    Object.assign(run, {link: `#${runKey(run)}`, tables: {}});
+  });
+  report.byKey = new Map(report.runs.map(run => [runKey(run), run]));
+  for (const table of Object.values(report.tables)) {
+    const columns = table.columns.slice(2);
+    for (const run of report.runs) {
+      const prefix = `${run.benchmark} on ${run.machine}: `;
+      const notes = table.notes.filter(text => text.startsWith(prefix)).map(text => text.slice(prefix.length));
+      run.tables[table.name] = {name: table.name, columns, rows: [], notes};
+    }
+    let run;
+    for (const row of table.rows) {
+      if (run?.benchmark !== row.benchmark || run.machine !== row.machine) run = report.byKey.get(runKey(row));
+      row.run = run;
+      run?.tables[table.name].rows.push(row);
+    }
+  }
+}
+
+function loadReport() {
+  const report = JSON.parse(document.getElementById("data").textContent);
+  report.tables = decodeTables(report.tables, report.meanings);
+  report.isCampaign = "machines" in report;
+  if (report.isCampaign) joinRuns(report);
+  else report.runs[0].tables = report.tables;
+  return report;
+}
+
+async function unpackDetail(report, run) {
+  const bytes = Uint8Array.from(atob(run.detail), character => character.charCodeAt(0));
+  const reader = new DecompressionStream("deflate"), writer = reader.writable.getWriter();
+  const [text] = await Promise.all([new Response(reader.readable).text(), writer.write(bytes), writer.close()]);
+  return decodeTables(JSON.parse(text), report.meanings);
+}

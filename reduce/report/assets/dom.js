@@ -1,0 +1,39 @@
+// Building elements. Strings become text nodes and never markup, so a name from the user stays text.
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat(Infinity).filter(child => child != null && child !== false));
+  return node;
+}
+
+function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function note(...content) {
+  return html("p", {class: "note"}, content);
+}
+
+function notesOf(table) {
+  const shown = 8, rest = table.notes.slice(shown);
+  return [table.notes.slice(0, shown).map(text => note(sentence(text))),
+          rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text))))];
+}
+
+// The content is made when it is first opened.
+function folded(title, makeContent) {
+  const details = html("details", {}, html("summary", {}, title));
+  details.addEventListener("toggle", () => fill(details, {}, [makeContent()]), {once: true});
+  return details;
+}
+
+function section(id, title, lead, ...content) {
+  return html("section", {id}, html("h2", {}, title), lead && html("p", {class: "lead"}, lead), content);
+}

@@ -1,0 +1,26 @@
+// The diagnosis in words, and the changes worth trying.
+
+// The text has a heading in its first ten columns, and wraps beneath it. A numbered line starts a new item.
+function diagnosisEntries(text) {
+  const entries = [];
+  for (const row of text.split("\n").filter(Boolean)) {
+    const [, heading, rest] = row.match(/^(?=.{9} \S)(\w*) {2,}(.*)$/s) ?? [null, null, row];
+    if (heading !== "" || !entries.length || /^\d+\. /.test(rest)) entries.push({heading: heading ?? "", text: rest});
+    else entries.at(-1).text += ` ${rest}`;
+  }
+  return entries;
+}
+
+function withCode(text) {
+  return text.split("`").map((part, i) => i % 2 ? html("code", {}, part) : part);
+}
+
+function diagnosisSection(report, run, detail) {
+  const parts = causeShares(run), confirmed = run.tables.whatif;
+  return section("diagnosis", "Diagnosis", null,
+    html("dl", {}, diagnosisEntries(run.diagnosis).map(({heading, text}) =>
+      [html("dt", {}, heading), html("dd", {class: heading === "What" && "key"}, withCode(text))])),
+    parts.size > 0 && causeBars(report, [{name: "window", parts}]),
+    confirmed?.rows.length > 0 && [html("h3", {}, "Changes confirmed by simulation"), dataTable(confirmed, GAIN_COLUMNS)],
+    detail && foldedTable("The changes that replay suggests", detail.suggestions));
+}

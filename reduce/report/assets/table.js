@@ -1,0 +1,50 @@
+// A table that sorts by a click on a heading, and filters.
+
+const TABLE_PAGE_ROWS = 25;
+
+function isNumeric(column) {
+  return ["integer", "real", "share"].includes(column.type);
+}
+
+// Empty cells come last in either direction.
+function compareCells(a, b, type, direction) {
+  if (a == null || b == null) return (a == null) - (b == null);
+  if (type === "address") [a, b] = [BigInt(a), BigInt(b)];
+  return direction * (a < b ? -1 : a > b ? 1 : 0);
+}
+
+function tableCell(row, column) {
+  const text = formatCell(row[column.name], column.type);
+  const kind = isNumeric(column) ? "number" : ["reason", "meaning"].includes(column.name) && text ? "prose" : column.type;
+  return html("td", {class: kind, title: text.length > 30 && text},
+              row.run && ["benchmark", "machine"].includes(column.name) ? html("a", {href: row.run.link}, text) : text);
+}
+
+// `names` chooses the columns; by default they are those that hold anything.
+function dataTable(table, names) {
+  const columns = names ? names.map(name => table.columns.find(column => column.name === name))
+                        : table.columns.filter(column => table.rows.some(row => row[column.name] != null));
+  const rows = [...table.rows];
+  let sorted = null, direction = 1;
+
+  function sortBy(column) {
+    direction = sorted === column ? -direction : isNumeric(column) ? -1 : 1;
+    sorted = column;
+    rows.sort((a, b) => compareCells(a[column.name], b[column.name], column.type, direction));
+    view.refresh();
+  }
+
+  const heading = column => html("th", {class: isNumeric(column) && "number", title: column.meaning,
+                                        "aria-sort": sorted === column && (direction > 0 ? "ascending" : "descending")},
+                                 html("button", {click: () => sortBy(column)}, column.name));
+  const textOf = row => columns.map(({name, type}) => `${formatCell(row[name], type)} ${row[name] ?? ""}`).join(" ");
+  const view = pager(rows, TABLE_PAGE_ROWS, textOf, page => html("div", {class: "scroll"}, html("table", {class: "data"},
+    html("thead", {}, html("tr", {}, columns.map(heading))),
+    html("tbody", {}, page.map(row => html("tr", {}, columns.map(column => tableCell(row, column))))))));
+  return html("div", {"data-table": table.name}, view.element,
+              table.total > rows.length && note(`These are the first ${count(rows.length)} of ${count(table.total)} rows.`));
+}
+
+function foldedTable(title, table, names) {
+  return table.rows.length > 0 && folded(title, () => dataTable(table, names));
+}

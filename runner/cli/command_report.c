@@ -1,0 +1,59 @@
+#include "common/file.h"
+#include "compiler/compile.h"
+#include "reduce/report/report.h"
+#include "runner/cli/open_run.h"
+#include <stdlib.h>
+
+static bool write_campaign(const char *directory, const char *path, struct error *err)
+{
+    struct results *results = results_open(directory, err);
+    struct summary *summary = results ? summary_create(results, err) : NULL;
+    bool ok = summary && report_campaign(summary, path, err);
+    if (ok && results->good_count < results->run_count)
+        cli_warn("the report is partial: %zu of %zu runs passed", results->good_count, results->run_count);
+    summary_destroy(summary);
+    results_close(results);
+    return ok;
+}
+
+/* A run of weighted regions has stored tables but no MFIR of its own, and so has one from a light archive. */
+static bool write_run(const struct invocation *call, const char *directory, const char *path, struct error *err)
+{
+    if (compile_progress(directory).stage == COMPILE_UNTRACED && record_has(directory, DIAGNOSIS_FILE))
+        return report_run(directory, NULL, path, err);
+    struct analysis *analysis = cli_open_run(call, directory, err);
+    bool ok = analysis && report_run(directory, analysis, path, err);
+    analysis_close(analysis);
+    return ok;
+}
+
+static bool run(struct invocation *call, struct error *err)
+{
+    const char *directory = invocation_operand(call, 0), *given = json_get_text(call->options, "output", NULL);
+    bool campaign = record_has(directory, CAMPAIGN_FILE);
+    char *usual = path_join(directory, campaign ? "summary/" REPORT_FILE : REPORT_FILE);
+    const char *path = given ? given : usual;
+    bool ok = campaign ? write_campaign(directory, given, err) : write_run(call, directory, path, err);
+    if (ok)
+        puts(path);
+    free(usual);
+    return ok;
+}
+
+static const struct option_spec options[] = {
+    {"output", 'o', OPTION_PATH, .placeholder = "FILE", .role = OPTION_LOCAL,
+     .help = "where to write it, in place of RESULTS/summary/report.html or RUN/report.html"},
+    {0},
+};
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "RUN|RESULTS",
+    .summary = "write the HTML report of a run or a campaign",
+    .details = "The report is one file that needs no network, and its path is printed. A campaign writes its own when "
+               "it ends; this command also works while it runs.",
+    .example = "microflow report results/quickstart\n"
+               "microflow report run -o run.html",
+    .options = OPTION_TABLES(options),
+    .run = run,
+};
