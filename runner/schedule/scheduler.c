@@ -133,7 +133,7 @@ static json_t *follow_up_order(const char *order, struct job *job, enum work wor
     json_object_set_new(task, "kind", json_string(work == WORK_COMPILE ? "compile" : "analyse"));
     job->analysing = work == WORK_ANALYSE;
     return json_pack("{ss so sI}", "order", order, "task", task, "timeout_seconds",
-                     (json_int_t)(10 * job->timeout_seconds + 600));
+                     10 * (json_int_t)job->timeout_seconds + 600);
 }
 
 static void start(struct scheduler *scheduler, int number, struct job *job, enum work work)
@@ -254,7 +254,7 @@ static void take_report(struct scheduler *scheduler, struct job *job, enum work 
     } else if (job->slot >= 0) {
         send(scheduler, job->slot,
              json_pack("{ss sI}", "order", has_failed(job) ? "cancel" : "allow", "allowed",
-                       (json_int_t)(job->compiled + SCHEDULER_BACKLOG)));
+                       (json_int_t)job->compiled + SCHEDULER_BACKLOG));
     }
 }
 

@@ -60,8 +60,8 @@ static json_t *choose(struct point *points, uint64_t instructions, uint64_t leng
 json_t *regions_profile(struct guest *guest, uint64_t length, size_t most_regions, uint64_t most_instructions,
                         struct outcome *outcome)
 {
-    struct point *points = NULL;
-    size_t capacity = 0;
+    size_t capacity = 1;
+    struct point *points = xcalloc(capacity, sizeof *points);
     for (size_t i = 0; outcome->status == STATUS_PENDING; i++) {
         ARRAY_RESERVE(points, capacity, i + 1);
         if (!run_interval(guest, min_u64(guest->oracle.retired + length, most_instructions), &points[i], outcome))
