@@ -35,8 +35,7 @@ include(cmake/embed.cmake)
 
 add_executable(microflow runner/cli/main.c)
 target_link_libraries(microflow PRIVATE microflow_all)
-install(TARGETS microflow)
-install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/microflow)
+include(cmake/install.cmake)
 
 add_subdirectory(tracer)
 add_subdirectory(campaigns)

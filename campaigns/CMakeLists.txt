@@ -17,6 +17,7 @@ if(NOT GUEST_CC)
   add_custom_target(workloads
     COMMAND ${CMAKE_COMMAND} -E echo "The workloads need riscv64-linux-gnu-gcc (package gcc-riscv64-linux-gnu)."
     COMMAND ${CMAKE_COMMAND} -E false VERBATIM)
+  install(CODE "message(WARNING \"The example campaigns will not run: their workloads need riscv64-linux-gnu-gcc.\")")
   return()
 endif()
 

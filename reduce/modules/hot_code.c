@@ -4,7 +4,7 @@
 #include "reduce/modules/epochs.h"
 #include <stdlib.h>
 
-enum { HOT_INSTRUCTIONS = 20, NEIGHBOURS = 4, NEAR_BYTES = 64 };
+enum { HOT_INSTRUCTIONS = 20, NEIGHBOURS = 3, NEAR_BYTES = 64, HOTTEST_OVER_COOLEST = 100 };
 enum { RETIRED, MISPREDICTS, BRANCHES, COUNTERS };
 
 static struct tally *count_retirements(struct analysis *analysis)
@@ -56,20 +56,22 @@ static struct line *collect_lines(struct analysis *analysis, const struct tally 
     return lines;
 }
 
-static void show_next_hottest(struct line *lines, size_t count)
+/* Returns its cycles, or 0 if no other has more than `floor_cycles`. */
+static int64_t show_next_hottest(struct line *lines, size_t count, int64_t floor_cycles)
 {
     size_t best = count;
     for (size_t i = 0; i < count; i++)
-        if (!lines[i].hot && lines[i].cycles > (best < count ? lines[best].cycles : 0))
+        if (!lines[i].hot && lines[i].cycles > (best < count ? lines[best].cycles : floor_cycles))
             best = i;
     if (best == count)
-        return;
+        return 0;
     lines[best].hot = true;
     for (size_t i = best - min_u64(best, NEIGHBOURS); i < count && i <= best + NEIGHBOURS; i++) {
         uint64_t distance =
             (uint64_t)max_i64(lines[i].pc, lines[best].pc) - (uint64_t)min_i64(lines[i].pc, lines[best].pc);
         lines[i].shown |= lines[i].function == lines[best].function && distance <= NEAR_BYTES;
     }
+    return lines[best].cycles;
 }
 
 static void add_line(struct analysis *analysis, const struct line *line, struct table *table)
@@ -89,8 +91,9 @@ static bool run_listing(struct analysis *analysis, struct table *table, struct e
     (void)err;
     const struct tally *retired = analysis_run_pass(analysis, count_retirements);
     struct line *lines = collect_lines(analysis, retired);
-    for (int i = 0; i < HOT_INSTRUCTIONS; i++)
-        show_next_hottest(lines, retired->count);
+    int64_t hottest = show_next_hottest(lines, retired->count, 0);
+    for (int i = 1; i < HOT_INSTRUCTIONS; i++)
+        show_next_hottest(lines, retired->count, hottest / HOTTEST_OVER_COOLEST);
     for (size_t i = 0; i < retired->count; i++)
         if (lines[i].shown)
             add_line(analysis, &lines[i], table);
@@ -114,7 +117,7 @@ static const struct table_column listing_columns[] = {
 };
 
 MODULE(hot_code, listing_columns, 0, run_listing,
-       "the 20 instructions that hold most of the critical path, among their neighbours");
+       "up to 20 instructions that hold most of the critical path, among their neighbours");
 
 static bool run_density(struct analysis *analysis, struct table *table, struct error *err)
 {

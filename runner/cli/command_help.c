@@ -1,6 +1,7 @@
 #include "common/alloc.h"
 #include "common/suggest.h"
 #include "runner/cli/help.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,18 @@ char *help_usage(const struct command *command)
                    command->options ? " [OPTIONS]" : "", command->takes_args ? " [-- ARGS]" : "");
 }
 
+char *help_sentence(const struct command *command)
+{
+    return xformat("%c%s.", toupper((unsigned char)*command->summary), command->summary + 1);
+}
+
+char *help_option_usage(const struct option_spec *spec)
+{
+    const char letter[] = {'-', spec->letter, ',', ' ', 0};
+    return xformat("%s--%s%s%s", spec->letter ? letter : "", spec->name, spec->type == OPTION_FLAG ? "" : " ",
+                   option_placeholder(spec));
+}
+
 char *help_describe(const struct option_spec *spec)
 {
     char range[64] = "";
@@ -79,10 +92,11 @@ char *help_describe(const struct option_spec *spec)
 
 void help_print_command(const struct command *command, FILE *out)
 {
-    char *usage = help_usage(command);
+    char *usage = help_usage(command), *sentence = help_sentence(command);
     fprintf(out, "Usage: %s\n\n", usage);
+    print_wrapped(sentence, 0, 0, out);
+    free(sentence);
     free(usage);
-    print_wrapped(command->summary, 0, 0, out);
     if (command->details) {
         fputc('\n', out);
         print_wrapped(command->details, 0, 0, out);
@@ -91,10 +105,9 @@ void help_print_command(const struct command *command, FILE *out)
     OPTIONS_EACH(spec, command->options) {
         if (!group || (spec->group && strcmp(group, spec->group) != 0))
             fprintf(out, "\n%s:\n", group = spec->group ? spec->group : "Options");
-        int column = spec->letter ? fprintf(out, "  -%c, ", spec->letter) : fprintf(out, "  ");
-        column += fprintf(out, "--%s%s%s", spec->name, spec->type == OPTION_FLAG ? "" : " ", option_placeholder(spec));
-        char *text = help_describe(spec);
-        print_wrapped(text, column, HELP_INDENT, out);
+        char *name = help_option_usage(spec), *text = help_describe(spec);
+        print_wrapped(text, fprintf(out, "  %s", name), HELP_INDENT, out);
+        free(name);
         free(text);
     }
     fputs("\nExample:\n", out);
@@ -119,7 +132,7 @@ static bool run(struct invocation *call, struct error *err)
 const struct command help_command = {
     .name = "help",
     .operands = "[COMMAND]",
-    .summary = "List the commands, or describe one",
+    .summary = "list the commands, or describe one",
     .example = "microflow help run",
     .run = run,
 };

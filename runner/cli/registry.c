@@ -26,6 +26,8 @@
     X(export) \
     /* the program itself */ \
     X(schema) \
+    X(completion) \
+    X(manual) \
     X(help)
 /* clang-format on */
 

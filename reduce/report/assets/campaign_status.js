@@ -4,7 +4,7 @@ const GRID_PAGE_CELLS = 400;
 
 function verdictText(run) {
   const row = run.tables.diagnosis.rows[0];
-  return row?.cause ? `${row.cause} ${percent(row.share, 0)}${row.function ? `, most in ${row.function}` : ""}` : "";
+  return row?.cause ? `${row.cause} ${percent(row.share, 0)}${row.function ? `, worst in ${row.function}` : ""}` : "";
 }
 
 function statusCell(run) {
@@ -29,7 +29,8 @@ function statusGrid(report) {
 
 function statusSection(report) {
   const failures = {...report.tables.runs, name: "failures", total: 0, rows: report.tables.runs.rows.filter(row => !row.run.good)};
-  return section("runs", "Runs", "Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.",
+  return section("runs", "Runs", `Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.${
+      report.runs.some(run => run.status === "region") ? " A region is a measured part of a program." : ""}`,
     statusGrid(report),
     report.details_left_out > 0 && note(`To keep this file small, ${counted(report.details_left_out, "run")} are here without their timelines and code.`),
     failures.rows.length > 0 && [html("h3", {}, "Runs that did not pass"), dataTable(failures, ["benchmark", "machine", "status", "reason"])]);

@@ -1,10 +1,10 @@
 // The causal chain as a timeline in three layers: software, pipeline and resources.
 
-const CHAIN_LEFT = 300, CHAIN_RIGHT = WIDE - 22, LANE_PITCH = 25, LANE_HEIGHT = 18, CHAIN_INSTRUCTIONS = 8;
+const CHAIN_LEFT = 340, CHAIN_RIGHT = WIDE - 22, LANE_PITCH = 25, LANE_HEIGHT = 18, CHAIN_INSTRUCTIONS = 8;
 const STAGES = [
   {name: "front end", from: "fetch_cycle", to: "dispatch_cycle", colour: YELLOW},
   {name: "waits to issue", from: "dispatch_cycle", to: "issue_cycle", colour: "#c3cbd3"},
-  {name: "executes", from: "issue_cycle", to: "writeback_cycle", colour: BLUE},
+  {name: "executes or loads", from: "issue_cycle", to: "writeback_cycle", colour: BLUE},
   {name: "waits to commit", from: "writeback_cycle", to: "commit_cycle", colour: "#ecc6db"},
 ];
 const SOFTWARE_COLOUR = "#8fd9c1", RESOURCE_COLOUR = "#93cbf0";
@@ -42,7 +42,8 @@ function pipelineLanes(instructions, hops) {
 
 function hopPhrase(hop) {
   return {mshr: "waits for a free entry", miss: "holds an entry", dram: "DRAM serves it", "dram-queue": "waits in the queue",
-          return: "the data returns", "rob-head": "blocks the head"}[hop.cause] ?? hop.cause;
+          return: "the data returns", "rob-head": "blocks the head", "iq-wait": "waits to issue", "rob-drain": "waits to commit",
+          port: "waits for a unit", execute: "executes", l1d: "hits"}[hop.cause] ?? hop.cause;
 }
 
 // An instruction's hop that later hops divide would only repeat them.

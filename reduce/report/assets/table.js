@@ -1,6 +1,6 @@
 // A table that sorts by a click on a heading, and filters.
 
-const TABLE_PAGE_ROWS = 25;
+const TABLE_PAGE_ROWS = 15;
 
 function isNumeric(column) {
   return ["integer", "real", "share"].includes(column.type);

@@ -1,0 +1,36 @@
+# What is installed beside the program, and the Debian package. Every path is relative to the prefix and none is built
+# into a file, so an installation can be moved. campaigns/ and tracer/ install their own files.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+install(TARGETS microflow)
+install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/microflow)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# The program prints these from its option tables.
+add_custom_target(descriptions ALL)
+function(install_printed command name destination)
+  set(file ${PROJECT_BINARY_DIR}/descriptions/${name})
+  add_custom_command(OUTPUT ${file} DEPENDS microflow COMMENT "Writing ${name}" VERBATIM
+                     COMMAND microflow ${command} > ${file}.new COMMAND ${CMAKE_COMMAND} -E rename ${file}.new ${file})
+  target_sources(descriptions PRIVATE ${file})
+  install(FILES ${file} DESTINATION ${destination})
+endfunction()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/descriptions)
+install_printed(manual microflow.1 ${CMAKE_INSTALL_MANDIR}/man1)
+install_printed(completion microflow ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install_printed(schema campaign.schema.json ${CMAKE_INSTALL_DATADIR}/microflow)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Microflow developers")
+set(CPACK_PACKAGE_DESCRIPTION "Microflow runs campaigns of RISC-V simulations under MPI or Slurm, records
+cause and effect in each, and says where the time goes and what would fix it.
+Example campaigns, their guest programs and libmicrotracer come with it.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc-riscv64-linux-gnu, libc6-dev-riscv64-cross")
+include(CPack)
