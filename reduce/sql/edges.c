@@ -230,8 +230,17 @@ static bool precedes_a_stage(const struct spot *spot)
     return next.row != MFIR_NULL && next.relation < MFIR_FIXED_RELATIONS;
 }
 
-static bool has_parent(const struct spot *spot)
+/* Both the event that spawns a flow and the one that ends it name its parent. */
+static bool is_first_to_name_parent(const struct spot *spot)
 {
+    struct run_graph *graph = spot->graph;
+    int64_t flow = cell_value(spot_cell(spot, EDGES_DST));
+    for (struct event at = neighbour(spot, EDGES_DST, false); at.row != MFIR_NULL;
+         at = event_nearest(graph, flow, event_cycle(graph, at), event_id(at), false)) {
+        int parent = mfir_column_find(mfir_relation(graph->mfir, at.relation), "parent");
+        if (parent >= 0 && mfir_value(graph->mfir, at.relation, at.row, parent) != MFIR_NULL)
+            return false;
+    }
     return spot_cell(spot, EDGES_SRC).type != CELL_NULL;
 }
 
@@ -248,7 +257,9 @@ static struct cell first_own_cycle(const struct spot *spot)
 
 static struct cell parent_event(const struct spot *spot)
 {
-    return edge_source_event(spot, -1);
+    int64_t start = event_flow_start(spot, cell_value(spot_cell(spot, EDGES_DST)));
+    return cell_stored(
+        event_id(event_nearest(spot->graph, cell_value(spot_cell(spot, EDGES_SRC)), start, MFIR_NULL, false)));
 }
 
 /* An own event takes its place in its flow, between whichever events are nearest. */
@@ -271,7 +282,7 @@ static void add_own_edges(struct view *view, int relation)
     if (parent < 0)
         return;
     arm = add_flow_arm(view, relation, flow, cycle, "parent");
-    arm->guard = has_parent;
+    arm->guard = is_first_to_name_parent;
     arm_set(arm, EDGES_KIND, term_constant(cell_text(vocabulary_name(&edge_words, EDGE_SPAWN))));
     arm_set(arm, EDGES_SRC, term_stored(parent));
     arm_set(arm, EDGES_CYCLE, term_computed(first_own_cycle));

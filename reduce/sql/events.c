@@ -157,6 +157,16 @@ struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle,
     return best;
 }
 
+int64_t event_flow_start(const struct spot *spot, int64_t flow)
+{
+    const struct mfir_relation *schema = mfir_relation(spot->graph->mfir, spot->arm->relation);
+    int64_t start = event_cycle(spot->graph, event_nearest(spot->graph, flow, 0, MFIR_NULL, true));
+    for (int column = 0; column < schema->column_count; column++)
+        if (schema->columns[column].type == MFIR_CYCLE && spot_stored(spot, column) != MFIR_NULL)
+            start = min_i64(start, spot_stored(spot, column));
+    return start;
+}
+
 static struct cell pc_of_flow(const struct spot *spot)
 {
     struct mfir *mfir = spot->graph->mfir;

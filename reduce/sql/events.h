@@ -38,5 +38,8 @@ int event_own_column(const struct mfir_relation *relation);
 struct event event_stage_by(struct run_graph *graph, struct event stage, int64_t cycle);
 /* Among a flow's stages and own events, in the order of cycle and id: the nearest before or after that place. */
 struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle, int64_t id, bool after);
+/* When the flow of an own event began: its first event may be one that was kept, and left only its cycle in this row.
+ */
+int64_t event_flow_start(const struct spot *spot, int64_t flow);
 
 #endif

@@ -155,16 +155,9 @@ static bool ends_own_flow(const struct spot *spot)
            event_nearest(graph, flow, cycle, event_id(event), true).row == MFIR_NULL;
 }
 
-/* Kept events leave their cycles in the last row. */
 static struct cell own_flow_start(const struct spot *spot)
 {
-    const struct mfir_relation *schema = mfir_relation(spot->graph->mfir, spot->arm->relation);
-    int64_t flow = spot_stored(spot, spot->arm->required);
-    int64_t start = event_cycle(spot->graph, event_nearest(spot->graph, flow, 0, MFIR_NULL, true));
-    for (int column = 0; column < schema->column_count; column++)
-        if (schema->columns[column].type == MFIR_CYCLE && spot_stored(spot, column) != MFIR_NULL)
-            start = min_i64(start, spot_stored(spot, column));
-    return cell_stored(start);
+    return cell_stored(event_flow_start(spot, spot_stored(spot, spot->arm->required)));
 }
 
 void flows_build(struct view *view)
