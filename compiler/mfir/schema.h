@@ -55,7 +55,9 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(INSN_MSHR_WAIT, "mshr_wait", MFIR_INTEGER, NULL, "cycles after issue spent waiting for an L1D MSHR") \
     X(INSN_QUEUE_WAIT, "queue_wait", MFIR_INTEGER, NULL, "cycles spent waiting in the DRAM controller") \
     X(INSN_SQUASH_CAUSE, "squash_cause", MFIR_WORD, &squash_words, "why it was squashed") \
-    X(INSN_SQUASH_SOURCE, "squash_source", MFIR_FLOW, NULL, "branch or store that squashed it")
+    X(INSN_SQUASH_SOURCE, "squash_source", MFIR_FLOW, NULL, "branch or store that squashed it") \
+    X(INSN_LINE_USER, "line_user", MFIR_FLOW, NULL, "first to retire with a load's line since it missed, if recent") \
+    X(INSN_EARLY_REQUEST, "early_request", MFIR_FLOW, NULL, "for that first one: a squashed load's miss of the line")
 
 /* A run of empty dispatch slots with one reason and one instruction to blame, inside the window. */
 #define MFIR_STALL_COLUMNS(X) \

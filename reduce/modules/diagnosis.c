@@ -5,12 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 10, LINE_WIDTH = 110, OTHER_CAUSES = 4, SHOWN_HOPS = 3, SHOWN_SUGGESTIONS = 3, TEXT_BYTES = 512 };
+enum {
+    LABEL_WIDTH = 10,
+    LINE_WIDTH = 110,
+    OTHER_CAUSES = 4,
+    SHOWN_HOPS = 3,
+    TYPICAL_PERCENT = 2,
+    SHOWN_SUGGESTIONS = 3,
+    TEXT_BYTES = 512
+};
 
 struct page {
     struct analysis *analysis;
     struct verdict verdict;
     FILE *out;
+    size_t cautions; /* the notes that every table of the run has */
 };
 
 /* A paragraph under its label, wrapped, with the control characters of users' names removed. */
@@ -248,6 +257,18 @@ static void say_chain(struct page *page)
         say(page, "", "That wait leads to %s, whose cycles were: %s.", who.text, parts.text);
 }
 
+/* The worst instance is one event, and the critical path is the whole window. */
+static void say_if_untypical(struct page *page)
+{
+    int64_t pc = number(page->verdict.chain, page->verdict.binding_hop, "pc"), cycles = 0;
+    const struct tally *path = critical_path(page->analysis);
+    for (size_t i = 0; i < path->count; i++)
+        cycles += tally_key(path, i)[0] == pc ? *tally_values(path, i) : 0;
+    if (percent(page, cycles) < TYPICAL_PERCENT)
+        say(page, "", "That case is not typical: 0x%" PRIx64 " has only %.1f%% of the critical path.", (uint64_t)pc,
+            percent(page, cycles));
+}
+
 static bool say_holders(struct page *page, struct error *err)
 {
     const struct table *holders = analysis_table(page->analysis, "holders", err);
@@ -300,7 +321,10 @@ static bool say_verdict(struct page *page, struct error *err)
     if (!verdict->chain->row_count)
         return true;
     say_chain(page);
-    return say_holders(page, err);
+    bool said = say_holders(page, err);
+    if (verdict->binding_hop)
+        say_if_untypical(page);
+    return said;
 }
 
 static bool say_suggestions(struct page *page, struct error *err)
@@ -312,6 +336,8 @@ static bool say_suggestions(struct page *page, struct error *err)
         say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
             100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
             table_get(suggestions, row, "change").text);
+    if (suggestions->row_count && suggestions->note_count > page->cautions)
+        say(page, "", "Caution: %s.", suggestions->notes[suggestions->note_count - 1]);
     if (!suggestions->row_count && !suggestions->note_count)
         say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
     return true;
@@ -330,6 +356,7 @@ char *diagnosis_text(struct analysis *analysis, struct error *err)
         alloc_fail();
     for (size_t i = 0; i < row->note_count; i++)
         say(&page, "Caution", "%s.", row->notes[i]);
+    page.cautions = page.verdict.tma->note_count;
     say_slots(&page);
     bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
     if (ferror(page.out) || fclose(page.out))

@@ -31,21 +31,24 @@ static void count_tenant(struct probe *probe, int64_t seq, int64_t pc, int64_t k
     group[LAST_ITERATION] = max_i64(group[LAST_ITERATION], iteration);
 }
 
-/* A request holds an MSHR, or its place in the controller, from `acquire_cycle` to `end_cycle`. */
-static void probe_requests(struct probe *probe, enum level cache)
+/* With a `bank`, only the requests that it serves, while it does. */
+static void probe_requests(struct probe *probe, enum level cache, int64_t bank)
 {
     struct mfir_scan scan;
     mfir_scan_begin(&scan, probe->analysis->mfir, MFIR_REQUESTS,
-                    MFIR_COLUMN(REQUESTS_SEQ) | MFIR_COLUMN(REQUESTS_PC) | MFIR_COLUMN(REQUESTS_KIND) |
-                        MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_ACQUIRE) | MFIR_COLUMN(REQUESTS_END));
+                    MFIR_COLUMN(REQUESTS_SEQ) | MFIR_COLUMN(REQUESTS_PC) | MFIR_COLUMN(REQUESTS_CACHE) |
+                        MFIR_COLUMN(REQUESTS_BANK) | REQUEST_TENANCY_COLUMNS);
     mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_ACQUIRE, 0, probe->window.to});
     mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_END, probe->window.from, INT64_MAX});
     while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
-        for (size_t i = 0; i < scan.rows; i++)
-            if (column[REQUESTS_CACHE][i] == cache && column[REQUESTS_ACQUIRE][i] != MFIR_NULL)
-                count_tenant(probe, column[REQUESTS_SEQ][i], column[REQUESTS_PC][i], column[REQUESTS_KIND][i],
-                             (struct interval){column[REQUESTS_ACQUIRE][i], column[REQUESTS_END][i]});
+        for (size_t i = 0; i < scan.rows; i++) {
+            struct interval held = request_tenancy(column, i);
+            if (bank != MFIR_NULL)
+                held.from = column[REQUESTS_BANK][i] == bank ? column[REQUESTS_SERVICE][i] : MFIR_NULL;
+            if (column[REQUESTS_CACHE][i] == cache && held.from != MFIR_NULL)
+                count_tenant(probe, column[REQUESTS_SEQ][i], column[REQUESTS_PC][i], column[REQUESTS_KIND][i], held);
+        }
     }
     mfir_scan_end(&scan);
 }
@@ -71,18 +74,22 @@ static void probe_instructions(struct probe *probe, int relation, int leaves)
     mfir_scan_end(&scan);
 }
 
-static void probe_resource(struct probe *probe, const char *resource)
+static void probe_resource(struct probe *probe, const char *resource, int64_t flow)
 {
+    struct mfir *mfir = probe->analysis->mfir;
     if (!strcmp(resource, "rob") || !strcmp(resource, "iq")) {
         int leaves = !strcmp(resource, "rob") ? INSN_COMMIT : INSN_ISSUE;
         probe_instructions(probe, MFIR_RETIRED, leaves);
         probe_instructions(probe, MFIR_SQUASHED, leaves);
+    } else if (!strcmp(resource, "dram.bank")) {
+        int64_t row = mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, flow);
+        probe_requests(probe, LEVEL_DRAM, mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_BANK));
     } else if (strchr(resource, '.')) {
         char *name = xformat("%.*s", (int)strcspn(resource, "."), resource);
         int level = vocabulary_find(&level_words, name);
         free(name);
         if (level >= 0)
-            probe_requests(probe, (enum level)level);
+            probe_requests(probe, (enum level)level, MFIR_NULL);
     }
 }
 
@@ -92,7 +99,7 @@ static void add_hop(struct analysis *analysis, const struct table *chain, size_t
                               cell_value(table_get(chain, hop, "to_cycle"))};
     struct probe probe = {analysis, window, tally_create(3, COUNTERS), tally_create(4, 1)};
     struct cell resource = table_get(chain, hop, "resource");
-    probe_resource(&probe, resource.text);
+    probe_resource(&probe, resource.text, cell_value(table_get(chain, hop, "dst")));
     for (size_t i = 0; i < probe.groups->count; i++) {
         const int64_t *key = tally_key(probe.groups, i), *group = tally_values(probe.groups, i);
         const struct software_loop *loop = group[ITERATIONS] ? software_loop(analysis->software, key[0]) : NULL;

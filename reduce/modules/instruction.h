@@ -61,6 +61,18 @@ static inline int64_t cycle_of_leaving(int64_t stage_cycle, int64_t squash_cycle
                                                                                                  : stage_cycle;
 }
 
+#define REQUEST_TENANCY_COLUMNS                                                                   \
+    (MFIR_COLUMN(REQUESTS_KIND) | MFIR_COLUMN(REQUESTS_ACQUIRE) | MFIR_COLUMN(REQUESTS_SERVICE) | \
+     MFIR_COLUMN(REQUESTS_END))
+
+/* When a request holds its MSHR, or its place in the DRAM controller. A write-back lies in a buffer of its own, in
+ * nobody's way, until it is served. */
+static inline struct interval request_tenancy(const int64_t *const *column, size_t i)
+{
+    bool buffered = column[REQUESTS_KIND][i] == ACCESS_WRITEBACK && column[REQUESTS_SERVICE][i] != MFIR_NULL;
+    return (struct interval){column[buffered ? REQUESTS_SERVICE : REQUESTS_ACQUIRE][i], column[REQUESTS_END][i]};
+}
+
 /* The phases by which symptoms are classed. Each but execution counts only what lies beyond its minimum. */
 enum phase { PHASE_IQ_WAIT, PHASE_MEMORY, PHASE_EXECUTE, PHASE_ROB_DRAIN, PHASE_COUNT };
 extern const struct vocabulary phase_words;

@@ -153,14 +153,17 @@ static const struct table_column columns[] = {
 
 static bool rank(struct candidates *list, struct table *table, struct error *err)
 {
-    int64_t predicted[MAX_CANDIDATES], baseline = interval_length(list->analysis->window), unchanged;
-    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predicted, &unchanged, err))
+    int64_t predicted[MAX_CANDIDATES], baseline = interval_length(list->analysis->window);
+    struct whatif_basis basis;
+    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predicted, &basis, err))
         return false;
     for (size_t i = 0; i < list->count; i++)
-        if (predicted[i] < unchanged && 100 * (baseline - predicted[i]) >= GAIN_PERCENT * baseline)
+        if (predicted[i] < basis.unchanged_cycles && 100 * (baseline - predicted[i]) >= GAIN_PERCENT * baseline)
             TABLE_ROW(table, cell_null(), cell_text(list->changes[i]), cell_integer(baseline),
                       cell_integer(predicted[i]), cell_share(baseline - predicted[i], baseline),
                       cell_text(list->meanings[i]));
+    if (basis.caution && table->row_count)
+        table_note(table, "%s", basis.caution);
     table_sort(table, "predicted_cycles");
     for (size_t row = 0; row < table->row_count; row++)
         table_row(table, row)[0] = cell_integer((int64_t)row + 1);

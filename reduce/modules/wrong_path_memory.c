@@ -28,7 +28,7 @@ static void count_request(struct census *census, const int64_t *const *column, s
     if (!interval_holds(census->analysis->window, acquire))
         return;
     struct use *use = &census->levels[level];
-    struct interval held = {acquire, column[REQUESTS_END][i]};
+    struct interval held = request_tenancy(column, i);
     use->requests++;
     use->cycles += interval_length(held);
     if (squash == MFIR_NULL) {
@@ -51,8 +51,7 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_REQUESTS,
                     MFIR_COLUMN(REQUESTS_FLOW) | MFIR_COLUMN(REQUESTS_SEQ) | MFIR_COLUMN(REQUESTS_CACHE) |
-                        MFIR_COLUMN(REQUESTS_ACQUIRE) | MFIR_COLUMN(REQUESTS_END) | MFIR_COLUMN(REQUESTS_BLOCKER) |
-                        MFIR_COLUMN(REQUESTS_EVICTOR));
+                        REQUEST_TENANCY_COLUMNS | MFIR_COLUMN(REQUESTS_BLOCKER) | MFIR_COLUMN(REQUESTS_EVICTOR));
     while (mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
             count_request(&census, scan.column, i);

@@ -42,6 +42,8 @@ static int64_t queue_wait_change(struct access_model *model, struct node_access 
     model->crowd += ((float)tenures_held(&model->mshrs, acquire) + 1 - model->crowd) / AVERAGED_MISSES;
     if (model->baseline)
         access->crowd = model->crowd;
+    if (!access->queue_wait)
+        return 0;
     float ratio = model->crowd / access->crowd;
     return (int64_t)((float)access->queue_wait * ((ratio > 1 ? sqrtf(ratio) : ratio) - 1));
 }
@@ -54,6 +56,8 @@ int64_t access_time_miss(struct access_model *model, struct node_access *access,
         access->mshr_wait = (int32_t)max_i64(0, access->mshr_wait - (acquire - cycle));
     /* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
     int64_t had = model->recorded->l1d.mshrs, kept = max_i64(0, min_i64(had, 2 * had - l1d->mshrs));
+    if (access->after_wrong_path && model->machine->ideal.branch && !model->machine->ideal.to_pc)
+        kept = 0;
     acquire += access->mshr_wait ? access->mshr_wait * kept / had : 0;
     int64_t service =
         access->service + model->service_change[access->level] + queue_wait_change(model, access, acquire);

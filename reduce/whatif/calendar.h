@@ -62,16 +62,23 @@ static inline int64_t calendar_find(struct calendar *calendar, unsigned pool, in
     return cycle;
 }
 
-/* An instruction issues in `cycle`, after `now`, and holds its unit for `cycles`. A unit that it holds may have been
- * booked for later by an older instruction, at most once, so no byte overflows. */
+/* An instruction issues in `cycle`, after `now`, and holds its unit for `cycles`. Where older instructions have booked
+ * all the units, the rest of its work is booked later: it would have delayed them by as much. */
 static inline void calendar_book(struct calendar *calendar, unsigned pool, int64_t cycle, int64_t cycles)
 {
-    if (cycle + cycles - calendar->now > calendar->mask)
-        calendar_grow(calendar, cycle + cycles);
+    if (cycle - calendar->now > calendar->mask)
+        calendar_grow(calendar, cycle);
     calendar->days[cycle & calendar->mask].room += calendar_use(pool);
     calendar->waiting++;
-    for (int64_t held = 1; held < cycles; held++)
-        calendar->days[(cycle + held) & calendar->mask].room += UINT64_C(1) << 8 * pool;
+    for (uint64_t unit = UINT64_C(1) << 8 * pool; cycles > 1;) {
+        if (++cycle - calendar->now > calendar->mask)
+            calendar_grow(calendar, cycle);
+        uint64_t *room = &calendar->days[cycle & calendar->mask].room;
+        if (!(*room & unit * CALENDAR_FULL)) {
+            *room += unit;
+            cycles--;
+        }
+    }
 }
 
 #endif

@@ -4,27 +4,30 @@
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
-enum { BATCH = 1024, REACH_MASK = GRAPH_REACH - 1, PLACE_MASK = 4 * GRAPH_REACH - 1 };
+enum { BATCH = 1024, WRONG_PATH_SHADOW = 512, REACH_MASK = GRAPH_REACH - 1, PLACE_MASK = 4 * GRAPH_REACH - 1 };
 
 struct graph {
     struct mfir *mfir;
     struct mfir_scan retired, drains;
     size_t row, drain_row; /* in the current chunks */
     int64_t index, stores; /* retired instructions and drains so far */
+    int64_t wrong_path_until, own_cycles, spared_cycles;
     bool opening, measuring, ended;
     struct early_store *early;
     size_t early_count, early_capacity;
     int64_t seqs[GRAPH_REACH], pcs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
+    bool mispredicts[GRAPH_REACH];
     uint16_t places[PLACE_MASK + 1]; /* in `seqs` */
     struct node nodes[BATCH];
     struct node_history histories[BATCH];
 };
 
 static const int retired_columns[] = {
-    INSN_SEQ,         INSN_PC,          INSN_EDGE,       INSN_READY,         INSN_ISSUE,       INSN_WRITEBACK,
-    INSN_UNIT,        INSN_DESTINATION, INSN_MISPREDICT, INSN_FETCH_BREAK,   INSN_FETCH_BOUND, INSN_FETCH_WAIT,
-    INSN_ISSUE_BOUND, INSN_PRODUCER1,   INSN_PRODUCER2,  INSN_PRODUCER3,     INSN_PRODUCER4,   INSN_STORE_PRODUCER,
-    INSN_LEVEL,       INSN_REQUEST,     INSN_MISS_OWNER, INSN_STORE_AWAITED, INSN_MSHR_WAIT,   INSN_QUEUE_WAIT};
+    INSN_SEQ,         INSN_PC,           INSN_EDGE,       INSN_READY,         INSN_ISSUE,       INSN_WRITEBACK,
+    INSN_UNIT,        INSN_DESTINATION,  INSN_MISPREDICT, INSN_FETCH_BREAK,   INSN_FETCH_BOUND, INSN_FETCH_WAIT,
+    INSN_ISSUE_BOUND, INSN_PRODUCER1,    INSN_PRODUCER2,  INSN_PRODUCER3,     INSN_PRODUCER4,   INSN_STORE_PRODUCER,
+    INSN_LEVEL,       INSN_REQUEST,      INSN_MISS_OWNER, INSN_STORE_AWAITED, INSN_MSHR_WAIT,   INSN_QUEUE_WAIT,
+    INSN_LINE_USER,   INSN_EARLY_REQUEST};
 
 static int64_t field(const struct graph *graph, int column)
 {
@@ -53,15 +56,13 @@ static bool next_chunk(struct mfir_scan *scan, size_t *row)
     return true;
 }
 
-/* How far back from `count` a ring of growing numbers holds `seq`, or 0. */
-static uint16_t search_back(const int64_t *ring, int64_t count, int64_t seq)
+/* How far back from `count` a ring of growing numbers holds the last that is at most `seq`, or 0. */
+static int64_t search_floor(const int64_t *ring, int64_t count, int64_t seq)
 {
     int64_t near = 1, far = min_i64(count, REACH_MASK);
-    if (far < 1)
+    if (far < 1 || ring[(count - far) & REACH_MASK] > seq)
         return 0;
     far = min_i64(far, ring[(count - 1) & REACH_MASK] - seq + 1);
-    if (far >= 1 && ring[(count - far) & REACH_MASK] >= seq) /* exact unless something between was squashed */
-        near = far;
     while (near < far) {
         int64_t middle = (near + far) / 2;
         if (ring[(count - middle) & REACH_MASK] > seq)
@@ -69,7 +70,14 @@ static uint16_t search_back(const int64_t *ring, int64_t count, int64_t seq)
         else
             far = middle;
     }
-    return ring[(count - near) & REACH_MASK] == seq ? (uint16_t)near : 0;
+    return near;
+}
+
+/* The same for `seq` itself. */
+static uint16_t search_back(const int64_t *ring, int64_t count, int64_t seq)
+{
+    int64_t back = search_floor(ring, count, seq);
+    return ring[(count - back) & REACH_MASK] == seq ? (uint16_t)back : 0;
 }
 
 /* Most instructions are found at once by the low bits of their seq. One that a younger has displaced there is far away,
@@ -141,6 +149,7 @@ static void link_miss(struct graph *graph, struct node_access *access, int64_t r
 {
     if (access->level == LEVEL_L1D || access->level == LEVEL_FORWARD)
         return;
+    access->after_wrong_path = graph->index < graph->wrong_path_until;
     access->takes_mshr = owner == field(graph, INSN_SEQ);
     if (access->takes_mshr) {
         graph->requests[graph->index & REACH_MASK] = request;
@@ -149,6 +158,25 @@ static void link_miss(struct graph *graph, struct node_access *access, int64_t r
     uint16_t back = distance(graph, owner);
     if (back && graph->requests[(graph->index - back) & REACH_MASK] == request)
         access->owner = back;
+}
+
+static int64_t request_field(const struct graph *graph, int64_t row, int column)
+{
+    return mfir_value(graph->mfir, MFIR_REQUESTS, row, column);
+}
+
+static void read_spared_miss(struct graph *graph, struct node *node, int64_t request)
+{
+    int64_t row = mfir_find(graph->mfir, MFIR_REQUESTS, REQUESTS_FLOW, request);
+    int64_t level = request_field(graph, row, REQUESTS_LEVEL);
+    if (row == MFIR_NULL || (node->load.takes_mshr && node->load.level >= level))
+        return;
+    int64_t back = search_floor(graph->seqs, graph->index, request_field(graph, row, REQUESTS_SEQ));
+    if (back && !graph->mispredicts[(graph->index - back) & REACH_MASK])
+        return;
+    int64_t service = request_field(graph, row, REQUESTS_END) - request_field(graph, row, REQUESTS_ACQUIRE);
+    node->spared = (struct node_access){.service = (int32_t)service, .level = (uint8_t)level, .takes_mshr = true};
+    node->sparing_pc = back ? graph->pcs[(graph->index - back) & REACH_MASK] : MFIR_NULL;
 }
 
 static void read_load(struct graph *graph, struct node *node)
@@ -161,6 +189,12 @@ static void read_load(struct graph *graph, struct node *node)
                              .level = (uint8_t)field(graph, INSN_LEVEL)};
     link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER));
     node->writer = distance(graph, field(graph, INSN_STORE_PRODUCER));
+    if (field(graph, INSN_LINE_USER) != MFIR_NULL)
+        node->line_user = distance(graph, field(graph, INSN_LINE_USER));
+    if (field(graph, INSN_EARLY_REQUEST) != MFIR_NULL)
+        read_spared_miss(graph, node, field(graph, INSN_EARLY_REQUEST));
+    graph->spared_cycles += node->spared.service;
+    graph->own_cycles += node->load.service;
     if (node->writer)
         node->writer_pc = graph->pcs[(graph->index - node->writer) & REACH_MASK];
     if (node->load.level == LEVEL_FORWARD)
@@ -228,6 +262,9 @@ static void read_node(struct graph *graph, struct node *node)
     if (graph->opening)
         node->history = read_history(graph, node, &graph->histories[node - graph->nodes]);
     graph->pcs[graph->index & REACH_MASK] = node->pc;
+    graph->mispredicts[graph->index & REACH_MASK] = node->mispredicted;
+    if (node->mispredicted)
+        graph->wrong_path_until = graph->index + WRONG_PATH_SHADOW;
     graph->places[field(graph, INSN_SEQ) & PLACE_MASK] = (uint16_t)(graph->index & REACH_MASK);
     graph->seqs[graph->index++ & REACH_MASK] = field(graph, INSN_SEQ);
     graph->row++;
@@ -244,6 +281,11 @@ size_t graph_next(struct graph *graph, struct node **nodes)
     }
     *nodes = graph->nodes;
     return count;
+}
+
+double graph_spared_share(const struct graph *graph)
+{
+    return (double)graph->spared_cycles / (double)max_i64(graph->spared_cycles + graph->own_cycles, 1);
 }
 
 int64_t graph_tail_cycles(const struct graph *graph)

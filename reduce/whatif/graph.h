@@ -17,6 +17,7 @@ struct node_access {
     uint16_t owner;     /* the older instruction whose miss it joined */
     uint8_t level;
     bool takes_mshr;
+    bool after_wrong_path; /* a misprediction is recent enough for its misses to be in the way */
 };
 
 /* The stages that an instruction had passed when the window opened; MFIR_NULL for the others. */
@@ -29,6 +30,7 @@ struct node {
     uint16_t inputs[NODE_INPUTS]; /* whose writebacks it needs; the list ends at the first 0 */
     uint16_t fetch_source;        /* for a memory-order squash or throttling: whose issue let fetch go on */
     uint16_t writer;              /* the store that wrote its data */
+    uint16_t line_user;           /* the first to use its line after a miss */
     uint16_t forwarder;           /* the same, if it gave the data from its queue; counted in stores */
     uint16_t drained;             /* the store whose drain it waited for, counted in stores */
     uint8_t unit, destination, fetch_break, fetch_bound;
@@ -36,6 +38,9 @@ struct node {
     int32_t fetch_wait;
     int32_t port_wait; /* as recorded, until the baseline replay leaves only what older instructions do not explain */
     struct node_access load, store;
+    /* If it takes an MSHR: the miss that a wrong path spared this load, and the branch before that wrong path. */
+    struct node_access spared;
+    int64_t sparing_pc;
     const struct node_history *history; /* null unless its fetch began before the window */
 };
 
@@ -53,6 +58,8 @@ size_t graph_early_stores(const struct graph *graph, const struct early_store **
 bool graph_loads_speculate(const struct graph *graph);
 /* The next nodes, valid until the next call; 0 after the first one beyond the window, or the last. */
 size_t graph_next(struct graph *graph, struct node **nodes);
+/* The service time of the misses that wrong paths have spared loads so far, as a share of that of all loads. */
+double graph_spared_share(const struct graph *graph);
 /* Once the graph has ended: the cycles from its last node's commit to the window's end. */
 int64_t graph_tail_cycles(const struct graph *graph);
 

@@ -49,6 +49,12 @@ LANE_INLINE struct cycles *timeline_add(struct timeline *timeline)
     return &timeline->ring[timeline->count++ & timeline->mask];
 }
 
+LANE_INLINE void cycles_set_long_ago(struct cycles *cycles)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        cycles->at[lane] = LONG_AGO;
+}
+
 LANE_INLINE void cycles_follow(struct cycles *restrict cycles, const struct cycles *restrict input, int64_t delay)
 {
 #pragma GCC unroll 1

@@ -16,8 +16,8 @@ struct lane {
     struct access_model memory;
 };
 
-/* The first five have a row for each instruction; FILLS has one too, which only a miss writes. The others have a row
- * for each entry taken, with the cycle in which it is free again. */
+/* The first five have a row for each instruction; FILLS has one too, which only a load or store writes. The others have
+ * a row for each entry taken, with the cycle in which it is free again. */
 enum {
     FETCHES,
     DISPATCHES,
@@ -251,18 +251,31 @@ static int64_t time_miss(struct replay *replay, int number, const struct node *n
     if (!ideal)
         done = access->owner ? max_i64(done, older(replay, FILLS, access->owner)->at[number])
                              : access_time_miss(&lane->memory, access, cycle, lane->calendar.now);
-    if (access->takes_mshr)
-        timeline_back(&replay->timelines[FILLS], 0)->at[number] = ideal ? LONG_AGO : done;
+    if (access->takes_mshr && !ideal)
+        timeline_back(&replay->timelines[FILLS], 0)->at[number] = done;
     return done;
 }
 
 LANE_INLINE int64_t time_load(struct replay *replay, int number, struct node *node, int64_t issue)
 {
-    const struct machine *machine = replay->lanes[number].machine;
-    if (node->load.level != LEVEL_FORWARD)
-        return time_miss(replay, number, node, &node->load, issue);
-    bool in_queue = !node->forwarder || older(replay, STORES, node->forwarder)->at[number] > issue;
-    return issue + (in_queue ? machine->latency.forward : machine->l1d.latency);
+    const struct lane *lane = &replay->lanes[number];
+    const struct machine *machine = lane->machine;
+    if (node->load.level == LEVEL_FORWARD) {
+        bool in_queue = !node->forwarder || older(replay, STORES, node->forwarder)->at[number] > issue;
+        return issue + (in_queue ? machine->latency.forward : machine->l1d.latency);
+    }
+    if (node->spared.takes_mshr && !lane->memory.baseline &&
+        machine_idealizes(machine, machine->ideal.branch, (uint64_t)node->sparing_pc))
+        return time_miss(replay, number, node, &node->spared, issue);
+    int64_t done = node->load.level == LEVEL_L1D ? issue + machine->l1d.latency
+                                                 : time_miss(replay, number, node, &node->load, issue);
+    /* A line that had arrived in the run may now still be on its way. */
+    int64_t fill = node->line_user ? older(replay, FILLS, node->line_user)->at[number] : LONG_AGO;
+    if (fill > done && lane->memory.baseline)
+        node->line_user = 0; /* the line came twice, and this load had it the first time */
+    else if (fill > done && !machine_idealizes(machine, machine->ideal.l1d, (uint64_t)node->pc))
+        done = fill;
+    return done;
 }
 
 static void recall_execution(struct replay *replay, int number, const struct node *node, const struct times *times)
@@ -282,7 +295,8 @@ LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct
 {
     const unsigned unit = node->unit, pool = replay->recorded_timing[unit].pool;
     const bool unpipelined = replay->recorded_timing[unit].unpipelined;
-    const bool slow_load = is_memory && unit_loads(unit) && node->load.level != LEVEL_L1D;
+    const bool slow_load =
+        is_memory && unit_loads(unit) && (node->load.level != LEVEL_L1D || node->line_user || node->spared.takes_mshr);
     for (int number = 0, count = replay->count; number < count; number++) {
         struct lane *lane = &replay->lanes[number];
         int64_t dispatch = history && history->dispatch != MFIR_NULL
@@ -347,6 +361,8 @@ LANE_INLINE void replay_node(struct replay *replay, struct node *node)
     bound_dispatch(replay, node, &times);
     bound_issue(replay, node, times.issue);
     bool is_memory = unit_loads(node->unit) || unit_stores(node->unit);
+    if (is_memory)
+        cycles_set_long_ago(timeline_back(&timelines[FILLS], 0));
     if (node->history)
         schedule(replay, node, &times, is_memory, node->history);
     else if (is_memory)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CAUTION_SHARE 0.1
+
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {
     const struct mfir_info *info = mfir_info(mfir);
@@ -20,7 +22,7 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
 }
 
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
-                    int64_t *cycles, int64_t *unchanged, struct error *err)
+                    int64_t *cycles, struct whatif_basis *basis, struct error *err)
 {
     struct graph *graph = graph_open(mfir);
     const struct machine **machines = xcalloc(count + 1, sizeof(struct machine *));
@@ -36,8 +38,13 @@ bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const str
             replay_nodes(replays[i], nodes, length);
     int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle;
     for (size_t i = 0; i <= count; i++)
-        *(i ? &cycles[i - 1] : unchanged) =
+        *(i ? &cycles[i - 1] : &basis->unchanged_cycles) =
             max_i64(0, replay_last_commit(replays[i / LANES], (int)(i % LANES)) + offset);
+    basis->caution =
+        graph_spared_share(graph) > CAUTION_SHARE
+            ? "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change "
+              "of the window or the MSHRs alters that: confirm by simulation"
+            : NULL;
     for (size_t i = 0; i < groups; i++)
         replay_destroy(replays[i]);
     free(replays);

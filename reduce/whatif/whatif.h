@@ -8,8 +8,13 @@ enum { WHATIF_MAX_SCENARIOS = 256 };
 
 /* The machine of a run that can be replayed; the error says why another cannot. */
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err);
-/* One pass for all scenarios. `unchanged` is the replay of the recorded machine. */
+struct whatif_basis {
+    int64_t unchanged_cycles; /* the replay of the recorded machine */
+    const char *caution;      /* why predictions for this run are less sure than usual, or null */
+};
+
+/* One pass for all scenarios. */
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
-                    int64_t *cycles, int64_t *unchanged, struct error *err);
+                    int64_t *cycles, struct whatif_basis *basis, struct error *err);
 
 #endif

@@ -124,7 +124,8 @@ static bool refuse(const char *run, const struct scenario *scenario, struct erro
     return false;
 }
 
-static bool predict(const char *run, struct mfir *mfir, struct plan *plan, int64_t *unchanged, struct error *err)
+static bool predict(const char *run, struct mfir *mfir, struct plan *plan, struct whatif_basis *basis,
+                    struct error *err)
 {
     struct machine recorded;
     if (!whatif_recorded_machine(mfir, &recorded, err))
@@ -138,7 +139,7 @@ static bool predict(const char *run, struct mfir *mfir, struct plan *plan, int64
     }
     if (software)
         software_close(software);
-    return ready && whatif_predict(mfir, &recorded, plan->scenarios, plan->count, plan->cycles, unchanged, err);
+    return ready && whatif_predict(mfir, &recorded, plan->scenarios, plan->count, plan->cycles, basis, err);
 }
 
 static struct table *tabulate(const char *run, const struct plan *plan, int64_t baseline, bool confirm,
@@ -171,12 +172,15 @@ static bool run_whatif(struct invocation *call, struct error *err)
     const char *run = invocation_operand(call, 0);
     struct plan *plan = xcalloc(1, sizeof *plan);
     struct mfir *mfir = list_scenarios(plan, call->options, err) ? cli_open_mfir(run, err) : NULL;
-    int64_t unchanged = 0;
-    bool done = mfir && predict(run, mfir, plan, &unchanged, err);
+    struct whatif_basis basis = {0};
+    bool done = mfir && predict(run, mfir, plan, &basis, err);
     if (done) {
         int64_t baseline = mfir_info(mfir)->end_cycle - mfir_info(mfir)->start_cycle;
-        if (unchanged != baseline)
-            cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64, unchanged, baseline);
+        if (basis.caution && *plan->rows[0].words)
+            cli_warn("%s", basis.caution);
+        if (basis.unchanged_cycles != baseline)
+            cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64,
+                     basis.unchanged_cycles, baseline);
         done = cli_print_table(call, tabulate(run, plan, baseline, options_flag(call->options, "confirm"), err), err);
     }
     if (mfir)

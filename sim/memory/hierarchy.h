@@ -49,6 +49,15 @@ void hierarchy_trace_prepare(struct hierarchy *hierarchy, struct mt_tracer *trac
 void hierarchy_trace_begin(struct hierarchy *hierarchy, uint64_t cycle);
 void hierarchy_trace_end(struct hierarchy *hierarchy, uint64_t cycle);
 
+/* Who had a line before a retiring access, since the line last missed in the L1D. MT_NULL where nobody is remembered.
+ */
+struct line_history {
+    uint64_t user;          /* the first instruction that retired with it */
+    uint64_t early_request; /* if this is that one: the miss, if a load that was then squashed began it */
+};
+
+struct line_history hierarchy_trace_retire(struct hierarchy *hierarchy, uint64_t address, uint64_t seq);
+
 /* Counters run between these two calls; `report` adds them to a JSON object (l1d_misses, llc_misses ...). */
 void hierarchy_count_begin(struct hierarchy *hierarchy);
 void hierarchy_count_report(const struct hierarchy *hierarchy, json_t *observations);

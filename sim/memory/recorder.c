@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { EVICTIONS_PER_LINE = 8, MIN_EVICTIONS = 1 << 16, MAX_EVICTIONS = 1 << 20 };
+enum { RECENT_MISSES = 1 << 14, RECENT_SEQS = 1 << 14 };
 
 enum cache_event { MSHR_ALLOC, MSHR_JOIN, MSHR_RELEASE, LINE_ALLOC, LINE_RELEASE, CACHE_EVENTS };
 
@@ -23,6 +24,12 @@ struct cache_record {
     uint64_t eviction_mask;
 };
 
+/* A recent L1D miss. Once it is `used`, `seq` is the first instruction that retired with its line. */
+struct recent_miss {
+    uint64_t line_plus_one, flow, seq;
+    bool used;
+};
+
 struct recorder {
     struct mt_tracer *tracer;
     int cache_request, dram_request, replacement;
@@ -30,6 +37,7 @@ struct recorder {
     uint64_t first_flow, next_flow;
     uint64_t end_flow; /* the first that began after hierarchy_trace_end */
     struct cache_record caches[CACHE_COUNT];
+    struct recent_miss recent[RECENT_MISSES]; /* direct-mapped by line */
 };
 
 static void prepare_cache(struct cache_record *record, const struct cache *cache, struct mt_tracer *tracer)
@@ -78,6 +86,36 @@ static uint64_t flow_of(const struct target *target)
     return target->upper ? target->upper->links.flow : target->access.seq;
 }
 
+static struct recent_miss *recent_miss(struct recorder *recorder, uint64_t line)
+{
+    return &recorder->recent[(line ^ line >> 14) % RECENT_MISSES];
+}
+
+/* A miss that nothing has used yet stands: it is the one that brought the line from furthest away. */
+static void remember_miss(struct recorder *recorder, const struct request *miss)
+{
+    struct recent_miss *recent = recent_miss(recorder, miss->line);
+    if (recent->used || recent->line_plus_one != miss->line + 1)
+        *recent =
+            (struct recent_miss){miss->line + 1, miss->links.flow, miss->root.seq, miss->root.kind == ACCESS_STORE};
+}
+
+struct line_history hierarchy_trace_retire(struct hierarchy *h, uint64_t address, uint64_t seq)
+{
+    struct line_history history = {MT_NULL, MT_NULL};
+    struct recent_miss *recent = h->recorder ? recent_miss(h->recorder, address / LINE_BYTES) : NULL;
+    if (!recent || recent->line_plus_one != address / LINE_BYTES + 1)
+        return history;
+    if (recent->used) {
+        history.user = seq - recent->seq - 1 < RECENT_SEQS ? recent->seq : MT_NULL;
+        return history;
+    }
+    history.early_request = recent->seq < seq ? recent->flow : MT_NULL;
+    recent->used = true;
+    recent->seq = seq;
+    return history;
+}
+
 void recorder_begin_request(struct recorder *recorder, struct request *request)
 {
     if ((request->cache == LEVEL_DRAM ? recorder->dram_request : recorder->cache_request) < 0)
@@ -87,6 +125,8 @@ void recorder_begin_request(struct recorder *recorder, struct request *request)
         request->links.parent = flow_of(request->targets);
     if (request->cache == LEVEL_DRAM || request->root.kind == ACCESS_WRITEBACK)
         return;
+    if (request->cache == LEVEL_L1D && !request->unprompted)
+        remember_miss(recorder, request);
     const struct cache_record *record = &recorder->caches[request->cache];
     const struct eviction *eviction = &record->evictions[request->line & record->eviction_mask];
     if (eviction->line_plus_one == request->line + 1) {

@@ -55,6 +55,8 @@ static void retire(struct core *core, struct uop *uop, bool measured, bool first
     if (record_wanted(core, uop->seq)) {
         bool at_once = uop->writeback + WRITEBACK_TO_COMMIT == core->cycle;
         record_retire(core, uop, measured, at_once ? BOUND_PIPELINE : first_in_cycle ? BOUND_WIDTH : BOUND_ORDER);
+    } else if (simulation->tracer) {
+        record_untraced(core, uop);
     }
     queue_release(core, QUEUE_ROB, uop->seq);
     if (uop->destination)

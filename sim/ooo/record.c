@@ -44,10 +44,13 @@ static void fill_backend(const struct core *core, const struct uop *uop, struct 
 static void log_memory(struct core *core, const struct uop *uop, struct insn_record *record)
 {
     const struct memory_op *op = uop_memory_op(core, uop);
+    struct line_history line = hierarchy_trace_retire(core->memory, op->address, uop->seq);
     record->store_awaited = op->store_awaited;
     if (unit_loads(uop->insn.unit) && record->level != LEVEL_FORWARD) {
         uint64_t logged = store_log_find(&core->store_log, op->address, op->bytes);
         record->store_producer = logged == MT_NULL ? record->store_producer : logged;
+        record->line_user = line.user;
+        record->early_request = line.early_request;
     }
     if (unit_stores(uop->insn.unit))
         store_log_add(&core->store_log, uop->seq, uop_store(core, uop)->op.address, op->bytes);
@@ -64,7 +67,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     record.control = uop->insn.control;
     fill_backend(core, uop, &record);
     record.producer4 = core->records ? producer_seq(core, uop, 3) : MT_NULL;
-    record.store_awaited = MT_NULL;
+    record.store_awaited = record.line_user = record.early_request = MT_NULL;
     if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
         log_memory(core, uop, &record);
     record.destination = uop->destination;
@@ -79,6 +82,12 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     record.issue_source = uop->issue_source;
     record.commit_bound = commit_bound;
     core_trace_retire(&core->trace, core->cycle, &record);
+}
+
+void record_untraced(struct core *core, const struct uop *uop)
+{
+    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+        hierarchy_trace_retire(core->memory, uop_memory_op(core, uop)->address, uop->seq);
 }
 
 void record_squash(struct core *core, const struct uop *uop, bool dispatched, const struct squash *squash)

@@ -80,6 +80,8 @@ void stalls_finish(struct core *core);
 /* record.c: the uops' side of the trace. */
 void record_begin(struct core *core);
 void record_retire(struct core *core, const struct uop *uop, bool measured, enum bound commit_bound);
+/* A uop retires before the trace begins, or after it ends. */
+void record_untraced(struct core *core, const struct uop *uop);
 void record_squash(struct core *core, const struct uop *uop, bool dispatched, const struct squash *squash);
 
 /* watchdog.c: reports what a stuck pipeline waits for. */
