@@ -41,19 +41,17 @@ static json_t *read_diagnosis(const char *run_directory)
     return diagnosis;
 }
 
-/* Of weighted regions, the detail is that of the one that is diagnosed. Returns its length. */
-static size_t add_stored_detail(json_t *entry, const char *run_directory, bool has_regions)
+/* Of weighted regions, the detail is that of the one that is diagnosed. */
+static json_t *read_detail(const char *run_directory, bool may_have_regions)
 {
-    json_t *result = has_regions ? record_file(run_directory, RESULT_FILE) : NULL;
-    int64_t region = json_get_integer(result, "diagnosed_region", 0);
-    char *directory = region > 0 ? record_region_directory(run_directory, (size_t)region - 1) : xstrdup(run_directory);
-    json_t *detail = detail_read(directory);
-    size_t bytes = json_string_length(detail);
-    json_object_set_new(entry, "detail", detail ? detail : json_null());
-    json_object_set(entry, "region", json_object_get(result, "diagnosed_region"));
+    json_t *result = may_have_regions ? record_file(run_directory, RESULT_FILE) : NULL;
+    json_t *region = json_object_get(result, "diagnosed_region");
+    char *directory = region ? record_region_directory(run_directory, (size_t)json_integer_value(region) - 1)
+                             : xstrdup(run_directory);
+    json_t *members = json_pack("{so? sO*}", "detail", detail_read(directory), "region", region);
     free(directory);
     json_decref(result);
-    return bytes;
+    return members;
 }
 
 /* The baseline's runs come first, in case there is no room for all. */
@@ -64,10 +62,15 @@ static void add_details(json_t *data, const struct results *results)
         size_t machine = (results->baseline + turn / results->benchmark_count) % results->machine_count;
         const struct results_run *run = results_at(results, turn % results->benchmark_count, machine);
         json_t *entry = json_array_get(json_object_get(data, "runs"), (size_t)(run - results->runs));
-        if (run->analysed && bytes < DATA_LIMIT_BYTES)
-            bytes += add_stored_detail(entry, run->directory, json_object_get(run->figures, "regions"));
+        if (!run->analysed)
+            continue;
+        json_t *members = read_detail(run->directory, json_object_get(run->figures, "regions"));
+        bytes += json_string_length(json_object_get(members, "detail"));
+        if (bytes <= DATA_LIMIT_BYTES)
+            json_object_update(entry, members);
         else
-            left_out += run->analysed;
+            left_out++;
+        json_decref(members);
     }
     json_object_set_new(data, "details_left_out", json_integer((json_int_t)left_out));
 }
@@ -169,7 +172,7 @@ bool report_run(const char *run_directory, struct analysis *analysis, const char
     bool ok = !analysis || add_fresh_detail(entry, analysis, err);
     if (!analysis) {
         json_object_set_new(entry, "diagnosis", read_diagnosis(run_directory));
-        add_stored_detail(entry, run_directory, true);
+        json_object_update_new(entry, read_detail(run_directory, true));
     }
     for (const char *const *module = stored_modules; ok && *module; module++)
         ok = add_run_table(data, run_directory, analysis, *module, err);

@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""The size of a report of 1,000 traced runs, and the time from opening it to its first view in headless Chromium.
+
+Five runs of the quickstart's programs are simulated, and their stored tables stand in for the others. Each run's
+detail is packed by itself, so equal runs take no less room than different ones."""
+import json
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from browser import Browser, run_address
+from campaigns import run, write_campaign
+from support import BUILD, ROOT, microflow
+
+COPIES, SIZES = 10, range(64, 704, 32)
+TARGET_MB, TARGET_SECONDS, OPENINGS = 20, 2, 5
+
+
+def simulate(directory):
+    benchmarks = [{**benchmark, "elf": str(BUILD / "workloads" / Path(benchmark["elf"]).name)}
+                  for benchmark in json.loads((ROOT / "campaigns/quickstart.json").read_text())["benchmarks"]]
+    run(write_campaign(directory, benchmarks, [{"name": "m"}], confirm=2,
+                       defaults={"trace": True, "warmup": "100K", "instructions": "500K"}), directory / "few")
+    return directory / "few"
+
+
+def multiply(few, many):
+    campaign = json.loads((few / "campaign.json").read_text())
+    [machine] = campaign["machines"]
+    machines = [{"name": f"m+core.rob={size}", "options": {"set": {"core.rob": str(size)}},
+                 "settings": {**machine["settings"], "core.rob": size}} for size in SIZES]
+    benchmarks, runs = [], []
+    for copy in range(COPIES):
+        for benchmark, planned in zip(campaign["benchmarks"], campaign["runs"]):
+            benchmarks.append({**benchmark, "name": f"{benchmark['name']}-{copy}"})
+            for point in machines:
+                runs.append({**planned, "benchmark": benchmarks[-1]["name"], "machine": point["name"]})
+                shutil.copytree(few / "runs" / benchmark["name"] / "m", many / "runs" / benchmarks[-1]["name"] / point["name"],
+                                ignore=shutil.ignore_patterns("mfir", "work"))
+    (many / "campaign.json").write_text(json.dumps({**campaign, "benchmarks": benchmarks, "machines": machines, "runs": runs,
+                                                    "baseline": machines[0]["name"]}))
+    return runs
+
+
+def time_opening(page, addresses):
+    browser = Browser(page.parent)
+    try:
+        seconds = [statistics.median(browser.open(page, address) for _ in range(OPENINGS)) / 1000 for address in addresses]
+        assert browser.find("#chain svg") and not browser.complaints(), "the last run is not shown in full"
+        return seconds
+    finally:
+        browser.close()
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        many = Path(scratch, "many")
+        runs = multiply(simulate(Path(scratch)), many)
+        start = time.monotonic()
+        page = Path(microflow("report", many).stdout.strip())
+        written, megabytes = time.monotonic() - start, page.stat().st_size / 1e6
+        print(f"report of {len(runs):,} runs: {megabytes:.1f} MB (target under {TARGET_MB}), written in {written:.1f} s")
+        try:
+            campaign, one = time_opening(page, ["", run_address(runs[-1]["benchmark"], runs[-1]["machine"])])
+        except unittest.SkipTest as lack:
+            print(f"opening it: skipped, since it {lack}")
+            return int(megabytes >= TARGET_MB)
+    print(f"opening it: {campaign:.2f} s to the campaign and {one:.2f} s to a run, medians of {OPENINGS} (target {TARGET_SECONDS} s)")
+    return int(megabytes >= TARGET_MB or max(campaign, one) > TARGET_SECONDS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

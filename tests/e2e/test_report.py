@@ -1,0 +1,103 @@
+"""The report command and the modules that were written for its views, without a browser."""
+import base64
+import json
+import re
+import shutil
+import statistics
+import zlib
+
+from campaigns import KERNELS, TRACED, CampaignCase
+from support import Case, call, guest, microflow, table
+
+
+def data_of(page):
+    return json.loads(re.search(r'<script id="data" type="application/json">(.*?)</script>', page.read_text(), re.S)[1])
+
+
+def detail_of(run):
+    return json.loads(zlib.decompress(base64.b64decode(run["detail"], validate=True)))
+
+
+class Modules(Case):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        program = guest("cases/coin.c")
+        cls.coin, cls.result = cls.sim("--elf", program, "--start-pc", "toss", "--instructions", "20K", "--trace")
+        cls.culprit = hex(int(re.search(r"(\w+) T culprit", call("riscv64-linux-gnu-nm", program).stdout)[1], 16))
+
+    def test_hot_code_shows_the_coin_among_its_neighbours(self):
+        lines = table("analyze", self.coin, "hot_code")
+        hottest = max(lines, key=lambda line: line["cycles"])
+        self.assertEqual((hottest["pc"], hottest["function"], hottest["cause"]), (self.culprit, "toss", "mispredict"))
+        self.assertAlmostEqual(hottest["mispredicts"] / hottest["instances"], 0.5, delta=0.05)
+        self.assertLess(lines[0]["pc"], self.culprit)
+        self.assertGreater(lines[-1]["pc"], self.culprit)
+        causes = table("analyze", self.coin, "causes")
+        counts = {row["pc"]: row["n"] for row in table("query", self.coin, "select printf('0x%x', pc) pc, count(*) n from lifecycles "
+                                                                          "where commit_cycle is not null group by 1")}
+        for line in lines:
+            self.assertEqual(line["cycles"], sum(row["cycles"] for row in causes if row["pc"] == line["pc"]))
+            self.assertEqual(line["instances"], counts[line["pc"]])
+
+    def test_density_agrees_with_the_cores_own_counters(self):
+        [row] = table("analyze", self.coin, "mispredict_density")
+        mispredicts = self.result["observations"]["mispredicts"]
+        self.assertEqual((row["function"], row["instructions"], row["mispredicts"]), ("toss", 20_000, mispredicts))
+        self.assertAlmostEqual(row["mpki"], mispredicts / 20)
+
+    def test_chain_stages_are_the_lifecycles_of_the_chain(self):
+        stages = table("analyze", self.coin, "chain_stages")
+        self.assertEqual([row["seq"] for row in stages], list(dict.fromkeys(hop["seq"] for hop in table("analyze", self.coin, "chain"))))
+        columns = [name for name in stages[0] if name.endswith("_cycle")]
+        for row in stages[:3]:
+            self.assertEqual(table("query", self.coin, f"select {', '.join(columns)} from lifecycles where seq = {row['seq']}"),
+                             [{name: row[name] for name in columns}])
+
+    def test_the_samples_of_a_short_window_give_its_correlation(self):
+        samples = table("analyze", self.coin, "iq_samples")
+        self.assertEqual(len(samples), self.result["cycles"] // 256)
+        figures = {row["figure"]: row["value"] for row in table("analyze", self.coin, "iq_occupancy")}
+        self.assertAlmostEqual(figures["iq_wait_r"], statistics.correlation([row["wrong_path_entries"] for row in samples],
+                                                                            [row["iq_wait"] for row in samples]))
+
+
+class Command(CampaignCase):
+    def test_a_campaign_writes_what_the_command_writes(self):
+        self.launch(KERNELS[:2], defaults=TRACED)
+        page, copy = self.results / "summary/report.html", self.directory / "copy.html"
+        self.assertEqual(microflow("report", self.results, "-o", copy).stdout, f"{copy}\n")
+        self.assertEqual(copy.read_bytes(), page.read_bytes())
+        self.assertNotIn(self.scratch.name, page.read_text())
+        shutil.rmtree(self.results / "summary")
+        self.assertEqual(microflow("report", self.results).stdout, f"{page}\n")
+        self.assertEqual(copy.read_bytes(), page.read_bytes())
+
+    def test_a_run_has_the_same_report_with_and_without_its_mfir(self):
+        self.launch(KERNELS[:1], defaults=TRACED)
+        run = self.results / "runs/sort/big"
+        microflow("report", run)
+        fresh = data_of(run / "report.html")
+        self.assertEqual(detail_of(fresh["runs"][0])["tma_over_time"]["total"], len(table("analyze", run, "tma_over_time")))
+        shutil.rmtree(run / "mfir")
+        microflow("report", run)
+        self.assertEqual(data_of(run / "report.html")["runs"], fresh["runs"])
+
+    def test_details_beyond_the_limit_are_left_out_and_the_baseline_keeps_its_own(self):
+        self.launch(KERNELS[:2], defaults=TRACED, baseline="little")
+        for file in self.results.glob("runs/*/*/tables/report.json"):
+            file.write_text(json.dumps({**json.loads(file.read_text()), "packed": "A" * 7_000_000}))
+        microflow("report", self.results)
+        page = self.results / "summary/report.html"
+        self.assertLess(page.stat().st_size, 20e6)
+        data = data_of(page)
+        self.assertEqual((["detail" in run for run in data["runs"]], data["details_left_out"]), ([False, True, False, True], 2))
+
+    def test_what_cannot_be_reported_is_named(self):
+        untraced, _ = self.sim("--workload", "crc32", "--iterations", 1)
+        self.assertIn("--trace", microflow("report", untraced, status=2).stderr)
+        self.assertIn("absent", microflow("report", self.directory / "absent", status=2).stderr)
+        traced, _ = self.sim("--workload", "crc32", "--iterations", 1, "--trace")
+        done = microflow("report", traced, "-o", self.directory / "absent/page.html", status=None)
+        self.assertRegex(done.stderr, "absent/page.html.*No such file")
+        self.assertTrue(done.returncode and not done.stdout)
