@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct log_format *const formats[] = {&kanata_format, &o3pipeview_format};
+static const struct log_format *const formats[] = {&kanata_format, &o3pipeview_format, NULL};
 
 static bool check_directory(const char *directory, struct error *err)
 {
@@ -40,7 +40,7 @@ static const struct log_format *recognise(struct importer *importer, char **line
 {
     size_t length;
     while ((*line = input_line(importer->input, &length)) && strlen(*line) == length)
-        for (size_t i = 0; i < COUNT_OF(formats); i++)
+        for (size_t i = 0; formats[i]; i++)
             if (formats[i]->recognise(*line))
                 return formats[i];
     if (*line || input_status(importer->input, err))

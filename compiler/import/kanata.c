@@ -24,7 +24,7 @@ struct kanata_reader {
     struct importer *importer;
     struct stage_map stages;
     struct entry *queue; /* a ring, by id */
-    size_t head, tail;
+    size_t head, tail, capacity;
     int64_t cycle, shift, thread, last_id, other_threads;
     bool has_header, has_dependences;
 };
@@ -45,7 +45,6 @@ static void *create(struct importer *importer, struct error *err)
 {
     struct kanata_reader *reader = xcalloc(1, sizeof *reader);
     reader->importer = importer;
-    reader->queue = xcalloc(QUEUE, sizeof *reader->queue);
     reader->thread = importer->options->thread;
     reader->last_id = -1;
     if (importer->options->period_ticks)
@@ -119,6 +118,7 @@ static bool begin_instruction(struct kanata_reader *reader, int64_t id, char *te
             return false;
     if (reader->thread < 0)
         reader->thread = thread;
+    ARRAY_RESERVE(reader->queue, reader->capacity, reader->tail % QUEUE + 1);
     struct entry *entry = &reader->queue[reader->tail++ % QUEUE];
     *entry = (struct entry){id, reader->cycle + reader->shift, .other_thread = thread != reader->thread};
     reader->other_threads += entry->other_thread;

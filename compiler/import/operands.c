@@ -11,7 +11,7 @@ enum { WORD_BYTES = 16, RA = 1 };
 
 struct family {
     const char *mnemonics; /* between spaces; one that ends in * is a prefix */
-    int8_t unit, control;
+    int16_t unit, control;
 };
 
 static const struct family families[] = {

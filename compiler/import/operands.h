@@ -8,7 +8,7 @@ enum { OPERAND_REGISTERS = 64, OPERAND_SOURCES = 3 };
 
 /* Registers are numbered as in sim/isa/insn.h, and 0 is none. */
 struct operands {
-    int8_t unit, control; /* -1 where the text does not say */
+    int16_t unit, control; /* -1 where the text does not say */
     uint8_t destination, sources[OPERAND_SOURCES];
 };
 

@@ -13,6 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { SPARE_PIECES = 256 };
+
 static bool fail(struct mfir *mfir, size_t shard, const char *why)
 {
     mfir->failed = true;
@@ -126,6 +128,9 @@ struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, c
     struct piece *oldest = NULL;
     for (size_t i = 0; i < CACHED_PIECES; i++) {
         if (!column->pieces[i]) {
+            if (i >= USUAL_PIECES && !(mfir->spare_pieces && chunk->inflated & MFIR_COLUMN(number)))
+                break;
+            mfir->spare_pieces -= i >= USUAL_PIECES;
             oldest = column->pieces[i] = xcalloc(1, sizeof *oldest);
             break;
         }
@@ -136,9 +141,15 @@ struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, c
         if (!oldest || column->pieces[i]->used < oldest->used)
             oldest = column->pieces[i];
     }
+    relation->chunks[chunk - relation->chunks].inflated |= MFIR_COLUMN(number);
     oldest->chunk = chunk;
     oldest->used = ++mfir->clock;
     return load_piece(mfir, column, chunk, chunk->entries[number], oldest) ? oldest : NULL;
+}
+
+void mfir_expect_revisits(struct mfir *mfir)
+{
+    mfir->spare_pieces = SPARE_PIECES;
 }
 
 int store_base(const struct stored_chunk *chunk, int column)

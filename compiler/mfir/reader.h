@@ -71,6 +71,8 @@ void mfir_scan_end(struct mfir_scan *scan);
 
 /* Random access through a bounded cache of decoded chunks; cheap when near the last access. */
 int64_t mfir_value(struct mfir *mfir, int relation, int64_t row, int column);
+/* Lets the cache grow, by some tens of MiB at most, for the columns whose chunks are read again and again. */
+void mfir_expect_revisits(struct mfir *mfir);
 /* The first row whose `column` is `value`, or MFIR_NULL. */
 int64_t mfir_find(struct mfir *mfir, int relation, int column, int64_t value);
 /* The first row from `from_row` on whose value passes the filter and is not null, or MFIR_NULL. */

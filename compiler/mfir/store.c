@@ -35,8 +35,12 @@ static void add_chunks(struct stored_relation *relation, size_t shard, int64_t r
     for (int64_t done = 0; done < rows; done += CHUNK_ROWS) {
         ARRAY_RESERVE(relation->chunks, relation->chunk_capacity, relation->chunk_count + 1);
         struct stored_chunk *chunk = &relation->chunks[relation->chunk_count];
-        *chunk = (struct stored_chunk){relation->rows, (size_t)min_i64(rows - done, CHUNK_ROWS), shard, 0,
-                                       xcalloc((size_t)relation->schema.column_count, sizeof(struct index_entry *))};
+        *chunk = (struct stored_chunk){relation->rows,
+                                       (size_t)min_i64(rows - done, CHUNK_ROWS),
+                                       shard,
+                                       0,
+                                       xcalloc((size_t)relation->schema.column_count, sizeof(struct index_entry *)),
+                                       0};
         if (relation->chunk_count++)
             chunk->first_slice = chunk[-1].first_slice + (int64_t)(chunk[-1].rows + SLICE_ROWS - 1) / SLICE_ROWS;
         relation->rows += (int64_t)chunk->rows;

@@ -5,7 +5,8 @@
 #include "compiler/mfir/layout.h"
 #include "compiler/mfir/reader.h"
 
-enum { CACHED_PIECES = 4, CACHED_SLICES = 32 };
+/* A column keeps USUAL_PIECES, and more while the MFIR has spare ones. */
+enum { USUAL_PIECES = 4, CACHED_PIECES = 48, CACHED_SLICES = 32 };
 
 struct stored_shard {
     const json_t *entry;
@@ -20,6 +21,7 @@ struct stored_chunk {
     size_t rows, shard;
     int64_t first_slice;
     const struct index_entry **entries; /* for each column; null if all its values are */
+    uint64_t inflated;                  /* the columns that have been, at some time */
 };
 
 /* One column of a chunk, inflated. */
@@ -78,6 +80,7 @@ struct mfir {
     uint8_t *packed;
     size_t packed_capacity;
     uint64_t clock;
+    size_t spare_pieces;
 
     bool failed;
     struct error err;

@@ -3,18 +3,22 @@
 #include "reduce/sql/lookup.h"
 #include <string.h>
 
+enum { NEAR_ROWS = 8 };
+
 static const struct mfir_filter every_row = {FILTER_ROWS, 0, INT64_MAX}, no_row = {FILTER_ROWS, 0, -1};
 
-void cursor_begin(struct cursor *cursor, const struct view *view, const struct constraint *constraints, size_t count)
+void cursor_begin(struct cursor *cursor, struct view *view, const struct constraint *constraints, size_t count)
 {
     cursor->spot = (struct spot){.graph = view->graph};
     cursor->view = view;
     cursor->constraints = constraints;
     cursor->constraint_count = count;
     cursor->next_arm = 0;
-    cursor->unique = cursor->found = false;
+    cursor->unique = NULL;
+    cursor->found = false;
     for (const struct constraint *at = constraints; at < constraints + count; at++)
-        cursor->unique |= !at->text && at->low == at->high && view->columns[at->column].search == SEARCH_UNIQUE;
+        if (!at->text && at->low == at->high && view->columns[at->column].search == SEARCH_UNIQUE)
+            cursor->unique = at;
 }
 
 static bool constant_may_meet(struct cell constant, const struct constraint *constraint)
@@ -86,8 +90,13 @@ static bool add_filter(struct cursor *cursor, struct mfir_filter filter)
     return same->low <= same->high && mfir_has(cursor->spot.graph->mfir, cursor->spot.arm->relation, filter.column);
 }
 
-/* One identifier leads to so few rows that no other filter need search. Instructions name only their neighbours, which
- * the ranges of the stored slices find; the other relations may need an index. */
+/* Whether a column names only flows that end at about the same time as its row, which the slices' ranges find. */
+static bool is_in_order(int relation, int column)
+{
+    return relation <= MFIR_DRAINS || (relation == MFIR_REQUESTS && column != REQUESTS_EVICTOR);
+}
+
+/* One identifier leads to so few rows that no other filter need search. */
 static void choose_search(struct cursor *cursor)
 {
     struct run_graph *graph = cursor->spot.graph;
@@ -102,17 +111,17 @@ static void choose_search(struct cursor *cursor)
         cursor->filters[i] = cursor->filters[0];
         cursor->filters[0] = filter;
         cursor->seeking = 1;
-        if (relation > MFIR_DISCARDED)
+        if (!is_in_order(relation, filter.column))
             cursor->lookup = lookups_use(graph->lookups, relation, filter.column);
         return;
     }
 }
 
-static bool enter_arm(struct cursor *cursor, const struct arm *arm)
+static bool enter_arm(struct cursor *cursor, const struct arm *arm, struct mfir_filter rows)
 {
     cursor->spot.arm = arm;
-    cursor->spot.row = 0;
-    cursor->end_row = mfir_rows(cursor->spot.graph->mfir, arm->relation);
+    cursor->spot.row = rows.low;
+    cursor->end_row = min_i64(mfir_rows(cursor->spot.graph->mfir, arm->relation) - 1, rows.high) + 1;
     cursor->filter_count = 0;
     bool open = cursor->end_row &&
                 (arm->required < 0 || add_filter(cursor, (struct mfir_filter){arm->required, INT64_MIN, INT64_MAX}));
@@ -161,13 +170,28 @@ static bool search_arm(struct cursor *cursor, bool entering)
     return false;
 }
 
+/* A join mostly looks identifiers up in the order in which they are stored. */
+static bool search_near_last(struct cursor *cursor)
+{
+    struct spot at = cursor->view->last_found;
+    const struct term *term = at.arm ? arm_term(at.arm, cursor->unique->column) : NULL;
+    for (int i = 0; term && term->kind == TERM_STORED && i < NEAR_ROWS; i++, at.row++)
+        if (spot_stored(&at, term->column) == cursor->unique->low)
+            return enter_arm(cursor, at.arm, (struct mfir_filter){FILTER_ROWS, at.row, at.row}) &&
+                   search_arm(cursor, true);
+    return false;
+}
+
 bool cursor_next(struct cursor *cursor)
 {
+    struct view *view = cursor->view;
     if (cursor->found && cursor->unique)
         return false;
     cursor->spot.row++;
-    cursor->found = cursor->found && search_arm(cursor, false);
-    while (!cursor->found && cursor->next_arm < cursor->view->arm_count)
-        cursor->found = enter_arm(cursor, &cursor->view->arms[cursor->next_arm++]) && search_arm(cursor, true);
+    cursor->found = cursor->found ? search_arm(cursor, false) : cursor->unique && search_near_last(cursor);
+    while (!cursor->found && cursor->next_arm < view->arm_count)
+        cursor->found = enter_arm(cursor, &view->arms[cursor->next_arm++], every_row) && search_arm(cursor, true);
+    if (cursor->found && cursor->unique)
+        view->last_found = cursor->spot;
     return cursor->found;
 }

@@ -15,10 +15,11 @@ struct constraint {
 
 struct cursor {
     struct spot spot;
-    const struct view *view;
+    struct view *view;
     const struct constraint *constraints;
     size_t constraint_count, next_arm;
-    bool unique, found;
+    const struct constraint *unique; /* one that at most one row meets, or null */
+    bool found;
     /* The present arm: its filters, of which the first `seeking` move the search on, and the end of its rows. */
     struct mfir_filter filters[MAX_CONSTRAINTS + 1];
     size_t filter_count, seeking;
@@ -29,7 +30,7 @@ struct cursor {
 
 /* Borrows the constraints, and holds nothing that must be freed. Rows that break a constraint on a computed term may
  * come too, so the caller tests those. */
-void cursor_begin(struct cursor *cursor, const struct view *view, const struct constraint *constraints, size_t count);
+void cursor_begin(struct cursor *cursor, struct view *view, const struct constraint *constraints, size_t count);
 /* Moves `spot` to the next row. */
 bool cursor_next(struct cursor *cursor);
 

@@ -68,7 +68,7 @@ struct mfir_filter event_rows(int relation, int column, int64_t low, int64_t hig
                                 high < code ? -1 : (high - code) / CODES};
 }
 
-static const struct view *events_of(struct run_graph *graph)
+static struct view *events_of(struct run_graph *graph)
 {
     if (!graph->events)
         graph->events = run_graph_view(graph, "events");

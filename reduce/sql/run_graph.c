@@ -20,6 +20,7 @@ struct run_graph *run_graph_open(const char *run_directory, struct error *err)
     struct analysis *analysis = analysis_open(run_directory, NULL, err);
     if (!analysis)
         return NULL;
+    mfir_expect_revisits(analysis->mfir);
     struct run_graph *graph = xcalloc(1, sizeof *graph);
     *graph = (struct run_graph){analysis, analysis->mfir, .lookups = lookups_create(analysis->mfir)};
     return graph;

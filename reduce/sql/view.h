@@ -59,7 +59,8 @@ struct view {
     size_t column_count, column_capacity;
     struct arm *arms;
     size_t arm_count, arm_capacity;
-    int *table_columns; /* for each column of the SQL table, which spans runs: the view's, or -1 */
+    struct spot last_found; /* by a unique column */
+    int *table_columns;     /* for each column of the SQL table, which spans runs: the view's, or -1 */
 };
 
 struct view *view_create(struct run_graph *graph, const char *name);

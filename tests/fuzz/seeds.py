@@ -1,0 +1,80 @@
+"""seeds.py DIRECTORY TARGET...: writes small, valid inputs to DIRECTORY/TARGET/corpus."""
+import bz2
+import gzip
+import json
+import lzma
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+import logs
+from support import ROOT, call, microflow
+
+
+def compressed(data):
+    zstd = subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
+    return [data, gzip.compress(data, mtime=0), lzma.compress(data, preset=0), bz2.compress(data, 1), zstd]
+
+
+def traced(run, *options):
+    microflow("sim", "--program", 3, "--core", "advanced", "--trace", "-o", run, *options)
+    return run
+
+
+def linux_program(scratch):
+    (scratch / "sum.c").write_text("long a[9];\nlong sum(long n) { long s = 0; while (n--) s += a[n & 7]; return s; }\n"
+                                   "void _start(void) { for (;;) a[0] = sum(a[1] + 5); }\n")
+    call("riscv64-linux-gnu-gcc", "-O1", "-g", "-static", "-nostdlib", "-fno-inline", "-mno-relax", scratch / "sum.c", "-o", scratch / "sum")
+    return scratch / "sum"
+
+
+def champsim(_):
+    standard = b"".join(struct.pack("<QBB2B4B6Q", 0x400000 + 4 * i, i % 4 == 3, 1, 26 if i % 4 == 3 else 3, 0, 25, 26, 0, 0,
+                                    0x9000 * (i % 4 == 1), 0, 0x8000 * (i % 4 == 2), 0, 0, 0) for i in range(24))
+    cloud = b"".join(struct.pack("<QBB4B4B6x8Q8x", 0x400000 + 4 * i, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0, *[0] * 7, 0x8000)
+                     for i in range(16))
+    return [*compressed(standard), cloud]
+
+
+def log(scratch):
+    pipeline = logs.pipeline(2, 24)
+    microflow("export", traced(scratch / "run"), "--to", "kanata", "--instructions", 8, "-o", scratch / "log")
+    return [logs.o3pipeview(pipeline).encode(), logs.kanata(pipeline).encode(), (scratch / "log").read_bytes()]
+
+
+def domain(_):
+    files = [file for folder in ("sim", "tracer") for file in sorted((ROOT / folder).rglob("*.json"))]
+    documents = [json.loads(file.read_text()) for file in files]
+    return [json.dumps(document).encode() for document in documents if "events" in document]
+
+
+def campaign(_):
+    study = {"name": "s", "budget": {"max_cycles": "5M", "timeout_seconds": 60}, "defaults": {"trace": True}, "baseline": "a",
+             "benchmarks": [{"name": "x", "elf": "input", "args": ["1"], "files": ["input"], "skip": "1e3", "env": ["A=b"]},
+                            {"name": "y", "champsim": "input", "instructions": [1, "2K"]}],
+             "machines": [{"name": "a", "machine": "small"}, {"name": "b", "set": {"l1d.mshrs": [2, 4], "core.rob": 64}}]}
+    return [json.dumps(study, indent=1).encode(), *(file.read_bytes() for file in sorted(ROOT.glob("campaigns/*.json")))]
+
+
+def partition(scratch):
+    microflow("sim", "--elf", linux_program(scratch), "--instructions", 30, "--machine", "small", "--trace", "-o", scratch / "a")
+    return [next(run.glob("trace/*.mtp")).read_bytes() for run in (scratch / "a", traced(scratch / "b"))]
+
+
+def program(scratch):
+    (scratch / "bare.S").write_text(".globl _start\n_start: li a0, 3\n1: addi a0, a0, -1\nbnez a0, 1b\nebreak\n")
+    call("riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib", "-Wl,-n,-Ttext=0", scratch / "bare.S",
+         "-o", scratch / "bare")
+    return [linux_program(scratch).read_bytes(), (scratch / "bare").read_bytes()]
+
+
+if __name__ == "__main__":
+    for target in sys.argv[2:]:
+        corpus = Path(sys.argv[1], target, "corpus")
+        corpus.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as directory:
+            for number, seed in enumerate(globals()[target](Path(directory))):
+                (corpus / f"seed-{number}").write_bytes(seed)
