@@ -40,9 +40,11 @@ def multiply(few, many):
             benchmarks.append({**benchmark, "name": f"{benchmark['name']}-{copy}"})
             for point in machines:
                 runs.append({**planned, "benchmark": benchmarks[-1]["name"], "machine": point["name"]})
-                shutil.copytree(few / "runs" / benchmark["name"] / "m", many / "runs" / benchmarks[-1]["name"] / point["name"],
+                shutil.copytree(few / "runs" / benchmark["name"] / "m",
+                                many / "runs" / benchmarks[-1]["name"] / point["name"],
                                 ignore=shutil.ignore_patterns("mfir", "work"))
-    (many / "campaign.json").write_text(json.dumps({**campaign, "benchmarks": benchmarks, "machines": machines, "runs": runs,
+    (many / "campaign.json").write_text(json.dumps({**campaign, "benchmarks": benchmarks, "machines": machines,
+                                                    "runs": runs,
                                                     "baseline": machines[0]["name"]}))
     return runs
 
@@ -50,7 +52,8 @@ def multiply(few, many):
 def time_opening(page, addresses):
     browser = Browser(page.parent)
     try:
-        seconds = [statistics.median(browser.open(page, address) for _ in range(OPENINGS)) / 1000 for address in addresses]
+        seconds = [statistics.median(browser.open(page,
+                                                  address) for _ in range(OPENINGS)) / 1000 for address in addresses]
         assert browser.find("#chain svg") and not browser.complaints(), "the last run is not shown in full"
         return seconds
     finally:
@@ -70,7 +73,8 @@ def main():
         except unittest.SkipTest as lack:
             print(f"opening it: skipped, since it {lack}")
             return int(megabytes >= TARGET_MB)
-    print(f"opening it: {campaign:.2f} s to the campaign and {one:.2f} s to a run, medians of {OPENINGS} (target {TARGET_SECONDS} s)")
+    print(f"opening it: {campaign:.2f} s to the campaign and {one:.2f} s to a run, "
+          f"medians of {OPENINGS} (target {TARGET_SECONDS} s)")
     return int(megabytes >= TARGET_MB or max(campaign, one) > TARGET_SECONDS)
 
 

@@ -85,7 +85,8 @@ class Completion(Described):
     def test_each_place_offers_its_own_kind_of_word(self):
         for line, expected in {
             "rep": ["report"], "help dia": ["diagnose"], "sim --core s": ["single"], "status x --format=c": ["csv"],
-            "sim --machine gol": ["golden-cove"], "sim --set l1d.ms": ["l1d.mshrs="], "whatif x --set core.ro": ["core.rob="],
+            "sim --machine gol": ["golden-cove"], "sim --set l1d.ms": ["l1d.mshrs="],
+            "whatif x --set core.ro": ["core.rob="],
             "sim --set core.rob=": [], "sim --skip ": [], "sim --trace --champ": ["--champsim"], "query x ": [],
             "diagnose my": ["my run"], "run my": ["my run", "my study.json"], "report x -o my": ["my run", "my study.json"],
             "analyze --top 3 --format=csv x sym": ["symptoms"], "sim -- --co": [], "nonsense $(false)]": [],

@@ -34,8 +34,8 @@ class Modules(Case):
         self.assertLess(lines[0]["pc"], self.culprit)
         self.assertGreater(lines[-1]["pc"], self.culprit)
         causes = table("analyze", self.coin, "causes")
-        counts = {row["pc"]: row["n"] for row in table("query", self.coin, "select printf('0x%x', pc) pc, count(*) n from lifecycles "
-                                                                          "where commit_cycle is not null group by 1")}
+        sql = "select printf('0x%x', pc) pc, count(*) n from lifecycles where commit_cycle is not null group by 1"
+        counts = {row["pc"]: row["n"] for row in table("query", self.coin, sql)}
         for line in lines:
             self.assertEqual(line["cycles"], sum(row["cycles"] for row in causes if row["pc"] == line["pc"]))
             self.assertEqual(line["instances"], counts[line["pc"]])
@@ -48,17 +48,20 @@ class Modules(Case):
 
     def test_chain_stages_are_the_lifecycles_of_the_chain(self):
         stages = table("analyze", self.coin, "chain_stages")
-        self.assertEqual([row["seq"] for row in stages], list(dict.fromkeys(hop["seq"] for hop in table("analyze", self.coin, "chain"))))
+        self.assertEqual([row["seq"] for row in stages],
+                         list(dict.fromkeys(hop["seq"] for hop in table("analyze", self.coin, "chain"))))
         columns = [name for name in stages[0] if name.endswith("_cycle")]
         for row in stages[:3]:
-            self.assertEqual(table("query", self.coin, f"select {', '.join(columns)} from lifecycles where seq = {row['seq']}"),
+            self.assertEqual(table("query", self.coin,
+                                   f"select {', '.join(columns)} from lifecycles where seq = {row['seq']}"),
                              [{name: row[name] for name in columns}])
 
     def test_the_samples_of_a_short_window_give_its_correlation(self):
         samples = table("analyze", self.coin, "iq_samples")
         self.assertEqual(len(samples), self.result["cycles"] // 256)
         figures = {row["figure"]: row["value"] for row in table("analyze", self.coin, "iq_occupancy")}
-        self.assertAlmostEqual(figures["iq_wait_r"], statistics.correlation([row["wrong_path_entries"] for row in samples],
+        self.assertAlmostEqual(figures["iq_wait_r"],
+                               statistics.correlation([row["wrong_path_entries"] for row in samples],
                                                                             [row["iq_wait"] for row in samples]))
 
 
@@ -78,7 +81,8 @@ class Command(CampaignCase):
         run = self.results / "runs/sort/big"
         microflow("report", run)
         fresh = data_of(run / "report.html")
-        self.assertEqual(detail_of(fresh["runs"][0])["tma_over_time"]["total"], len(table("analyze", run, "tma_over_time")))
+        self.assertEqual(detail_of(fresh["runs"][0])["tma_over_time"]["total"],
+                         len(table("analyze", run, "tma_over_time")))
         shutil.rmtree(run / "mfir")
         microflow("report", run)
         self.assertEqual(data_of(run / "report.html")["runs"], fresh["runs"])
@@ -91,7 +95,8 @@ class Command(CampaignCase):
         page = self.results / "summary/report.html"
         self.assertLess(page.stat().st_size, 20e6)
         data = data_of(page)
-        self.assertEqual((["detail" in run for run in data["runs"]], data["details_left_out"]), ([False, True, False, True], 2))
+        self.assertEqual((["detail" in run for run in data["runs"]], data["details_left_out"]),
+                         ([False, True, False, True], 2))
 
     def test_what_cannot_be_reported_is_named(self):
         untraced, _ = self.sim("--workload", "crc32", "--iterations", 1)

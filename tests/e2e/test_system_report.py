@@ -17,9 +17,11 @@ MACHINES = [{"name": "base", "machine": "small"}, {"name": "<img src=x>", "machi
 # Every page of a table, as rows of text under their headings.
 READ_TABLE = """(() => {
   const root = document.querySelector(arguments[0]), rows = [];
-  const next = [...root.querySelectorAll(".pager button")].at(-1), names = [...root.querySelectorAll("th")].map(th => th.textContent);
+  const next = [...root.querySelectorAll(".pager button")].at(-1);
+  const names = [...root.querySelectorAll("th")].map(th => th.textContent);
   for (;; next.click()) {
-    for (const row of root.querySelectorAll("tbody tr")) rows.push(Object.fromEntries(names.map((name, i) => [name, row.cells[i].textContent])));
+    for (const row of root.querySelectorAll("tbody tr"))
+      rows.push(Object.fromEntries(names.map((name, i) => [name, row.cells[i].textContent])));
     if (!next || next.disabled) return rows;
   }
 })()"""
@@ -41,15 +43,18 @@ class Page(Case):
 
     def tearDown(self):
         self.assertEqual(self.browser.complaints(), [])
-        self.assertEqual([url for url in self.browser.requests() if not re.match(r"file:.*\.html$|data:,$|about:", url)], [])
+        self.assertEqual([url for url in self.browser.requests() if not re.match(r"file:.*\.html$|data:,$|about:",
+                                                                                 url)], [])
 
     def open(self, page, address=""):
         """Opens the view with everything unfolded, and returns its sections' names."""
         self.browser.open(page, address)
         self.browser.driver.execute_async_script("""
             const folds = [...document.querySelectorAll("details")];
-            Promise.all(folds.map(fold => new Promise(opened => { fold.ontoggle = opened; fold.open = true; }))).then(() => arguments[0]());""")
-        self.assertNotRegex(self.browser.evaluate("document.body.innerHTML"), r"\b(NaN|undefined|null(?! outside| for)|Infinity|\[object)\b")
+            Promise.all(folds.map(fold => new Promise(opened => { fold.ontoggle = opened; fold.open = true; })))
+              .then(() => arguments[0]());""")
+        self.assertNotRegex(self.browser.evaluate("document.body.innerHTML"),
+                            r"\b(NaN|undefined|null(?! outside| for)|Infinity|\[object)\b")
         return self.browser.evaluate("[...document.querySelectorAll('section')].map(section => section.id)")
 
     def text(self, selector):
@@ -67,7 +72,8 @@ class Campaign(Page):
             call("riscv64-linux-gnu-objcopy", f"--redefine-syms={renames}", guest("cases/coin.c", level), program)
             benchmarks.append({"name": name, "elf": str(program), "start_pc": "roi_begin", "instructions": "10K"})
         cls.results = cls.new_path("résults")
-        run(write_campaign(cls.results.parent, benchmarks, MACHINES, defaults={"trace": True}, confirm=1), cls.results, "--jobs", 2)
+        run(write_campaign(cls.results.parent, benchmarks, MACHINES, defaults={"trace": True}, confirm=1), cls.results,
+            "--jobs", 2)
         cls.page = cls.new_path("moved.html")
         shutil.copy(cls.results / "summary/report.html", cls.page)
 
@@ -121,11 +127,13 @@ class Campaign(Page):
         self.open(self.page)
         speedups = [row for row in self.csv("speedup") if row["machine"] != "base" and row["benchmark"] != "harmonic-mean"]
         expected = sorted(f"{row['benchmark']} on {row['machine']}: {float(row['speedup']):.2f}×" for row in speedups)
-        self.assertEqual(sorted(tip.replace(" (2 of 2)", "") for tip, _ in self.browser.evaluate(BLOCKS, "Speedup over base")), expected)
+        self.assertEqual(sorted(tip.replace(" (2 of 2)", "") for tip,
+                                _ in self.browser.evaluate(BLOCKS, "Speedup over base")), expected)
         self.assertEqual(sorted(self.browser.texts("#sweeps path > title")), expected)
         self.assertLessEqual({str(value) for value in SWEEP}, set(self.browser.texts("#sweeps text")))
         self.assertEqual(self.browser.texts("#gains path > title"),
-                         [f"{row['benchmark']} on {row['machine']}, {row['change']}: predicted {float(row['predicted_speedup']):.2f}×, "
+                         [f"{row['benchmark']} on {row['machine']}, {row['change']}: "
+                          f"predicted {float(row['predicted_speedup']):.2f}×, "
                           f"confirmed {float(row['simulated_speedup']):.2f}×" for row in self.csv("whatif")])
 
     def test_a_click_opens_a_run_whose_figures_are_its_own(self):
@@ -138,16 +146,23 @@ class Campaign(Page):
         self.assertEqual(self.text("h1"), f"{FORMULA} on base")
         self.assert_shows(self.text("[data-figure=cycles] b"), self.csv("runs")[4]["cycles"])
         self.assertEqual(self.text("dt, dd").split(), (directory / "diagnosis.txt").read_text().replace("`", "").split())
+        own = [row for row in self.csv("tma") if (row["benchmark"], row["machine"]) == (FORMULA, "base")]
         self.assert_table("#topdown [data-table=tma]", [{name: row[name] for name in ("level", "node", "slots", "share")}
-                                                        for row in self.csv("tma") if (row["benchmark"], row["machine"]) == (FORMULA, "base")])
-        self.assertEqual(len(self.browser.find("#time g[shape-rendering]")), len(table("analyze", directory, "tma_over_time")))
-        self.assertCountEqual(self.browser.texts("#code .address"), [row["pc"] for row in table("analyze", directory, "hot_code")])
+                                                        for row in own])
+        self.assertEqual(len(self.browser.find("#time g[shape-rendering]")),
+                         len(table("analyze", directory, "tma_over_time")))
+        self.assertCountEqual(self.browser.texts("#code .address"),
+                              [row["pc"] for row in table("analyze", directory, "hot_code")])
         [binding] = [hop for hop in table("analyze", directory, "chain") if hop["binding"]]
-        self.assertIn(f"cycles {binding['from_cycle']:,} to {binding['to_cycle']:,}", self.text("#chain g:has(> title + rect[fill='#d55e00']) > title"))
+        self.assertIn(f"cycles {binding['from_cycle']:,} to {binding['to_cycle']:,}",
+                      self.text("#chain g:has(> title + rect[fill='#d55e00']) > title"))
         self.assertLessEqual({"Software", "Pipeline", "Resources"}, set(self.browser.texts("#chain text")))
-        self.assertEqual([tip.split(": ")[1] for tip, _ in self.browser.evaluate(BLOCKS, "Mispredictions by length of burst")],
-                         [f"{row['mispredicts']:,}" for row in table("analyze", directory, "bursts") if row["length"] != "2+"])
-        self.assertEqual(len(self.browser.find("#speculation svg[aria-label$='IQ wait'] path")), len(table("analyze", directory, "iq_samples")))
+        self.assertEqual([tip.split(": ")[1] for tip,
+                          _ in self.browser.evaluate(BLOCKS, "Mispredictions by length of burst")],
+                         [f"{row['mispredicts']:,}" for row in table("analyze", directory,
+                                                                     "bursts") if row["length"] != "2+"])
+        self.assertEqual(len(self.browser.find("#speculation svg[aria-label$='IQ wait'] path")),
+                         len(table("analyze", directory, "iq_samples")))
 
     def test_names_stay_text(self):
         for name, symbol in SYMBOLS.items():
@@ -166,9 +181,11 @@ class Campaign(Page):
         root = "#tables [data-table=symptoms]"
         totals = sorted(int(row["total"]) for row in self.csv("symptoms"))
         for expected in totals[::-1], totals:
-            [heading] = [button for button in self.browser.find(f"{root} th button") if button.get_property("textContent") == "total"]
+            [heading] = [button for button in self.browser.find(f"{root} th button")
+                         if button.get_property("textContent") == "total"]
             self.browser.evaluate("arguments[0].click()", heading)
-            self.assertEqual([row["total"] for row in self.browser.evaluate(READ_TABLE, root)], [f"{total:,}" for total in expected])
+            self.assertEqual([row["total"] for row in self.browser.evaluate(READ_TABLE, root)],
+                             [f"{total:,}" for total in expected])
         self.browser.find(f"{root} input")[0].send_keys("ROB=128 =1+1")
         self.assertEqual([(row["benchmark"], row["machine"]) for row in self.browser.evaluate(READ_TABLE, root)],
                          [(FORMULA, "<img src=x>+core.rob=128")] * 10)
@@ -200,14 +217,18 @@ class OtherKinds(Page):
         shutil.rmtree(results / "runs/sort/little")
         self.assertIn("partial", microflow("report", results).stderr)
         page = results / "summary/report.html"
-        for address, sections in {run_address("sort", "big"): ["topdown", "detail"], run_address("crc32", "big"): ["failure"],
+        for address, sections in {run_address("sort", "big"): ["topdown", "detail"],
+                                  run_address("crc32", "big"): ["failure"],
                                   "": ["runs", "bottlenecks", "speedups", "tables"]}.items():
             self.assertEqual(self.open(page, address), sections)
-            self.assertRegex(self.text("body > :first-child"), r"^Partial campaign: 1 of 4 runs passed.*1 pending, 2 cycle-limit")
-        self.assertEqual({tip.split(":")[0] for tip, _ in self.browser.evaluate(BLOCKS, "Top-down analysis")}, {"sort on big"})
+            self.assertRegex(self.text("body > :first-child"),
+                             r"^Partial campaign: 1 of 4 runs passed.*1 pending, 2 cycle-limit")
+        self.assertEqual({tip.split(":")[0] for tip, _ in self.browser.evaluate(BLOCKS, "Top-down analysis")},
+                         {"sort on big"})
 
     def test_a_campaign_in_which_nothing_passed(self):
-        results = self.campaign([{**KERNELS[0], "max_cycles": 50}], [{"name": "m", "set": {"core.rob": [64, 128]}}], status=1)
+        results = self.campaign([{**KERNELS[0], "max_cycles": 50}], [{"name": "m", "set": {"core.rob": [64, 128]}}],
+                                status=1)
         self.open(results / "summary/report.html")
         self.assertIn("0 of 2 runs passed", self.text(".banner"))
 
@@ -215,10 +236,12 @@ class OtherKinds(Page):
         points = self.new_path("p.simpoints")
         points.write_text("1 0\n4 1\n")
         points.with_suffix(".weights").write_text("0.1 0\n0.9 1\n")
-        results = self.campaign([{"name": "b", "elf": str(guest("cases/coin.c")), "instructions": "10K", "regions": str(points)}],
+        results = self.campaign([{"name": "b", "elf": str(guest("cases/coin.c")), "instructions": "10K",
+                                  "regions": str(points)}],
                                 [{"name": "m"}], defaults={"trace": True})
         microflow("report", results / "runs/b/m")
-        for page, address in (results / "summary/report.html", run_address("b", "m")), (results / "runs/b/m/report.html", ""):
+        for page, address in (results / "summary/report.html",
+                              run_address("b", "m")), (results / "runs/b/m/report.html", ""):
             self.open(page, address)
             self.assertIn("region 2", self.text("#chain .note"))
 
@@ -227,7 +250,8 @@ class OtherKinds(Page):
         file = results / "runs/sort/m/tables/report.json"
         file.write_text(file.read_text().replace('"packed": "', '"packed": "AAAA'))
         microflow("report", results)
-        self.assertEqual(self.open(results / "summary/report.html", run_address("sort", "m")), ["diagnosis", "topdown", "detail", "symptoms"])
+        self.assertEqual(self.open(results / "summary/report.html", run_address("sort", "m")),
+                         ["diagnosis", "topdown", "detail", "symptoms"])
 
     def test_runs_of_every_source(self):
         imported, log = self.new_path(), self.new_path("log")

@@ -1,19 +1,29 @@
 // Horizontal bars. A row is {group, name, link} and its figures; rows of one group stand together under its name.
 
-const BAR_PITCH = 21, BAR_HEIGHT = 18, GROUP_GAP = 7;
+const BAR_PITCH = 21,
+  BAR_HEIGHT = 18,
+  GROUP_GAP = 7;
 
 // Lays out the rows' names, and returns where each row and the bars begin.
 function barRows(rows, width) {
-  const widest = (key, bold) => Math.min(Math.max(...rows.map(row => row[key] ? textWidth(row[key], bold) + 12 : 0)), width * (rows[0].group ? 0.22 : 0.36));
-  const groupWidth = widest("group", true), left = groupWidth + widest("name");
+  const widest = (key, bold) => Math.max(...rows.map(row => (row[key] ? textWidth(row[key], bold) + 12 : 0)));
+  const groupWidth = Math.min(widest("group", true), 0.2 * width),
+    left = Math.min(groupWidth + widest("name"), 0.44 * width);
   let y = 2 - BAR_PITCH;
-  const tops = [], names = rows.map((row, i) => {
-    const opens = row.group && row.group !== rows[i - 1]?.group;
-    tops.push(y += BAR_PITCH + (opens && i ? GROUP_GAP : 0));
-    const name = label(left - 8, y + BAR_HEIGHT / 2, row.name, {anchor: "end", room: left - groupWidth - 11, colour: row.link && "#0b5c94"});
-    return [opens && label(0, y + BAR_HEIGHT / 2, row.group, {bold: true, room: groupWidth - 11}),
-            row.link ? svg("a", {href: row.link}, name) : name];
-  });
+  const tops = [],
+    names = rows.map((row, i) => {
+      const opens = row.group && row.group !== rows[i - 1]?.group;
+      tops.push((y += BAR_PITCH + (opens && i ? GROUP_GAP : 0)));
+      const name = label(left - 8, y + BAR_HEIGHT / 2, row.name, {
+        anchor: "end",
+        room: left - groupWidth - 11,
+        colour: row.link && "#0b5c94",
+      });
+      return [
+        opens && label(0, y + BAR_HEIGHT / 2, row.group, {bold: true, room: groupWidth - 11}),
+        row.link ? svg("a", {href: row.link}, name) : name,
+      ];
+    });
   return {left, tops, names, bottom: y + BAR_PITCH};
 }
 
@@ -23,30 +33,57 @@ function rowTitle(row) {
 
 // Each row's `parts` is a Map from a name in `colours` to its share.
 function stackedBars({title, axis, colours, tips = {}, width = WIDE}, rows) {
-  const {left, tops, names, bottom} = barRows(rows, width), x = scale([0, 1], [left, width - 18]);
+  const {left, tops, names, bottom} = barRows(rows, width),
+    x = scale([0, 1], [left, width - 18]);
   const used = [...colours].filter(([name]) => rows.some(row => row.parts.get(name) > 0));
   const bars = rows.map((row, i) => {
     let at = 0;
-    return used.filter(([name]) => row.parts.get(name) > 0).map(([name, colour]) => {
-      const share = row.parts.get(name), from = x(at);
-      return block(from, tops[i], x(at += share) - from, BAR_HEIGHT, colour, `${rowTitle(row)}: ${name} ${percent(share)}`,
-                   `${name} ${percent(share, 0)}`, percent(share, 0));
-    });
+    return used
+      .filter(([name]) => row.parts.get(name) > 0)
+      .map(([name, colour]) => {
+        const share = row.parts.get(name),
+          from = x(at);
+        return block(
+          from,
+          tops[i],
+          x((at += share)) - from,
+          BAR_HEIGHT,
+          colour,
+          `${rowTitle(row)}: ${name} ${percent(share)}`,
+          `${name} ${percent(share, 0)}`,
+          percent(share, 0),
+        );
+      });
   });
-  return chart({title, width, height: bottom + 38, entries: used.map(([name, colour]) => ({name, colour, tip: tips[name]}))},
-               bottomAxis(x, 0, bottom, axis, share => percent(share, 0)), names, bars);
+  return chart(
+    {title, width, height: bottom + 38, entries: used.map(([name, colour]) => ({name, colour, tip: tips[name]}))},
+    bottomAxis(x, 0, bottom, axis, share => percent(share, 0)),
+    names,
+    bars,
+  );
 }
 
 // Each row has a `value` or null, the `text` beside its bar, and a `colour`. Bars grow from `origin`.
 function valueBars({title, axis, origin = 0, format, width = NARROW, ...frame}, rows) {
   const {left, tops, names, bottom} = barRows(rows, width);
   const margin = Math.max(...rows.map(row => textWidth(row.text))) + 12;
-  const x = scale(extent([origin, ...rows.map(row => row.value ?? origin)]), [left + 4, width - margin], {steps: width > NARROW ? 8 : 4, whole: frame.whole});
+  const x = scale(extent([origin, ...rows.map(row => row.value ?? origin)]), [left + 4, width - margin], {
+    steps: width > NARROW ? 8 : 4,
+    whole: frame.whole,
+  });
   const bars = rows.map((row, i) => {
     const [from, to] = extent([x(origin), x(row.value ?? origin)]);
-    return [row.value != null && block(from, tops[i], Math.max(to - from, 1), BAR_HEIGHT, row.colour ?? BLUE, `${rowTitle(row)}: ${row.text}`),
-            label(to + 5, tops[i] + BAR_HEIGHT / 2, row.text, {colour: row.value == null && SOFT})];
+    return [
+      row.value != null &&
+        block(from, tops[i], Math.max(to - from, 1), BAR_HEIGHT, row.colour ?? BLUE, `${rowTitle(row)}: ${row.text}`),
+      label(to + 5, tops[i] + BAR_HEIGHT / 2, row.text, {colour: row.value == null && SOFT}),
+    ];
   });
-  return chart({title, width, height: bottom + 38, ...frame}, bottomAxis(x, 0, bottom, axis, format), names, bars,
-               line(x(origin), 0, x(origin), bottom, SOFT));
+  return chart(
+    {title, width, height: bottom + 38, ...frame},
+    bottomAxis(x, 0, bottom, axis, format),
+    names,
+    bars,
+    line(x(origin), 0, x(origin), bottom, SOFT),
+  );
 }

@@ -4,14 +4,22 @@ function partialBanner(report) {
   const others = report.runs.filter(run => !run.good);
   if (!others.length) return null;
   const kinds = [...groupBy(others, run => run.status)].map(([status, runs]) => `${count(runs.length)} ${status}`);
-  return [html("b", {}, "Partial campaign: "),
-          `${count(report.runs.length - others.length)} of ${counted(report.runs.length, "run")} passed. `,
-          `The others (${kinds.join(", ")}) are in no chart and no mean.`];
+  return [
+    html("b", {}, "Partial campaign: "),
+    `${count(report.runs.length - others.length)} of ${counted(report.runs.length, "run")} passed. `,
+    `The others (${kinds.join(", ")}) are in no chart and no mean.`,
+  ];
 }
 
 function tablesSection(report) {
-  return section("tables", "Tables", "The summary's CSV files. Click a heading to sort, and point at it for its meaning.",
-                 Object.values(report.tables).map(table => foldedTable(`${table.name}.csv (${counted(table.rows.length, "row")})`, table)));
+  return section(
+    "tables",
+    "Tables",
+    "The summary's CSV files. Click a heading to sort, and point at it for its meaning.",
+    Object.values(report.tables).map(table =>
+      foldedTable(`${table.name}.csv (${counted(table.rows.length, "row")})`, table),
+    ),
+  );
 }
 
 function campaignView(report) {
@@ -19,11 +27,19 @@ function campaignView(report) {
   return {
     above: "Microflow campaign",
     title: report.name,
-    figures: [["benchmarks", count(report.runs.length / report.machines.length)], ["machines", count(report.machines.length)],
-              ["runs passed", `${count(good.length)} of ${count(report.runs.length)}`],
-              ["instructions measured", brief(sum(good, run => run.regions ? 0 : run.retired_instructions))]]
-      .filter(([, text]) => text !== "0"),
-    sections: [statusSection(report), bottleneckSection(report), speedupSection(report), sweepSection(report),
-               gainSection(report), tablesSection(report)],
+    figures: [
+      ["benchmarks", count(report.runs.length / report.machines.length)],
+      ["machines", count(report.machines.length)],
+      ["runs passed", `${count(good.length)} of ${count(report.runs.length)}`],
+      ["instructions measured", brief(sum(good, run => (run.regions ? 0 : run.retired_instructions)))],
+    ].filter(([, text]) => text !== "0"),
+    sections: [
+      statusSection(report),
+      bottleneckSection(report),
+      speedupSection(report),
+      sweepSection(report),
+      gainSection(report),
+      tablesSection(report),
+    ],
   };
 }

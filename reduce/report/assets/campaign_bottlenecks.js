@@ -7,27 +7,63 @@ function topdownShares(run) {
 }
 
 function causeShares(run) {
-  return new Map([...groupBy(run.tables.causes.rows, row => row.cause)].map(([cause, rows]) => [cause, sum(rows, row => row.share)]));
+  return new Map(
+    [...groupBy(run.tables.causes.rows, row => row.cause)].map(([cause, rows]) => [cause, sum(rows, row => row.share)]),
+  );
 }
 
 function causeBars(report, rows, width) {
-  const colours = new Map([...CAUSE_COLOURS.keys(), ...Object.keys(report.causes)].map(cause => [cause, causeColour(cause)]));
-  return stackedBars({title: "Critical path by cause", axis: "share of cycles", colours, tips: report.causes, width}, rows);
+  const colours = new Map(
+    [...CAUSE_COLOURS.keys(), ...Object.keys(report.causes)].map(cause => [cause, causeColour(cause)]),
+  );
+  return stackedBars(
+    {title: "Critical path by cause", axis: "share of cycles", colours, tips: report.causes, width},
+    rows,
+  );
 }
 
 function bottleneckBars(report, runs) {
-  const rowsOf = sharesOf => runs.map(run => ({group: run.benchmark, name: run.machine, link: run.link, parts: sharesOf(run)}))
-                                 .filter(row => row.parts.size);
-  const slots = rowsOf(topdownShares), causes = rowsOf(causeShares);
-  return [slots.length > 0 && stackedBars({title: "Top-down analysis", axis: "share of dispatch slots", colours: TOPDOWN_COLOURS}, slots),
-          causes.length > 0 ? causeBars(report, causes) : note("Causes need a trace: set \"trace\": true in the campaign's defaults.")];
+  const rowsOf = sharesOf =>
+    runs
+      .map(run => ({group: run.benchmark, name: run.machine, link: run.link, parts: sharesOf(run)}))
+      .filter(row => row.parts.size);
+  const slots = rowsOf(topdownShares),
+    causes = rowsOf(causeShares);
+  return [
+    slots.length > 0 &&
+      stackedBars({title: "Top-down analysis", axis: "share of dispatch slots", colours: TOPDOWN_COLOURS}, slots),
+    causes.length > 0
+      ? causeBars(report, causes)
+      : note('Causes need a trace: set "trace": true in the campaign\'s defaults.'),
+  ];
 }
 
 function bottleneckSection(report) {
-  const runs = report.runs.filter(run => run.good), diagnosis = report.tables.diagnosis;
-  return runs.length > 0 && section("bottlenecks", "Bottlenecks",
-    "Top-down analysis says where the dispatch slots went. The critical path says what the cycles were spent waiting for.",
-    pager(runs, BARS_A_PAGE, runText, page => bottleneckBars(report, page)).element, notesOf(report.tables.tma),
-    diagnosis.rows.length > 0 && [html("h3", {}, "From symptom to cause"),
-      dataTable(diagnosis, ["benchmark", "machine", "tma_top", "tma_share", "symptom", "binding", "cause", "share", "function", "pc"])]);
+  const runs = report.runs.filter(run => run.good),
+    diagnosis = report.tables.diagnosis;
+  return (
+    runs.length > 0 &&
+    section(
+      "bottlenecks",
+      "Bottlenecks",
+      "Top-down analysis says where the dispatch slots went. The critical path says what the cycles were spent waiting for.",
+      pager(runs, BARS_A_PAGE, runText, page => bottleneckBars(report, page)).element,
+      notesOf(report.tables.tma),
+      diagnosis.rows.length > 0 && [
+        html("h3", {}, "From symptom to cause"),
+        dataTable(diagnosis, [
+          "benchmark",
+          "machine",
+          "tma_top",
+          "tma_share",
+          "symptom",
+          "binding",
+          "cause",
+          "share",
+          "function",
+          "pc",
+        ]),
+      ],
+    )
+  );
 }

@@ -1,6 +1,8 @@
 // The grid of benchmarks and machines, and the runs that did not pass.
 
-const GRID_PAGE_CELLS = 400;
+const GRID_PAGE_CELLS = 300,
+  GRID_PAGE_ROWS = 12,
+  GRID_COLUMNS = 5;
 
 function verdictText(run) {
   const row = run.tables.diagnosis.rows[0];
@@ -10,28 +12,101 @@ function verdictText(run) {
 function statusCell(run) {
   if (!run.good) {
     const waiting = ["pending", "interrupted"].includes(run.status);
-    return html("td", {}, html("a", {href: run.link, class: waiting ? "waiting" : "bad", title: run.reason}, `${waiting ? "…" : "✗"} ${run.status}`));
+    return html(
+      "td",
+      {},
+      html(
+        "a",
+        {href: run.link, class: waiting ? "waiting" : "bad", title: run.reason},
+        `${waiting ? "…" : "✗"} ${run.status}`,
+      ),
+    );
   }
   const verdict = verdictText(run);
-  return html("td", {}, html("a", {href: run.link, title: verdict},
-    html("span", {}, `✓ ${run.regions ? counted(run.regions, "region") : run.status} · IPC `, html("b", {}, run.ipc?.toFixed(2) ?? "?")),
-    html("small", {}, verdict.length > 44 ? `${verdict.slice(0, 43)}…` : verdict)));
+  return html(
+    "td",
+    {},
+    html(
+      "a",
+      {href: run.link, title: verdict},
+      html(
+        "span",
+        {},
+        `✓ ${run.regions ? counted(run.regions, "region") : run.status} · IPC `,
+        html("b", {}, run.ipc?.toFixed(2) ?? "?"),
+      ),
+      html("small", {}, verdict.length > 44 ? `${verdict.slice(0, 43)}…` : verdict),
+    ),
+  );
 }
 
+// A large sweep of few benchmarks has its machines down the side, where their long names fit.
 function statusGrid(report) {
-  const size = Math.max(1, Math.min(20, Math.floor(GRID_PAGE_CELLS / report.machines.length)));
-  const heading = ({name}) => html("th", {}, name.split(/(?=\+)/).map(part => [html("wbr"), part]), name === report.baseline && " (baseline)");
-  return pager([...groupBy(report.runs, run => run.benchmark)], size, ([benchmark]) => benchmark, page =>
-    html("div", {class: "scroll"}, html("table", {class: report.machines.length <= 2 ? "grid roomy" : "grid"},
-      html("thead", {}, html("tr", {}, html("td"), report.machines.map(heading))),
-      html("tbody", {}, page.map(([benchmark, runs]) => html("tr", {}, html("th", {}, benchmark), runs.map(statusCell))))))).element;
+  const machines = report.machines.length,
+    turned = machines > GRID_COLUMNS && machines > report.runs.length / machines;
+  const [down, across] = turned ? ["machine", "benchmark"] : ["benchmark", "machine"];
+  const rows = [...groupBy(report.runs, run => run[down]).values()],
+    columns = rows[0];
+  const heading = (run, key) =>
+    html(
+      "th",
+      {title: run[key]},
+      run[key].split(/(?=\+)/).map(part => [html("wbr"), part]),
+      key === "machine" && run.machine === report.baseline && " (baseline)",
+    );
+  const size = Math.max(1, Math.min(GRID_PAGE_ROWS, Math.floor(GRID_PAGE_CELLS / columns.length)));
+  return pager(
+    rows,
+    size,
+    runs => runs[0][down],
+    page =>
+      html(
+        "div",
+        {class: "scroll"},
+        html(
+          "table",
+          {class: columns.length <= 2 ? "grid roomy" : "grid"},
+          html(
+            "thead",
+            {},
+            html(
+              "tr",
+              {},
+              html("td"),
+              columns.map(run => heading(run, across)),
+            ),
+          ),
+          html(
+            "tbody",
+            {},
+            page.map(runs => html("tr", {}, heading(runs[0], down), runs.map(statusCell))),
+          ),
+        ),
+      ),
+  ).element;
 }
 
 function statusSection(report) {
-  const failures = {...report.tables.runs, name: "failures", total: 0, rows: report.tables.runs.rows.filter(row => !row.run.good)};
-  return section("runs", "Runs", `Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.${
-      report.runs.some(run => run.status === "region") ? " A region is a measured part of a program." : ""}`,
+  const failures = {
+    ...report.tables.runs,
+    name: "failures",
+    total: 0,
+    rows: report.tables.runs.rows.filter(row => !row.run.good),
+  };
+  return section(
+    "runs",
+    "Runs",
+    `Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.${
+      report.runs.some(run => run.status === "region") ? " A region is a measured part of a program." : ""
+    }`,
     statusGrid(report),
-    report.details_left_out > 0 && note(`To keep this file small, ${counted(report.details_left_out, "run")} are here without their timelines and code.`),
-    failures.rows.length > 0 && [html("h3", {}, "Runs that did not pass"), dataTable(failures, ["benchmark", "machine", "status", "reason"])]);
+    report.details_left_out > 0 &&
+      note(
+        `To keep this file small, ${counted(report.details_left_out, "run")} are here without their timelines and code.`,
+      ),
+    failures.rows.length > 0 && [
+      html("h3", {}, "Runs that did not pass"),
+      dataTable(failures, ["benchmark", "machine", "status", "reason"]),
+    ],
+  );
 }

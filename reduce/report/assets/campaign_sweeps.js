@@ -1,20 +1,25 @@
 // A curve for each setting that the campaign sweeps, with the other swept settings held.
 
-const SWEEPS_A_PAGE = 4, SWEEP_TICKS = 9;
+const SWEEPS_A_PAGE = 4,
+  SWEEP_TICKS = 9;
 
 // A point of a sweep is named NAME+KEY=VALUE..., with its keys sorted.
 function sweptSettings(machine) {
   let family = machine.name;
   const swept = [];
-  for (const setting of [...machine.set].sort((a, b) => a.key < b.key ? 1 : -1)) {
+  for (const setting of [...machine.set].sort((a, b) => (a.key < b.key ? 1 : -1))) {
     const suffix = `+${setting.key}=${setting.text}`;
     if (!family.endsWith(suffix)) continue;
     family = family.slice(0, -suffix.length);
     swept.unshift(setting);
   }
   return swept.map(setting => ({
-    ...setting, machine: machine.name,
-    title: [`${family}: ${setting.key}`, ...swept.filter(other => other !== setting).map(other => `${other.key}=${other.text}`)].join(", "),
+    ...setting,
+    machine: machine.name,
+    title: [
+      `${family}: ${setting.key}`,
+      ...swept.filter(other => other !== setting).map(other => `${other.key}=${other.text}`),
+    ].join(" · "),
   }));
 }
 
@@ -23,35 +28,89 @@ function sweepScale(points) {
   const numeric = points.every(point => typeof point.value === "number");
   if (numeric) points.sort((a, b) => a.value - b.value);
   const logarithmic = numeric && points[0].value > 0 && points.at(-1).value >= 8 * points[0].value;
-  const places = points.map((point, i) => logarithmic ? Math.log(point.value) : numeric ? point.value : i);
-  const linear = scale(extent(places), [PLOT.left + 20, PLOT.right - 20], {exact: true}), x = i => linear(places[i]);
+  const places = points.map((point, i) => (logarithmic ? Math.log(point.value) : numeric ? point.value : i));
+  const linear = scale(extent(places), [PLOT.left + 20, PLOT.right - 20], {exact: true}),
+    x = i => linear(places[i]);
   x.ticks = [];
   points.forEach((point, i) => {
-    if (!i || x(i) - x(x.ticks.at(-1)) >= Math.max(textWidth(point.text) + 6, points.length > SWEEP_TICKS ? 40 : 0)) x.ticks.push(i);
+    if (!i || x(i) - x(x.ticks.at(-1)) >= Math.max(textWidth(point.text) + 6, points.length > SWEEP_TICKS ? 40 : 0))
+      x.ticks.push(i);
   });
   return {x, xTitle: `${points[0].key}${logarithmic ? " (logarithmic)" : ""}`, xFormat: i => points[i].text};
 }
 
 function sweepChart(report, speedups, title, points) {
-  const axis = sweepScale(points), benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
+  const axis = sweepScale(points),
+    benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
   const few = benchmarks.length <= SERIES_COLOURS.length;
-  const series = benchmarks.map((name, i) => ({name, colour: few ? SERIES_COLOURS[i] : "#c3cbd3", shape: i, marked: few, width: 1.5}));
+  const series = benchmarks.map((name, i) => ({
+    name,
+    colour: few ? SERIES_COLOURS[i] : "#c3cbd3",
+    shape: i,
+    marked: few,
+    width: 1.5,
+  }));
   if (benchmarks.length > 1) series.push({name: "geomean", colour: INK, shape: 0, marked: true, width: 3});
-  for (const one of series) one.values = points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})));
+  for (const one of series)
+    one.values = points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})));
   const y = plotY(extent([1, ...series.flatMap(one => one.values).filter(value => value != null)]));
-  const marks = series.map(({name, colour, shape, marked, width, values}) => svg("g", {}, tooltip(name),
-    curve(values.map((value, i) => value != null && [axis.x(i), y(value)]), colour, width),
-    marked && values.map((value, i) => value != null && marker(axis.x(i), y(value), colour, shape, `${name} on ${points[i].machine}: ${times(value)}`))));
-  const entries = series.filter(one => one.marked).map(({name, colour, shape}) => ({name, swatch: (x, y) => marker(x, y, colour, shape)}));
-  return plot({title, ...axis, y, yTitle: "speedup over the baseline", yFormat: value => `${brief(value)}×`,
-               entries: few ? entries : [{name: "each benchmark", colour: series[0].colour}, ...entries]},
-              line(PLOT.left, y(1), PLOT.right, y(1), SOFT, {"stroke-dasharray": "4 3"}), marks);
+  const marks = series.map(({name, colour, shape, marked, width, values}) =>
+    svg(
+      "g",
+      {},
+      tooltip(name),
+      curve(
+        values.map((value, i) => value != null && [axis.x(i), y(value)]),
+        colour,
+        width,
+      ),
+      marked &&
+        values.map(
+          (value, i) =>
+            value != null &&
+            marker(axis.x(i), y(value), colour, shape, `${name} on ${points[i].machine}: ${times(value)}`),
+        ),
+    ),
+  );
+  const entries = series
+    .filter(one => one.marked)
+    .map(({name, colour, shape}) => ({name, swatch: (x, y) => marker(x, y, colour, shape)}));
+  return plot(
+    {
+      title,
+      ...axis,
+      y,
+      yTitle: "speedup over the baseline",
+      yFormat: value => `${brief(value)}×`,
+      entries: few ? entries : [{name: "each benchmark", colour: series[0].colour}, ...entries],
+    },
+    line(PLOT.left, y(1), PLOT.right, y(1), SOFT, {"stroke-dasharray": "4 3"}),
+    marks,
+  );
 }
 
 function sweepSection(report) {
-  const sweeps = [...groupBy(report.machines.flatMap(sweptSettings), point => point.title)].filter(([, points]) => points.length > 1);
+  const sweeps = [...groupBy(report.machines.flatMap(sweptSettings), point => point.title)].filter(
+    ([, points]) => points.length > 1,
+  );
   const speedups = new Map(report.tables.speedup.rows.map(row => [runKey(row), row.speedup]));
-  return sweeps.length > 0 && section("sweeps", "Sweeps", `Speedup over ${report.baseline} as one setting changes. A run that did not pass leaves a gap.`,
-    pager(sweeps, SWEEPS_A_PAGE, ([title]) => title,
-          page => html("div", {class: "pair"}, page.map(([title, points]) => sweepChart(report, speedups, title, points)))).element);
+  return (
+    sweeps.length > 0 &&
+    section(
+      "sweeps",
+      "Sweeps",
+      `Speedup over ${report.baseline} as one setting changes. A run that did not pass leaves a gap.`,
+      pager(
+        sweeps,
+        SWEEPS_A_PAGE,
+        ([title]) => title,
+        page =>
+          html(
+            "div",
+            {class: "pair"},
+            page.map(([title, points]) => sweepChart(report, speedups, title, points)),
+          ),
+      ).element,
+    )
+  );
 }

@@ -1,12 +1,15 @@
 // What every chart shares: text, scales, axes, a legend, and a frame that saves as an SVG file.
 // All styling is in attributes, so that the file looks as the page does.
 
-const WIDE = 1140, NARROW = 556, CHART_FONT = "Helvetica, Arial, sans-serif";
-const RULER = document.createElement("canvas").getContext("2d");
+const WIDE = 1140,
+  NARROW = 556,
+  CHART_FONT = "Helvetica, Arial, sans-serif";
+const RULERS = ["", "bold "].map(weight =>
+  Object.assign(html("canvas").getContext("2d"), {font: `${weight}12px ${CHART_FONT}`}),
+);
 
 function textWidth(text, bold) {
-  RULER.font = `${bold ? "bold " : ""}12px ${CHART_FONT}`;
-  return RULER.measureText(text).width;
+  return RULERS[bold ? 1 : 0].measureText(text).width;
 }
 
 // XML cannot hold most control characters.
@@ -24,8 +27,12 @@ function label(x, y, text, {room = Infinity, anchor, colour, bold, ...more} = {}
   let shown = characters.join("");
   for (let half = Math.min(characters.length >> 1, 120); half > 0 && textWidth(shown, bold) > room; half--)
     shown = `${characters.slice(0, half).join("")}…${characters.slice(-half).join("")}`;
-  return svg("text", {x, y, dy: "0.35em", "text-anchor": anchor, fill: colour, "font-weight": bold && "bold", ...more},
-             shown, shown !== text && tooltip(text));
+  return svg(
+    "text",
+    {x, y, dy: "0.35em", "text-anchor": anchor, fill: colour, "font-weight": bold && "bold", ...more},
+    shown,
+    shown !== text && tooltip(text),
+  );
 }
 
 function line(x1, y1, x2, y2, stroke = RULE, more = {}) {
@@ -35,8 +42,13 @@ function line(x1, y1, x2, y2, stroke = RULE, more = {}) {
 // A rectangle with the first of `texts` that fits inside it.
 function block(x, y, width, height, colour, tip, ...texts) {
   const text = texts.find(candidate => textWidth(candidate) + 6 <= width);
-  return svg("g", {}, tooltip(tip), svg("rect", {x, y, width, height, fill: colour, stroke: width > 3 && "#ffffff", "stroke-width": 0.6}),
-             text && label(x + width / 2, y + height / 2, text, {anchor: "middle", colour: inkOn(colour)}));
+  return svg(
+    "g",
+    {},
+    tooltip(tip),
+    svg("rect", {x, y, width, height, fill: colour, stroke: width > 3 && "#ffffff", "stroke-width": 0.6}),
+    text && label(x + width / 2, y + height / 2, text, {anchor: "middle", colour: inkOn(colour)}),
+  );
 }
 
 function roundStep(span, steps) {
@@ -49,7 +61,7 @@ function scale([low, high], [from, to], {steps = 5, exact = false, whole = false
   if (!(high > low)) high = low + 1;
   const step = Math.max(roundStep(high - low, steps), whole ? 1 : 0);
   if (!exact) [low, high] = [Math.floor(low / step + 1e-9) * step, Math.ceil(high / step - 1e-9) * step];
-  const position = value => from + (value - low) / (high - low) * (to - from);
+  const position = value => from + ((value - low) / (high - low)) * (to - from);
   position.ticks = [];
   for (let i = Math.ceil(low / step - 1e-9); i * step <= high + step * 1e-9; i++) position.ticks.push(i * step || 0);
   return position;
@@ -57,26 +69,40 @@ function scale([low, high], [from, to], {steps = 5, exact = false, whole = false
 
 function bottomAxis(x, top, bottom, title, format = brief) {
   const middle = (x(x.ticks[0]) + x(x.ticks.at(-1))) / 2;
-  return [x.ticks.map(tick => [line(x(tick), top, x(tick), bottom + 3),
-                               label(x(tick), bottom + 12, format(tick), {anchor: "middle", colour: SOFT})]),
-          title && label(middle, bottom + 29, title, {anchor: "middle", colour: SOFT})];
+  return [
+    x.ticks.map(tick => [
+      line(x(tick), top, x(tick), bottom + 3),
+      label(x(tick), bottom + 12, format(tick), {anchor: "middle", colour: SOFT}),
+    ]),
+    title && label(middle, bottom + 29, title, {anchor: "middle", colour: SOFT}),
+  ];
 }
 
 function leftAxis(y, left, right, title, format = brief) {
   const middle = (y(y.ticks[0]) + y(y.ticks.at(-1))) / 2;
-  return [y.ticks.map(tick => [line(left - 3, y(tick), right, y(tick)),
-                               label(left - 6, y(tick), format(tick), {anchor: "end", colour: SOFT})]),
-          label(0, 0, title, {anchor: "middle", colour: SOFT, transform: `translate(8 ${middle}) rotate(-90)`})];
+  return [
+    y.ticks.map(tick => [
+      line(left - 3, y(tick), right, y(tick)),
+      label(left - 6, y(tick), format(tick), {anchor: "end", colour: SOFT}),
+    ]),
+    label(0, 0, title, {anchor: "middle", colour: SOFT, transform: `translate(8 ${middle}) rotate(-90)`}),
+  ];
 }
 
 // Entries are {name, colour, tip, swatch}, where `swatch(x, y)` draws something other than a square.
 function legend(entries, width) {
-  let x = 0, y = 8;
+  let x = 0,
+    y = 8;
   const marks = entries.map(({name, colour, tip, swatch}) => {
     const room = Math.min(textWidth(name) + 1, 220);
     if (x > 0 && x + room + 16 > width) [x, y] = [0, y + 18];
-    const mark = svg("g", {}, tooltip(tip), swatch?.(x + 6, y) ?? svg("rect", {x, y: y - 6, width: 12, height: 12, rx: 2, fill: colour}),
-                     label(x + 16, y, name, {room}));
+    const mark = svg(
+      "g",
+      {},
+      tooltip(tip),
+      swatch?.(x + 6, y) ?? svg("rect", {x, y: y - 6, width: 12, height: 12, rx: 2, fill: colour}),
+      label(x + 16, y, name, {room}),
+    );
     x += room + 30;
     return mark;
   });
@@ -87,18 +113,42 @@ function saveChart(picture, title) {
   const copy = picture.cloneNode(true);
   for (const link of copy.querySelectorAll("a")) link.replaceWith(...link.childNodes);
   const url = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: "image/svg+xml"}));
-  html("a", {href: url, download: `${title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80)}.svg`}).click();
+  html("a", {
+    href: url,
+    download: `${title
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, "-")
+      .slice(0, 80)}.svg`,
+  }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60000);
 }
 
 // `marks` fill width × height; the title and the legend go above them.
 function chart({title, width, height, entries = [], caption}, ...marks) {
-  const key = legend(entries, width), top = 28 + key.height;
-  const picture = svg("svg", {viewBox: `0 0 ${width} ${top + height}`, width, height: top + height, role: "img",
-                              "aria-label": xmlText(title), "font-family": CHART_FONT, "font-size": 12, fill: INK},
-                      svg("rect", {width, height: top + height, fill: "#ffffff"}),
-                      label(0, 11, title, {bold: true, room: (width - 90) * 12 / 13, "font-size": 13}),
-                      svg("g", {transform: "translate(0 24)"}, key.marks), svg("g", {transform: `translate(0 ${top})`}, marks));
-  return html("figure", {}, picture, html("button", {click: () => saveChart(picture, title)}, "Save SVG"),
-              caption && html("figcaption", {}, caption));
+  const key = legend(entries, width),
+    top = 28 + key.height;
+  const picture = svg(
+    "svg",
+    {
+      viewBox: `0 0 ${width} ${top + height}`,
+      width,
+      height: top + height,
+      role: "img",
+      "aria-label": xmlText(title),
+      "font-family": CHART_FONT,
+      "font-size": 12,
+      fill: INK,
+    },
+    svg("rect", {width, height: top + height, fill: "#ffffff"}),
+    label(0, 11, title, {bold: true, room: ((width - 90) * 12) / 13, "font-size": 13}),
+    svg("g", {transform: "translate(0 24)"}, key.marks),
+    svg("g", {transform: `translate(0 ${top})`}, marks),
+  );
+  return html(
+    "figure",
+    {},
+    picture,
+    html("button", {click: () => saveChart(picture, title)}, "Save SVG"),
+    caption && html("figcaption", {}, caption),
+  );
 }

@@ -4,7 +4,9 @@ function decodeTable(name, encoded, meanings) {
   const columns = encoded.columns.map(([key, type]) => ({name: key, type, meaning: meanings[name]?.[key]}));
   const rows = encoded.rows.map(cells => {
     const row = {};
-    columns.forEach(({name, type}, i) => row[name] = type === "text" && cells[i] != null ? encoded.words[cells[i]] : cells[i]);
+    columns.forEach(
+      ({name, type}, i) => (row[name] = type === "text" && cells[i] != null ? encoded.words[cells[i]] : cells[i]),
+    );
     return row;
   });
   return {name, columns, rows, notes: encoded.notes, total: encoded.total};
@@ -72,7 +74,8 @@ function loadReport() {
 
 async function unpackDetail(report, run) {
   const bytes = Uint8Array.from(atob(run.detail), character => character.charCodeAt(0));
-  const reader = new DecompressionStream("deflate"), writer = reader.writable.getWriter();
+  const reader = new DecompressionStream("deflate"),
+    writer = reader.writable.getWriter();
   const [text] = await Promise.all([new Response(reader.readable).text(), writer.write(bytes), writer.close()]);
   return decodeTables(JSON.parse(text), report.meanings);
 }

@@ -22,9 +22,12 @@ function note(...content) {
 }
 
 function notesOf(table) {
-  const shown = 8, rest = table.notes.slice(shown);
-  return [table.notes.slice(0, shown).map(text => note(sentence(text))),
-          rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text))))];
+  const shown = 8,
+    rest = table.notes.slice(shown);
+  return [
+    table.notes.slice(0, shown).map(text => note(sentence(text))),
+    rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text)))),
+  ];
 }
 
 // The content is made when it is first opened.

@@ -19,7 +19,11 @@ function times(ratio) {
 }
 
 function brief(value) {
-  for (const [size, letter] of [[1e9, "G"], [1e6, "M"], [1e4, "K"]])
+  for (const [size, letter] of [
+    [1e9, "G"],
+    [1e6, "M"],
+    [1e4, "K"],
+  ])
     if (Math.abs(value) >= size) return `${+(value / (letter === "K" ? 1e3 : size)).toPrecision(4)}${letter}`;
   return count(+value.toPrecision(4));
 }

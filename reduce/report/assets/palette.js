@@ -1,19 +1,46 @@
 // Colours, from Okabe and Ito's set for colour-blind readers and shades of it. Charts also name what they colour.
 
-const INK = "#1c2530", SOFT = "#566270", RULE = "#dde2e8", GREY = "#9aa5b1";
-const BLUE = "#0072b2", SKY = "#56b4e9", GREEN = "#009e73", YELLOW = "#f0d442", ORANGE = "#e69f00";
-const VERMILION = "#d55e00", PINK = "#cc79a7";
+const INK = "#1c2530",
+  SOFT = "#566270",
+  RULE = "#dde2e8",
+  GREY = "#9aa5b1";
+const BLUE = "#0072b2",
+  SKY = "#56b4e9",
+  GREEN = "#009e73",
+  YELLOW = "#f0d442",
+  ORANGE = "#e69f00";
+const VERMILION = "#d55e00",
+  PINK = "#cc79a7";
 
 const SERIES_COLOURS = [BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, "#5b3a8c", GREY];
-const TOPDOWN_COLOURS = new Map([["retiring", GREEN], ["bad-speculation", VERMILION], ["frontend", YELLOW], ["backend", BLUE]]);
+const TOPDOWN_COLOURS = new Map([
+  ["retiring", GREEN],
+  ["bad-speculation", VERMILION],
+  ["frontend", YELLOW],
+  ["backend", BLUE],
+]);
 
 // In the order of the bars: the core in greens, memory in blues that darken with distance, and the front end in warm colours.
 const CAUSE_COLOURS = new Map([
-  ["execute", GREEN], ["port", "#8fd9c1"], ["window", "#00563f"], ["serialize", "#5b3a8c"], ["pipeline", "#d3d9df"],
-  ["store-forward", "#ecc6db"], ["memory-order", PINK],
-  ["l1d", "#cfe6f7"], ["l2", "#93cbf0"], ["llc", "#4aa3dc"], ["dram", BLUE], ["dram-queue", "#0a3a5e"], ["mshr", "#a99be0"],
-  ["memory", SKY], ["mispredict", VERMILION], ["fetch", YELLOW], ["icache", ORANGE],
-  ["before-window", "#6b7683"], ["unknown", GREY],
+  ["execute", GREEN],
+  ["port", "#8fd9c1"],
+  ["window", "#00563f"],
+  ["serialize", "#5b3a8c"],
+  ["pipeline", "#d3d9df"],
+  ["store-forward", "#ecc6db"],
+  ["memory-order", PINK],
+  ["l1d", "#cfe6f7"],
+  ["l2", "#93cbf0"],
+  ["llc", "#4aa3dc"],
+  ["dram", BLUE],
+  ["dram-queue", "#0a3a5e"],
+  ["mshr", "#a99be0"],
+  ["memory", SKY],
+  ["mispredict", VERMILION],
+  ["fetch", YELLOW],
+  ["icache", ORANGE],
+  ["before-window", "#6b7683"],
+  ["unknown", GREY],
 ]);
 
 function causeColour(cause) {
@@ -25,7 +52,13 @@ function channels(colour) {
 }
 
 function lighten(colour, amount) {
-  return `#${channels(colour).map(value => Math.round(value + (255 - value) * amount).toString(16).padStart(2, "0")).join("")}`;
+  return `#${channels(colour)
+    .map(value =>
+      Math.round(value + (255 - value) * amount)
+        .toString(16)
+        .padStart(2, "0"),
+    )
+    .join("")}`;
 }
 
 function inkOn(colour) {

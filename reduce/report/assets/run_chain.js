@@ -1,13 +1,18 @@
 // The causal chain as a timeline in three layers: software, pipeline and resources.
 
-const CHAIN_LEFT = 340, CHAIN_RIGHT = WIDE - 22, LANE_PITCH = 25, LANE_HEIGHT = 18, CHAIN_INSTRUCTIONS = 8;
+const CHAIN_LEFT = 370,
+  CHAIN_RIGHT = WIDE - 22,
+  LANE_PITCH = 25,
+  LANE_HEIGHT = 18,
+  CHAIN_INSTRUCTIONS = 8;
 const STAGES = [
   {name: "front end", from: "fetch_cycle", to: "dispatch_cycle", colour: YELLOW},
   {name: "waits to issue", from: "dispatch_cycle", to: "issue_cycle", colour: "#c3cbd3"},
   {name: "executes or loads", from: "issue_cycle", to: "writeback_cycle", colour: BLUE},
   {name: "waits to commit", from: "writeback_cycle", to: "commit_cycle", colour: "#ecc6db"},
 ];
-const SOFTWARE_COLOUR = "#8fd9c1", RESOURCE_COLOUR = "#93cbf0";
+const SOFTWARE_COLOUR = "#8fd9c1",
+  RESOURCE_COLOUR = "#93cbf0";
 
 function stageCycles(instruction) {
   return STAGES.flatMap(stage => [instruction[stage.from], instruction[stage.to]]).filter(cycle => cycle != null);
@@ -15,15 +20,21 @@ function stageCycles(instruction) {
 
 // A long chain keeps its start, its end and the instruction that binds.
 function chosenInstructions(instructions, binding) {
-  return instructions.filter((one, i) => i < CHAIN_INSTRUCTIONS - 2 || i === instructions.length - 1 || one.seq === binding?.seq ||
-                                         instructions.length <= CHAIN_INSTRUCTIONS);
+  return instructions.filter(
+    (one, i) =>
+      i < CHAIN_INSTRUCTIONS - 2 ||
+      i === instructions.length - 1 ||
+      one.seq === binding?.seq ||
+      instructions.length <= CHAIN_INSTRUCTIONS,
+  );
 }
 
 // A lane is {name, spans}, and a span is {from, to, colour, texts}, with its texts from long to short.
 function softwareLanes(instructions) {
   const place = one => [one.function, sourceLine(one)].filter(Boolean).join("  ");
   return [...groupBy(instructions.filter(place), one => `${place(one)} ${one.iteration}`).values()].map(group => {
-    const [from, to] = extent(group.flatMap(stageCycles)), {iteration} = group[0];
+    const [from, to] = extent(group.flatMap(stageCycles)),
+      {iteration} = group[0];
     const texts = [iteration == null ? "outside loops" : `loop iteration ${count(iteration)}`];
     return {name: place(group[0]), spans: [{from, to, colour: SOFTWARE_COLOUR, texts}]};
   });
@@ -34,29 +45,63 @@ function pipelineLanes(instructions, hops) {
     const role = one.hop === 0 ? "symptom: " : hops[one.hop].cause === "rob-head" ? "ROB head: " : "";
     const spans = STAGES.filter(stage => one[stage.from] != null && one[stage.to] > one[stage.from]).map(stage => {
       const cycles = one[stage.to] - one[stage.from];
-      return {from: one[stage.from], to: one[stage.to], colour: stage.colour, texts: [`${stage.name}, ${counted(cycles, "cycle")}`, count(cycles)]};
+      return {
+        from: one[stage.from],
+        to: one[stage.to],
+        colour: stage.colour,
+        texts: [`${stage.name}, ${counted(cycles, "cycle")}`, count(cycles)],
+      };
     });
-    return {name: `${role}${one.pc ?? `seq ${one.seq}`}  ${one.disassembly ?? ""}`, bold: one.hop === 0, spans, instruction: one};
+    return {
+      name: `${role}${one.pc ?? `seq ${one.seq}`}  ${one.disassembly ?? ""}`,
+      bold: one.hop === 0,
+      spans,
+      instruction: one,
+    };
   });
 }
 
 function hopPhrase(hop) {
-  return {mshr: "waits for a free entry", miss: "holds an entry", dram: "DRAM serves it", "dram-queue": "waits in the queue",
-          return: "the data returns", "rob-head": "blocks the head", "iq-wait": "waits to issue", "rob-drain": "waits to commit",
-          port: "waits for a unit", execute: "executes", l1d: "hits"}[hop.cause] ?? hop.cause;
+  return (
+    {
+      mshr: "waits for a free entry",
+      miss: "holds an entry",
+      dram: "DRAM serves it",
+      "dram-queue": "waits in the queue",
+      return: "the data returns",
+      "rob-head": "blocks the head",
+      "iq-wait": "is delayed",
+      "rob-drain": "is delayed",
+      memory: "loads",
+      port: "waits for a unit",
+      execute: "executes",
+      l1d: "hits",
+    }[hop.cause] ?? hop.cause
+  );
 }
 
 // An instruction's hop that later hops divide would only repeat them.
 function resourceLanes(hops, instructions) {
-  const divided = hop => hop.hop > 0 && hop.cause !== "rob-head" && hop.src === hop.seq && hops[hop.hop + 1]?.seq === hop.seq;
-  const shown = hops.filter(hop => hop.to_cycle > hop.from_cycle && instructions.some(one => one.seq === hop.seq) &&
-                                   (hop.binding || !divided(hop)));
+  const divided = hop =>
+    hop.hop > 0 && hop.cause !== "rob-head" && hop.src === hop.seq && hops[hop.hop + 1]?.seq === hop.seq;
+  const shown = hops.filter(
+    hop =>
+      hop.to_cycle > hop.from_cycle && instructions.some(one => one.seq === hop.seq) && (hop.binding || !divided(hop)),
+  );
   return [...groupBy(shown, hop => hop.resource ?? hop.cause)].flatMap(([name, group]) => {
     const lanes = [];
     for (const hop of group) {
       const cycles = hop.to_cycle - hop.from_cycle;
-      const span = {from: hop.from_cycle, to: hop.to_cycle, colour: hop.binding ? VERMILION : RESOURCE_COLOUR,
-                    texts: [`${hop.pc ?? ""} ${hopPhrase(hop)}, ${counted(cycles, "cycle")}`, `${hopPhrase(hop)}, ${count(cycles)}`, count(cycles)]};
+      const span = {
+        from: hop.from_cycle,
+        to: hop.to_cycle,
+        colour: hop.binding ? VERMILION : RESOURCE_COLOUR,
+        texts: [
+          `${hop.pc ?? ""} ${hopPhrase(hop)}, ${counted(cycles, "cycle")}`,
+          `${hopPhrase(hop)}, ${count(cycles)}`,
+          count(cycles),
+        ],
+      };
       const free = lanes.find(lane => lane.spans.every(other => other.to <= span.from || other.from >= span.to));
       if (free) free.spans.push(span);
       else lanes.push({name, spans: [span]});
@@ -68,52 +113,132 @@ function resourceLanes(hops, instructions) {
 // The text of a lane's only span goes beside it when it does not fit inside.
 function drawLane(lane, x) {
   const middle = lane.y + LANE_HEIGHT / 2;
-  return [label(CHAIN_LEFT - 10, middle, lane.name, {anchor: "end", room: CHAIN_LEFT - 40, bold: lane.bold, style: "white-space:pre"}),
+  return [
+    label(CHAIN_LEFT - 10, middle, lane.name, {
+      anchor: "end",
+      room: CHAIN_LEFT - 40,
+      bold: lane.bold,
+      style: "white-space:pre",
+    }),
     lane.spans.map(({from, to, colour, texts}) => {
-      const width = Math.max(x(to) - x(from), 2), beside = lane.spans.length === 1 && textWidth(texts[0]) + 6 > width;
+      const width = Math.max(x(to) - x(from), 2),
+        beside = lane.spans.length === 1 && textWidth(texts[0]) + 6 > width;
       const before = x(from) - CHAIN_LEFT > CHAIN_RIGHT - x(to);
-      return [block(x(from), lane.y, width, LANE_HEIGHT, colour, `${lane.name}: ${texts[0]}; cycles ${count(from)} to ${count(to)}`, ...(beside ? [] : texts)),
-              beside && label(before ? x(from) - 5 : x(from) + width + 5, middle, texts[0], {anchor: before && "end"})];
-    })];
+      return [
+        block(
+          x(from),
+          lane.y,
+          width,
+          LANE_HEIGHT,
+          colour,
+          `${lane.name}: ${texts[0]}; cycles ${count(from)} to ${count(to)}`,
+          ...(beside ? [] : texts),
+        ),
+        beside && label(before ? x(from) - 5 : x(from) + width + 5, middle, texts[0], {anchor: before && "end"}),
+      ];
+    }),
+  ];
 }
 
 // An arrow leaves each instruction where its hop ends, for the one that waited for it.
 function chainArrows(lanes, instructions, hops, x) {
   return lanes.slice(1).map((lane, i) => {
-    const at = x(hops[lane.instruction.hop].to_cycle), tip = lanes[i].y + LANE_HEIGHT - 4;
+    const at = x(hops[lane.instruction.hop].to_cycle),
+      tip = lanes[i].y + LANE_HEIGHT - 4;
     const direct = instructions.indexOf(lane.instruction) === instructions.indexOf(lanes[i].instruction) + 1;
-    return [line(at, lane.y + LANE_HEIGHT / 2, at, tip + 5, INK, {"stroke-width": 1.5, "stroke-dasharray": !direct && "2 2"}),
-            svg("path", {d: `M${at} ${tip}l4 7h-8z`})];
+    return [
+      line(at, lane.y + LANE_HEIGHT / 2, at, tip + 5, INK, {"stroke-width": 1.5, "stroke-dasharray": !direct && "2 2"}),
+      svg("path", {d: `M${at} ${tip}l4 7h-8z`}),
+    ];
   });
 }
 
 function chainChart(hops, all) {
-  const instructions = chosenInstructions(all, hops.find(hop => hop.binding)), pipeline = pipelineLanes(instructions, hops);
-  const layers = [["Software", softwareLanes(instructions)], ["Pipeline", pipeline], ["Resources", resourceLanes(hops, instructions)]]
-    .filter(([, lanes]) => lanes.length);
-  const [start, end] = extent([...instructions.flatMap(stageCycles), ...layers.at(-1)[1].flatMap(lane => lane.spans.flatMap(span => [span.from, span.to]))]);
-  const axis = scale([0, end - start], [CHAIN_LEFT, CHAIN_RIGHT], {steps: 10, exact: true, whole: true}), x = cycle => axis(cycle - start);
+  const instructions = chosenInstructions(
+      all,
+      hops.find(hop => hop.binding),
+    ),
+    pipeline = pipelineLanes(instructions, hops);
+  const layers = [
+    ["Software", softwareLanes(instructions)],
+    ["Pipeline", pipeline],
+    ["Resources", resourceLanes(hops, instructions)],
+  ].filter(([, lanes]) => lanes.length);
+  const [start, end] = extent([
+    ...instructions.flatMap(stageCycles),
+    ...layers.at(-1)[1].flatMap(lane => lane.spans.flatMap(span => [span.from, span.to])),
+  ]);
+  const axis = scale([0, end - start], [CHAIN_LEFT, CHAIN_RIGHT], {steps: 10, exact: true, whole: true}),
+    x = cycle => axis(cycle - start);
   let y = 0;
   const bands = layers.map(([name, lanes]) => {
-    const top = y, height = Math.max(lanes.length * LANE_PITCH + 7, 72);
-    lanes.forEach((lane, i) => lane.y = top + (height - lanes.length * LANE_PITCH + 7) / 2 + i * LANE_PITCH);
+    const top = y,
+      height = Math.max(lanes.length * LANE_PITCH + 7, 72);
+    lanes.forEach((lane, i) => (lane.y = top + (height - lanes.length * LANE_PITCH + 7) / 2 + i * LANE_PITCH));
     y += height + 5;
-    return [svg("rect", {y: top, width: WIDE, height, fill: "#f4f6f8"}), svg("rect", {y: top, width: 22, height, fill: "#14283c"}),
-            label(0, 0, name, {anchor: "middle", colour: "#ffffff", transform: `translate(11 ${top + height / 2}) rotate(-90)`})];
+    return [
+      svg("rect", {y: top, width: WIDE, height, fill: "#f4f6f8"}),
+      svg("rect", {y: top, width: 22, height, fill: "#14283c"}),
+      label(0, 0, name, {
+        anchor: "middle",
+        colour: "#ffffff",
+        transform: `translate(11 ${top + height / 2}) rotate(-90)`,
+      }),
+    ];
   });
-  return chart({title: "From the worst symptom to what held it up", width: WIDE, height: y + 34,
-                entries: [...STAGES, {name: "in a resource", colour: RESOURCE_COLOUR}, {name: "the binding wait", colour: VERMILION}],
-                caption: all.length > instructions.length &&
-                  `${instructions.length} of the chain's ${all.length} instructions are drawn; a dotted arrow passes over the others.`},
-               bands, bottomAxis(axis, 0, y - 5, `cycles after cycle ${count(start)}`, count),
-               layers.map(([, lanes]) => lanes.map(lane => drawLane(lane, x))), chainArrows(pipeline, all, hops, x));
+  return chart(
+    {
+      title: "From the worst symptom to what held it up",
+      width: WIDE,
+      height: y + 34,
+      entries: [
+        ...STAGES,
+        {name: "in a resource", colour: RESOURCE_COLOUR},
+        {name: "the binding wait", colour: VERMILION},
+      ],
+      caption:
+        all.length > instructions.length &&
+        `${instructions.length} of the chain's ${all.length} instructions are drawn; a dotted arrow passes over the others.`,
+    },
+    bands,
+    bottomAxis(axis, 0, y - 5, `cycles after cycle ${count(start)}`, count),
+    layers.map(([, lanes]) => lanes.map(lane => drawLane(lane, x))),
+    chainArrows(pipeline, all, hops, x),
+  );
 }
 
 function chainSection({chain, chain_stages: stages, holders}) {
-  return section("chain", "Causal chain",
+  return section(
+    "chain",
+    "Causal chain",
     "The worst instance of the worst symptom, followed back through what it waited for. An arrow points from an instruction to the one that it held up.",
-    stages.rows.length > 0 && chainChart(chain.rows, stages.rows), notesOf(chain),
-    holders.rows.length > 0 && [html("h3", {}, "Who held those resources meanwhile"),
-      dataTable(holders, ["resource", "pc", "function", "kind", "wrong_path", "holders", "cycles", "outlived_squash", "iterations"])],
-    foldedTable("Every hop", chain, ["hop", "seq", "pc", "function", "disassembly", "cause", "resource", "from_cycle", "to_cycle", "binding"]));
+    stages.rows.length > 0 && chainChart(chain.rows, stages.rows),
+    notesOf(chain),
+    holders.rows.length > 0 && [
+      html("h3", {}, "Who held those resources meanwhile"),
+      dataTable(holders, [
+        "resource",
+        "pc",
+        "function",
+        "kind",
+        "wrong_path",
+        "holders",
+        "cycles",
+        "outlived_squash",
+        "iterations",
+      ]),
+    ],
+    foldedTable("Every hop", chain, [
+      "hop",
+      "seq",
+      "pc",
+      "function",
+      "disassembly",
+      "cause",
+      "resource",
+      "from_cycle",
+      "to_cycle",
+      "binding",
+    ]),
+  );
 }

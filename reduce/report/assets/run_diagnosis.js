@@ -12,15 +12,29 @@ function diagnosisEntries(text) {
 }
 
 function withCode(text) {
-  return text.split("`").map((part, i) => i % 2 ? html("code", {}, part) : part);
+  return text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
 }
 
 function diagnosisSection(report, run, detail) {
-  const parts = causeShares(run), confirmed = run.tables.whatif;
-  return section("diagnosis", "Diagnosis", null,
-    html("dl", {}, diagnosisEntries(run.diagnosis).map(({heading, text}) =>
-      [html("dt", {}, heading), html("dd", {class: heading === "What" && "key"}, withCode(text))])),
+  const parts = causeShares(run),
+    confirmed = run.tables.whatif;
+  return section(
+    "diagnosis",
+    "Diagnosis",
+    null,
+    html(
+      "dl",
+      {},
+      diagnosisEntries(run.diagnosis).map(({heading, text}) => [
+        html("dt", {}, heading),
+        html("dd", {class: heading === "What" && "key"}, withCode(text)),
+      ]),
+    ),
     parts.size > 0 && causeBars(report, [{name: "window", parts}]),
-    confirmed?.rows.length > 0 && [html("h3", {}, "Changes confirmed by simulation"), dataTable(confirmed, GAIN_COLUMNS)],
-    detail && foldedTable("The changes that replay suggests", detail.suggestions));
+    confirmed?.rows.length > 0 && [
+      html("h3", {}, "Changes confirmed by simulation"),
+      dataTable(confirmed, GAIN_COLUMNS),
+    ],
+    detail && foldedTable("The changes that replay suggests", detail.suggestions),
+  );
 }

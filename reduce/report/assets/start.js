@@ -1,12 +1,19 @@
 // Chooses the view from the page's address, and frames it. A view is {above, title, figures, sections}.
 
 function frame(report, view) {
-  const sections = view.sections.filter(Boolean), partial = report.isCampaign && partialBanner(report);
+  const sections = view.sections.filter(Boolean),
+    partial = report.isCampaign && partialBanner(report);
   const jump = part => html("button", {click: () => part.scrollIntoView()}, part.querySelector("h2").textContent);
   return [
     partial && html("p", {class: "banner", role: "alert"}, partial),
-    html("header", {}, html("div", {}, html("small", {}, view.above), html("h1", {}, view.title)),
-         view.figures.map(([name, text]) => html("div", {"data-figure": name}, html("small", {}, name), html("b", {}, text)))),
+    html(
+      "header",
+      {},
+      html("div", {}, html("small", {}, view.above), html("h1", {}, view.title)),
+      view.figures.map(([name, text]) =>
+        html("div", {"data-figure": name}, html("small", {}, name), html("b", {}, text)),
+      ),
+    ),
     html("nav", {}, sections.map(jump)),
     html("main", {}, sections),
     html("footer", {}, `Microflow ${report.version}`),
@@ -14,7 +21,8 @@ function frame(report, view) {
 }
 
 function start() {
-  const report = loadReport(), scrolled = new Map();
+  const report = loadReport(),
+    scrolled = new Map();
   let shown = null;
 
   async function show() {

@@ -15,17 +15,26 @@ function compareCells(a, b, type, direction) {
 
 function tableCell(row, column) {
   const text = formatCell(row[column.name], column.type);
-  const kind = isNumeric(column) ? "number" : ["reason", "meaning"].includes(column.name) && text ? "prose" : column.type;
-  return html("td", {class: kind, title: text.length > 30 && text},
-              row.run && ["benchmark", "machine"].includes(column.name) ? html("a", {href: row.run.link}, text) : text);
+  const kind = isNumeric(column)
+    ? "number"
+    : ["reason", "meaning"].includes(column.name) && text
+      ? "prose"
+      : column.type;
+  return html(
+    "td",
+    {class: kind, title: text.length > 30 && text},
+    row.run && ["benchmark", "machine"].includes(column.name) ? html("a", {href: row.run.link}, text) : text,
+  );
 }
 
-// `names` chooses the columns; by default they are those that hold anything.
+// `names` chooses among the columns. One that holds nothing is left out.
 function dataTable(table, names) {
-  const columns = names ? names.map(name => table.columns.find(column => column.name === name))
-                        : table.columns.filter(column => table.rows.some(row => row[column.name] != null));
+  const columns = (names?.map(name => table.columns.find(column => column.name === name)) ?? table.columns).filter(
+    column => table.rows.some(row => row[column.name] != null),
+  );
   const rows = [...table.rows];
-  let sorted = null, direction = 1;
+  let sorted = null,
+    direction = 1;
 
   function sortBy(column) {
     direction = sorted === column ? -direction : isNumeric(column) ? -1 : 1;
@@ -34,15 +43,45 @@ function dataTable(table, names) {
     view.refresh();
   }
 
-  const heading = column => html("th", {class: isNumeric(column) && "number", title: column.meaning,
-                                        "aria-sort": sorted === column && (direction > 0 ? "ascending" : "descending")},
-                                 html("button", {click: () => sortBy(column)}, column.name));
+  const heading = column =>
+    html(
+      "th",
+      {
+        class: isNumeric(column) && "number",
+        title: column.meaning,
+        "aria-sort": sorted === column && (direction > 0 ? "ascending" : "descending"),
+      },
+      html("button", {click: () => sortBy(column)}, column.name),
+    );
   const textOf = row => columns.map(({name, type}) => `${formatCell(row[name], type)} ${row[name] ?? ""}`).join(" ");
-  const view = pager(rows, TABLE_PAGE_ROWS, textOf, page => html("div", {class: "scroll"}, html("table", {class: "data"},
-    html("thead", {}, html("tr", {}, columns.map(heading))),
-    html("tbody", {}, page.map(row => html("tr", {}, columns.map(column => tableCell(row, column))))))));
-  return html("div", {"data-table": table.name}, view.element,
-              table.total > rows.length && note(`These are the first ${count(rows.length)} of ${count(table.total)} rows.`));
+  const view = pager(rows, TABLE_PAGE_ROWS, textOf, page =>
+    html(
+      "div",
+      {class: "scroll"},
+      html(
+        "table",
+        {class: "data"},
+        html("thead", {}, html("tr", {}, columns.map(heading))),
+        html(
+          "tbody",
+          {},
+          page.map(row =>
+            html(
+              "tr",
+              {},
+              columns.map(column => tableCell(row, column)),
+            ),
+          ),
+        ),
+      ),
+    ),
+  );
+  return html(
+    "div",
+    {"data-table": table.name},
+    view.element,
+    table.total > rows.length && note(`These are the first ${count(rows.length)} of ${count(table.total)} rows.`),
+  );
 }
 
 function foldedTable(title, table, names) {
