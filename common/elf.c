@@ -4,6 +4,7 @@
 #include "common/number.h"
 #include <gelf.h>
 #include <inttypes.h>
+#include <libiberty/demangle.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -231,13 +232,29 @@ bool elf_require_static(const struct elf_image *image, const char *name, struct 
     return true;
 }
 
+/* A C++ function answers to its name with or without its parameters, unless that names several. */
+static const struct elf_symbol *find_demangled(const struct elf_image *image, const char *name)
+{
+    const struct elf_symbol *found = NULL;
+    for (size_t i = 0; i < image->symbol_count; i++) {
+        char *plain =
+            cplus_demangle_v3(image->symbols[i].name, strchr(name, '(') ? DMGL_PARAMS | DMGL_ANSI : DMGL_ANSI);
+        bool same = plain && strcmp(plain, name) == 0;
+        free(plain);
+        if (same && found && found->address != image->symbols[i].address)
+            return NULL;
+        found = same ? &image->symbols[i] : found;
+    }
+    return found;
+}
+
 const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name)
 {
     const struct elf_symbol *found = NULL;
     for (size_t i = 0; i < image->symbol_count; i++)
         if (strcmp(image->symbols[i].name, name) == 0 && (!found || (found->local && !image->symbols[i].local)))
             found = &image->symbols[i];
-    return found;
+    return found ? found : find_demangled(image, name);
 }
 
 static int locate(const void *key, const void *element)

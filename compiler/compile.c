@@ -103,7 +103,10 @@ bool compile_partition(const char *run_directory, uint64_t index, struct error *
     struct trace_partition partition;
     bool ok = trace_partition_open(&partition, trace, index, err);
     if (ok) {
-        ok = write_shard(run_directory, &partition, index, err);
+        /* ISA-L's bytes vary from process to process, so a shard and its receipt must come from the same one. */
+        flock(partition.descriptor, LOCK_EX);
+        ok = compile_partition_state(run_directory, index) == PARTITION_COMPILED ||
+             write_shard(run_directory, &partition, index, err);
         trace_partition_close(&partition);
     }
     free(trace);

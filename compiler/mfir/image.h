@@ -11,7 +11,7 @@ hid_t image_open(void *image, size_t bytes);
 /* Closes the file and returns its bytes, or null. */
 void *image_finish(hid_t file, size_t *bytes);
 
-/* Creation properties that leave out the time, so that equal contents give equal files. */
+/* Creation properties that leave out the time, which is no part of a result. */
 hid_t image_properties(hid_t class);
 hbool_t image_set_text(hid_t object, const char *attribute, const char *text);
 

@@ -1,6 +1,7 @@
 #include "compiler/mfir/software_file.h"
 
 #include "common/alloc.h"
+#include "common/file.h"
 #include "common/number.h"
 #include "common/numbering.h"
 #include "compiler/mfir/image.h"
@@ -83,20 +84,29 @@ static int64_t pool_add(struct text_pool *pool, const char *text)
 
 static bool write_dataset(hid_t file, const char *path, hid_t type, const void *values, hsize_t count)
 {
-    hid_t space = H5Screate_simple(1, &count, NULL), links = H5Pcreate(H5P_LINK_CREATE);
+    hid_t space = H5Screate_simple(1, &count, NULL);
     hid_t layout = image_properties(H5P_DATASET_CREATE);
-    H5Pset_create_intermediate_group(links, 1);
     if (count * H5Tget_size(type) >= COMPRESS_FROM_BYTES) {
         H5Pset_chunk(layout, 1, &(hsize_t){min_u64(count, CHUNK_ROWS)});
         H5Pset_shuffle(layout);
         H5Pset_deflate(layout, 1);
     }
-    hid_t dataset = H5Dcreate2(file, path, type, space, links, layout, H5P_DEFAULT);
+    hid_t dataset = H5Dcreate2(file, path, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
     bool ok = dataset >= 0 && (!count || H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0);
     ok &= H5Dclose(dataset) >= 0;
     H5Pclose(layout);
-    H5Pclose(links);
     H5Sclose(space);
+    return ok;
+}
+
+/* The group of a dataset. One that HDF5 made by itself would hold the time. */
+static bool write_group(hid_t file, const char *dataset)
+{
+    char *path = path_directory(dataset);
+    hid_t properties = image_properties(H5P_GROUP_CREATE);
+    bool ok = H5Gclose(H5Gcreate2(file, path, H5P_DEFAULT, properties, H5P_DEFAULT)) >= 0;
+    H5Pclose(properties);
+    free(path);
     return ok;
 }
 
@@ -111,7 +121,8 @@ static bool write_tables(hid_t file, const struct software_tables *tables)
             const void *cell = cell_at(tables, column, row);
             values[row] = column->text ? pool_add(&pool, *(const char *const *)cell) : *(const int64_t *)cell;
         }
-        ok = write_dataset(file, column->path, H5T_NATIVE_INT64, values, count);
+        ok = (column->offset || write_group(file, column->path)) &&
+             write_dataset(file, column->path, H5T_NATIVE_INT64, values, count);
         free(values);
     }
     ok = ok && write_dataset(file, "/text", H5T_NATIVE_UINT8, pool.text, pool.bytes);

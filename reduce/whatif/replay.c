@@ -264,7 +264,7 @@ LANE_INLINE int64_t time_load(struct replay *replay, int number, struct node *no
         bool in_queue = !node->forwarder || older(replay, STORES, node->forwarder)->at[number] > issue;
         return issue + (in_queue ? machine->latency.forward : machine->l1d.latency);
     }
-    if (node->spared.takes_mshr && !lane->memory.baseline &&
+    if (node->spared.takes_mshr && !lane->memory.recorded->ideal.branch &&
         machine_idealizes(machine, machine->ideal.branch, (uint64_t)node->sparing_pc))
         return time_miss(replay, number, node, &node->spared, issue);
     int64_t done = node->load.level == LEVEL_L1D ? issue + machine->l1d.latency

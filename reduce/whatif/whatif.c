@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CAUTION_SHARE 0.1
+#define CAUTION_SHARE 0.05
 
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {

@@ -63,6 +63,11 @@ def guest(name, *flags):
     return built
 
 
+def symbol(program, name):
+    lines = call("riscv64-linux-gnu-nm", program).stdout.splitlines()
+    return next(hex(int(line.split()[0], 16)) for line in lines if line.split()[-1] == name)
+
+
 class Case(unittest.TestCase):
     """A test class with a scratch directory that lasts for all its tests."""
 

@@ -1,0 +1,80 @@
+"""Replay against arithmetic and against simulation."""
+import shlex
+import shutil
+
+from loops import RANDOM, SEED, LoopCase, repeat, walk
+from support import WINDOW, guest, microflow, settings, symbol, table
+
+
+def scenarios(*changes):
+    return [word for change in changes for word in ("--scenario", change)]
+
+
+class WhatIf(LoopCase):
+    def assert_confirmed(self, run, tolerance, *changes):
+        rows = table("whatif", run, "--confirm", *scenarios(*changes))
+        self.assertEqual([row["scenario"] for row in rows], list(changes))
+        for row in rows:
+            self.assertAlmostEqual(row["predicted_cycles"] / row["simulated_cycles"], 1, delta=tolerance, msg=row)
+        return [row["gain"] for row in rows]
+
+    def test_parallel_chains_interact_and_serial_ones_do_not(self):
+        def rows(body):
+            run = self.trace(self.build(body, iterations=10000))[0]
+            return table("whatif", run, "--pairs", *scenarios("latency.div=10", "latency.mul=1"))
+
+        def per_iteration(found, key):
+            return [round((row[key] or 0) / 10000) for row in found]
+        # 20 cycles beside 21: only shortening both helps much.
+        parallel = rows("divu a0, a0, s1;" + repeat(7, "mul a1, a1, s1"))
+        self.assertEqual(per_iteration(parallel, "predicted_cycles"), [21, 20, 10])
+        self.assertEqual(per_iteration(parallel, "interaction_cycles")[2], 11 - 0 - 1)
+        serial = rows("divu a0, a0, s1;" + repeat(7, "mul a0, a0, s1"))
+        self.assertEqual(per_iteration(serial, "predicted_cycles"), [31, 27, 17])
+        self.assertEqual(per_iteration(serial, "interaction_cycles")[2], 0)
+
+    def test_a_mixed_program_is_predicted_for_more_scenarios_than_one_group_of_lanes(self):
+        run = self.sim("--elf", guest("ooo/mixer.c"), "--trace", *WINDOW, "--", 3, 600)[0]
+        self.assert_confirmed(run, 0.15, "ideal.l1d=true", "ideal.l1i=true", "ideal.branch=true", "core.width=2",
+                              "core.rob=64", "core.iq=24", "l1d.mshrs=4", "l2.latency=40", "latency.fp_sqrt=60",
+                              "dram.controller_ps=60000")
+
+    def test_one_instruction_loop_or_function_can_be_made_ideal(self):
+        program = guest("cases/coin.c")
+        run = self.sim("--elf", program, "--trace", "--start-pc", "roi_begin", "--instructions", "100K")[0]
+        culprit = symbol(program, "culprit")
+        gains = self.assert_confirmed(run, 0.03, *(f"ideal.branch=true ideal.at={place}"
+                                                   for place in (culprit, f"loop:{culprit}", "toss", "roi_begin")))
+        self.assertGreater(min(gains[:3]), 0.6)
+        self.assertLess(gains[3], 0.01)
+
+    def test_no_gain_is_promised_from_mispredictions_that_prefetch(self):
+        # Both paths go on to the same loads, so the wrong one fetches what the right one needs.
+        parts = walk(1 << 14, 64 * 129)
+        body = f"{parts.pop('step')}; ld t4, (a0); {RANDOM}; andi t3, s2, 1; add t3, t3, t4; beqz t3, 1f; nop; 1:"
+        program = self.build(body, **{**parts, "setup": f"{SEED}; {parts['setup']}"})
+        run = self.trace(program, "l1d.mshrs=4")[0]
+        self.assertLess(self.assert_confirmed(run, 0.1, "ideal.branch=true")[0], 0.15)
+        self.assertIn("wrong-path loads prefetch", microflow("whatif", run, "--set", "core.rob=64").stderr)
+
+    def test_a_smaller_window_does_not_speed_up_a_saturated_divider(self):
+        body = repeat(3, "fadd.d f2, f1, f1", "fsqrt.d f2, f2", "fmul.d f2, f2, f1", "fdiv.d f2, f1, f2", "fmadd.d f3, f2, f2, f3")
+        self.assert_confirmed(self.trace(self.build(body))[0], 0.06, "core.rob=64", "core.iq=40")
+
+    def test_a_change_that_replay_cannot_model_is_refused_with_the_command_that_answers_it(self):
+        run = self.trace(self.build("nop"))[0]
+        command = microflow("whatif", run, "--set", "l1d.size=32KiB", status=2).stderr.splitlines()[-1]
+        self.assertIn('"l1d.size": 32768', microflow(*shlex.split(command)[1:]).stdout)
+        self.assertIn("did you mean 'core.rob'", microflow("whatif", run, "--set", "core.rbo=1", status=2).stderr)
+
+    def test_replay_needs_only_mfir(self):
+        run = self.trace(self.build(repeat(2, "divu a0, a0, s1")))[0]
+        microflow("compile", run)
+        alone = self.new_path()
+        shutil.copytree(run / "mfir", alone / "mfir")
+        self.assertEqual(round(table("whatif", alone, *settings("latency.div=7"))[0]["predicted_cycles"], -3), 14000)
+
+    def test_the_best_suggestion_is_the_planted_fix(self):
+        run = self.trace(self.build(repeat(2, "divu a0, a0, s1") + "; mul a0, a0, s1"))[0]
+        best = table("analyze", run, "suggestions")[0]
+        self.assertEqual((best["change"], round(best["predicted_cycles"], -3)), ("latency.div=10", 23000))
