@@ -8,7 +8,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from campaigns import result_of, run, write_campaign
 from support import BUILD, cpu_seconds, guest
 
-REGIONS = {"regions": "auto", "instructions": "1M", "warmup": "2M"}
+REGIONS = {"regions": "auto", "instructions": "1M", "warmup": "2500K"}
 BUDGET = {"max_cycles": "100G", "timeout_seconds": 7200}
 LEAST_INSTRUCTIONS, TARGET_ERROR, TARGET_COST = 500e6, 0.03, 0.1
 
