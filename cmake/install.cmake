@@ -1,8 +1,8 @@
-# What is installed beside the program, and the Debian package. Every path is relative to the prefix and none is built
-# into a file, so an installation can be moved. campaigns/ and tracer/ install their own files.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+# What is installed beside the program, and the Debian package. No file holds the prefix,
+# so an installation can be moved. campaigns/ and tracer/ install their own files.
 
+# On a cluster, MPI and HDF5 often lie outside the loader's own directories.
+set_target_properties(microflow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS microflow)
 install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/microflow)
 install(FILES README.md LICENSE TYPE DOC)
@@ -27,6 +27,7 @@ set(CPACK_PACKAGE_CONTACT "The Microflow developers")
 set(CPACK_PACKAGE_DESCRIPTION "Microflow runs campaigns of RISC-V simulations under MPI or Slurm, records
 cause and effect in each, and says where the time goes and what would fix it.
 Example campaigns, their guest programs and libmicrotracer come with it.")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/package_modes.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -113,11 +113,11 @@ static void sweep(const struct span *span, struct totals *totals)
         wrong_in_bin += held[WRONG];
         if ((cycle + 1) % BIN_CYCLES)
             continue;
-        double count = (double)span->bins[cycle / BIN_CYCLES].instructions, wrong = (double)wrong_in_bin / BIN_CYCLES;
+        int64_t bin = cycle / BIN_CYCLES;
+        double count = (double)span->bins[bin].instructions, wrong = (double)wrong_in_bin / BIN_CYCLES;
         if (count > 0)
-            add_bin(totals, span->cycles.from + cycle + 1 - BIN_CYCLES, wrong,
-                    (double)span->bins[cycle / BIN_CYCLES].dispatch_delay / count,
-                    (double)span->bins[cycle / BIN_CYCLES].iq_wait / count);
+            add_bin(totals, span->cycles.from + bin * BIN_CYCLES, wrong, (double)span->bins[bin].dispatch_delay / count,
+                    (double)span->bins[bin].iq_wait / count);
         wrong_in_bin = 0;
     }
 }

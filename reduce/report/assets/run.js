@@ -43,6 +43,11 @@ function missingDetailSection(report, run) {
   );
 }
 
+// In a campaign's directory, these are the benchmark and the machine.
+function lastFolders(path) {
+  return path.split("/").filter(Boolean).slice(-2).join("/");
+}
+
 async function runView(report, run) {
   const detail = run.detail && (await unpackDetail(report, run).catch(() => null));
   const fromRegion = run.region && note(`This is region ${run.region}, which stands for the most cycles.`);
@@ -52,7 +57,7 @@ async function runView(report, run) {
   };
   return {
     above: report.isCampaign ? html("a", {href: "#"}, `← ${report.name}`) : "Microflow run",
-    title: report.isCampaign ? `${run.benchmark} on ${run.machine}` : report.name,
+    title: report.isCampaign ? `${run.benchmark} on ${run.machine}` : lastFolders(report.name),
     figures: runFigures(run),
     sections: [
       !run.good && failureSection(run),
