@@ -25,4 +25,7 @@ foreach(file ${modules})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(e2e/${module} PROPERTIES LABELS e2e TIMEOUT 900
     ENVIRONMENT "MICROFLOW_BUILD=${PROJECT_BINARY_DIR}")
+  if(module MATCHES "^test_system_")
+    set_property(TEST e2e/${module} APPEND PROPERTY LABELS whole-system)
+  endif()
 endforeach()
