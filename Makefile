@@ -28,7 +28,7 @@ test:
 	$(call build,build demo test,-DMICROFLOW_TESTS=ON)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-# BENCH=NAME runs one of tests/bench. GEM5= and CHAMPSIM= name peers to run beside it: see docs/performance.md.
+# BENCH=NAME runs one of tests/bench. GEM5=, CHAMPSIM= and TRACES= name peers to run beside it: see docs/performance.md.
 bench:
 	$(call build,build demo test)
 	MICROFLOW_BUILD=$(BUILD) tests/bench/run $(BENCH)

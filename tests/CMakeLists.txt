@@ -21,9 +21,14 @@ endforeach()
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/e2e e2e/test_*.py)
 foreach(file ${modules})
   get_filename_component(module ${file} NAME_WE)
+  # These test how the program is deployed, and gain nothing from a sanitizer.
+  set(label e2e)
+  if(module MATCHES "^test_system_")
+    set(label whole-system)
+  endif()
   add_test(NAME e2e/${module} COMMAND ${PYTHON} -B -m unittest -v ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(e2e/${module} PROPERTIES LABELS e2e TIMEOUT 900
+  set_tests_properties(e2e/${module} PROPERTIES LABELS ${label} TIMEOUT 900
     ENVIRONMENT "MICROFLOW_BUILD=${PROJECT_BINARY_DIR}")
   if(module MATCHES "^test_system_")
     set_property(TEST e2e/${module} APPEND PROPERTY LABELS whole-system)
