@@ -45,9 +45,10 @@ function gainChart(rows) {
 }
 
 function bestGains(rows) {
-  const best = [...rows].sort((a, b) => b.simulated_speedup - a.simulated_speedup).slice(0, 8);
+  const ranked = [...rows].sort((a, b) => b.simulated_speedup - a.simulated_speedup);
+  const best = [...groupBy(ranked, row => row.benchmark).values()].map(own => own[0]).slice(0, 8);
   return valueBars(
-    {title: "The largest confirmed gains", axis: "speedup", origin: 1, format: times},
+    {title: "Each benchmark's largest confirmed gain", axis: "speedup", origin: 1, format: times},
     best.map(row => ({
       group: row.benchmark,
       name: row.machine,
