@@ -3,7 +3,9 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 RANKS ?= $(JOBS)
 PREFIX ?= /usr/local
+RESULTS ?= results/quickstart
 CMAKE_OPTIONS ?=
+MAKEFLAGS += --no-print-directory
 
 # Open MPI refuses to run as root without these, and counts cores where nproc counts threads.
 MPIRUN = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none
@@ -12,7 +14,7 @@ MPIRUN = OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --over
 define build
 	@scripts/install-packages $(1)
 	cmake -S . -B $(BUILD) $(2) $(CMAKE_OPTIONS)
-	cmake --build $(BUILD) --parallel $(JOBS) -- $(if $(wildcard $(BUILD)/build.ninja),,--no-print-directory)
+	cmake --build $(BUILD) --parallel $(JOBS)
 endef
 
 .PHONY: all demo test bench install deb clean
@@ -22,7 +24,7 @@ all:
 
 demo:
 	$(call build,build demo)
-	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run campaigns/quickstart.json
+	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run campaigns/quickstart.json -o "$(RESULTS)"
 
 test:
 	$(call build,build demo test,-DMICROFLOW_TESTS=ON)

@@ -1,0 +1,52 @@
+"""The commands of the README and the tutorial work, and print what those pages show."""
+import os
+import re
+
+from support import BUILD, ROOT, Case, call
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|text)\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+def shape(text):
+    """Its words, without the figures that move with the version of the cross-compiler."""
+    return re.sub(r"0x[0-9a-f]+|[\d.]+", "0", re.sub(r"`.*?`", "", text, flags=re.S)).split()
+
+
+class Manual(Case):
+    def follow(self, page, directory, edit=lambda commands: commands, **variables):
+        environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", **variables}
+        printed, shown = "", 0
+        for kind, text in blocks(page):
+            if kind == "sh":
+                printed = call("bash", "-ec", edit(text), cwd=directory, env=environment).stdout
+            else:
+                self.assertEqual(shape(printed)[:12], shape(text)[:12], text)
+                shown += 1
+        self.assertGreater(shown, 0)
+
+    def test_the_tutorial_ends_with_a_faster_program(self):
+        directory = self.new_path()
+        directory.mkdir()
+        self.follow("docs/tutorial.md", directory)
+        before, after = (int(re.search(r'"cycles": (\d+)', (directory / name).read_text())[1]) for name in ("before.json", "after.json"))
+        self.assertLess(after, before / 2)
+        self.assertTrue((directory / "results/filter/summary/report.html").exists())
+
+    def test_the_readme(self):
+        if BUILD != (ROOT / "build").resolve():
+            self.skipTest("the README's commands use the checkout's build/")
+        results = str(self.new_path())
+        # `make test` is the command that is running this test.
+        self.follow("README.md", ROOT, lambda commands: commands.replace("make test", "true").replace("results/quickstart", results),
+                    RESULTS=results)
+
+    def test_every_link_leads_to_a_page_and_a_heading(self):
+        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], page.name)
