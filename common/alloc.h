@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* Grows `array` to hold at least `count` elements. New elements are zero. */
 #define ARRAY_RESERVE(array, capacity, count)             \

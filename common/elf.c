@@ -1,10 +1,10 @@
 #include "common/elf.h"
 #include "common/alloc.h"
+#include "common/demangle.h"
 #include "common/file.h"
 #include "common/number.h"
 #include <gelf.h>
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -237,8 +237,7 @@ static const struct elf_symbol *find_demangled(const struct elf_image *image, co
 {
     const struct elf_symbol *found = NULL;
     for (size_t i = 0; i < image->symbol_count; i++) {
-        char *plain =
-            cplus_demangle_v3(image->symbols[i].name, strchr(name, '(') ? DMGL_PARAMS | DMGL_ANSI : DMGL_ANSI);
+        char *plain = demangle(image->symbols[i].name, strchr(name, '(') != NULL);
         bool same = plain && strcmp(plain, name) == 0;
         free(plain);
         if (same && found && found->address != image->symbols[i].address)

@@ -1,11 +1,11 @@
 #include "compiler/software/code.h"
 
 #include "common/alloc.h"
+#include "common/demangle.h"
 #include "common/number.h"
 #include "common/sorted.h"
 #include <gelf.h>
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <string.h>
 
 struct entries {
@@ -33,7 +33,7 @@ char *code_function_name(const struct code_range *function)
 {
     if (!function->symbol)
         return xformat("fn_%" PRIx64, (uint64_t)function->pc);
-    char *name = cplus_demangle_v3(function->symbol, DMGL_PARAMS | DMGL_ANSI);
+    char *name = demangle(function->symbol, true);
     return name ? name : xstrdup(function->symbol);
 }
 

@@ -121,7 +121,7 @@ bool filesystem_init(struct filesystem *fs, const char *host_directory, struct o
     *fs = (struct filesystem){.end = end, .host_directory = xstrdup(host_directory), .output_limit_bytes = UINT64_MAX};
     fs->root = filesystem_add(fs, NULL, NULL, NODE_DIRECTORY);
     fs->scratch = filesystem_add(fs, fs->root, "tmp", NODE_DIRECTORY);
-    fs->work = filesystem_add(fs, fs->root, "work", NODE_DIRECTORY);
+    fs->work = filesystem_add(fs, fs->root, "home", NODE_DIRECTORY);
     fs->work->writable = true;
     for (size_t i = fs->work->id; i < fs->node_count; i++)
         if (fs->nodes[i]->kind == NODE_DIRECTORY && !scan(fs, fs->nodes[i], err))

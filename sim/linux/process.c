@@ -125,7 +125,7 @@ static void add_devices(struct process *p)
     filesystem_add(fs, dev, "urandom", NODE_RANDOM);
     struct node *self =
         filesystem_add(fs, filesystem_add(fs, fs->root, "proc", NODE_DIRECTORY), "self", NODE_DIRECTORY);
-    filesystem_add(fs, self, "exe", NODE_LINK)->target = xstrdup("/work/" GUEST_PROGRAM);
+    filesystem_add(fs, self, "exe", NODE_LINK)->target = xstrdup("/home/" GUEST_PROGRAM);
 }
 
 static bool open_input(struct node *node, const char *path, struct error *err)

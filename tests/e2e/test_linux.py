@@ -66,9 +66,9 @@ class Isolation(LinuxCase):
         run = self.new_path()
         outside = run.parent / "outside"
         outside.write_text("host")
-        paths = [outside, run.parent / "new", "../../outside", "../clock.json", "../stdout.txt", "/work/../../outside"]
+        paths = [outside, run.parent / "new", "../../outside", "../clock.json", "../stdout.txt", "/home/../../outside"]
         microflow("sim", "--elf", guest("linux/probe.c", "-w"), "-o", run, "--", "touch", *paths, "inside",
-                  "/work/also")
+                  "/home/also")
         self.assertEqual((run / "stdout.txt").read_text().split(), ["0"] * len(paths) + ["5", "5"])
         self.assertEqual((outside.read_text(), sorted(os.listdir(run.parent))), ("host", ["outside", "run"]))
         self.assertEqual(sorted(os.listdir(run / "work")), ["also", "inside"])
