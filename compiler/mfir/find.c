@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/number.h"
 #include "common/sorted.h"
+#include "common/vectorize.h"
 #include "compiler/mfir/store.h"
 
 const struct stored_chunk *store_chunk_of(const struct stored_relation *relation, int64_t row)
@@ -56,12 +57,20 @@ static const struct chunk_bounds *bounds_of(struct stored_relation *relation, in
     return relation->columns[column].bounds = bounds;
 }
 
+VECTORIZED static bool is_sorted(const int64_t *values, size_t count)
+{
+    int64_t falls = 0;
+    for (size_t i = 1; i < count; i++)
+        falls += values[i - 1] > values[i];
+    return !falls;
+}
+
 static void survey(struct piece *piece, size_t number, const struct decoded_slice *slice)
 {
-    bool sorted = true;
-    for (size_t i = 1; i < slice->rows; i++)
-        sorted &= slice->values[i - 1] <= slice->values[i];
-    piece->ranges[number] = encoding_range(slice->values, slice->rows, EMPTY_RANGE);
+    const int64_t *values = slice->values;
+    bool sorted = is_sorted(values, slice->rows);
+    piece->ranges[number] = sorted && values[0] > MFIR_NULL ? (struct value_range){values[0], values[slice->rows - 1]}
+                                                            : encoding_range(values, slice->rows, EMPTY_RANGE);
     piece->ranged |= 1U << number;
     piece->sorted |= (uint32_t)sorted << number;
 }

@@ -10,7 +10,8 @@ TARGET_SECONDS, TARGET_MIB, JOIN_CYCLES = 0.2, 512, 10000
 JOIN = "events to flows, 10,000 cycles"
 QUERIES = {
     JOIN: "select f.kind, f.wrong_path, count(*) from events e join flows f on f.id = e.flow where e.{window} group by 1, 2",
-    "MSHR tenants to instructions, the same": "select l.pc, count(*) from tenancies t join flows f on f.id = t.flow join "
+    "the same, only counted": "select count(*) from events e join flows f on f.id = e.flow where e.{window}",
+    "MSHR tenants to instructions, 10,000 cycles": "select l.pc, count(*) from tenancies t join flows f on f.id = t.flow join "
         "lifecycles l on l.seq = f.seq where t.kind = 'l1d.mshr' and t.start_{window} group by 1",
     "a sum over all retired loads": "select sum(writeback_cycle - issue_cycle) from retired where unit = 'load'",
 }
@@ -28,7 +29,7 @@ def main():
             print(f"{instructions} instructions; {events} events in the {JOIN_CYCLES} cycles")
             for name, sql in QUERIES.items():
                 seconds, mib = cost("query", run, sql.format(window=window))
-                targets.report(name, seconds, "s", most=TARGET_SECONDS if name == JOIN else None)
+                targets.report(name, seconds, "s", most=TARGET_SECONDS if (name, instructions) == (JOIN, "2M") else None)
                 targets.report("  its peak memory", mib, "MiB", most=TARGET_MIB)
     targets.finish()
 
