@@ -107,5 +107,8 @@ int main(int argc, char **argv)
     roi_end();
     require(unpack(packed, size, restored) == bytes && memcmp(text, restored, bytes) == 0, "the text comes back");
     printf("%u bytes packed into %u\n", bytes, size);
+    free(text);
+    free(packed);
+    free(restored);
     return 0;
 }

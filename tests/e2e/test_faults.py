@@ -58,7 +58,7 @@ class LiveLaunch(CampaignCase):
         gate.unlink()
         campaign.write_text(campaign.read_text().replace("crc32", "scan"))
         with Launch(campaign, self.results) as launch:
-            wait_until((self.results / "superseded").exists, "the old run is moved")
+            wait_until(lambda: any(self.results.glob("superseded/*/result.json")), "the old run is moved")
             self.await_free_run()
             launch.process.kill()
             launch.finish()

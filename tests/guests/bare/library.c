@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef STATUS
+#define STATUS 0
+#endif
+
 static volatile double two = 2;
 static volatile int neighbour;
 

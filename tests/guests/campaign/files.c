@@ -26,13 +26,14 @@ int main(void)
     FILE *nameless = tmpfile();
     if (pwrite(made, "far", 3, 1 << 20) != 3 || rename("folder/made", "moved") || ftruncate(shared, 4096) || !nameless)
         return 3;
-    char *view = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0), *heap = strdup("heap");
+    char *view = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0);
     strcpy(view, "mapped");
     fputs("nameless", nameless);
     fflush(nameless);
     if (chdir("folder"))
         return 4;
     syscall(SYS_sync);
+    char *heap = strdup("heap");
     fesetround(FE_UPWARD);
     puts("flushed");
     fflush(stdout);

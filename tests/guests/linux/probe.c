@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     static char block[1 << 16];
     ON("host") host(argv);
     ON("touch") touch(argv + 2);
-    ON("unknown") return !(syscall(999) < 0 && syscall(999) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
+    ON("unknown") return !(syscall(999) < 0 && syscall(999, 0) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
     ON("thread") return pthread_create(&(pthread_t){0}, NULL, idle, NULL);
     ON("fork") return fork();
     ON("exec") return execl("program", "program", NULL);
