@@ -11,9 +11,6 @@ if(MICROFLOW_LTO AND NOT MICROFLOW_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU
   set(lto_options -flto=auto -ffat-lto-objects)
 endif()
 
-# The addresses of its labels leave this file, which GCC's link-time optimiser cannot follow.
-set_source_files_properties(sim/isa/run.c PROPERTIES COMPILE_OPTIONS -fno-lto)
-
 foreach(source ${sources})
   get_filename_component(folder ${source} DIRECTORY)
   string(REPLACE "/" "_" target ${folder})

@@ -30,6 +30,14 @@ bool path_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool path_has(const char *directory, const char *name)
+{
+    char *path = path_join(directory, name);
+    bool found = path_exists(path);
+    free(path);
+    return found;
+}
+
 char *file_read(const char *path, size_t limit_bytes, size_t *bytes, struct error *err)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -10,6 +10,7 @@
 char *path_join(const char *directory, const char *name);
 char *path_directory(const char *path);
 bool path_exists(const char *path);
+bool path_has(const char *directory, const char *name);
 
 /* The contents with a NUL after them. A file above `limit_bytes` is an error. `bytes` may be null. */
 char *file_read(const char *path, size_t limit_bytes, size_t *bytes, struct error *err);

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "common/suggest.h"
+#include "common/text.h"
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -289,11 +290,8 @@ void options_to_words(const struct option_spec *const *tables, const json_t *val
 char *options_shell_line(const json_t *words)
 {
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
-    char *line = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&line, &bytes);
-    if (!out)
-        alloc_fail();
+    struct text_stream line;
+    FILE *out = text_open(&line);
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
         const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
@@ -305,7 +303,5 @@ char *options_shell_line(const json_t *words)
                 fputc(*word, out);
         fputs(quote, out);
     }
-    if (fclose(out))
-        alloc_fail();
-    return line;
+    return text_close(&line);
 }

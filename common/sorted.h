@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SORT_BY_KEY(array, count) sorted_sort(array, count, sizeof *(array))
 /* How many elements have a key below `key`: the place of the first that has it, if any does. */
@@ -16,6 +17,12 @@ static inline int sorted_compare(const void *a, const void *b)
 {
     int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
     return (x > y) - (x < y);
+}
+
+/* For qsort on an array of strings. */
+static inline int sorted_compare_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static inline void sorted_sort(void *array, size_t count, size_t element_bytes)

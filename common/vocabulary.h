@@ -3,6 +3,7 @@
 #ifndef COMMON_VOCABULARY_H
 #define COMMON_VOCABULARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -115,6 +116,11 @@ extern const struct vocabulary unit_words, control_words, destination_words, squ
 const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);
 /* -1 for a name that is not a word. */
 int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
+
+static inline bool control_is_call(int64_t control)
+{
+    return control == CONTROL_CALL || control == CONTROL_INDIRECT_CALL;
+}
 
 enum topdown stall_topdown(enum stall stall);
 enum stall stall_of_recovery(enum squash_cause cause);

@@ -5,6 +5,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/number.h"
+#include "common/run_files.h"
 #include "compiler/mapping.h"
 #include "compiler/mfir/invariants.h"
 #include "compiler/mfir/layout.h"
@@ -24,21 +25,13 @@
 #define SPENT_TRACE "trace.compiled"
 #define RECEIPT_SUFFIX ".json"
 
-static bool run_has(const char *run_directory, const char *name)
-{
-    char *path = path_join(run_directory, name);
-    bool exists = path_exists(path);
-    free(path);
-    return exists;
-}
-
 static enum compile_stage stage_of(const char *run_directory)
 {
-    if (run_has(run_directory, TRACE_DIRECTORY "/" TRACE_DESCRIPTION))
+    if (path_has(run_directory, TRACE_DIRECTORY "/" TRACE_DESCRIPTION))
         return COMPILE_SEALED;
-    if (run_has(run_directory, TRACE_DIRECTORY))
+    if (path_has(run_directory, TRACE_DIRECTORY))
         return COMPILE_OPEN;
-    return run_has(run_directory, MFIR_DIRECTORY "/" MFIR_MANIFEST) ? COMPILE_DONE : COMPILE_UNTRACED;
+    return path_has(run_directory, MFIR_DIRECTORY "/" MFIR_MANIFEST) ? COMPILE_DONE : COMPILE_UNTRACED;
 }
 
 struct compile_progress compile_progress(const char *run_directory)
@@ -195,7 +188,7 @@ static bool finish_locked(const char *run_directory, struct error *err)
         return error_damaged(err,
                              "%s/" TRACE_DIRECTORY " is not complete: its simulation is still running, or was cut off",
                              run_directory);
-    if (stage == COMPILE_UNTRACED && run_has(run_directory, MFIR_DIRECTORY))
+    if (stage == COMPILE_UNTRACED && path_has(run_directory, MFIR_DIRECTORY))
         return error_damaged(err, "%s/" MFIR_DIRECTORY "/" MFIR_MANIFEST " is missing", run_directory);
     if (stage == COMPILE_UNTRACED)
         return error_set(err, "%s has no trace; simulate it with --trace", run_directory);
@@ -224,10 +217,10 @@ bool compile_finish(const char *run_directory, struct error *err)
 
 bool compile_run(const char *run_directory, struct error *err)
 {
-    if (stage_of(run_directory) == COMPILE_UNTRACED && run_has(run_directory, "campaign.json"))
+    if (stage_of(run_directory) == COMPILE_UNTRACED && path_has(run_directory, CAMPAIGN_FILE))
         return error_set(err, "%s is a campaign's results; name one of its runs, %s/runs/BENCHMARK/MACHINE",
                          run_directory, run_directory);
-    if (stage_of(run_directory) == COMPILE_UNTRACED && run_has(run_directory, "regions"))
+    if (stage_of(run_directory) == COMPILE_UNTRACED && path_has(run_directory, "regions"))
         return error_set(err, "%s was simulated in regions; name one of them, %s/regions/N", run_directory,
                          run_directory);
     return compile_finish(run_directory, err);

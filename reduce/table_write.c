@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/number.h"
+#include "common/text.h"
 #include "reduce/table.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -286,15 +287,10 @@ void table_write_part(const struct table *table, enum table_format format, bool 
 
 bool table_write_file(const struct table *table, enum table_format format, const char *path, struct error *err)
 {
-    char *text;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        alloc_fail();
-    table_write(table, format, out);
-    if (ferror(out) || fclose(out))
-        alloc_fail();
-    bool written = file_write(path, text, bytes, err);
+    struct text_stream stream;
+    table_write(table, format, text_open(&stream));
+    char *text = text_close(&stream);
+    bool written = file_write(path, text, stream.bytes, err);
     free(text);
     return written;
 }

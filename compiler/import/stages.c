@@ -1,6 +1,7 @@
 #include "compiler/import/stages.h"
 
 #include "common/alloc.h"
+#include "common/text.h"
 #include "compiler/mfir/schema.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,9 +114,7 @@ char *stage_map_describe(const struct stage_map *map)
         for (size_t j = 0; j < COUNT_OF(defaults); j++)
             if (defaults[j].column == map->seen[i].column)
                 stage = defaults[j].names[0];
-        char *longer = xformat("%s%s%s=%s", text, i ? " " : "", map->seen[i].name, stage);
-        free(text);
-        text = longer;
+        text_append(&text, "%s%s=%s", i ? " " : "", map->seen[i].name, stage);
     }
     return text;
 }

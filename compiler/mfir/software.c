@@ -42,6 +42,12 @@ const struct software_site *software_site(const struct software *software, int64
     return SORTED_FIND(software->tables.sites, software->tables.site_count, pc);
 }
 
+const struct software_function *software_function(const struct software *software, int64_t pc)
+{
+    const struct software_site *site = software_site(software, pc);
+    return site && site->function != MFIR_NULL ? &software->tables.functions[site->function] : NULL;
+}
+
 /* By range, since a wrong path can start in the middle of an instruction. */
 const char *software_function_name(const struct software *software, int64_t pc)
 {

@@ -61,6 +61,8 @@ const struct software_tables *software_tables(const struct software *software);
 
 /* Each of these is null where the layer does not say. */
 const struct software_site *software_site(const struct software *software, int64_t pc);
+/* The function of the site at `pc`. */
+const struct software_function *software_function(const struct software *software, int64_t pc);
 /* The enclosing function symbol, never a label. */
 const char *software_function_name(const struct software *software, int64_t pc);
 /* The innermost loop. */

@@ -32,9 +32,4 @@ char *code_function_name(const struct code_range *function);
 /* False if no whole instruction starts at `pc` inside `range`. */
 bool code_decode(const struct code *code, const struct code_range *range, int64_t pc, struct insn *insn);
 
-static inline bool control_is_call(unsigned control)
-{
-    return control == CONTROL_CALL || control == CONTROL_INDIRECT_CALL;
-}
-
 #endif

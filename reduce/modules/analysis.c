@@ -13,12 +13,6 @@ struct finished_pass {
     struct tally *result;
 };
 
-static const struct software_function *function_at(const struct analysis *analysis, int64_t pc)
-{
-    const struct software_site *site = software_site(analysis->software, pc);
-    return site && site->function != MFIR_NULL ? &software_tables(analysis->software)->functions[site->function] : NULL;
-}
-
 /* A C++ function answers to its symbol, its whole name, and its name without the parameters. */
 static bool is_named(const struct software_function *function, const char *name)
 {
@@ -92,11 +86,6 @@ void analysis_close(struct analysis *analysis)
 struct mfir *analysis_mfir(const struct analysis *analysis)
 {
     return analysis->mfir;
-}
-
-struct software *analysis_software(const struct analysis *analysis)
-{
-    return analysis->software;
 }
 
 void analysis_note_caveats(const struct mfir_info *info, struct table *table)
@@ -177,13 +166,13 @@ bool analysis_accepts(const struct analysis *analysis, int64_t pc)
         return false;
     if (!(filter->given & FILTER_FUNCTION))
         return true;
-    const struct software_function *function = function_at(analysis, pc);
+    const struct software_function *function = software_function(analysis->software, pc);
     return function && is_named(function, filter->function);
 }
 
 int64_t analysis_function_pc(const struct analysis *analysis, int64_t pc)
 {
-    const struct software_function *function = function_at(analysis, pc);
+    const struct software_function *function = software_function(analysis->software, pc);
     return function ? function->pc : MFIR_NULL;
 }
 

@@ -1,4 +1,5 @@
 #include "reduce/modules/diagnosis.h"
+#include "common/text.h"
 #include "reduce/modules/verdict.h"
 #include <inttypes.h>
 #include <stdarg.h>
@@ -349,18 +350,14 @@ char *diagnosis_text(struct analysis *analysis, struct error *err)
     const struct table *row = analysis_table(analysis, "diagnosis", err);
     if (!row || !verdict_reach(analysis, &page.verdict, err))
         return NULL;
-    char *text;
-    size_t bytes;
-    page.out = open_memstream(&text, &bytes);
-    if (!page.out)
-        alloc_fail();
+    struct text_stream stream;
+    page.out = text_open(&stream);
     for (size_t i = 0; i < row->note_count; i++)
         say(&page, "Caution", "%s.", row->notes[i]);
     page.cautions = page.verdict.tma->note_count;
     say_slots(&page);
     bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
-    if (ferror(page.out) || fclose(page.out))
-        alloc_fail();
+    char *text = text_close(&stream);
     if (said)
         return text;
     free(text);

@@ -6,7 +6,6 @@
 #include "reduce/table.h"
 
 struct analysis;
-struct software;
 
 enum { FILTER_FUNCTION = 1, FILTER_PC = 2, FILTER_CLASS = 4, FILTER_SEQ = 8 };
 
@@ -35,7 +34,7 @@ const struct module *module_find(const char *name, struct error *err);
 struct analysis *analysis_open(const char *run_directory, const struct analysis_filter *filter, struct error *err);
 void analysis_close(struct analysis *analysis);
 struct mfir *analysis_mfir(const struct analysis *analysis);
-struct software *analysis_software(const struct analysis *analysis);
+
 /* The named module's table, made on first use. The analysis owns it. Null after an error, damaged MFIR included. */
 const struct table *analysis_table(struct analysis *analysis, const char *module, struct error *err);
 

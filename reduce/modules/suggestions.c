@@ -1,5 +1,6 @@
 /* The changes most worth trying: the critical path proposes them, and replay ranks them. */
 #include "common/json.h"
+#include "common/text.h"
 #include "reduce/modules/verdict.h"
 #include "reduce/whatif/whatif.h"
 #include <inttypes.h>
@@ -44,10 +45,8 @@ static void propose_scaled(struct candidates *list, const char *keys, int64_t ti
     char *change = xstrdup(""), *copy = xstrdup(keys), *rest = copy;
     for (const char *key; (key = strtok_r(NULL, " ", &rest));) {
         int64_t was = json_get_integer(list->settings, key, 1), value = (was * times + over - 1) / over;
-        char *longer =
-            value == was ? xstrdup(change) : xformat("%s%s%s=%" PRId64, change, *change ? " " : "", key, value);
-        free(change);
-        change = longer;
+        if (value != was)
+            text_append(&change, "%s%s=%" PRId64, *change ? " " : "", key, value);
     }
     free(copy);
     if (*change)
@@ -59,10 +58,7 @@ static void propose_scaled(struct candidates *list, const char *keys, int64_t ti
 /* As narrow as the cause is: one instruction, one function, or everywhere. It bounds what a fix there can gain. */
 static void propose_ideal(struct candidates *list, const struct finding *finding, const char *key, const char *promise)
 {
-    const struct software_tables *tables = software_tables(list->analysis->software);
-    const struct software_site *site = software_site(list->analysis->software, finding->pc);
-    const struct software_function *function =
-        site && site->function != MFIR_NULL ? &tables->functions[site->function] : NULL;
+    const struct software_function *function = software_function(list->analysis->software, finding->pc);
     const char *scoped = "%s=true ideal.from_pc=0x%" PRIx64 " ideal.to_pc=0x%" PRIx64;
     if (finding->pc >= 0 && finding->pc < INT64_MAX && 2 * finding->pc_cycles >= finding->cycles &&
         finding->cause != CAUSE_ICACHE)

@@ -60,12 +60,6 @@ static void add_entry(struct tally *tally, const int64_t *key)
         *find_slot(tally, tally_key(tally, entry)) = (uint32_t)entry + 1;
 }
 
-const int64_t *tally_find(const struct tally *tally, const int64_t *key)
-{
-    uint32_t slot = *find_slot(tally, key);
-    return slot ? tally_values(tally, slot - 1) : NULL;
-}
-
 int64_t *tally_counters(struct tally *tally, const int64_t *key)
 {
     uint32_t slot = *find_slot(tally, key);

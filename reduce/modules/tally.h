@@ -19,8 +19,6 @@ void tally_destroy(struct tally *tally);
 /* The key's counters, which start at zero. The pointer is valid until another key is added. */
 int64_t *tally_counters(struct tally *tally, const int64_t *key);
 #define TALLY(tally, ...) tally_counters(tally, (const int64_t[]){__VA_ARGS__})
-/* Null for a key that has no entry. */
-const int64_t *tally_find(const struct tally *tally, const int64_t *key);
 
 static inline const int64_t *tally_key(const struct tally *tally, size_t entry)
 {

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "reduce/report/encode.h"
 #include <stdlib.h>
 #include <string.h>
@@ -47,15 +48,11 @@ static void fill_template(const json_t *data, FILE *out)
 
 bool page_write(const json_t *data, const char *path, struct error *err)
 {
-    char *text = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        alloc_fail();
+    struct text_stream stream;
+    FILE *out = text_open(&stream);
     fill_template(data, out);
-    if (fclose(out))
-        alloc_fail();
-    bool ok = file_write(path, text, bytes, err);
+    char *text = text_close(&stream);
+    bool ok = file_write(path, text, stream.bytes, err);
     free(text);
     return ok;
 }

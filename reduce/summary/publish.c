@@ -1,6 +1,7 @@
 /* The summary as files, and in the shorter forms that people read. */
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
 #include <stdlib.h>
@@ -98,11 +99,8 @@ static void write_section(const char *title, struct table *table, FILE *out)
 static bool write_markdown(const struct summary *summary, const struct table *grid, const char *path, struct error *err)
 {
     const struct results *results = summary->results;
-    char *text = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out)
-        alloc_fail();
+    struct text_stream stream;
+    FILE *out = text_open(&stream);
     fprintf(out, "# Summary\n\n%s%zu of %zu runs passed.\n",
             results->good_count < results->run_count ? "**Partial:** " : "", results->good_count, results->run_count);
     write_section("Campaign", describe_campaign(results), out);
@@ -113,9 +111,8 @@ static bool write_markdown(const struct summary *summary, const struct table *gr
     write_section("Worst symptoms", summary_symptom_overview(summary), out);
     write_section("Diagnosis", table_top(summary->tables[SUMMARY_DIAGNOSIS], SIZE_MAX), out);
     write_section("Predicted and simulated changes", table_top(summary->tables[SUMMARY_WHATIF], SIZE_MAX), out);
-    if (fclose(out))
-        alloc_fail();
-    bool ok = file_write(path, text, bytes, err);
+    char *text = text_close(&stream);
+    bool ok = file_write(path, text, stream.bytes, err);
     free(text);
     return ok;
 }

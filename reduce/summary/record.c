@@ -19,14 +19,6 @@ json_t *record_file(const char *directory, const char *name)
     return value;
 }
 
-bool record_has(const char *directory, const char *name)
-{
-    char *path = path_join(directory, name);
-    bool found = path_exists(path);
-    free(path);
-    return found;
-}
-
 bool record_write(const char *directory, const char *name, const json_t *value, struct error *err)
 {
     char *path = path_join(directory, name);
@@ -113,7 +105,7 @@ struct record record_read(const char *directory, const char *run_id, bool analys
     if (!own_id || (run_id && strcmp(own_id, run_id) != 0))
         return record;
     record.result = read_result(directory);
-    if (!record.result && !record_has(directory, RESULT_FILE)) {
+    if (!record.result && !path_has(directory, RESULT_FILE)) {
         take_unfinished(&record, "the simulation did not finish");
     } else if (strcmp(json_get_text(record.result, "run_id", ""), own_id) != 0 ||
                !take_verdict(&record, record.result)) {
@@ -121,7 +113,7 @@ struct record record_read(const char *directory, const char *run_id, bool analys
         record.reason = "result.json is damaged, or belongs to another run";
     }
     record.simulated = status_is_good(record.status);
-    if (record.simulated && analysed && !record_has(directory, DIAGNOSIS_FILE))
+    if (record.simulated && analysed && !path_has(directory, DIAGNOSIS_FILE))
         take_unfinished(&record, "simulated, but not yet analysed");
     return record;
 }

@@ -6,12 +6,10 @@
 #define REDUCE_SUMMARY_RECORD_H
 
 #include "common/json.h"
+#include "common/run_files.h"
 #include "common/status.h"
 
 #define RECORD_SCHEMA "microflow-run/1"
-#define RECORD_FILE "run.json"
-#define RESULT_FILE "result.json"
-#define DIAGNOSIS_FILE "diagnosis.txt"
 
 struct record {
     json_t *run;    /* run.json: run_id, trace, budget, replay, and the failure of a stage after the simulation */
@@ -28,7 +26,6 @@ void record_free(struct record *record);
 
 /* A JSON file in the directory, or null. */
 json_t *record_file(const char *directory, const char *name);
-bool record_has(const char *directory, const char *name);
 bool record_write(const char *directory, const char *name, const json_t *value, struct error *err);
 bool record_write_diagnosis(const char *directory, const char *text, struct error *err);
 /* Whether a file of this name is one that a killed writer left behind. */

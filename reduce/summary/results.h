@@ -2,10 +2,10 @@
 #ifndef REDUCE_SUMMARY_RESULTS_H
 #define REDUCE_SUMMARY_RESULTS_H
 
+#include "common/run_files.h"
 #include "reduce/summary/record.h"
 
 #define CAMPAIGN_SCHEMA "microflow-campaign/1"
-#define CAMPAIGN_FILE "campaign.json"
 
 struct results_run {
     const char *benchmark, *machine;

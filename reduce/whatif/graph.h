@@ -31,7 +31,7 @@ struct node {
     uint16_t fetch_source;        /* for a memory-order squash or throttling: whose issue let fetch go on */
     uint16_t writer;              /* the store that wrote its data */
     uint16_t line_user;           /* the first to use its line after a miss */
-    uint16_t forwarder;           /* the same, if it gave the data from its queue; counted in stores */
+    uint16_t forwarder;           /* the writer, if it gave the data from its queue; counted in stores */
     uint16_t drained;             /* the store whose drain it waited for, counted in stores */
     uint8_t unit, destination, fetch_break, fetch_bound;
     bool mispredicted, measured;

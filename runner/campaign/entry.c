@@ -1,7 +1,9 @@
 #include "runner/campaign/entry.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/sorted.h"
 #include "common/suggest.h"
+#include "common/text.h"
 #include "runner/campaign/external.h"
 #include "runner/campaign/keys.h"
 #include "sim/machine/machine.h"
@@ -149,11 +151,6 @@ bool entry_check_name(const char *name, struct error *err)
     return true;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The last key varies fastest. */
 static struct campaign_entry make_point(const json_t *options, const char *const *keys, size_t key_count, size_t point,
                                         size_t points)
@@ -165,9 +162,7 @@ static struct campaign_entry make_point(const json_t *options, const char *const
         json_t *values = json_object_get(settings, keys[i]);
         points /= json_array_size(values);
         json_t *value = json_array_get(values, point / points % json_array_size(values));
-        char *name = xformat("%s+%s=%s", entry.name, keys[i], json_string_value(value));
-        free(entry.name);
-        entry.name = name;
+        text_append(&entry.name, "+%s=%s", keys[i], json_string_value(value));
         json_object_set(settings, keys[i], value);
     }
     return entry;
@@ -184,7 +179,7 @@ bool entry_expand(const json_t *options, size_t index, struct campaign_list *lis
             points *= json_array_size(values);
         }
     }
-    qsort(keys, key_count, sizeof *keys, compare_keys);
+    qsort(keys, key_count, sizeof *keys, sorted_compare_text);
     bool ok = points <= CAMPAIGN_LIMIT_POINTS ||
               error_set(err, "the sweep has more points than the limit of %d", CAMPAIGN_LIMIT_POINTS);
     ok = ok && (list->count + points <= CAMPAIGN_LIMIT_RUNS ||

@@ -1,6 +1,7 @@
 #include "runner/campaign/external.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "runner/campaign/keys.h"
 #include "sim/driver/inputs.h"
 #include <stdlib.h>
@@ -62,21 +63,21 @@ static size_t placeholder_length(const char *at)
 static char *substitute(const char *word, const json_t *values, struct error *err)
 {
     char *text = xstrdup("");
-    for (size_t length; text && *word; word += length ? length : 1) {
+    for (size_t length; *word; word += length ? length : 1) {
         length = placeholder_length(word);
         const json_t *value = length ? json_object_getn(values, word + 1, length - 2) : NULL;
-        char *longer = NULL;
-        if (!length)
-            longer = xformat("%s%c", text, *word);
-        else if (json_is_string(value))
-            longer = xformat("%s%s", text, json_string_value(value));
-        else if (json_is_integer(value))
-            longer = xformat("%s%lld", text, json_integer_value(value));
-        else
+        if (!length) {
+            text_append(&text, "%c", *word);
+        } else if (json_is_string(value)) {
+            text_append(&text, "%s", json_string_value(value));
+        } else if (json_is_integer(value)) {
+            text_append(&text, "%lld", json_integer_value(value));
+        } else {
             error_format(err, ERROR_INPUT, 0, "the command has %.*s, but the run gives it no single value", (int)length,
                          word);
-        free(text);
-        text = longer;
+            free(text);
+            return NULL;
+        }
     }
     return text;
 }

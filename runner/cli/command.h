@@ -36,6 +36,8 @@ static inline const char *invocation_operand(const struct invocation *call, size
     return json_string_value(json_array_get(call->operands, index));
 }
 
+/* To standard output, as json_write_file would write it. */
+void cli_print_json(const json_t *value);
 /* Prints "microflow: warning: ..." and a newline to standard error. */
 void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -20,8 +20,6 @@ static bool check_filters(const struct module *module, unsigned given, struct er
     if (ignored)
         return error_set(err, "%s does not take %s; 'microflow query' selects rows of any module's table", module->name,
                          ignored == FILTER_SEQ ? "--seq" : "--function, --pc or --class");
-    if (given & FILTER_SEQ && given != FILTER_SEQ)
-        return error_set(err, "--seq names one instruction, so it takes no other filter");
     return true;
 }
 

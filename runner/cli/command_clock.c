@@ -20,8 +20,7 @@ static const struct option_spec clock_options[] = {
 
 static bool print_certificate(struct invocation *call, json_t *certificate)
 {
-    json_dumpf(certificate, stdout, JSON_INDENT(2));
-    putchar('\n');
+    cli_print_json(certificate);
     if (strcmp(json_get_text(certificate, "status", ""), "safe-under-contracts") != 0)
         call->exit_status = EXIT_NOT_PASSED;
     json_decref(certificate);

@@ -5,8 +5,6 @@
 #include "sim/machine/machine.h"
 #include <string.h>
 
-#define PRESETS "campaigns/machines/"
-
 static void print_commands(void)
 {
     for (const struct command *const *command = commands; *command; command++)
@@ -22,11 +20,17 @@ static void print_settings(void)
     json_decref(settings);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return !strncmp(text, start, strlen(start));
+}
+
 static void print_presets(void)
 {
+    size_t folder = strlen(MACHINE_PRESET_FOLDER);
     for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (!strncmp(file->path, PRESETS, strlen(PRESETS)))
-            printf("%.*s ", (int)strcspn(file->path + strlen(PRESETS), "."), file->path + strlen(PRESETS));
+        if (starts_with(file->path, MACHINE_PRESET_FOLDER))
+            printf("%.*s ", (int)strcspn(file->path + folder, "."), file->path + folder);
 }
 
 static void print_option_values(const struct option_spec *spec)
@@ -40,11 +44,6 @@ static void print_option_values(const struct option_spec *spec)
         fputs("@file", stdout);
     else if (!spec->choices)
         fputs(!strcmp(spec->name, "set") ? "@setting" : "@any", stdout);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return !strncmp(text, start, strlen(start));
 }
 
 static void print_operand_values(const char *operand)

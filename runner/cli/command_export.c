@@ -35,8 +35,6 @@ static bool run(struct invocation *call, struct error *err)
     const char *format = json_get_text(call->options, "to", NULL), *path = json_get_text(call->options, "output", NULL);
     if (!format || !path)
         return error_set(err, "export needs --to kanata or --to perfetto, and -o FILE");
-    if (cli_filters_given(call) & FILTER_SEQ && cli_filters_given(call) != FILTER_SEQ)
-        return error_set(err, "--seq names one instruction, so it takes no other filter");
     if (json_object_get(call->given, "cycle") && !start_at_cycle(call, err))
         return false;
     struct analysis *analysis = cli_open_run(call, invocation_operand(call, 0), err);

@@ -32,8 +32,7 @@ static bool run(struct invocation *call, struct error *err)
     json_t *summary = import_log(&options, err);
     if (!summary)
         return false;
-    json_dumpf(summary, stdout, JSON_FILE_STYLE);
-    putchar('\n');
+    cli_print_json(summary);
     json_decref(summary);
     return true;
 }

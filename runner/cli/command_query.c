@@ -36,7 +36,7 @@ static bool is_queried(const struct results_run *run)
     if (!status_is_good(run->status))
         cli_warn("%s/%s is left out: its status is %s", run->benchmark, run->machine,
                  vocabulary_name(&status_words, run->status));
-    else if (record_has(run->directory, "regions"))
+    else if (path_has(run->directory, "regions"))
         cli_warn("%s/%s is left out: query its regions, %s/regions/N", run->benchmark, run->machine, run->directory);
     else if (!run->analysed)
         cli_warn("%s/%s is left out: it has no trace", run->benchmark, run->machine);
@@ -70,7 +70,7 @@ static bool run(struct invocation *call, struct error *err)
         return error_set(err, "give the query either as SQL or in --file");
     char *sql = file ? file_read(file, LIMIT_SQL_BYTES, NULL, err) : xstrdup(given);
     bool ok = sql;
-    if (ok && record_has(directory, CAMPAIGN_FILE))
+    if (ok && path_has(directory, CAMPAIGN_FILE))
         ok = query_campaign(call, directory, sql, err);
     else if (ok)
         ok = compile_run(directory, err) && print_rows(call, &(struct query_run){.directory = directory}, 1, sql, err);

@@ -19,7 +19,7 @@ static bool write_campaign(const char *directory, const char *path, struct error
 /* A run of weighted regions has stored tables but no MFIR of its own, and so has one from a light archive. */
 static bool write_run(const struct invocation *call, const char *directory, const char *path, struct error *err)
 {
-    if (compile_progress(directory).stage == COMPILE_UNTRACED && record_has(directory, DIAGNOSIS_FILE))
+    if (compile_progress(directory).stage == COMPILE_UNTRACED && path_has(directory, DIAGNOSIS_FILE))
         return report_run(directory, NULL, path, err);
     struct analysis *analysis = cli_open_run(call, directory, err);
     bool ok = analysis && report_run(directory, analysis, path, err);
@@ -30,7 +30,7 @@ static bool write_run(const struct invocation *call, const char *directory, cons
 static bool run(struct invocation *call, struct error *err)
 {
     const char *directory = invocation_operand(call, 0), *given = json_get_text(call->options, "output", NULL);
-    bool campaign = record_has(directory, CAMPAIGN_FILE);
+    bool campaign = path_has(directory, CAMPAIGN_FILE);
     char *usual = path_join(directory, campaign ? "summary/" REPORT_FILE : REPORT_FILE);
     const char *path = given ? given : usual;
     bool ok = campaign ? write_campaign(directory, given, err) : write_run(call, directory, path, err);

@@ -45,7 +45,7 @@ static void announce(const struct campaign_run *run)
 /* A campaign.json that is not a launch's own may be the user's campaign file. */
 static bool check_directory(const char *directory, struct error *err)
 {
-    json_t *former = record_has(directory, CAMPAIGN_FILE) ? results_read_campaign(directory, err) : json_object();
+    json_t *former = path_has(directory, CAMPAIGN_FILE) ? results_read_campaign(directory, err) : json_object();
     bool ok = former || error_wrap(err, "choose another directory with -o");
     json_decref(former);
     return ok;

@@ -5,8 +5,7 @@ static bool run_schema(struct invocation *call, struct error *err)
 {
     (void)call, (void)err;
     json_t *schema = campaign_schema();
-    json_dumpf(schema, stdout, JSON_INDENT(2));
-    putchar('\n');
+    cli_print_json(schema);
     json_decref(schema);
     return true;
 }

@@ -3,7 +3,6 @@
 #include "runner/cli/print.h"
 #include "sim/driver/driver.h"
 #include "sim/machine/machine.h"
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +25,7 @@ static bool list_settings(const struct invocation *call, struct error *err)
         return error_set(err, "--list-settings needs the out-of-order core (--core ooo)");
     const json_t *changes = json_object_get(call->options, "set");
     struct machine machine;
-    if (!machine_load(&machine, json_get_text(call->options, "machine", "golden-cove"), err) ||
+    if (!machine_load(&machine, json_get_text(call->options, "machine", MACHINE_DEFAULT_PRESET), err) ||
         (changes && !machine_apply(&machine, changes, err)))
         return false;
     json_t *rows = machine_describe(&machine), *row;
@@ -48,12 +47,10 @@ struct run_place {
 
 static bool choose_destination(struct run_place *destination, const json_t *options, struct error *err)
 {
-    const char *given = json_get_text(options, "output", NULL), *base = getenv("TMPDIR");
-    destination->directory = given ? xstrdup(given) : path_join(base && *base ? base : "/tmp", "microflow-XXXXXX");
-    if (given)
-        return true;
-    if (!mkdtemp(destination->directory))
-        return error_system(err, ERROR_IO, errno, "making %s", destination->directory);
+    const char *given = json_get_text(options, "output", NULL);
+    destination->directory = given ? xstrdup(given) : file_make_temporary_directory(err);
+    if (given || !destination->directory)
+        return destination->directory;
     destination->discard = !options_flag(options, "trace");
     if (!destination->discard)
         cli_warn("there is no -o, so the trace goes to %s", destination->directory);
@@ -69,8 +66,7 @@ static void discard(const struct run_place *destination)
 
 static void print_result(const json_t *result)
 {
-    json_dumpf(result, stdout, JSON_FILE_STYLE);
-    putchar('\n');
+    cli_print_json(result);
     fflush(stdout);
     int64_t dropped = json_get_integer(json_object_get(result, "host"), "trace_dropped", 0);
     int64_t wanted = json_get_integer(json_object_get(result, "options"), "instructions", 0);

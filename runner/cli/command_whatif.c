@@ -1,4 +1,5 @@
 #include "common/alloc.h"
+#include "common/text.h"
 #include "reduce/whatif/whatif.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"
@@ -73,9 +74,7 @@ static bool add_settings(struct plan *plan, const json_t *settings, struct error
     size_t index;
     json_t *word;
     json_array_foreach(settings, index, word) {
-        char *longer = xformat("%s%s%s", all, index ? " " : "", json_string_value(word));
-        free(all);
-        all = longer;
+        text_append(&all, "%s%s", index ? " " : "", json_string_value(word));
         separable &= !is_scope(json_string_value(word));
     }
     bool added = add_row(plan, all, err);

@@ -35,5 +35,9 @@ struct analysis *cli_open_run(const struct invocation *call, const char *run_dir
     struct analysis_filter filter = {cli_filters_given(call), json_get_text(call->given, "function", NULL),
                                      json_get_text(call->given, "class", NULL), json_get_integer(call->given, "pc", 0),
                                      json_get_integer(call->given, "seq", 0)};
+    if (filter.given & FILTER_SEQ && filter.given != FILTER_SEQ) {
+        error_format(err, ERROR_INPUT, 0, "--seq names one instruction, so it takes no other filter");
+        return NULL;
+    }
     return compile_run(run_directory, err) ? analysis_open(run_directory, &filter, err) : NULL;
 }

@@ -35,3 +35,9 @@ bool cli_print_table(const struct invocation *call, struct table *table, struct 
     table_destroy(table);
     return ok;
 }
+
+void cli_print_json(const json_t *value)
+{
+    json_dumpf(value, stdout, JSON_FILE_STYLE);
+    putchar('\n');
+}

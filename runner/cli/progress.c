@@ -1,5 +1,5 @@
 #include "runner/cli/progress.h"
-#include "runner/process/host.h"
+#include "common/stopwatch.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -23,7 +23,7 @@ struct progress progress_begin(void)
 {
     const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     bool terminal = isatty(STDERR_FILENO) && kind && strcmp(kind, "dumb") != 0;
-    double now = host_seconds();
+    double now = stopwatch_seconds();
     return (struct progress){terminal, terminal && !(no_colour && *no_colour), false, now, now};
 }
 
@@ -69,7 +69,7 @@ static void show_rate(struct progress *progress, struct launch_progress now, dou
 
 void progress_show(struct progress *progress, struct launch_progress now, const struct launch_news *news)
 {
-    double seconds = host_seconds(), period = progress->terminal ? 1.0 / REDRAWS_A_SECOND : LOG_SECONDS;
+    double seconds = stopwatch_seconds(), period = progress->terminal ? 1.0 / REDRAWS_A_SECOND : LOG_SECONDS;
     if (news)
         show_news(progress, now, news);
     if (seconds - progress->shown_seconds < period && (progress->drawn || !progress->terminal))

@@ -1,12 +1,13 @@
 #include "runner/cli/resimulate.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "sim/driver/driver.h"
 #include <stdlib.h>
 
 static json_t *read_result(const char *run, struct error *err)
 {
-    char *path = path_join(run, "result.json");
+    char *path = path_join(run, RESULT_FILE);
     json_t *result = json_read_file(path, err);
     free(path);
     return result;
@@ -15,10 +16,10 @@ static json_t *read_result(const char *run, struct error *err)
 /* Budgets go too: they were chosen for the machine as it was. */
 static json_t *changed_options(const json_t *result, const json_t *settings)
 {
-    static const char *const dropped[] = {"trace",      "domains",    "partition_events",    "queue",
-                                          "max_cycles", "max_events", "allocation_limit_mib"};
+    static const char *const dropped[] = {"max_cycles", "max_events", "allocation_limit_mib"};
     const json_t *recorded = json_object_get(result, "options");
     json_t *options = json_is_object(recorded) ? json_deep_copy(recorded) : json_object();
+    sim_options_drop_tracing(options);
     for (size_t i = 0; i < COUNT_OF(dropped); i++)
         json_object_del(options, dropped[i]);
     if (!json_is_object(json_object_get(options, "set")))

@@ -1,4 +1,5 @@
 #include "runner/cli/summarize.h"
+#include "common/file.h"
 #include "reduce/report/report.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
@@ -75,7 +76,7 @@ bool cli_summarize(struct invocation *call, const char *directory, bool show, st
 void cli_refresh_summary(const char *directory)
 {
     struct error ignored; /* it comes again at the end of the launch */
-    struct results *results = record_has(directory, "summary") ? results_open(directory, &ignored) : NULL;
+    struct results *results = path_has(directory, "summary") ? results_open(directory, &ignored) : NULL;
     struct summary *summary = results ? summary_create(results, &ignored) : NULL;
     if (summary)
         write_files(summary, &ignored);

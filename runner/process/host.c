@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const int stop_signals[] = {SIGTERM, SIGUSR1, SIGINT, SIGHUP};
@@ -66,13 +65,6 @@ int64_t host_memory_mib(void)
     if (per_core < INT32_MAX && cores < INT32_MAX)
         least = min_i64(least, per_core * cores);
     return min_i64(least, positive_or_unlimited(getenv("SLURM_MEM_PER_NODE")));
-}
-
-double host_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 void host_defer_stop_signals(void)

@@ -1,4 +1,4 @@
-/* What this process can learn of its host: name, cores, memory, time and requests to stop. */
+/* What this process can learn of its host: name, cores, memory and requests to stop. */
 #ifndef RUNNER_PROCESS_HOST_H
 #define RUNNER_PROCESS_HOST_H
 
@@ -14,8 +14,6 @@ struct host_name host_name(void);
 int host_cores(void);
 /* The least of the available memory, the control group's limit and Slurm's allocation. */
 int64_t host_memory_mib(void);
-/* On a monotonic clock. */
-double host_seconds(void);
 
 /* From here on TERM, USR1, INT and HUP only make host_stop_requested true. Call it before any thread starts. */
 void host_defer_stop_signals(void);

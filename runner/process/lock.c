@@ -1,6 +1,7 @@
 #include "runner/process/lock.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/stopwatch.h"
 #include "runner/process/host.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -81,7 +82,7 @@ static void *keep_beating(void *context)
 
 static bool is_beating(const char *results, const struct holder *before)
 {
-    for (double end = host_seconds() + SILENT_SECONDS; host_seconds() < end; usleep(RETRY_MICROSECONDS)) {
+    for (double end = stopwatch_seconds() + SILENT_SECONDS; stopwatch_seconds() < end; usleep(RETRY_MICROSECONDS)) {
         struct holder now = read_holder(results);
         if (memcmp(&now, before, sizeof now) != 0)
             return *now.host;
@@ -92,8 +93,9 @@ static bool is_beating(const char *results, const struct holder *before)
 /* 0, EWOULDBLOCK, or the error of a file system that has no flock. */
 static int take_flock(int descriptor, double seconds)
 {
-    for (double end = host_seconds() + seconds; flock(descriptor, LOCK_EX | LOCK_NB) != 0; usleep(RETRY_MICROSECONDS))
-        if (errno != EWOULDBLOCK || host_seconds() > end)
+    for (double end = stopwatch_seconds() + seconds; flock(descriptor, LOCK_EX | LOCK_NB) != 0;
+         usleep(RETRY_MICROSECONDS))
+        if (errno != EWOULDBLOCK || stopwatch_seconds() > end)
             return errno;
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "runner/process/slot.h"
 #include "common/alloc.h"
+#include "common/stopwatch.h"
 #include "compiler/compile.h"
 #include "runner/process/channel.h"
 #include "runner/process/host.h"
@@ -180,14 +181,14 @@ static void obey(struct slot *slot, const json_t *order)
 
 static void serve(struct slot *slot, int child_signals)
 {
-    for (double then = host_seconds();;) {
+    for (double then = stopwatch_seconds();;) {
         struct pollfd waits[] = {{slot->socket, POLLIN, 0}, {child_signals, POLLIN, 0}};
         bool busy = slot->main.pid || slot->side.pid;
         poll(waits, COUNT_OF(waits), !busy ? -1 : slot->watched ? WATCH_MILLISECONDS : TIMEOUT_MILLISECONDS);
         struct signalfd_siginfo signal_seen;
         if (waits[1].revents && read(child_signals, &signal_seen, sizeof signal_seen) < 0)
             return;
-        double now = host_seconds();
+        double now = stopwatch_seconds();
         supervise(slot, &slot->side, now - then);
         supervise(slot, &slot->main, now - then);
         then = now;

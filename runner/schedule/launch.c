@@ -111,7 +111,7 @@ static void record_failure(struct launch *launch, const struct job *job, const c
                                   json_text(outcome->reason)));
     bool killed = outcome->status == STATUS_TIMEOUT || outcome->status == STATUS_CRASHED;
     if (file_make_directories(directory, &ignored) && record_write(directory, RECORD_FILE, record, &ignored) &&
-        killed && !record_has(directory, RESULT_FILE))
+        killed && !path_has(directory, RESULT_FILE))
         write_missing_result(launch, job, directory);
 }
 

@@ -64,7 +64,7 @@ static bool is_analysed(const struct piece *piece, const struct record *record)
 {
     return status_is_good(record->status) &&
            !strcmp(json_get_text(record->run, "analysis", ""), analysis_source_hash) &&
-           (!piece->suggests || record_has(piece->directory, "tables/suggestions.json"));
+           (!piece->suggests || path_has(piece->directory, "tables/suggestions.json"));
 }
 
 static enum piece_need judge(const struct piece *piece, const struct record *record)

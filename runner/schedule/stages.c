@@ -29,10 +29,9 @@ static char *program_directory(const struct launch *launch, const struct active_
 /* The options of one of the run's simulations, to be changed further. */
 static json_t *copy_options(const struct launch *launch, const struct active_run *run, bool traced)
 {
-    static const char *const tracing[] = {"trace", "domains", "partition_events", "queue"};
     json_t *options = json_deep_copy(run->planned->options);
-    for (size_t i = 0; !traced && i < COUNT_OF(tracing); i++)
-        json_object_del(options, tracing[i]);
+    if (!traced)
+        sim_options_drop_tracing(options);
     if (*run->planned->program_id) {
         char *directory = program_directory(launch, run);
         json_object_set_new(options, "checkpoints", json_string(directory));

@@ -20,7 +20,7 @@ static bool is_settled(const void *context)
 {
     const struct partition *partition = context;
     return compile_partition_state(partition->directory, partition->index) != PARTITION_ABSENT ||
-           record_has(partition->directory, RESULT_FILE);
+           path_has(partition->directory, RESULT_FILE);
 }
 
 bool task_compile(const json_t *task, struct error *err)

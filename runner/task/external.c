@@ -1,12 +1,12 @@
 /* Runs another simulator in the run's work/ directory, under the run's budget. */
 #include "runner/campaign/external.h"
 #include "common/alloc.h"
-#include "common/archive.h"
 #include "common/file.h"
+#include "common/stopwatch.h"
 #include "compiler/compile.h"
-#include "runner/process/host.h"
 #include "runner/task/task.h"
 #include "sim/driver/inputs.h"
+#include "sim/driver/source.h"
 #include "sim/linux/expectation.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -47,10 +47,8 @@ static bool furnish(struct command *command, const char *directory, struct error
 {
     if (chdir(directory) != 0)
         return error_system(err, ERROR_IO, errno, "cannot enter %s", directory);
-    const json_t *files = json_object_get(command->options, "files");
-    bool ok = file_make_directories("work", err) && file_make_directories("trace", err);
-    for (size_t i = 0; ok && i < json_array_size(files); i++)
-        ok = archive_stage(json_string_value(json_array_get(files, i)), "work", ARCHIVE_DEFAULT_LIMIT_BYTES, err);
+    bool ok = file_make_directories("trace", err) &&
+              source_stage_files(json_object_get(command->options, "files"), "work", err);
     const char *names[] = {json_get_text(command->options, "stdin", "/dev/null"), "stdout.txt", "stderr.txt"};
     for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
         command->streams[i] = open(names[i], O_CLOEXEC | (i ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY), 0666);
@@ -146,14 +144,14 @@ bool task_external(const json_t *task, struct error *err)
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, &former);
-    double start = host_seconds();
+    double start = stopwatch_seconds();
     if ((command.pid = fork()) == 0)
         become_command(&command, &former);
     json_decref(command.words);
     if (command.pid < 0)
         return error_system(err, ERROR_IO, errno, "cannot start the command");
     judge_exit(&command, await_exit(&command, &children));
-    double seconds = host_seconds() - start;
+    double seconds = stopwatch_seconds() - start;
     if (!judge_output(&command, err))
         return false;
     json_t *result = task_plain_result(task, &command.outcome);

@@ -84,11 +84,6 @@ static void *record_of(struct branch *branch)
     return branch + 1;
 }
 
-static bool is_call(enum control control)
-{
-    return control == CONTROL_CALL || control == CONTROL_INDIRECT_CALL;
-}
-
 static bool is_indirect(enum control control)
 {
     return control == CONTROL_INDIRECT_JUMP || control == CONTROL_INDIRECT_CALL;
@@ -160,7 +155,7 @@ void branch_predict(struct branch_unit *unit, uint64_t pc, unsigned length, enum
         *prediction = predict_indirect(unit, branch);
     else
         *prediction = predict_direct(unit, pc, direct_target);
-    if (is_call(control))
+    if (control_is_call(control))
         return_stack_push(&unit->stack, &branch->stack, (struct call_site){pc, length});
     follow(unit, branch, prediction->taken, prediction->target);
 }
@@ -178,8 +173,8 @@ void branch_rewind(struct branch_unit *unit, uint64_t ticket)
     while (unit->history.position > ticket) {
         struct branch *branch = branch_of(unit, --unit->history.position);
         undo_direction(unit, branch);
-        if (is_call(branch->control) || branch->control == CONTROL_RETURN)
-            return_stack_undo(&unit->stack, &branch->stack, is_call(branch->control));
+        if (control_is_call(branch->control) || branch->control == CONTROL_RETURN)
+            return_stack_undo(&unit->stack, &branch->stack, control_is_call(branch->control));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "sim/driver/directory.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,8 +12,8 @@
 
 static const char mark_name[] = ".unfinished";
 /* In the order of their removal: the result goes first, so that it never stands beside part of a run. */
-static const char *const outputs[] = {"result.json", "mfir",       "trace",      "diagnosis.txt",
-                                      "clock.json",  "stdout.txt", "stderr.txt", "work"};
+static const char *const outputs[] = {RESULT_FILE,  "mfir",       "trace",      DIAGNOSIS_FILE,
+                                      "clock.json", "stdout.txt", "stderr.txt", "work"};
 
 static bool has_entry(const char *directory, const char *name)
 {
@@ -26,7 +27,7 @@ static bool has_entry(const char *directory, const char *name)
 static bool holds_a_result(const char *directory)
 {
     struct error ignored;
-    char *path = path_join(directory, "result.json");
+    char *path = path_join(directory, RESULT_FILE);
     json_t *result = json_read_file(path, &ignored);
     bool ours = !strncmp(json_get_text(result, "schema", ""), RESULT_SCHEMA, strcspn(RESULT_SCHEMA, "/"));
     json_decref(result);
@@ -37,7 +38,7 @@ static bool holds_a_result(const char *directory)
 static bool check_owner(const char *directory, struct error *err)
 {
     /* A campaign writes run.json before each of its runs. */
-    if (has_entry(directory, mark_name) || has_entry(directory, "run.json") || holds_a_result(directory))
+    if (has_entry(directory, mark_name) || has_entry(directory, RECORD_FILE) || holds_a_result(directory))
         return true;
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (has_entry(directory, outputs[i]))

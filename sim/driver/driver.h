@@ -16,6 +16,8 @@
 
 /* Every option of `sim` but those of the command line alone. The guest's arguments are the array under "args". */
 extern const struct option_spec sim_options[];
+/* Removes "trace" and the options that only tune it. */
+void sim_options_drop_tracing(json_t *options);
 
 /* Remembers each file's hash, each executable and each clock certificate, so that a campaign pays for them once. */
 struct input_cache;
@@ -41,10 +43,8 @@ struct run_plan {
 struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err);
 void run_plan_destroy(struct run_plan *plan);
 
-/* Any member may be null, but `out_of_memory` is needed for an allocation limit to give a result. */
+/* Without `out_of_memory`, an allocation limit gives no result. */
 struct driver_hooks {
-    /* As mt_options.sealed: on the tracer's thread, and the simulation pauses if it blocks for long. */
-    void (*sealed)(void *context, uint64_t index);
     /* The host had no memory left, and `result` is already in result.json. It must end the process. */
     void (*out_of_memory)(void *context, const json_t *result);
     void *context;

@@ -1,13 +1,13 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/number.h"
+#include "common/stopwatch.h"
 #include "sim/driver/directory.h"
 #include "sim/driver/result.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/source.h"
 #include "sim/driver/tracing.h"
 #include "sim/inorder/inorder.h"
-#include "sim/measure/stopwatch.h"
 #include "sim/ooo/ooo.h"
 #include <inttypes.h>
 #include <malloc.h>
@@ -156,7 +156,7 @@ static json_t *prepare_and_measure(struct execution *run, struct error *err)
     char *trace = path_join(run->directory, "trace");
     double start = stopwatch_seconds();
     bool ready = source_open(plan, run->directory, simulation, err) &&
-                 (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, &run->hooks, err)));
+                 (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, err)));
     run->times.setup_seconds = stopwatch_seconds() - start;
     json_t *result = NULL;
     if (ready)

@@ -92,7 +92,7 @@ static void hash_value(XXH3_state_t *state, const json_t *value)
     }
 }
 
-json_t *input_hash_value(const json_t *value)
+static json_t *hash_json(const json_t *value)
 {
     XXH3_state_t *state = hash_begin();
     hash_value(state, value);
@@ -101,7 +101,7 @@ json_t *input_hash_value(const json_t *value)
 
 void input_identify(char id[33], json_t *value)
 {
-    json_t *hash = input_hash_value(value);
+    json_t *hash = hash_json(value);
     memcpy(id, json_string_value(hash), 33);
     json_decref(hash);
     json_decref(value);
@@ -179,7 +179,7 @@ static json_t *hash_staged(const char *path, struct error *err)
         json_object_set_new_nocheck(folder, basename(path), tree);
         tree = folder;
     }
-    json_t *hash = input_hash_value(tree);
+    json_t *hash = hash_json(tree);
     json_decref(tree);
     return hash;
 }

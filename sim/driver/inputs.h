@@ -23,9 +23,7 @@ json_t *input_machines(struct input_cache *cache);
 /* For a cache that serves one core only, whose certificate another process has made. Null assumes nothing. */
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate);
 
-/* The hash of a value, in which the order of an object's members counts. The caller owns it. */
-json_t *input_hash_value(const json_t *value);
-/* The same hash as text. Takes the value. */
+/* The hash of a value, in which the order of an object's members counts. Takes the value. */
 void input_identify(char id[33], json_t *value);
 
 #endif

@@ -86,3 +86,11 @@ const struct option_spec sim_options[] = {
      .help = "when the writer falls behind: wait (default), or drop events and count them"},
     {0},
 };
+
+void sim_options_drop_tracing(json_t *options)
+{
+    json_object_del(options, "trace");
+    json_object_del(options, "domains");
+    json_object_del(options, "partition_events");
+    json_object_del(options, "queue");
+}

@@ -1,6 +1,7 @@
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/sorted.h"
 #include "sim/driver/inputs.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/tracing.h"
@@ -29,11 +30,6 @@ static void make_absolute(json_t *path)
     free(directory);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static json_t *sorted_copy(const json_t *object)
 {
     const char **keys = xcalloc(json_object_size(object), sizeof *keys), *key;
@@ -41,7 +37,7 @@ static json_t *sorted_copy(const json_t *object)
     json_t *member, *sorted = json_object();
     json_object_foreach((json_t *)object, key, member)
         keys[count++] = key;
-    qsort(keys, count, sizeof *keys, compare_keys);
+    qsort(keys, count, sizeof *keys, sorted_compare_text);
     for (size_t i = 0; i < count; i++)
         json_object_set_nocheck(sorted, keys[i], json_object_get(object, keys[i]));
     free(keys);
@@ -118,11 +114,8 @@ struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, 
         run_plan_destroy(plan);
         return NULL;
     }
-    if (!plan_has(plan, "trace")) {
-        json_object_del(plan->options, "domains");
-        json_object_del(plan->options, "partition_events");
-        json_object_del(plan->options, "queue");
-    }
+    if (!plan_has(plan, "trace"))
+        sim_options_drop_tracing(plan->options);
     identify(plan);
     return plan;
 }

@@ -19,7 +19,7 @@ static bool resolve_out_of_order(struct run_plan *plan, struct input_cache *cach
 {
     struct machine *machine = &plan->setup->machine;
     if (!plan_has(plan, "machine"))
-        json_object_set_new(plan->options, "machine", json_string("golden-cove"));
+        json_object_set_new(plan->options, "machine", json_string(MACHINE_DEFAULT_PRESET));
     char key[33];
     input_identify(
         key, json_pack("[OO*]", json_object_get(plan->options, "machine"), json_object_get(plan->options, "set")));

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "sim/driver/setup.h"
 #include "sim/linux/process.h"
 #include <math.h>
@@ -178,7 +179,7 @@ void result_add_host(json_t *result, const struct host_times *times, const struc
 
 bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err)
 {
-    char *clock = path_join(directory, "clock.json"), *path = path_join(directory, "result.json");
+    char *clock = path_join(directory, "clock.json"), *path = path_join(directory, RESULT_FILE);
     bool ok = json_write_file(clock, plan->clock, err) && json_write_file(path, result, err);
     free(clock);
     free(path);

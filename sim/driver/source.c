@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool stage_files(const json_t *files, const char *work, struct error *err)
+bool source_stage_files(const json_t *files, const char *work, struct error *err)
 {
     bool ok = file_make_directories(work, err);
     for (size_t i = 0; ok && i < json_array_size(files); i++)
@@ -45,7 +45,7 @@ static struct guest *open_process(const struct run_plan *plan, const char *direc
         .expected_exit = (int)plan_count(plan, "expect_exit", 0),
         .expected_stdout_path = plan_text(plan, "expect_stdout"),
     };
-    bool staged = stage_files(json_object_get(plan->options, "files"), work, err);
+    bool staged = source_stage_files(json_object_get(plan->options, "files"), work, err);
     struct guest *guest = staged ? process_create(&options, err) : NULL;
     while (count)
         free(words[--count]);

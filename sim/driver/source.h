@@ -5,6 +5,8 @@
 #include "sim/driver/driver.h"
 #include "sim/measure/simulation.h"
 
+/* Makes the directory `work`, and fills it from the paths of --files. */
+bool source_stage_files(const json_t *files, const char *work, struct error *err);
 /* Sets the simulation's guest or trace, with the guest's files in `directory`. A guest starts after
  * --skip if there is a checkpoint for that. */
 bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err);

@@ -53,8 +53,7 @@ static bool keep_program(const struct elf_image *image, const char *trace, struc
     return ok;
 }
 
-struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, const struct driver_hooks *hooks,
-                               struct error *err)
+struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err)
 {
     unsigned chosen;
     if (!choose_domains(plan, &chosen, err) || !file_make_directories(trace, err))
@@ -67,8 +66,6 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, c
         .partition_events = plan_count(plan, "partition_events", 0),
         .queue = !strcmp(json_get_text(plan->options, "queue", ""), "lossy") ? MT_LOSSY : MT_BLOCKING,
         .single_producer = true,
-        .sealed = hooks->sealed,
-        .context = hooks->context,
     };
     for (size_t i = 0; i < COUNT_OF(domains); i++)
         if (chosen >> i & 1)

@@ -7,8 +7,7 @@
 
 bool tracing_check(const struct run_plan *plan, struct error *err);
 /* `trace` is the directory for the partitions. */
-struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, const struct driver_hooks *hooks,
-                               struct error *err);
+struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err);
 /* Closes the simulation's tracer; a failure becomes its outcome. A trace without a window is removed. */
 void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
                    struct mt_totals *totals);

@@ -1,8 +1,8 @@
 #include "sim/inorder/inorder.h"
 #include "common/alloc.h"
+#include "common/stopwatch.h"
 #include "sim/inorder/behavioral.h"
 #include "sim/inorder/observer.h"
-#include "sim/measure/stopwatch.h"
 #include "sim/netlist/reference.h"
 #include "sim/workload/bare.h"
 #include <assert.h>

@@ -103,11 +103,9 @@ static bool open_directory(struct process *p, const char *path, struct error *er
 {
     if (path)
         return filesystem_init(&p->fs, path, &p->end, err);
-    const char *parent = getenv("TMPDIR");
-    char *temporary = path_join(parent && *parent ? parent : "/tmp", "microflow-work-XXXXXX");
-    p->owns_directory = mkdtemp(temporary);
-    bool ok = p->owns_directory ? filesystem_init(&p->fs, temporary, &p->end, err)
-                                : error_system(err, ERROR_IO, errno, "cannot create %s", temporary);
+    char *temporary = file_make_temporary_directory(err);
+    p->owns_directory = temporary;
+    bool ok = temporary && filesystem_init(&p->fs, temporary, &p->end, err);
     free(temporary);
     return ok;
 }

@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PRESET_FOLDER "campaigns/machines/"
-#define DEFAULT_PRESET "golden-cove"
 enum { MACHINE_FORMAT = 1, KEY_BYTES = 96 };
 
 static const struct setting *find_setting(const char *key, struct error *err)
@@ -131,7 +129,7 @@ bool machine_apply(struct machine *machine, const json_t *settings, struct error
 
 static const struct embedded_file *find_preset(const char *name)
 {
-    char *path = xformat(PRESET_FOLDER "%s.json", name);
+    char *path = xformat(MACHINE_PRESET_FOLDER "%s.json", name);
     const struct embedded_file *file = embedded_find(path);
     free(path);
     return file;
@@ -146,8 +144,8 @@ static bool unknown_preset(const char *name, const char *complaint, struct error
 {
     char known[256] = "";
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        size_t folder = strlen(PRESET_FOLDER), used = strlen(known);
-        if (strncmp(file->path, PRESET_FOLDER, folder) == 0)
+        size_t folder = strlen(MACHINE_PRESET_FOLDER), used = strlen(known);
+        if (strncmp(file->path, MACHINE_PRESET_FOLDER, folder) == 0)
             snprintf(known + used, sizeof known - used, "%s%.*s", used ? ", " : "",
                      (int)(strlen(file->path) - folder - strlen(".json")), file->path + folder);
     }
@@ -161,7 +159,7 @@ static bool load_document(struct machine *machine, json_t *document, bool is_def
     const json_t *format = json_object_get(document, "format"), *named = json_object_get(document, "base");
     if (format && json_integer_value(format) != MACHINE_FORMAT)
         return error_set(err, "\"format\" must be %d", MACHINE_FORMAT);
-    const char *base = named ? json_get_text(document, "base", "") : DEFAULT_PRESET;
+    const char *base = named ? json_get_text(document, "base", "") : MACHINE_DEFAULT_PRESET;
     if (!machine_is_preset(base))
         return unknown_preset(base, "in \"base\" is not a preset", err);
     if (!is_default && !machine_load(machine, base, err))
@@ -182,7 +180,7 @@ bool machine_load(struct machine *machine, const char *preset_or_path, struct er
     if (!document)
         return false;
     memset(machine, 0, sizeof *machine);
-    bool loaded = load_document(machine, document, strcmp(preset_or_path, DEFAULT_PRESET) == 0, err);
+    bool loaded = load_document(machine, document, strcmp(preset_or_path, MACHINE_DEFAULT_PRESET) == 0, err);
     json_decref(document);
     return loaded || error_wrap(err, "%s", preset_or_path);
 }

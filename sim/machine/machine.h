@@ -54,6 +54,9 @@ static inline bool machine_idealizes(const struct machine *machine, bool flag, u
     return flag && (!machine->ideal.to_pc || (pc >= machine->ideal.from_pc && pc < machine->ideal.to_pc));
 }
 
+#define MACHINE_PRESET_FOLDER "campaigns/machines/"
+#define MACHINE_DEFAULT_PRESET "golden-cove"
+
 /* A preset's name, or the path of a file. A file starts from the preset in its "base", by default golden-cove. */
 bool machine_load(struct machine *machine, const char *preset_or_path, struct error *err);
 bool machine_is_preset(const char *name);

@@ -1,32 +1,12 @@
 #include "sim/netlist/export.h"
 
 #include "common/alloc.h"
+#include "common/text.h"
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
 #define VERILOG_TIMESCALE "`timescale 1ns / 1ns\n"
-
-struct text {
-    FILE *out;
-    char *bytes;
-    size_t length;
-};
-
-static FILE *text_open(struct text *text)
-{
-    text->out = open_memstream(&text->bytes, &text->length);
-    if (!text->out)
-        alloc_fail();
-    return text->out;
-}
-
-static char *text_close(struct text *text)
-{
-    if (ferror(text->out) || fclose(text->out))
-        alloc_fail();
-    return text->bytes;
-}
 
 /* Gates of one kind and delay share a type, as do registers of one width; a storage cell is a type of its own. */
 static void write_gate_type(FILE *out, const struct gate *gate)
@@ -144,7 +124,7 @@ static void write_cell_instance(FILE *out, const struct netlist *n, const struct
 
 char *export_verilog(const struct netlist *n)
 {
-    struct text text;
+    struct text_stream text;
     FILE *out = text_open(&text);
     char hash[NETLIST_HASH_LIMIT];
     netlist_hash(n, hash);
@@ -196,7 +176,7 @@ static void write_cell_module(FILE *out, const struct cell *cell, bool latest)
 
 char *export_verilog_cells(const struct netlist *n)
 {
-    struct text text;
+    struct text_stream text;
     FILE *out = text_open(&text);
     fputs(VERILOG_TIMESCALE, out);
     write_types(out, n, (struct type_writer){write_gate_module, write_cell_module, true});
@@ -268,7 +248,7 @@ static void write_liberty_cell(FILE *out, const struct cell *cell, bool latest)
 
 char *export_liberty(const struct netlist *n, bool latest)
 {
-    struct text text;
+    struct text_stream text;
     FILE *out = text_open(&text);
     fprintf(out, "library (%s) {\n  delay_model : table_lookup;\n  time_unit : \"1ns\";\n",
             latest ? "latest" : "earliest");
@@ -288,7 +268,7 @@ char *export_liberty(const struct netlist *n, bool latest)
 
 char *export_constraints(const struct netlist *n, unsigned period_ticks)
 {
-    struct text text;
+    struct text_stream text;
     FILE *out = text_open(&text);
     fprintf(out, "create_clock -name clock -period %u [get_ports clock]\n", period_ticks);
     for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)

@@ -1,7 +1,7 @@
 /* Gives a committing uop its architectural effect, and compares that with the oracle's. */
+#include "common/stopwatch.h"
 #include "sim/ooo/stages.h"
 #include <inttypes.h>
-#include <time.h>
 
 /* What the core makes of the uop. An ordinary fault is reported as TRAP_ILLEGAL: only that there is one matters. */
 static enum trap apply(struct core *core, const struct uop *uop, struct step *own)
@@ -99,13 +99,10 @@ void verify_memory(struct core *core)
     struct simulation *simulation = core->simulation;
     if (simulation->outcome.status == STATUS_MISMATCH)
         return;
-    struct timespec before, after;
     uint64_t address = 0;
-    clock_gettime(CLOCK_MONOTONIC, &before);
+    double start = stopwatch_seconds();
     simulation->verified = space_equal(core->committed.space, simulation->guest->oracle.space, &address);
-    clock_gettime(CLOCK_MONOTONIC, &after);
-    simulation->verification_seconds =
-        (double)(after.tv_sec - before.tv_sec) + (double)(after.tv_nsec - before.tv_nsec) * 1e-9;
+    simulation->verification_seconds = stopwatch_seconds() - start;
     if (simulation->verified)
         return;
     simulation->outcome.status = STATUS_PENDING;

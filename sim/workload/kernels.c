@@ -1,6 +1,7 @@
 #include "sim/workload/kernels.h"
 #include "common/alloc.h"
 #include "common/number.h"
+#include "common/text.h"
 #include "sim/workload/assembler.h"
 #include <assert.h>
 #include <stdio.h>
@@ -328,11 +329,8 @@ bool kernel_build(const struct kernel *kernel, struct elf_image *image, struct e
 {
     struct job job;
     const struct generator *generator = start_job(&job, kernel);
-    char *source = NULL;
-    size_t bytes;
-    FILE *out = open_memstream(&source, &bytes);
-    if (!out)
-        alloc_fail();
+    struct text_stream text;
+    FILE *out = text_open(&text);
     /* `la` is always two instructions, so no address depends on the seed or on the number of passes. */
     fprintf(out, ".function main; la s0, %u; la s1, input; la a1, output; la a0, %u\n", kernel->passes, job.first);
     generator->write(&job, out);
@@ -340,8 +338,7 @@ bool kernel_build(const struct kernel *kernel, struct elf_image *image, struct e
     for (size_t i = 0; i < KERNEL_MAX_SIZE; i++)
         fprintf(out, " %u", job.input[i]);
     fputs("\noutput: .word 0\n", out);
-    if (fclose(out))
-        alloc_fail();
+    char *source = text_close(&text);
     bool ok = assemble(image, source, err);
     free(source);
     return ok;

@@ -64,8 +64,9 @@ void check_abandon(const char *why, const char *file, unsigned line)
 const char *check_scratch_path(const char *name)
 {
     if (!program.scratch) {
-        program.scratch = path_join(getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp", "microflow-test-XXXXXX");
-        REQUIRE(mkdtemp(program.scratch));
+        struct error err;
+        program.scratch = file_make_temporary_directory(&err);
+        REQUIRE_OK(program.scratch, &err);
     }
     ARRAY_RESERVE(program.paths, program.path_capacity, program.path_count + 1);
     char *path = xformat("%s/%zu-%s", program.scratch, program.path_count, name);

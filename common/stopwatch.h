@@ -1,6 +1,6 @@
-/* Host time, which never reaches a simulated result. */
-#ifndef SIM_MEASURE_STOPWATCH_H
-#define SIM_MEASURE_STOPWATCH_H
+/* Host time, on a monotonic clock, which never reaches a simulated result. */
+#ifndef COMMON_STOPWATCH_H
+#define COMMON_STOPWATCH_H
 
 #include <time.h>
 
