@@ -3,14 +3,12 @@
 import json
 import re
 import statistics
-import sys
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from measure import Targets
 from support import BUILD, call, cpu_seconds, microflow
 
 SIZES = {"compress": 6400, "interpreter": 38000, "mincost": 20000, "nbody": 1700, "playout": 13500}
-TARGET, AIM = 1 / 8, 1 / 3
+TARGET = 1 / 8
 
 
 def main():
@@ -25,10 +23,11 @@ def main():
         ratios.append(theirs / ours)
         print(f"{name:12} {instructions / 1e9:.2f}G instructions, {instructions / ours / 1e6:4.0f}M a second: "
               f"{ratios[-1]:.2f} of qemu's speed")
-    print(f"fast-forward: {statistics.geometric_mean(ratios):.2f} of qemu's speed, at worst {min(ratios):.2f} "
-          f"(target {TARGET:.3f}, aim {AIM:.2f})")
-    return 0 if min(ratios) >= TARGET else 1
+    targets = Targets()
+    targets.report("fast-forward over qemu's speed, geometric mean", statistics.geometric_mean(ratios))
+    targets.report("fast-forward over qemu's speed, at worst", min(ratios), least=TARGET)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

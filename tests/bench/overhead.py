@@ -1,17 +1,16 @@
 #!/usr/bin/env python3
 """What the runner itself costs: 10,000 tiny runs, a resume with nothing to do, and an idle rank."""
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from measure import Targets
 from campaigns import Launch, run, wait_until, write_campaign, write_gated_campaign
 from support import call, cpu_seconds
 
 SIDE, IDLE_SECONDS = 100, 10
-TARGET_RUN_MS, TARGET_RESUME_SECONDS, TARGET_IDLE_SHARE = 30, 5, 0.02
+TARGET_RUN_MS, TARGET_RESUME_SECONDS, TARGET_IDLE_PERCENT = 30, 5, 2
 
 
 def own_cpu_seconds(pid):
@@ -39,7 +38,7 @@ def launch_and_watch(campaign, results):
     return seconds
 
 
-def measure_many(directory):
+def measure_many(targets, directory):
     runs, results = SIDE * SIDE, directory / "results"
     benchmarks = [{"name": f"b{seed}", "workload": "scan", "iterations": 2, "seed": seed} for seed in range(SIDE)]
     campaign = write_campaign(directory, benchmarks, [{"name": "m", "set": {"core.rob": list(range(64, 64 + SIDE))}}])
@@ -49,13 +48,15 @@ def measure_many(directory):
     resume = time.monotonic() - start
     assert f"{runs} done already" in done.stderr
     entries = sum(len(folders) + len(files) for _, folders, files in os.walk(results))
-    print(f"{runs} runs: {1000 * total / runs:.1f} ms of CPU each (target {TARGET_RUN_MS}), {1000 * leader / runs:.2f} ms of it "
-          f"in rank 0; {entries / runs:.1f} files and {int(call('du', '-sk', results).stdout.split()[0]) / runs:.0f} KiB each")
-    print(f"a resume with nothing to do: {resume:.1f} s, {resume_cpu:.1f} s of CPU (target {TARGET_RESUME_SECONDS})")
-    return 1000 * total / runs <= TARGET_RUN_MS and resume < TARGET_RESUME_SECONDS
+    targets.report(f"CPU time of each of {runs} runs", 1000 * total / runs, "ms", most=TARGET_RUN_MS)
+    targets.report("of which rank 0", 1000 * leader / runs, "ms")
+    targets.report("files and folders of a run", entries / runs)
+    targets.report("their size", int(call("du", "-sk", results).stdout.split()[0]) / runs, "KiB")
+    targets.report("a resume with nothing to do", resume, "s", most=TARGET_RESUME_SECONDS)
+    targets.report("its CPU time", resume_cpu, "s")
 
 
-def measure_idle(directory):
+def measure_idle(targets, directory):
     campaign, gate = write_gated_campaign(directory)
     with Launch(campaign, directory / "results", ranks=3) as launch:
         wait_until(lambda: "free on other" in launch.log.read_text(), "only the held run is left")
@@ -65,14 +66,16 @@ def measure_idle(directory):
         share = max(own_cpu_seconds(pid) - before[rank] for rank, pid in ranks.items()) / IDLE_SECONDS
         gate.touch()
         assert launch.finish() == 0
-    print(f"an idle rank: at most {share:.2%} of a core (target {TARGET_IDLE_SHARE:.0%})")
-    return share < TARGET_IDLE_SHARE
+    targets.report("the busiest idle rank, of a core", 100 * share, "%", most=TARGET_IDLE_PERCENT)
 
 
 def main():
+    targets = Targets()
     with tempfile.TemporaryDirectory() as scratch:
-        return 0 if all([measure_many(Path(scratch, "many")), measure_idle(Path(scratch, "idle"))]) else 1
+        measure_many(targets, Path(scratch, "many"))
+        measure_idle(targets, Path(scratch, "idle"))
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,16 +1,15 @@
 #!/usr/bin/env python3
 """Automatic regions beside the full simulation of three long programs with phases: CPI, and CPU time."""
-import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from measure import Targets
 from campaigns import result_of, run, write_campaign
 from support import BUILD, cpu_seconds, guest
 
 REGIONS = {"regions": "auto", "instructions": "1M", "warmup": "2500K"}
 BUDGET = {"max_cycles": "100G", "timeout_seconds": 7200}
-LEAST_INSTRUCTIONS, TARGET_ERROR, TARGET_COST = 500e6, 0.03, 0.1
+LEAST_MILLIONS, TARGET_ERROR_PERCENT, TARGET_COST_PERCENT = 500, 3, 10
 
 
 def measure(directory, benchmark):
@@ -22,20 +21,18 @@ def measure(directory, benchmark):
 def main():
     programs = {"compress": (BUILD / "workloads/compress", 3400), "mincost": (BUILD / "workloads/mincost", 14000),
                 "phases": (guest("campaign/phases.c"), 380000)}
-    met = True
+    targets = Targets()
     for name, (program, size) in programs.items():
         with tempfile.TemporaryDirectory() as scratch:
             benchmark = {"elf": str(program), "args": [str(size)]}
             estimate, cheap = measure(Path(scratch, "regions"), {**benchmark, **REGIONS})
             full, dear = measure(Path(scratch, "full"), benchmark)
-        error = estimate["cpi"] / full["cpi"] - 1
-        print(f"{name:9} {full['retired_instructions'] / 1e6:.0f}M instructions: CPI {estimate['cpi']:.4f} for "
-              f"{full['cpi']:.4f}, {error:+.1%} (target {TARGET_ERROR:.0%}); {cheap:.1f} s for {dear:.1f} s, "
-              f"{cheap / dear:.3f} of the cost (target {TARGET_COST})", flush=True)
-        met &= (full["retired_instructions"] >= LEAST_INSTRUCTIONS and abs(error) <= TARGET_ERROR and
-                cheap / dear <= TARGET_COST)
-    return 0 if met else 1
+        targets.report(f"{name}: instructions", full["retired_instructions"] / 1e6, "M", least=LEAST_MILLIONS)
+        targets.report(f"{name}: error of CPI {estimate['cpi']:.4f} for {full['cpi']:.4f}",
+                       100 * abs(estimate["cpi"] / full["cpi"] - 1), "%", most=TARGET_ERROR_PERCENT)
+        targets.report(f"{name}: cost, {cheap:.1f} s for {dear:.1f} s", 100 * cheap / dear, "%", most=TARGET_COST_PERCENT)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -6,13 +6,12 @@ detail is packed by itself, so equal runs take no less room than different ones.
 import json
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 import unittest
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from measure import Targets
 from browser import Browser, run_address
 from campaigns import run, write_campaign
 from support import BUILD, ROOT, microflow
@@ -44,16 +43,15 @@ def multiply(few, many):
                                 many / "runs" / benchmarks[-1]["name"] / point["name"],
                                 ignore=shutil.ignore_patterns("mfir", "work"))
     (many / "campaign.json").write_text(json.dumps({**campaign, "benchmarks": benchmarks, "machines": machines,
-                                                    "runs": runs,
-                                                    "baseline": machines[0]["name"]}))
+                                                    "runs": runs, "baseline": machines[0]["name"]}))
     return runs
 
 
 def time_opening(page, addresses):
     browser = Browser(page.parent)
     try:
-        seconds = [statistics.median(browser.open(page,
-                                                  address) for _ in range(OPENINGS)) / 1000 for address in addresses]
+        seconds = [statistics.median(browser.open(page, address) for _ in range(OPENINGS)) / 1000
+                   for address in addresses]
         assert browser.find("#chain svg") and not browser.complaints(), "the last run is not shown in full"
         return seconds
     finally:
@@ -61,22 +59,22 @@ def time_opening(page, addresses):
 
 
 def main():
+    targets = Targets()
     with tempfile.TemporaryDirectory() as scratch:
         many = Path(scratch, "many")
         runs = multiply(simulate(Path(scratch)), many)
         start = time.monotonic()
         page = Path(microflow("report", many).stdout.strip())
-        written, megabytes = time.monotonic() - start, page.stat().st_size / 1e6
-        print(f"report of {len(runs):,} runs: {megabytes:.1f} MB (target under {TARGET_MB}), written in {written:.1f} s")
+        targets.report(f"writing a report of {len(runs):,} runs", time.monotonic() - start, "s")
+        targets.report("its size", page.stat().st_size / 1e6, "MB", most=TARGET_MB)
         try:
             campaign, one = time_opening(page, ["", run_address(runs[-1]["benchmark"], runs[-1]["machine"])])
+            targets.report(f"opening it at the campaign, median of {OPENINGS}", campaign, "s", most=TARGET_SECONDS)
+            targets.report(f"opening it at a run, median of {OPENINGS}", one, "s", most=TARGET_SECONDS)
         except unittest.SkipTest as lack:
             print(f"opening it: skipped, since it {lack}")
-            return int(megabytes >= TARGET_MB)
-    print(f"opening it: {campaign:.2f} s to the campaign and {one:.2f} s to a run, "
-          f"medians of {OPENINGS} (target {TARGET_SECONDS} s)")
-    return int(megabytes >= TARGET_MB or max(campaign, one) > TARGET_SECONDS)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
 """Two ranks beside one, by the clock, with one core for each rank. It needs an otherwise idle machine."""
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
+from measure import Targets
 from campaigns import command, environment, summaries
 from support import ROOT, call
 
@@ -17,7 +16,7 @@ def main():
     cores = sorted(os.sched_getaffinity(0))
     if len(cores) < 2:
         print("scaling: skipped, since it needs two cores")
-        return 0
+        return
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
         for ranks in (1, 2):
@@ -27,10 +26,12 @@ def main():
             call(*command(ROOT / "campaigns/quickstart.json", Path(scratch, str(ranks)), ranks=ranks), env=environment(ranks))
             seconds[ranks] = time.monotonic() - start
         assert summaries(Path(scratch, "1")) == summaries(Path(scratch, "2"))
-    print(f"quickstart: {seconds[1]:.1f} s on 1 rank, {seconds[2]:.1f} s on 2: {seconds[1] / seconds[2]:.2f} times as fast "
-          f"(target {TARGET})")
-    return 0 if seconds[1] / seconds[2] >= TARGET else 1
+    targets = Targets()
+    targets.report("quickstart on 1 rank", seconds[1], "s")
+    targets.report("quickstart on 2 ranks", seconds[2], "s")
+    targets.report("speedup", seconds[1] / seconds[2], "x", least=TARGET)
+    targets.finish()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
