@@ -181,6 +181,21 @@ static bool finish_sealed(const char *run_directory, struct error *err)
     return ok;
 }
 
+static bool refuse_untraced(const char *run_directory, struct error *err)
+{
+    char *path = path_join(run_directory, "result.json");
+    struct error ignored;
+    json_t *result = json_read_file(path, &ignored);
+    if (!json_is_true(json_object_get(json_object_get(result, "options"), "trace")))
+        error_format(err, ERROR_INPUT, 0, "%s has no trace; simulate it with --trace", run_directory);
+    else
+        error_format(err, ERROR_INPUT, 0, "%s has no trace; it ended as %s: %s", run_directory,
+                     json_get_text(result, "status", ""), json_get_text(result, "reason", ""));
+    json_decref(result);
+    free(path);
+    return false;
+}
+
 static bool finish_locked(const char *run_directory, struct error *err)
 {
     enum compile_stage stage = stage_of(run_directory);
@@ -191,7 +206,7 @@ static bool finish_locked(const char *run_directory, struct error *err)
     if (stage == COMPILE_UNTRACED && path_has(run_directory, MFIR_DIRECTORY))
         return error_damaged(err, "%s/" MFIR_DIRECTORY "/" MFIR_MANIFEST " is missing", run_directory);
     if (stage == COMPILE_UNTRACED)
-        return error_set(err, "%s has no trace; simulate it with --trace", run_directory);
+        return refuse_untraced(run_directory, err);
     char *trace = path_join(run_directory, TRACE_DIRECTORY), *spent = path_join(run_directory, SPENT_TRACE);
     bool ok = file_remove_tree(spent, err);
     if (ok && stage == COMPILE_SEALED)

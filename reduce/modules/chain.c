@@ -66,7 +66,9 @@ static bool note_step(void *context, const struct step *step)
     if (!length)
         return true;
     link->cycles = (struct interval){min_i64(step->cycles.from, link->cycles.from), link->cycles.to};
-    link->missed |= step->stage == STAGE_WRITEBACK && instruction_get(chain->mfir, step->at, INSN_REQUEST) != MFIR_NULL;
+    link->missed |=
+        step->stage == STAGE_WRITEBACK && (instruction_get(chain->mfir, step->at, INSN_REQUEST) != MFIR_NULL ||
+                                           step->cause == CAUSE_MSHR || step->cause == CAUSE_DRAM_QUEUE);
     if (length > link->longest) {
         link->longest = length;
         link->cause = step->cause;
@@ -98,6 +100,28 @@ static void add_dram(struct chain *chain, struct instruction load, int64_t row, 
     add_segment(chain, load, flow, "return", NULL, (struct interval){end, lifetime.to});
 }
 
+/* Where the trace has no further request, the load's own record still says how long it was in the controller. */
+static void add_service(struct chain *chain, struct instruction load, int64_t flow, int64_t level, const char *resource,
+                        struct interval cycles)
+{
+    int64_t wait = level == LEVEL_DRAM ? max_i64(instruction_get(chain->mfir, load, INSN_QUEUE_WAIT), 0) : 0;
+    int64_t served = min_i64(cycles.from + wait, max_i64(cycles.from, cycles.to));
+    add_segment(chain, load, flow, "dram-queue", "dram.queue", (struct interval){cycles.from, served});
+    add_leaf(chain, load, flow, vocabulary_name(&cause_words, cause_of_level(level)), resource,
+             (struct interval){served, cycles.to});
+}
+
+/* The same for a whole miss, when the cache domain was not traced. */
+static void add_untraced_miss(struct chain *chain, struct instruction load, int64_t seq)
+{
+    struct stage_cycles at = stage_cycles_of(chain->mfir, load);
+    int64_t has_mshr = at.issue + max_i64(instruction_get(chain->mfir, load, INSN_MSHR_WAIT), 0);
+    int64_t level = instruction_get(chain->mfir, load, INSN_LEVEL);
+    add_segment(chain, load, seq, "mshr", "l1d.mshr", (struct interval){at.issue, has_mshr});
+    add_service(chain, load, seq, level, vocabulary_name(&level_words, level),
+                (struct interval){has_mshr, at.writeback});
+}
+
 /* Follows a load's miss from cache to cache. A joined miss counts only from the load's own issue on. */
 static void descend(struct chain *chain, struct instruction load, int64_t row)
 {
@@ -122,7 +146,7 @@ static void descend(struct chain *chain, struct instruction load, int64_t row)
         if (row != MFIR_NULL)
             add_hop(chain, load, flow, "miss", mshr, held);
         else
-            add_leaf(chain, load, flow, vocabulary_name(&cause_words, cause_of_level(level)), mshr, held);
+            add_service(chain, load, flow, level, mshr, held);
         free(mshr);
     }
 }
@@ -144,16 +168,19 @@ static void add_links(struct chain *chain)
         longest = max_i64(longest, interval_length(chain->links[i].cycles));
     for (size_t i = 0; i < chain->link_count; i++) {
         const struct link *link = &chain->links[i];
-        int64_t seq = instruction_get(chain->mfir, link->at, INSN_SEQ), row = MFIR_NULL;
+        int64_t seq = instruction_get(chain->mfir, link->at, INSN_SEQ);
         const char *cause = vocabulary_name(&cause_words, link->cause);
-        if (link->missed && 2 * interval_length(link->cycles) >= longest)
-            row = mfir_find(chain->mfir, MFIR_REQUESTS, REQUESTS_FLOW,
-                            instruction_get(chain->mfir, link->at, INSN_REQUEST));
-        if (row != MFIR_NULL) {
+        if (link->missed && 2 * interval_length(link->cycles) >= longest) {
+            int64_t request = instruction_get(chain->mfir, link->at, INSN_REQUEST);
+            int64_t row =
+                request == MFIR_NULL ? MFIR_NULL : mfir_find(chain->mfir, MFIR_REQUESTS, REQUESTS_FLOW, request);
             if (i)
                 add_hop(chain, link->at, seq, cause, link_resource(chain, link), link->cycles);
             chain->binding_cycles = 0;
-            descend(chain, link->at, row);
+            if (row == MFIR_NULL)
+                add_untraced_miss(chain, link->at, seq);
+            else
+                descend(chain, link->at, row);
             return;
         }
         if (i || link->longest)

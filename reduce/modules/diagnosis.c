@@ -131,11 +131,13 @@ static const char *mechanism(enum cause cause)
     case CAUSE_MEMORY:
         return "The core runs out of independent work while it waits for the data.";
     case CAUSE_DRAM_QUEUE:
-        return "Requests reach the controller faster than its banks and bus serve them.";
+        return "Requests wait in the controller, because its banks and bus are busy with others or with a refresh.";
     case CAUSE_MSHR:
         return "More misses are ready than the L1D can track, so each waits for an earlier one to end.";
     case CAUSE_STORE_FORWARD:
-        return "Values pass through memory: a load needs what a store in flight has just written.";
+        return "Values pass through memory: a load needs what a store in flight has just written. If the store has "
+               "only "
+               "part of it, the load waits until the store is in the cache.";
     case CAUSE_MEMORY_ORDER:
         return "Loads wait for older stores, or pass them and are squashed.";
     case CAUSE_MISPREDICT:

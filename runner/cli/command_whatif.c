@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 #include "common/text.h"
+#include "reduce/modules/analysis.h"
 #include "reduce/whatif/whatif.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"
@@ -180,7 +181,10 @@ static bool run_whatif(struct invocation *call, struct error *err)
         if (basis.unchanged_cycles != baseline)
             cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64,
                      basis.unchanged_cycles, baseline);
-        done = cli_print_table(call, tabulate(run, plan, baseline, options_flag(call->options, "confirm"), err), err);
+        struct table *table = tabulate(run, plan, baseline, options_flag(call->options, "confirm"), err);
+        if (table)
+            analysis_note_caveats(mfir_info(mfir), table);
+        done = cli_print_table(call, table, err);
     }
     if (mfir)
         mfir_close(mfir);

@@ -63,6 +63,15 @@ bool resimulate(const char *run, const json_t *settings, int64_t *cycles, struct
     json_t *result = read_result(run, err);
     if (!result)
         return false;
+    const char *status = json_get_text(result, "status", "");
+    if (!status_is_good((enum status)vocabulary_find(&status_words, status))) {
+        error_format(err, ERROR_INPUT, 0,
+                     "%s ended as %s, so another simulation would not measure the same instructions; "
+                     "choose the window with --instructions",
+                     run, status);
+        json_decref(result);
+        return false;
+    }
     json_t *options = changed_options(result, settings);
     struct input_cache *cache = input_cache_create();
     struct run_plan *plan = driver_resolve(options, cache, err);

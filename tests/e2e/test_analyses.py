@@ -4,6 +4,7 @@ import io
 import shutil
 from collections import Counter
 
+from loops import LoopCase
 from support import WINDOW, Case, guest, microflow, settings, symbol, table
 
 # Program, top-down bucket, and what the instruction labelled `culprit` may be charged with.
@@ -66,6 +67,16 @@ class Planted(Case):
         self.assertEqual([hop["resource"] for hop in hops if hop["cause"] == "miss"], ["l1d.mshr", "l2.mshr", "llc.mshr"])
         self.assertIn("dram.bank", [hop["resource"] for hop in hops])
 
+    def test_a_miss_is_split_alike_whichever_domains_were_traced(self):
+        def waits(domains):
+            run = self.sim("--elf", guest("cases/gather.c"), "--trace", "--domains", domains, "--start-pc", "roi_begin",
+                           "--instructions", 3000)[0]
+            hops = table("analyze", run, "chain", "--class", "memory")
+            return {hop["cause"]: hop["to_cycle"] - hop["from_cycle"] for hop in hops if hop["cause"] in ("mshr", "dram-queue")}
+        whole = waits("core,cache,dram")
+        self.assertEqual(len(whole), 2)
+        self.assertEqual([waits("core"), waits("core,cache")], [whole, whole])
+
     def test_a_drain_pivots_to_the_head_of_the_reorder_buffer(self):
         hops = table("analyze", self.runs["chase"][0], "chain", "--class", "rob-drain", "--function", "chase")
         self.assertEqual([hop["cause"] for hop in hops[:2]], ["rob-drain", "rob-head"])
@@ -91,9 +102,20 @@ class Planted(Case):
     def test_bad_requests_are_named(self):
         run = self.runs["coin"][0]
         untraced = self.sim("--elf", guest("cases/coin.c"), *WINDOW)[0]
+        unopened = self.new_path()
+        microflow("sim", "--program", 5, "--trace", "--skip", "1M", "-o", unopened, status=1)
         for words, message in [(["analyze", run, "symptom"], "did you mean 'symptoms'"),
                                (["diagnose", run, "--function", "tos"], "did you mean 'toss'"),
                                (["analyze", run, "chain", "--seq", "1T"], "no instruction"),
                                (["diagnose", untraced], "simulate it with --trace"),
+                               (["diagnose", unopened], "it ended as failed"),
                                (["diagnose", self.scratch / "absent"], "absent")]:
             self.assertIn(message, microflow(*words, status=2).stderr)
+
+
+class Forwarding(LoopCase):
+    def test_a_load_that_is_wider_than_its_store_pays_for_the_drain(self):
+        program = self.build(".globl wide; wide: ld t0, (s0); addi t0, t0, 1; sb t0, (s0)")
+        top = table("analyze", self.trace(program)[0], "causes")[0]
+        self.assertEqual((top["pc"], top["cause"]), (symbol(program, "wide"), "store-forward"))
+        self.assertEqual(round(top["cycles"] / 1000), 1 + 5)  # from commit to the port, and the L1D's latency

@@ -67,6 +67,13 @@ class WhatIf(LoopCase):
         self.assertIn('"l1d.size": 32768', microflow(*shlex.split(command)[1:]).stdout)
         self.assertIn("did you mean 'core.rob'", microflow("whatif", run, "--set", "core.rbo=1", status=2).stderr)
 
+    def test_a_run_that_was_cut_short_is_labelled_and_not_confirmed(self):
+        run = self.new_path()
+        microflow("sim", "--elf", self.build("nop"), "--trace", "--max-cycles", 900, "-o", run, status=1)
+        words = "whatif", run, "--set", "core.width=1"
+        self.assertIn("status is cycle-limit", microflow(*words, "--format", "csv").stderr)
+        self.assertIn("would not measure the same instructions", microflow(*words, "--confirm", status=2).stderr)
+
     def test_replay_needs_only_mfir(self):
         run = self.trace(self.build(repeat(2, "divu a0, a0, s1")))[0]
         microflow("compile", run)
