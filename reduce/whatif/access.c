@@ -64,5 +64,12 @@ int64_t access_time_miss(struct access_model *model, struct node_access *access,
     int64_t done = max_i64(cycle + l1d->latency, acquire + service);
     if (access->takes_mshr)
         tenures_add(&model->mshrs, acquire, done, horizon);
+    model->dram_reads += access->takes_mshr && access->level == LEVEL_DRAM;
     return done;
+}
+
+int64_t access_bus_cycles(const struct access_model *model)
+{
+    const struct machine *machine = model->machine;
+    return (int64_t)((double)model->dram_reads * machine->dram.burst_ps * machine->core.frequency_mhz / 1e6);
 }

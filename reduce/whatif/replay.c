@@ -126,6 +126,11 @@ int64_t replay_last_commit(const struct replay *replay, int lane)
     return timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
 }
 
+int64_t replay_bus_cycles(const struct replay *replay, int lane)
+{
+    return access_bus_cycles(&replay->lanes[lane].memory);
+}
+
 LANE_INLINE const struct cycles *older(const struct replay *replay, int timeline, int64_t back)
 {
     return timeline_older(&replay->timelines[timeline], back);

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define CAUTION_SHARE 0.05
+/* A gain of more than CAUTION_SHARE is in doubt if it keeps the DRAM bus busier than this. */
+#define BUSY_BUS_SHARE 0.6
 
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {
@@ -19,6 +21,14 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
         return error_set(err, "replay needs retired instructions, and this trace has none");
     return machine_load(machine, MACHINE_DEFAULT_PRESET, err) &&
            machine_apply(machine, json_object_get(info->description, "machine"), err);
+}
+
+/* Replay has no DRAM bus, so the bus bounds its gain afterwards. True if the gain that is left needs a busy one. */
+static bool bound_by_bus(int64_t *cycles, int64_t unchanged, int64_t bus_cycles)
+{
+    *cycles = max_i64(*cycles, min_i64(bus_cycles, unchanged));
+    return (double)*cycles < (1 - CAUTION_SHARE) * (double)unchanged &&
+           (double)bus_cycles > BUSY_BUS_SHARE * (double)*cycles;
 }
 
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
@@ -45,6 +55,11 @@ bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const str
             ? "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change "
               "of the window or the MSHRs alters that: confirm by simulation"
             : NULL;
+    for (size_t i = 1; i <= count; i++)
+        if (bound_by_bus(&cycles[i - 1], basis->unchanged_cycles,
+                         replay_bus_cycles(replays[i / LANES], (int)(i % LANES))))
+            basis->caution = "a predicted gain needs most of the DRAM bus, and the banks may not keep up with it: "
+                             "confirm by simulation";
     for (size_t i = 0; i < groups; i++)
         replay_destroy(replays[i]);
     free(replays);
