@@ -38,6 +38,11 @@ bool path_has(const char *directory, const char *name)
     return found;
 }
 
+int path_compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
 char *file_read(const char *path, size_t limit_bytes, size_t *bytes, struct error *err)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);

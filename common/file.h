@@ -3,6 +3,7 @@
 #define COMMON_FILE_H
 
 #include "common/error.h"
+#include <dirent.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,8 @@ char *path_join(const char *directory, const char *name);
 char *path_directory(const char *path);
 bool path_exists(const char *path);
 bool path_has(const char *directory, const char *name);
+/* For scandir: by bytes, since alphasort depends on the locale. */
+int path_compare_entries(const struct dirent **a, const struct dirent **b);
 
 /* The contents with a NUL after them. A file above `limit_bytes` is an error. `bytes` may be null. */
 char *file_read(const char *path, size_t limit_bytes, size_t *bytes, struct error *err);

@@ -16,7 +16,7 @@ static json_t *read_result(const char *run, struct error *err)
 /* Budgets go too: they were chosen for the machine as it was. */
 static json_t *changed_options(const json_t *result, const json_t *settings)
 {
-    static const char *const dropped[] = {"max_cycles", "max_events", "allocation_limit_mib"};
+    static const char *const dropped[] = {"max_cycles", "allow_incomplete", "max_events", "allocation_limit_mib"};
     const json_t *recorded = json_object_get(result, "options");
     json_t *options = json_is_object(recorded) ? json_deep_copy(recorded) : json_object();
     sim_options_drop_tracing(options);

@@ -140,16 +140,11 @@ static json_t *hash_file(const char *path, struct error *err)
     return NULL;
 }
 
-static int by_bytes(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 /* A file's hash, or for a directory an object of these by name. archive_stage has already refused loops. */
 static json_t *describe_tree(const char *path, struct error *err)
 {
     struct dirent **entries;
-    int count = scandir(path, &entries, NULL, by_bytes);
+    int count = scandir(path, &entries, NULL, path_compare_entries);
     if (count < 0)
         return hash_file(path, err);
     json_t *tree = json_object();

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-int filesystem_nameless_descriptor(const struct filesystem *fs)
+/* A host file without a name, in the working directory; -1 with errno on failure. */
+static int open_nameless(const struct filesystem *fs)
 {
     char *path = path_join(fs->host_directory, ".nameless-XXXXXX");
     int descriptor = mkostemp(path, O_CLOEXEC);
@@ -23,8 +24,7 @@ int node_open(struct filesystem *fs, struct node *node)
 {
     if (node->kind == NODE_FILE && node->descriptor < 0) {
         char *path = node_path(node, fs->work, fs->host_directory);
-        node->descriptor =
-            node->parent ? open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : filesystem_nameless_descriptor(fs);
+        node->descriptor = node->parent ? open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC) : open_nameless(fs);
         int error = node->descriptor < 0 ? filesystem_host_failed(fs, "open", node) : 0;
         free(path);
         if (error)

@@ -20,7 +20,7 @@ static int compare_nodes(const void *left, const void *right)
     return a->parent == b->parent ? strcmp(a->name, b->name) : a->parent->id < b->parent->id ? -1 : 1;
 }
 
-struct node *filesystem_child(const struct filesystem *fs, const struct node *directory, const char *name)
+static struct node *find_child(const struct filesystem *fs, const struct node *directory, const char *name)
 {
     struct node key = {.parent = (struct node *)directory, .name = (char *)name};
     struct node **found = tfind(&key, &fs->index, compare_nodes);
@@ -93,16 +93,11 @@ static bool adopt(struct filesystem *fs, struct node *directory, const char *pat
     return true;
 }
 
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 static bool scan(struct filesystem *fs, struct node *directory, struct error *err)
 {
     char *path = node_path(directory, fs->work, fs->host_directory);
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, compare_entries);
+    int count = scandir(path, &entries, NULL, path_compare_entries);
     bool ok = count >= 0 || error_system(err, ERROR_IO, errno, "cannot list %s", path);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
@@ -173,7 +168,7 @@ static int walk(const struct filesystem *fs, struct node *at, const char *path, 
         if (strcmp(found->name, "..") == 0)
             found->node = at->parent ? at->parent : at;
         else
-            found->node = strcmp(found->name, ".") == 0 ? at : filesystem_child(fs, at, found->name);
+            found->node = strcmp(found->name, ".") == 0 ? at : find_child(fs, at, found->name);
         if (found->node && found->node->kind == NODE_LINK && (follow || path[length])) {
             int error = ++*links > LINKS_IN_PATH ? -ELOOP : walk(fs, at, found->node->target, true, found, links);
             if (error)
@@ -217,7 +212,7 @@ static int check_destination(const struct filesystem *fs, const struct node *nod
 {
     if (!directory || directory->kind != NODE_DIRECTORY || !*name || strchr(name, '/'))
         return -ENOENT;
-    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || filesystem_child(fs, directory, name))
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || find_child(fs, directory, name))
         return -EEXIST;
     if (!directory->writable || !directory->parent)
         return -EACCES;

@@ -51,7 +51,6 @@ bool filesystem_init(struct filesystem *fs, const char *host_directory, struct o
 void filesystem_release(struct filesystem *fs);
 /* A node outside the working directory, such as a device. Without a parent it has no name. */
 struct node *filesystem_add(struct filesystem *fs, struct node *parent, const char *name, enum node_kind kind);
-struct node *filesystem_child(const struct filesystem *fs, const struct node *directory, const char *name);
 
 /* Where a path leads: `node` is null when `directory` has no entry `name`. */
 struct lookup {
@@ -80,7 +79,5 @@ int64_t node_write(struct filesystem *fs, struct node *node, uint64_t offset, co
 int node_resize(struct filesystem *fs, struct node *node, uint64_t bytes);
 /* A file without a name or a user no longer counts as output. */
 void node_reclaim(struct filesystem *fs, struct node *node);
-/* A host file without a name, in the working directory; -1 with errno on failure. */
-int filesystem_nameless_descriptor(const struct filesystem *fs);
 
 #endif

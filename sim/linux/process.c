@@ -139,14 +139,12 @@ static bool open_input(struct node *node, const char *path, struct error *err)
     return true;
 }
 
-static bool open_output(struct process *p, struct node *node, const char *path, bool keep, struct error *err)
+static bool open_output(struct node *node, const char *path, struct error *err)
 {
-    if (!path && !keep)
+    if (!path)
         return true;
-    node->descriptor =
-        path ? open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : filesystem_nameless_descriptor(&p->fs);
-    return node->descriptor >= 0 ||
-           error_system(err, ERROR_IO, errno, "cannot create %s", path ? path : "a temporary file");
+    node->descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return node->descriptor >= 0 || error_system(err, ERROR_IO, errno, "cannot create %s", path);
 }
 
 static bool open_files(struct process *p, const struct process_options *options, struct error *err)
@@ -158,8 +156,7 @@ static bool open_files(struct process *p, const struct process_options *options,
     p->state.directory = p->fs.work->id;
     p->state.umask = 022;
     if (!open_input(p->input, options->stdin_path ? options->stdin_path : "/dev/null", err) ||
-        !open_output(p, p->output, options->stdout_path, options->keep_output, err) ||
-        !open_output(p, p->errors, options->stderr_path, options->keep_output, err))
+        !open_output(p->output, options->stdout_path, err) || !open_output(p->errors, options->stderr_path, err))
         return false;
     descriptor_open(p, p->input, OPEN_READ);
     descriptor_open(p, p->output, OPEN_WRITE);

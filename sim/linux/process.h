@@ -1,4 +1,4 @@
-/* A static RV64 Linux program as a guest. docs/programs.md says what it can see and do. */
+/* A static RV64 Linux program as a guest. docs/simulating.md says what it can see and do. */
 #ifndef SIM_LINUX_PROCESS_H
 #define SIM_LINUX_PROCESS_H
 
@@ -17,7 +17,6 @@ struct process_options {
     const char *work_directory;            /* exists, and already holds the input files; none: a temporary, empty one */
     const char *stdout_path, *stderr_path; /* created or emptied; none: discarded */
     uint64_t output_limit_bytes;           /* standard output and error and the growth of files; UINT64_MAX: no limit */
-    bool keep_output; /* output without a path is kept all the same, as saving a checkpoint needs */
     int expected_exit;
     const char *expected_stdout_path;
 };

@@ -5,6 +5,7 @@
 #include "common/json.h"
 #include "common/number.h"
 #include "common/suggest.h"
+#include "common/text.h"
 #include "sim/machine/settings.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,12 +37,8 @@ static char *describe_range(const struct setting *setting)
         return xformat("%s%u to %u", setting->type == SETTING_COUNT ? "" : "a power of two from ", setting->low,
                        setting->high);
     char *text = xstrdup(setting->choices->names[0]);
-    for (size_t i = 1; i < setting->choices->count; i++) {
-        char *longer =
-            xformat("%s%s%s", text, i + 1 < setting->choices->count ? ", " : " or ", setting->choices->names[i]);
-        free(text);
-        text = longer;
-    }
+    for (size_t i = 1; i < setting->choices->count; i++)
+        text_append(&text, "%s%s", i + 1 < setting->choices->count ? ", " : " or ", setting->choices->names[i]);
     return text;
 }
 

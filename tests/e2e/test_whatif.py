@@ -40,6 +40,10 @@ class WhatIf(LoopCase):
                               "core.rob=64", "core.iq=24", "l1d.mshrs=4", "l2.latency=40", "latency.fp_sqrt=60",
                               "dram.controller_ps=60000")
 
+    def test_a_budget_that_was_not_reached_does_not_hinder_a_confirmation(self):
+        run, result = self.sim("--workload", "sort", "--trace", "--max-cycles", "1M", "--allow-incomplete")
+        self.assertEqual(table("whatif", run, "--confirm")[0]["simulated_cycles"], result["cycles"])
+
     def test_one_instruction_loop_or_function_can_be_made_ideal(self):
         program = guest("cases/coin.c")
         run = self.sim("--elf", program, "--trace", "--start-pc", "roi_begin", "--instructions", "100K")[0]
