@@ -4,6 +4,7 @@
 #include "common/sorted.h"
 #include "compiler/mfir/iterations.h"
 #include "compiler/mfir/software_file.h"
+#include <string.h>
 
 struct software {
     struct mfir *mfir;
@@ -69,4 +70,12 @@ int64_t software_iteration(struct software *software, int64_t seq)
     if (!software->iterations)
         software->iterations = iterations_create(software->mfir, &software->tables);
     return iterations_find(software->iterations, seq);
+}
+
+bool software_is_named(const struct software_function *function, const char *name)
+{
+    size_t length = strlen(name);
+    if (!strncmp(function->name, name, length) && (!function->name[length] || function->name[length] == '('))
+        return true;
+    return function->symbol && !strcmp(function->symbol, name);
 }

@@ -4,15 +4,38 @@
 #include "compiler/mfir/software_file.h"
 #include "compiler/software/layer.h"
 
-static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_path, struct error *err)
+/* A log may also hold traps, gaps and other programs' code, so only a majority speaks against the program. */
+static bool fits_footprint(const struct code *code, const struct footprint *footprint)
+{
+    int64_t inside = 0, jumps = 0, others = 0;
+    for (size_t i = 0; i < footprint->retired_count; i++)
+        inside += code_function_at(code, footprint->retired[i]) != NULL;
+    for (size_t i = 0; i < footprint->transfer_count; i++) {
+        const struct transfer *transfer = &footprint->transfers[i];
+        const struct code_range *function = code_function_at(code, transfer->from);
+        struct insn insn;
+        if (!function || transfer->to == transfer->from)
+            continue;
+        if (code_decode(code, function, transfer->from, &insn) && insn.control != CONTROL_NONE)
+            jumps += transfer->count;
+        else
+            others += transfer->count;
+    }
+    return inside && others <= jumps + 1;
+}
+
+static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_path, bool from_log, struct error *err)
 {
     struct footprint footprint;
     struct code code;
     footprint_read(&footprint, mfir);
     bool ok = mfir_status(mfir, err) && code_load(&code, elf_path, &footprint, err);
     if (ok) {
+        ok =
+            !from_log || fits_footprint(&code, &footprint) ||
+            error_set(err, "%s is not the program of this log: its code is not where the log runs and jumps", elf_path);
         const struct code_range *last = NULL;
-        for (size_t i = 0; i < footprint.fetched_count; i++) {
+        for (size_t i = 0; ok && i < footprint.fetched_count; i++) {
             const struct code_range *function = code_function_at(&code, footprint.fetched[i]);
             if (function && function != last)
                 layer_add_function(layer, &code, last = function, &footprint);
@@ -42,7 +65,7 @@ static void add_texts(struct layer *layer, const struct software_texts *texts)
 bool software_build(struct mfir *mfir, const char *elf_path, const struct software_texts *texts, struct error *err)
 {
     struct layer layer = {0};
-    bool ok = !elf_path || add_program(&layer, mfir, elf_path, err);
+    bool ok = !elf_path || add_program(&layer, mfir, elf_path, texts != NULL, err);
     if (ok && texts)
         add_texts(&layer, texts);
     ok = ok && software_file_write(&layer.tables, mfir, err);

@@ -13,21 +13,12 @@ struct finished_pass {
     struct tally *result;
 };
 
-/* A C++ function answers to its symbol, its whole name, and its name without the parameters. */
-static bool is_named(const struct software_function *function, const char *name)
-{
-    size_t length = strlen(name);
-    if (!strncmp(function->name, name, length) && (!function->name[length] || function->name[length] == '('))
-        return true;
-    return function->symbol && !strcmp(function->symbol, name);
-}
-
 static bool check_function(const struct analysis *analysis, struct error *err)
 {
     const struct software_tables *tables = software_tables(analysis->software);
     struct suggestion suggestion = {.word = analysis->filter.function};
     for (size_t i = 0; i < tables->function_count; i++) {
-        if (is_named(&tables->functions[i], suggestion.word))
+        if (software_is_named(&tables->functions[i], suggestion.word))
             return true;
         suggestion_offer(&suggestion, tables->functions[i].name);
     }
@@ -43,6 +34,10 @@ static bool check_filter(const struct analysis *analysis, struct error *err)
     if (filter->given & FILTER_SEQ && instruction_find(analysis->mfir, filter->seq).row == MFIR_NULL)
         return mfir_status(analysis->mfir, err) &&
                error_set(err, "--seq: the trace has no instruction %" PRId64, filter->seq);
+    if (filter->given & FILTER_PC && !software_site(analysis->software, filter->pc) &&
+        mfir_find(analysis->mfir, MFIR_RETIRED, INSN_PC, filter->pc) == MFIR_NULL)
+        return mfir_status(analysis->mfir, err) &&
+               error_set(err, "--pc: the trace has no instruction at 0x%" PRIx64, (uint64_t)filter->pc);
     return !(filter->given & FILTER_FUNCTION) || check_function(analysis, err);
 }
 
@@ -167,7 +162,7 @@ bool analysis_accepts(const struct analysis *analysis, int64_t pc)
     if (!(filter->given & FILTER_FUNCTION))
         return true;
     const struct software_function *function = software_function(analysis->software, pc);
-    return function && is_named(function, filter->function);
+    return function && software_is_named(function, filter->function);
 }
 
 int64_t analysis_function_pc(const struct analysis *analysis, int64_t pc)

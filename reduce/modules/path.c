@@ -30,7 +30,7 @@ struct walk {
     struct instruction at;
     enum stage stage;
     int64_t drain;              /* the row of `at` in `drains`, in those stages */
-    struct instruction blocked; /* the load that waits for that drain, if one does */
+    struct instruction blocked; /* the load or serializing instruction that waits for that drain, if one does */
     int64_t now;                /* every cycle from here on has been charged */
     /* The way from fetch to dispatch and on to issue is crossed before the walk learns whether a squash had emptied it,
      * so those two steps wait here for their cause. */
@@ -59,14 +59,16 @@ static void charge_to(struct walk *walk, int64_t back_to, enum cause cause, stru
     report(walk, &step);
 }
 
-/* A load that cannot be forwarded to waits for the store's drain, and pays for all of it but a miss. */
+/* An instruction that cannot issue before a store has drained pays for all of that but a miss. */
 static void charge(struct walk *walk, int64_t back_to, enum cause cause)
 {
-    bool blocking = walk->stage >= STAGE_SEND && walk->blocked.row != MFIR_NULL;
-    if (blocking && (cause < CAUSE_L2 || cause > CAUSE_MSHR))
-        charge_to(walk, back_to, CAUSE_STORE_FORWARD, walk->blocked);
-    else
+    if (walk->stage < STAGE_SEND || walk->blocked.row == MFIR_NULL || (cause >= CAUSE_L2 && cause <= CAUSE_MSHR)) {
         charge_to(walk, back_to, cause, walk->at);
+        return;
+    }
+    int64_t unit = instruction_get(walk->mfir, walk->blocked, INSN_UNIT);
+    bool load = unit_reads_memory(unit) && unit != UNIT_ATOMIC;
+    charge_to(walk, back_to, load ? CAUSE_STORE_FORWARD : CAUSE_SERIALIZE, walk->blocked);
 }
 
 /* After a squash, the depth that the walk has crossed is refill, and goes to what caused the squash. */
@@ -184,7 +186,7 @@ static void follow_input(struct walk *walk)
     if (edge.from > STAGE_DISPATCH || edge.from > walk->stage)
         settle_depth(walk, refilled ? edge.cause : CAUSE_PIPELINE, charged);
     walk->blocked = walk->at;
-    if (input.bound != BOUND_STORE_FORWARD || !unit_reads_memory(instruction_get(walk->mfir, walk->at, INSN_UNIT)))
+    if (input.bound != BOUND_STORE_FORWARD)
         walk->blocked.row = MFIR_NULL;
     walk->at = input.source;
     walk->stage = edge.from;

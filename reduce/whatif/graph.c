@@ -11,7 +11,7 @@ struct graph {
     struct mfir_scan retired, drains;
     size_t row, drain_row; /* in the current chunks */
     int64_t index, stores; /* retired instructions and drains so far */
-    int64_t wrong_path_until, own_cycles, spared_cycles;
+    int64_t wrong_path_until, own_cycles, spared_cycles, fetch_wait_cycles;
     bool opening, measuring, ended;
     struct early_store *early;
     size_t early_count, early_capacity;
@@ -249,6 +249,7 @@ static void read_node(struct graph *graph, struct node *node)
                           .measured = field(graph, INSN_EDGE) != 1,
                           .fetch_wait = (int32_t)field(graph, INSN_FETCH_WAIT),
                           .port_wait = (int32_t)(field(graph, INSN_ISSUE) - field(graph, INSN_READY))};
+    graph->fetch_wait_cycles += node->fetch_wait;
     for (int i = 0, count = 0; i < NODE_INPUTS; i++)
         if (field(graph, input_columns[i]) != MFIR_NULL)
             count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
@@ -286,6 +287,11 @@ size_t graph_next(struct graph *graph, struct node **nodes)
 double graph_spared_share(const struct graph *graph)
 {
     return (double)graph->spared_cycles / (double)max_i64(graph->spared_cycles + graph->own_cycles, 1);
+}
+
+int64_t graph_fetch_wait_cycles(const struct graph *graph)
+{
+    return graph->fetch_wait_cycles;
 }
 
 int64_t graph_tail_cycles(const struct graph *graph)

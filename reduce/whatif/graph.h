@@ -60,6 +60,8 @@ bool graph_loads_speculate(const struct graph *graph);
 size_t graph_next(struct graph *graph, struct node **nodes);
 /* The service time of the misses that wrong paths have spared loads so far, as a share of that of all loads. */
 double graph_spared_share(const struct graph *graph);
+/* The cycles that fetch has waited for instruction misses so far. */
+int64_t graph_fetch_wait_cycles(const struct graph *graph);
 /* Once the graph has ended: the cycles from its last node's commit to the window's end. */
 int64_t graph_tail_cycles(const struct graph *graph);
 

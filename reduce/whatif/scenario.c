@@ -73,15 +73,22 @@ static bool find_code(const struct software *software, const char *where, int64_
                error_set(err, "no instruction of the traced code is at %s", where);
     }
     struct suggestion suggestion = {.word = where};
+    bool found = false;
     for (size_t i = 0; i < tables->function_count; i++) {
         const struct software_function *function = &tables->functions[i];
+        suggestion_offer(&suggestion, function->name);
+        if (!software_is_named(function, where))
+            continue;
+        if (found)
+            return error_set(err,
+                             "several functions are named '%s'; for one of them, set ideal.from_pc=0x%" PRIx64
+                             " ideal.to_pc=0x%" PRIx64,
+                             where, range[0], range[1]);
+        found = true;
         range[0] = function->pc;
         range[1] = function->end_pc;
-        if (strcmp(function->name, where) == 0 || (function->symbol && strcmp(function->symbol, where) == 0))
-            return true;
-        suggestion_offer(&suggestion, function->name);
     }
-    return error_set(err, "the traced code has no function '%s'%s", where, suggestion_hint(&suggestion));
+    return found || error_set(err, "the traced code has no function '%s'%s", where, suggestion_hint(&suggestion));
 }
 
 static bool read_word(json_t *settings, char *word, const struct software *software, struct error *err)
@@ -90,7 +97,10 @@ static bool read_word(json_t *settings, char *word, const struct software *softw
     if (!value)
         return error_set(err, "'%s' is not KEY=VALUE", word);
     *value++ = '\0';
-    if (strcmp(word, "ideal.at") != 0)
+    bool scope = strcmp(word, "ideal.at") == 0;
+    if (json_object_get(settings, scope ? "ideal.to_pc" : word))
+        return error_set(err, "a scenario sets %s twice; give each value a --scenario of its own", word);
+    if (!scope)
         return json_object_set_new(settings, word, json_text(value)) == 0 || error_set(err, "a key is not UTF-8");
     int64_t range[2] = {0};
     if (!find_code(software, value, range, err))

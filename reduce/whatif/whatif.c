@@ -8,6 +8,8 @@
 #define CAUTION_SHARE 0.05
 /* A gain of more than CAUTION_SHARE is in doubt if it keeps the DRAM bus busier than this. */
 #define BUSY_BUS_SHARE 0.6
+/* Fetch is starved if it waits for misses in more of the cycles than this. */
+#define STARVED_SHARE 0.25
 
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {
@@ -31,6 +33,28 @@ static bool bound_by_bus(int64_t *cycles, int64_t unchanged, int64_t bus_cycles)
            (double)bus_cycles > BUSY_BUS_SHARE * (double)*cycles;
 }
 
+static bool prefetches(const struct cache_settings *cache)
+{
+    return strcmp(cache->prefetcher, "none") != 0;
+}
+
+static const char *find_caution(const struct graph *graph, const struct machine *recorded,
+                                const struct scenario *scenarios, size_t count, int64_t cycles)
+{
+    bool starved = recorded->fetch.ftq && (double)graph_fetch_wait_cycles(graph) > STARVED_SHARE * (double)cycles;
+    for (size_t i = 0; starved && i < count; i++)
+        if (scenarios[i].machine.ideal.branch && !scenarios[i].machine.ideal.l1i && !recorded->ideal.branch)
+            return "with fewer mispredictions, fetch would run ahead and overlap this run's instruction misses, "
+                   "which replay leaves out: confirm by simulation";
+    if (prefetches(&recorded->l1d) || prefetches(&recorded->l2) || prefetches(&recorded->llc))
+        return "this machine prefetches, and replay cannot tell which prefetches a change would make early or late: "
+               "confirm by simulation";
+    if (graph_spared_share(graph) > CAUTION_SHARE)
+        return "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change "
+               "of the window or the MSHRs alters that: confirm by simulation";
+    return NULL;
+}
+
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
                     int64_t *cycles, struct whatif_basis *basis, struct error *err)
 {
@@ -50,11 +74,7 @@ bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const str
     for (size_t i = 0; i <= count; i++)
         *(i ? &cycles[i - 1] : &basis->unchanged_cycles) =
             max_i64(0, replay_last_commit(replays[i / LANES], (int)(i % LANES)) + offset);
-    basis->caution =
-        graph_spared_share(graph) > CAUTION_SHARE
-            ? "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change "
-              "of the window or the MSHRs alters that: confirm by simulation"
-            : NULL;
+    basis->caution = find_caution(graph, recorded, scenarios, count, basis->unchanged_cycles);
     for (size_t i = 1; i <= count; i++)
         if (bound_by_bus(&cycles[i - 1], basis->unchanged_cycles,
                          replay_bus_cycles(replays[i / LANES], (int)(i % LANES))))

@@ -85,6 +85,20 @@ static bool add_settings(struct plan *plan, const json_t *settings, struct error
     return added;
 }
 
+static bool share_a_key(const char *left, const char *right)
+{
+    char *copy = xstrdup(left), *rest = copy, *others = xformat(" %s", right);
+    bool shared = false;
+    for (const char *word; !shared && (word = strtok_r(NULL, " ", &rest));) {
+        char *key = xformat(" %.*s=", (int)strcspn(word, "="), word);
+        shared = strstr(others, key) != NULL;
+        free(key);
+    }
+    free(others);
+    free(copy);
+    return shared;
+}
+
 static bool add_pairs(struct plan *plan, struct error *err)
 {
     size_t first = plan->rows[0].part_count ? 1 : 0, end = plan->count;
@@ -94,6 +108,8 @@ static bool add_pairs(struct plan *plan, struct error *err)
             if ((strstr(left, "ideal.at=") || strstr(right, "ideal.at=")) && strstr(left, "ideal.") &&
                 strstr(right, "ideal."))
                 continue; /* a machine has one scope for all of ideal.* */
+            if (share_a_key(left, right))
+                continue;
             if (!add_row(plan, xformat("%s %s", left, right), err))
                 return false;
             add_part(plan, plan->count - 1, a);

@@ -107,6 +107,7 @@ class Planted(Case):
         for words, message in [(["analyze", run, "symptom"], "did you mean 'symptoms'"),
                                (["diagnose", run, "--function", "tos"], "did you mean 'toss'"),
                                (["analyze", run, "chain", "--seq", "1T"], "no instruction"),
+                               (["diagnose", run, "--pc", "0x1"], "no instruction at 0x1"),
                                (["diagnose", untraced], "simulate it with --trace"),
                                (["diagnose", unopened], "it ended as failed"),
                                (["diagnose", self.scratch / "absent"], "absent")]:
@@ -119,3 +120,8 @@ class Forwarding(LoopCase):
         top = table("analyze", self.trace(program)[0], "causes")[0]
         self.assertEqual((top["pc"], top["cause"]), (symbol(program, "wide"), "store-forward"))
         self.assertEqual(round(top["cycles"] / 1000), 1 + 5)  # from commit to the port, and the L1D's latency
+
+    def test_an_atomic_pays_for_the_drain_of_older_stores_as_serialization(self):
+        run = self.trace(self.build("sd s1, 8(s0); amoadd.d t0, s1, (s0)"))[0]
+        causes = total(table("analyze", run, "causes"), "cause")
+        self.assertEqual((round(causes["l1d",] / 1000), causes["store-forward",]), (5, 0))

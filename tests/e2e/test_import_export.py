@@ -141,6 +141,10 @@ class Export(Logs):
                     self.assertEqual(*pair)
             self.assertGreater(rows(back, "select count(*) from lifecycles")[0][0], 50)
 
+    def test_another_program_is_refused(self):
+        log = self.exported(self.ooo, "kanata")
+        self.assertIn("not the program of this log", self.imported(log, "--elf", guest("cases/format.c"), status=2)[1])
+
     def test_the_stages_and_arrows_that_konata_draws_are_right_without_our_tooltips(self):
         lines = [line.split("\t") for line in self.exported(self.ooo, "kanata", "--instructions", 900).splitlines()]
         begun = [line for line in lines if line[0] == "I"]

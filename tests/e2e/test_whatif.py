@@ -87,6 +87,18 @@ class WhatIf(LoopCase):
         self.assertIn("status is cycle-limit", microflow(*words, "--format", "csv").stderr)
         self.assertIn("would not measure the same instructions", microflow(*words, "--confirm", status=2).stderr)
 
+    def test_two_values_of_a_key_are_never_combined(self):
+        run = self.trace(self.build("nop"))[0]
+        self.assertIn("core.rob twice", microflow("whatif", run, *settings("core.rob=8", "core.rob=9"), status=2).stderr)
+        rows = table("whatif", run, "--pairs", *scenarios("core.rob=8", "core.rob=9", "core.iq=4"))
+        self.assertEqual([row["scenario"] for row in rows[3:]], ["core.rob=8 core.iq=4", "core.rob=9 core.iq=4"])
+
+    def test_prefetches_that_replay_leaves_out_get_a_warning(self):
+        run = self.trace(self.build("nop"), "l2.prefetcher=stride")[0]
+        self.assertIn("this machine prefetches", microflow("whatif", run, "--set", "core.rob=8").stderr)
+        cold = self.sim("--elf", guest("cases/coin.c"), "--trace", "--instructions", 3000)[0]
+        self.assertIn("fetch would run ahead", microflow("whatif", cold, "--set", "ideal.branch=true").stderr)
+
     def test_replay_needs_only_mfir(self):
         run = self.trace(self.build(repeat(2, "divu a0, a0, s1")))[0]
         microflow("compile", run)
