@@ -45,6 +45,25 @@ static bool is_read_only(enum technology technology)
     return technology == MEMORY_ROM || technology == MEMORY_NOR_FLASH;
 }
 
+static bool validate(const struct inorder_config *config, struct error *err)
+{
+    uint32_t entries = config->predictor_entries, period = config->period_ticks;
+    if (config->core == CORE_ADVANCED && (!is_power_of_two(entries) || entries > PREDICTOR_MAX_ENTRIES))
+        return error_set(err, "%s, not %u", entries_rule, entries);
+    if (period != PERIOD_AUTO && (period < 4 || period % 2 || period > PERIOD_MAX_TICKS))
+        return error_set(err, "%s, not %u", period_rule, period);
+    enum technology delayed =
+        config->instruction_memory != MEMORY_FF ? config->instruction_memory : config->data_memory;
+    if (config->core != CORE_ADVANCED && delayed != MEMORY_FF)
+        return error_set(err,
+                         "%s memory needs --core advanced: the %s core cannot wait, so it needs zero-wait ff memory",
+                         technology_names[delayed], core_names[config->core]);
+    if (is_read_only(config->data_memory))
+        return error_set(err, "%s holds instructions only: data memory must be ff, sram or dram",
+                         technology_names[config->data_memory]);
+    return true;
+}
+
 bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err)
 {
     int core = CORE_ADVANCED, predictor = PREDICT_TWO_BIT, fidelity = FIDELITY_BEHAVIORAL, memory = MEMORY_FF;
@@ -69,24 +88,5 @@ bool inorder_config_choose(struct inorder_config *config, const struct inorder_c
     };
     const char *period = choices->period && strcmp(choices->period, "auto") != 0 ? choices->period : NULL;
     return choose_number(choices->predictor_entries, entries_rule, &config->predictor_entries, err) &&
-           choose_number(period, period_rule, &config->period_ticks, err) && inorder_config_validate(config, err);
-}
-
-bool inorder_config_validate(const struct inorder_config *config, struct error *err)
-{
-    uint32_t entries = config->predictor_entries, period = config->period_ticks;
-    if (config->core == CORE_ADVANCED && (!is_power_of_two(entries) || entries > PREDICTOR_MAX_ENTRIES))
-        return error_set(err, "%s, not %u", entries_rule, entries);
-    if (period != PERIOD_AUTO && (period < 4 || period % 2 || period > PERIOD_MAX_TICKS))
-        return error_set(err, "%s, not %u", period_rule, period);
-    enum technology delayed =
-        config->instruction_memory != MEMORY_FF ? config->instruction_memory : config->data_memory;
-    if (config->core != CORE_ADVANCED && delayed != MEMORY_FF)
-        return error_set(err,
-                         "%s memory needs --core advanced: the %s core cannot wait, so it needs zero-wait ff memory",
-                         technology_names[delayed], core_names[config->core]);
-    if (is_read_only(config->data_memory))
-        return error_set(err, "%s holds instructions only: data memory must be ff, sram or dram",
-                         technology_names[config->data_memory]);
-    return true;
+           choose_number(period, period_rule, &config->period_ticks, err) && validate(config, err);
 }

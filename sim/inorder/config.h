@@ -40,6 +40,5 @@ struct inorder_choices {
 
 /* Parses, fills in the defaults and validates. An error names the rule that is broken. */
 bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err);
-bool inorder_config_validate(const struct inorder_config *config, struct error *err);
 
 #endif

@@ -52,7 +52,7 @@ static void discard(void *context, const struct completion *completion)
 
 static void finish_trace(struct hierarchy *h)
 {
-    hierarchy_trace_end(h, 0);
+    hierarchy_trace_end(h);
     h->handler = discard;
     hierarchy_advance(h, NEVER);
     recorder_destroy(h->recorder);

@@ -46,8 +46,8 @@ uint64_t hierarchy_advance(struct hierarchy *hierarchy, uint64_t cycle);
  * each line. The trace holds every request and line that exists between `begin` and `end`. Requests that outlast `end`
  * are written as they finish, at the latest in hierarchy_destroy, so the tracer stays open until then. */
 void hierarchy_trace_prepare(struct hierarchy *hierarchy, struct mt_tracer *tracer);
-void hierarchy_trace_begin(struct hierarchy *hierarchy, uint64_t cycle);
-void hierarchy_trace_end(struct hierarchy *hierarchy, uint64_t cycle);
+void hierarchy_trace_begin(struct hierarchy *hierarchy);
+void hierarchy_trace_end(struct hierarchy *hierarchy);
 
 /* Who had a line before a retiring access, since the line last missed in the L1D. MT_NULL where nobody is remembered.
  */

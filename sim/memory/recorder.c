@@ -202,16 +202,14 @@ void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_
     record->residents[slot] = (struct resident){fill->links.flow, cycle};
 }
 
-void hierarchy_trace_begin(struct hierarchy *h, uint64_t cycle)
+void hierarchy_trace_begin(struct hierarchy *h)
 {
-    (void)cycle;
     if (h->recorder)
         h->recorder->on = true;
 }
 
-void hierarchy_trace_end(struct hierarchy *h, uint64_t cycle)
+void hierarchy_trace_end(struct hierarchy *h)
 {
-    (void)cycle;
     struct recorder *recorder = h->recorder;
     if (!recorder || !recorder->on)
         return;

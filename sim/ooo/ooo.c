@@ -90,7 +90,7 @@ static void stop_if_spent(struct core *core, uint64_t next)
 static void stop_tracing(struct core *core)
 {
     stalls_finish(core);
-    hierarchy_trace_end(core->memory, core->cycle);
+    hierarchy_trace_end(core->memory);
     core->tracing = false;
 }
 

@@ -4,7 +4,7 @@
 void record_begin(struct core *core)
 {
     core->tracing = true;
-    hierarchy_trace_begin(core->memory, core->cycle);
+    hierarchy_trace_begin(core->memory);
 }
 
 static uint64_t producer_seq(const struct core *core, const struct uop *uop, unsigned input)
