@@ -4,6 +4,14 @@
 #include "compiler/mfir/software_file.h"
 #include "compiler/software/layer.h"
 
+static bool can_take(const struct insn *insn, const struct transfer *transfer)
+{
+    if (insn->control == CONTROL_INDIRECT_JUMP || insn->control == CONTROL_INDIRECT_CALL ||
+        insn->control == CONTROL_RETURN)
+        return true;
+    return insn->control != CONTROL_NONE && transfer->to == transfer->from + insn->imm;
+}
+
 /* A log may also hold traps, gaps and other programs' code, so only a majority speaks against the program. */
 static bool fits_footprint(const struct code *code, const struct footprint *footprint)
 {
@@ -16,7 +24,7 @@ static bool fits_footprint(const struct code *code, const struct footprint *foot
         struct insn insn;
         if (!function || transfer->to == transfer->from)
             continue;
-        if (code_decode(code, function, transfer->from, &insn) && insn.control != CONTROL_NONE)
+        if (code_decode(code, function, transfer->from, &insn) && can_take(&insn, transfer))
             jumps += transfer->count;
         else
             others += transfer->count;
