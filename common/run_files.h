@@ -6,5 +6,6 @@
 #define RECORD_FILE "run.json"
 #define RESULT_FILE "result.json"
 #define DIAGNOSIS_FILE "diagnosis.txt"
+#define REPORT_FILE "report.html"
 
 #endif

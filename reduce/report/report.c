@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "reduce/modules/diagnosis.h"
 #include "reduce/modules/path.h"
 #include "reduce/report/detail.h"

@@ -5,8 +5,6 @@
 #include "reduce/modules/module.h"
 #include "reduce/summary/summary.h"
 
-#define REPORT_FILE "report.html"
-
 /* A null `path` means RESULTS/summary/report.html. */
 bool report_campaign(const struct summary *summary, const char *path, struct error *err);
 /* Without an analysis, from the tables that a campaign has stored in the directory. */

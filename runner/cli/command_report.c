@@ -1,4 +1,5 @@
 #include "common/file.h"
+#include "common/run_files.h"
 #include "compiler/compile.h"
 #include "reduce/report/report.h"
 #include "runner/cli/open_run.h"

@@ -1,5 +1,6 @@
 #include "runner/cli/summarize.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "reduce/report/report.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"

@@ -12,7 +12,7 @@
 
 static const char mark_name[] = ".unfinished";
 /* In the order of their removal: the result goes first, so that it never stands beside part of a run. */
-static const char *const outputs[] = {RESULT_FILE,  "mfir",       "trace",      DIAGNOSIS_FILE,
+static const char *const outputs[] = {RESULT_FILE,  "mfir",       "trace",      DIAGNOSIS_FILE, REPORT_FILE,
                                       "clock.json", "stdout.txt", "stderr.txt", "work"};
 
 static bool has_entry(const char *directory, const char *name)

@@ -106,6 +106,7 @@ class Directory(LoopCase):
     def test_a_second_run_replaces_the_first_and_keeps_other_files(self):
         run, _ = self.sim("--elf", guest("linux/loop.S", "-nostdlib"), "--trace")
         (run / "notes.txt").touch()
+        microflow("report", run)
         result = json.loads(microflow("sim", "--program", 1, "-o", run).stdout)
         self.assertEqual(sorted(os.listdir(run)), ["clock.json", "notes.txt", "result.json"])
         self.assertEqual(json.loads((run / "result.json").read_text()), result)
