@@ -67,9 +67,3 @@ int64_t access_time_miss(struct access_model *model, struct node_access *access,
     model->dram_reads += access->takes_mshr && access->level == LEVEL_DRAM;
     return done;
 }
-
-int64_t access_bus_cycles(const struct access_model *model)
-{
-    const struct machine *machine = model->machine;
-    return (int64_t)((double)model->dram_reads * machine->dram.burst_ps * machine->core.frequency_mhz / 1e6);
-}

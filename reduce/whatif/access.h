@@ -20,8 +20,6 @@ void access_model_init(struct access_model *model, const struct machine *machine
 /* When a miss that reaches the L1D in `cycle` and joins no older instruction's is done. No later access comes before
  * `horizon`. */
 int64_t access_time_miss(struct access_model *model, struct node_access *access, int64_t cycle, int64_t horizon);
-/* How long the DRAM bus needs for the lines that the misses so far have read. */
-int64_t access_bus_cycles(const struct access_model *model);
 int64_t access_fetch_wait(const struct access_model *model, int64_t recorded_wait);
 
 #endif

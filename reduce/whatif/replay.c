@@ -126,9 +126,9 @@ int64_t replay_last_commit(const struct replay *replay, int lane)
     return timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
 }
 
-int64_t replay_bus_cycles(const struct replay *replay, int lane)
+int64_t replay_dram_reads(const struct replay *replay, int lane)
 {
-    return access_bus_cycles(&replay->lanes[lane].memory);
+    return replay->lanes[lane].memory.dram_reads;
 }
 
 LANE_INLINE const struct cycles *older(const struct replay *replay, int timeline, int64_t back)

@@ -19,6 +19,6 @@ struct replay *replay_create(const struct machine *recorded, const struct machin
 void replay_destroy(struct replay *replay);
 void replay_nodes(struct replay *replay, struct node *nodes, size_t count);
 int64_t replay_last_commit(const struct replay *replay, int lane);
-int64_t replay_bus_cycles(const struct replay *replay, int lane);
+int64_t replay_dram_reads(const struct replay *replay, int lane);
 
 #endif

@@ -1,13 +1,14 @@
 #include "reduce/whatif/whatif.h"
 #include "common/alloc.h"
 #include "common/number.h"
+#include "reduce/whatif/bandwidth.h"
 #include "reduce/whatif/replay.h"
 #include <stdlib.h>
 #include <string.h>
 
 #define CAUTION_SHARE 0.05
-/* A gain of more than CAUTION_SHARE is in doubt if it keeps the DRAM bus busier than this. */
-#define BUSY_BUS_SHARE 0.6
+/* A gain of more than CAUTION_SHARE is in doubt if it keeps DRAM busier than this. */
+#define BUSY_DRAM_SHARE 0.8
 /* Fetch is starved if it waits for misses in more of the cycles than this. */
 #define STARVED_SHARE 0.25
 
@@ -25,12 +26,11 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
            machine_apply(machine, json_object_get(info->description, "machine"), err);
 }
 
-/* Replay has no DRAM bus, so the bus bounds its gain afterwards. True if the gain that is left needs a busy one. */
-static bool bound_by_bus(int64_t *cycles, int64_t unchanged, int64_t bus_cycles)
+/* True if the gain that is left needs a busy DRAM. */
+static bool bound_by_dram(int64_t *cycles, int64_t unchanged, double dram_cycles)
 {
-    *cycles = max_i64(*cycles, min_i64(bus_cycles, unchanged));
-    return (double)*cycles < (1 - CAUTION_SHARE) * (double)unchanged &&
-           (double)bus_cycles > BUSY_BUS_SHARE * (double)*cycles;
+    *cycles = max_i64(*cycles, min_i64((int64_t)dram_cycles, unchanged));
+    return (double)*cycles < (1 - CAUTION_SHARE) * (double)unchanged && dram_cycles > BUSY_DRAM_SHARE * (double)*cycles;
 }
 
 static bool prefetches(const struct cache_settings *cache)
@@ -75,11 +75,15 @@ bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const str
         *(i ? &cycles[i - 1] : &basis->unchanged_cycles) =
             max_i64(0, replay_last_commit(replays[i / LANES], (int)(i % LANES)) + offset);
     basis->caution = find_caution(graph, recorded, scenarios, count, basis->unchanged_cycles);
+    /* An ideal L1D takes its share of the traffic away. */
+    int64_t reads = replay_dram_reads(replays[0], 0);
+    double cycles_a_read = reads ? bandwidth_least_cycles(mfir, recorded) / (double)reads : 0;
     for (size_t i = 1; i <= count; i++)
-        if (bound_by_bus(&cycles[i - 1], basis->unchanged_cycles,
-                         replay_bus_cycles(replays[i / LANES], (int)(i % LANES))))
-            basis->caution = "a predicted gain needs most of the DRAM bus, and the banks may not keep up with it: "
-                             "confirm by simulation";
+        if (bound_by_dram(&cycles[i - 1], basis->unchanged_cycles,
+                          cycles_a_read *
+                              (double)min_i64(replay_dram_reads(replays[i / LANES], (int)(i % LANES)), reads)))
+            basis->caution = "a predicted gain needs most of DRAM's bandwidth, which replay only estimates: confirm by "
+                             "simulation";
     for (size_t i = 0; i < groups; i++)
         replay_destroy(replays[i]);
     free(replays);

@@ -1,5 +1,4 @@
 """Replay against arithmetic and against simulation."""
-import json
 import shlex
 import shutil
 
@@ -62,12 +61,11 @@ class WhatIf(LoopCase):
         self.assertLess(self.assert_confirmed(run, 0.1, "ideal.branch=true")[0], 0.15)
         self.assertIn("wrong-path loads prefetch", microflow("whatif", run, "--set", "core.rob=64").stderr)
 
-    def test_no_gain_exceeds_the_dram_bus(self):
+    def test_no_gain_exceeds_the_bandwidth_of_dram(self):
         program = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
         run = self.trace(program)[0]
-        done = microflow("whatif", run, "--set", "l1d.mshrs=96", "--format", "json")
-        self.assertAlmostEqual(json.loads(done.stdout)[0]["predicted_cycles"] / 2000, 3.332 * 3.5, delta=1)
-        self.assertIn("most of the DRAM bus", done.stderr)
+        self.assert_confirmed(run, 0.1, "l1d.mshrs=24", "l1d.mshrs=96")
+        self.assertIn("most of DRAM's bandwidth", microflow("whatif", run, "--set", "l1d.mshrs=96").stderr)
         self.assertEqual(microflow("whatif", run, "--set", "ideal.l1d=true").stderr, "")
 
     def test_a_smaller_window_does_not_speed_up_a_saturated_divider(self):
