@@ -1,6 +1,7 @@
 #include "reduce/whatif/graph.h"
 #include "common/alloc.h"
 #include "common/number.h"
+#include "reduce/whatif/misses.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@ enum { BATCH = 1024, WRONG_PATH_SHADOW = 512, REACH_MASK = GRAPH_REACH - 1, PLAC
 struct graph {
     struct mfir *mfir;
     struct mfir_scan retired, drains;
+    struct misses *misses;
     size_t row, drain_row; /* in the current chunks */
     int64_t index, stores; /* retired instructions and drains so far */
     int64_t wrong_path_until, own_cycles, spared_cycles, fetch_wait_cycles;
@@ -114,6 +116,7 @@ struct graph *graph_open(struct mfir *mfir)
 {
     struct graph *graph = xcalloc(1, sizeof *graph);
     graph->mfir = mfir;
+    graph->misses = misses_open(mfir);
     graph->opening = true;
     for (size_t i = 0; i < GRAPH_REACH; i++)
         graph->seqs[i] = INT64_MIN;
@@ -130,6 +133,7 @@ void graph_close(struct graph *graph)
 {
     mfir_scan_end(&graph->retired);
     mfir_scan_end(&graph->drains);
+    misses_close(graph->misses);
     free(graph->early);
     free(graph);
 }
@@ -160,22 +164,15 @@ static void link_miss(struct graph *graph, struct node_access *access, int64_t r
         access->owner = back;
 }
 
-static int64_t request_field(const struct graph *graph, int64_t row, int column)
-{
-    return mfir_value(graph->mfir, MFIR_REQUESTS, row, column);
-}
-
 static void read_spared_miss(struct graph *graph, struct node *node, int64_t request)
 {
-    int64_t row = mfir_find(graph->mfir, MFIR_REQUESTS, REQUESTS_FLOW, request);
-    int64_t level = request_field(graph, row, REQUESTS_LEVEL);
-    if (row == MFIR_NULL || (node->load.takes_mshr && node->load.level >= level))
+    const struct miss *miss = misses_find(graph->misses, request, field(graph, INSN_WRITEBACK));
+    if (!miss || (node->load.takes_mshr && node->load.level >= miss->level))
         return;
-    int64_t back = search_floor(graph->seqs, graph->index, request_field(graph, row, REQUESTS_SEQ));
+    int64_t back = search_floor(graph->seqs, graph->index, miss->seq);
     if (back && !graph->mispredicts[(graph->index - back) & REACH_MASK])
         return;
-    int64_t service = request_field(graph, row, REQUESTS_END) - request_field(graph, row, REQUESTS_ACQUIRE);
-    node->spared = (struct node_access){.service = (int32_t)service, .level = (uint8_t)level, .takes_mshr = true};
+    node->spared = (struct node_access){.service = miss->service, .level = miss->level, .takes_mshr = true};
     node->sparing_pc = back ? graph->pcs[(graph->index - back) & REACH_MASK] : MFIR_NULL;
 }
 

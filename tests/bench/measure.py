@@ -2,6 +2,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from collections import namedtuple
 from pathlib import Path
 
@@ -15,11 +16,13 @@ MINCOST_ARGUMENTS = ["--", 20000]
 
 
 def cost_of(*command, **options):
-    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, **options)
+    errors = tempfile.TemporaryFile()
+    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=errors, **options)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
-        sys.exit(f"{command} ended with {child.returncode}")
+        errors.seek(0)
+        sys.exit(f"{command} ended with {child.returncode}: {errors.read()[-2000:].decode(errors='replace')}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
