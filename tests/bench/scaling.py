@@ -7,9 +7,16 @@ from pathlib import Path
 
 from measure import Targets
 from campaigns import command, environment, summaries
-from support import ROOT, call
+from support import ROOT, call, cpu_seconds
 
-TARGET = 1.8
+TARGET, REPEATS = 1.8, 3
+
+
+def launch(results, ranks):
+    """Seconds by the clock, and of CPU."""
+    start = time.monotonic()
+    cpu = cpu_seconds(call, *command(ROOT / "campaigns/quickstart.json", results, ranks=ranks), env=environment(ranks))[1]
+    return time.monotonic() - start, cpu
 
 
 def main():
@@ -17,19 +24,18 @@ def main():
     if len(cores) < 2:
         print("scaling: skipped, since it needs two cores")
         return
-    seconds = {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for ranks in (1, 2):
-            # A traced simulation has a second thread, so one rank would otherwise use more than one core.
-            os.sched_setaffinity(0, cores[:ranks])
-            start = time.monotonic()
-            call(*command(ROOT / "campaigns/quickstart.json", Path(scratch, str(ranks)), ranks=ranks), env=environment(ranks))
-            seconds[ranks] = time.monotonic() - start
-        assert summaries(Path(scratch, "1")) == summaries(Path(scratch, "2"))
+    times = {1: [], 2: []}
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as scratch:
+            for ranks in times:
+                # A traced simulation has a second thread, so one rank would otherwise use more than one core.
+                os.sched_setaffinity(0, cores[:ranks])
+                times[ranks].append(launch(Path(scratch, str(ranks)), ranks))
+            assert summaries(Path(scratch, "1")) == summaries(Path(scratch, "2"))
     targets = Targets()
-    targets.report("quickstart on 1 rank", seconds[1], "s")
-    targets.report("quickstart on 2 ranks", seconds[2], "s")
-    targets.report("speedup", seconds[1] / seconds[2], "x", least=TARGET)
+    for ranks, trials in times.items():
+        print(f"{ranks} ranks:", "; ".join(f"{clock:.1f} s, {cpu:.1f} s of CPU" for clock, cpu in trials))
+    targets.report(f"speedup, by the least of {REPEATS}", min(times[1])[0] / min(times[2])[0], "x", least=TARGET)
     targets.finish()
 
 
