@@ -109,9 +109,13 @@ bool compile_partition(const char *run_directory, uint64_t index, struct error *
 
 static bool gather_shards(const char *run_directory, uint64_t count, json_t *shards, struct error *err)
 {
+    /* Receipts that were read between the shards would pin the heap that those have freed. */
+    for (uint64_t index = 0; index < count; index++)
+        if (!compile_partition(run_directory, index, err))
+            return false;
     for (uint64_t index = 0; index < count; index++) {
         char *path = partition_file(run_directory, index, RECEIPT_SUFFIX);
-        json_t *entry = compile_partition(run_directory, index, err) ? json_read_file(path, err) : NULL;
+        json_t *entry = json_read_file(path, err);
         free(path);
         if (!entry)
             return false;
