@@ -5,6 +5,7 @@
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -55,9 +56,25 @@ static bool xz_recognise(const uint8_t head[DECOMPRESS_MAGIC_BYTES])
     return !memcmp(head, "\3757zXZ", 6);
 }
 
+/* A trace's dictionary is often 64 MiB, and faulting that in a small page at a time is a sixth of a short run. */
+static void *xz_allocate(void *context, size_t count, size_t bytes)
+{
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    (void)context;
+    void *block = NULL;
+    if (count * bytes < HUGE_PAGE_BYTES)
+        return malloc(count * bytes);
+    if (posix_memalign(&block, HUGE_PAGE_BYTES, count * bytes) != 0)
+        return NULL;
+    madvise(block, count * bytes, MADV_HUGEPAGE);
+    return block;
+}
+
 static void *xz_create(void)
 {
     lzma_stream *stream = xcalloc(1, sizeof *stream);
+    static const lzma_allocator allocator = {.alloc = xz_allocate};
+    stream->allocator = &allocator;
     if (lzma_stream_decoder(stream, UINT64_C(2) << WINDOW_LIMIT_LOG, 0) != LZMA_OK)
         alloc_fail();
     return stream;

@@ -2,6 +2,7 @@
 """Whether the costs for an instruction stay flat from 1M to 100M, on Go playouts, whose behaviour does not change."""
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 from measure import Targets, cost, mfir_bytes
 from support import BUILD
@@ -9,27 +10,29 @@ from support import BUILD
 STEPS = ["untraced", "traced", "compile", "diagnose"]
 
 
-def measure(count, repeats):
+def one_pass(count):
     """For each step, CPU seconds and peak MiB; and MFIR's bytes."""
     sim = ["sim", "--elf", BUILD / "workloads/playout", "--warmup", "1M", "--instructions", count]
-    passes = []
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as scratch:
-            run = Path(scratch) / "run"
-            commands = [[*sim, "--", 10000], [*sim, "--trace", "-o", run, "--", 10000], ["compile", run], ["diagnose", run]]
-            passes.append([cost(*command, repeats=1) for command in commands])
-            size = mfir_bytes(run)
-    return dict(zip(STEPS, map(min, zip(*passes)))), size
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Path(scratch) / "run"
+        commands = [[*sim, "--", 10000], [*sim, "--trace", "-o", run, "--", 10000], ["compile", run], ["diagnose", run]]
+        return [cost(*command, repeats=1) for command in commands], mfir_bytes(run)
 
 
 def main():
-    targets, (fixed, _) = Targets(), measure(1, 7)  # start-up and warm-up, which no instruction of the window causes
-    figures = {}
-    for count, repeats in ((10**6, 7), (10**7, 2), (10**8, 1)):
-        costs, size = measure(count, repeats)
-        each = {step: 1e9 * (costs[step].seconds - fixed[step].seconds) / count for step in STEPS}
-        figures[count] = {"time": sum(each.values()), "bytes": size / count, "mib": max(cost.mib for cost in costs.values())}
-        print(f"{count:>11,}:", ", ".join(f"{step} {each[step]:.0f} ns, {costs[step].mib:.0f} MiB" for step in STEPS),
+    # A long run averages over the host's changes of speed, so the short ones are averaged too, from both sides of it.
+    # One instruction measures start-up and warm-up, which no instruction of the window causes.
+    short = [1, 10**6] * 6
+    passes = {}
+    for count in [*short, 10**7, 10**8, 10**7, *short]:
+        passes.setdefault(count, []).append(one_pass(count))
+    seconds = {count: [mean(costs[step].seconds for costs, _ in runs) for step in range(len(STEPS))] for count, runs in passes.items()}
+    targets, figures = Targets(), {}
+    for count in (10**6, 10**7, 10**8):
+        each = [1e9 * (whole - fixed) / count for whole, fixed in zip(seconds[count], seconds[1])]
+        costs, size = passes[count][0]
+        figures[count] = {"time": sum(each), "bytes": size / count, "mib": max(cost.mib for cost in costs)}
+        print(f"{count:>11,}:", ", ".join(f"{step} {ns:.0f} ns, {cost.mib:.0f} MiB" for step, ns, cost in zip(STEPS, each, costs)),
               f"; {size / count:.2f} bytes", flush=True)
     first, last = figures[10**6], figures[10**8]
     targets.report("time for an instruction, 100M over 1M", last["time"] / first["time"], "x", most=1.1)
