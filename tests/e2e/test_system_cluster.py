@@ -32,7 +32,10 @@ class Cluster(CampaignCase):
 
     def test_a_campaign_spans_two_hosts(self):
         require("nsenter")
-        write_script(self.directory / "other", OTHER_SIMULATOR.replace("shift\n", "shift; hostname\n"))
+        # Each run waits until both hosts have begun one, or a quick host could do them all.
+        seen = f"'{self.directory}'/seen"
+        meet = f"hostname; touch {seen}-$(hostname); until [ -e {seen}-first ] && [ -e {seen}-second ]; do sleep 0.05; done"
+        write_script(self.directory / "other", OTHER_SIMULATOR.replace("shift\n", f"shift; {meet}\n"))
         words = ["./other", "{trace}", "--workload", "{workload}", "--iterations", "{iterations}"]
         campaign = write_campaign(self.directory, KERNELS, [{"name": "other", "command": words}, {"name": "ours"}],
                                   defaults=TRACED)
