@@ -117,6 +117,23 @@ const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);
 /* -1 for a name that is not a word. */
 int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
 
+/* These take a stored column's value too: a null is no word, and gives false. */
+static inline bool unit_loads(int64_t unit)
+{
+    return unit == UNIT_LOAD || unit == UNIT_LOAD_STORE || unit == UNIT_ATOMIC;
+}
+
+/* An atomic writes as it executes, and so is not among these. */
+static inline bool unit_stores(int64_t unit)
+{
+    return unit == UNIT_STORE || unit == UNIT_LOAD_STORE;
+}
+
+static inline bool unit_accesses_memory(int64_t unit)
+{
+    return unit_loads(unit) || unit_stores(unit);
+}
+
 static inline bool control_is_call(int64_t control)
 {
     return control == CONTROL_CALL || control == CONTROL_INDIRECT_CALL;

@@ -19,7 +19,7 @@ static void count_instruction(struct epoch *epoch, const struct mfir_scan *scan,
     epoch->fetched++;
     epoch->dispatched += scan->column[INSN_DISPATCH][i] != MFIR_NULL;
     epoch->issued += issued;
-    epoch->loads += issued && unit_reads_memory(scan->column[INSN_UNIT][i]);
+    epoch->loads += issued && unit_loads(scan->column[INSN_UNIT][i]);
     epoch->calls += control_is_call(control);
     epoch->returns += control == CONTROL_RETURN;
 }

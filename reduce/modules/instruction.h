@@ -40,11 +40,6 @@ static inline int64_t instruction_get(struct mfir *mfir, struct instruction inst
     return instruction.row == MFIR_NULL ? MFIR_NULL : mfir_value(mfir, instruction.relation, instruction.row, column);
 }
 
-static inline bool unit_reads_memory(int64_t unit)
-{
-    return unit == UNIT_LOAD || unit == UNIT_LOAD_STORE || unit == UNIT_ATOMIC;
-}
-
 /* Whether a branch caused a squash; an instruction squashed so was on the wrong path. */
 static inline bool squash_is_wrong_path(int64_t cause)
 {
@@ -103,7 +98,7 @@ static inline void phases_measure(const struct mfir_info *info, struct stage_cyc
 {
     int64_t latency = cycles_between(at.issue, at.writeback, 0);
     phases[PHASE_IQ_WAIT] = cycles_between(at.dispatch, at.issue, info->min_issue_cycles);
-    phases[PHASE_MEMORY] = unit_reads_memory(at.unit) ? latency : 0;
+    phases[PHASE_MEMORY] = unit_loads(at.unit) ? latency : 0;
     phases[PHASE_EXECUTE] = latency - phases[PHASE_MEMORY];
     phases[PHASE_ROB_DRAIN] = cycles_between(at.writeback, at.commit, info->min_commit_cycles);
 }

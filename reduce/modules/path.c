@@ -67,7 +67,7 @@ static void charge(struct walk *walk, int64_t back_to, enum cause cause)
         return;
     }
     int64_t unit = instruction_get(walk->mfir, walk->blocked, INSN_UNIT);
-    bool load = unit_reads_memory(unit) && unit != UNIT_ATOMIC;
+    bool load = unit_loads(unit) && unit != UNIT_ATOMIC;
     charge_to(walk, back_to, load ? CAUSE_STORE_FORWARD : CAUSE_SERIALIZE, walk->blocked);
 }
 
@@ -208,7 +208,7 @@ static void leave_writeback(struct walk *walk)
     int64_t issue = stage_cycle(mfir, walk->at, STAGE_ISSUE), unit = instruction_get(mfir, walk->at, INSN_UNIT);
     if (issue == MFIR_NULL)
         charge(walk, walk->limits.from, CAUSE_UNKNOWN);
-    else if (unit_reads_memory(unit))
+    else if (unit_loads(unit))
         charge_access(walk, issue, instruction_get(mfir, walk->at, INSN_LEVEL),
                       instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
                       instruction_get(mfir, walk->at, INSN_QUEUE_WAIT));

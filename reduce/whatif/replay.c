@@ -365,7 +365,7 @@ LANE_INLINE void replay_node(struct replay *replay, struct node *node)
     time_fetch(replay, node, times.fetch);
     bound_dispatch(replay, node, &times);
     bound_issue(replay, node, times.issue);
-    bool is_memory = unit_loads(node->unit) || unit_stores(node->unit);
+    bool is_memory = unit_accesses_memory(node->unit);
     if (is_memory)
         cycles_set_long_ago(timeline_back(&timelines[FILLS], 0));
     if (node->history)

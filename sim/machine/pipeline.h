@@ -34,17 +34,6 @@ static inline uint32_t pipeline_frontend_entries(const struct machine *machine)
     return machine->fetch.queue + 2 * machine->core.width;
 }
 
-/* These take a load-queue entry. */
-static inline bool unit_loads(unsigned unit)
-{
-    return (1U << UNIT_LOAD | 1U << UNIT_ATOMIC | 1U << UNIT_LOAD_STORE) >> unit & 1;
-}
-
-static inline bool unit_stores(unsigned unit)
-{
-    return (1U << UNIT_STORE | 1U << UNIT_LOAD_STORE) >> unit & 1;
-}
-
 /* These issue as the oldest instruction, and fetch waits for their commit. An atomic also waits for all stores. */
 static inline bool unit_serializes(unsigned unit)
 {

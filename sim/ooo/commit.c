@@ -63,7 +63,7 @@ static void retire(struct core *core, struct uop *uop, bool measured, bool first
         release_registers(core, uop);
     if (uop->insn.control && core->branches)
         branch_retire(core->branches, uop->taken, uop->next_pc);
-    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit))
         lsq_commit(core, uop);
     core->head++;
     core->retired++;

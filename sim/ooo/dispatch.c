@@ -63,7 +63,7 @@ static void dispatch_uop(struct core *core, struct uop *uop)
         uop->producers[input] = core->map[uop->sources[input]];
         dispatch_depend(core, uop, input, uop->producers[input]);
     }
-    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit))
         lsq_dispatch(core, uop);
     if (uop->destination)
         rename_destinations(core, uop);
@@ -134,6 +134,6 @@ void dispatch_undo(struct core *core, struct uop *uop)
     for (unsigned input = SOURCES; uop->linked && input-- > 0;)
         if (uop->linked >> input & 1)
             leave_list(core, uop, input, uop->producers[input]);
-    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit))
         lsq_undo(core, uop);
 }

@@ -68,7 +68,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     fill_backend(core, uop, &record);
     record.producer4 = core->records ? producer_seq(core, uop, 3) : MT_NULL;
     record.store_awaited = record.line_user = record.early_request = MT_NULL;
-    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit))
         log_memory(core, uop, &record);
     record.destination = uop->destination;
     record.mispredict = uop->mispredict;
@@ -86,7 +86,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
 
 void record_untraced(struct core *core, const struct uop *uop)
 {
-    if (unit_loads(uop->insn.unit) || unit_stores(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit))
         hierarchy_trace_retire(core->memory, uop_memory_op(core, uop)->address, uop->seq);
 }
 
