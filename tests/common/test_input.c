@@ -40,7 +40,8 @@ static const char *sample(void)
     return path;
 }
 
-/* Checks that `path` starts with the bytes of `expected`, and returns how many more it has. */
+/* Checks that `path` starts with the bytes of `expected`, and returns how many more it has. `err` then says what is
+ * wrong with its end, or is empty. */
 static size_t surplus(const char *path, const char *expected, struct error *err)
 {
     size_t bytes;
@@ -48,6 +49,7 @@ static size_t surplus(const char *path, const char *expected, struct error *err)
     REQUIRE_OK(input, err);
     char *wanted = file_read(expected, 1 << 24, &bytes, err), *found = xmalloc(4 * SAMPLE_BYTES);
     REQUIRE_OK(wanted, err);
+    CU_ASSERT(bytes > 0);
     CHECK_EQUAL(input_read(input, found, bytes), bytes);
     CU_ASSERT(!memcmp(found, wanted, bytes) && input_status(input, err));
     size_t more = input_read(input, found, SAMPLE_BYTES);

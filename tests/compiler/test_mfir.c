@@ -1,4 +1,4 @@
-/* Whatever is written is read back, by every means of access. */
+/* Whatever is written is read back, by every means of access, and rows that cannot be right are found. */
 #include "common/alloc.h"
 #include "common/number.h"
 #include "compiler/mfir/invariants.h"
@@ -64,22 +64,21 @@ static void check_scan(struct mfir *mfir, const int64_t *rows, bool reverse)
 static void check_look_ups(struct mfir *mfir, const int64_t *rows, uint64_t *seed)
 {
     int column = (int)(random_next(seed) % REQUESTS_COLUMNS);
-    int64_t row = (int64_t)(random_next(seed) % ROWS), value = rows[row * REQUESTS_COLUMNS + column], first = -1,
-            equal = 0;
+    int64_t row = (int64_t)(random_next(seed) % ROWS), value = rows[row * REQUESTS_COLUMNS + column];
     CHECK_EQUAL(mfir_value(mfir, MFIR_REQUESTS, row, column), value);
-    for (int64_t other = ROWS; value != MFIR_NULL && other-- > 0;) {
-        first = rows[other * REQUESTS_COLUMNS + column] == value ? other : first;
-        equal += first == other;
-    }
+    int64_t first = -1, equal = 0, found = 0;
+    for (int64_t other = 0; value != MFIR_NULL && other < ROWS; other++)
+        if (rows[other * REQUESTS_COLUMNS + column] == value && equal++ == 0)
+            first = other;
     CHECK_EQUAL(mfir_find(mfir, MFIR_REQUESTS, column, value), first);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, mfir, MFIR_REQUESTS, MFIR_COLUMN(column));
     mfir_scan_filter(&scan, (struct mfir_filter){column, value, value});
     while (value != MFIR_NULL && mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
-            equal -= scan.column[column][i] == value;
+            found += scan.column[column][i] == value;
     mfir_scan_end(&scan);
-    CHECK_EQUAL(equal, 0);
+    CHECK_EQUAL(found, equal);
 }
 
 TEST(random_columns_come_back_for_any_size_of_shard)

@@ -1,5 +1,5 @@
-/* The queue, with several producers and a slow disk. It needs only the tracer, so that ThreadSanitizer can run it too.
- */
+/* The queue, with several producers and a slow disk. It needs only the tracer, so that ThreadSanitizer can run it. */
+#include "common/alloc.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/number.h"
@@ -64,30 +64,39 @@ static void produce_all(struct mt_tracer *tracer)
     CHECK_EQUAL(heap_bytes() < before + SLACK_BYTES, true);
 }
 
-/* How many different rows the partitions hold; a repeated one fails the test. */
-static uint64_t stored_rows(const char *directory, uint64_t partitions)
+/* Marks the cycle of each row of a partition as seen, and returns how many there are. None may be seen twice. */
+static uint64_t mark_rows(const char *directory, uint64_t index, bool seen[ALL])
 {
     static int64_t values[TRACE_BATCH_WORDS];
-    bool *seen = calloc(ALL, sizeof *seen);
-    uint64_t distinct = 0, rows = 0, nulls;
-    for (uint64_t index = 0; seen && index < partitions; index++) {
-        struct error err;
-        struct trace_partition partition;
-        bool opened = trace_partition_open(&partition, directory, index, &err);
-        for (size_t i = 0;
-             opened && i < partition.block_count && trace_partition_read(&partition, i, values, &nulls, &err); i++) {
-            size_t count = partition.blocks[i].rows;
-            for (const int64_t *cycle = values + ROW_CYCLE * count; count--; cycle++, rows++) {
-                distinct += *cycle >= 0 && *cycle < ALL && !seen[*cycle];
-                seen[(uint64_t)*cycle % ALL] = true;
-            }
+    struct error err;
+    struct trace_partition partition;
+    uint64_t rows = 0, wrong = 0, nulls;
+    REQUIRE_OK(trace_partition_open(&partition, directory, index, &err), &err);
+    for (size_t block = 0; block < partition.block_count; block++) {
+        REQUIRE_OK(trace_partition_read(&partition, block, values, &nulls, &err), &err);
+        size_t count = partition.blocks[block].rows;
+        for (size_t row = 0; row < count; row++) {
+            int64_t cycle = values[ROW_CYCLE * count + row];
+            if (cycle < 0 || cycle >= ALL || seen[cycle])
+                wrong++;
+            else
+                seen[cycle] = true;
         }
-        if (opened)
-            trace_partition_close(&partition);
+        rows += count;
     }
+    trace_partition_close(&partition);
+    CHECK_EQUAL(wrong, 0);
+    return rows;
+}
+
+static uint64_t stored_rows(const char *directory, uint64_t partitions)
+{
+    bool *seen = xcalloc(ALL, sizeof *seen);
+    uint64_t rows = 0;
+    for (uint64_t index = 0; index < partitions; index++)
+        rows += mark_rows(directory, index, seen);
     free(seen);
-    CHECK_EQUAL(rows, distinct);
-    return distinct;
+    return rows;
 }
 
 static struct mt_tracer *open_slow(const char *directory, enum mt_queue queue, void (*sealed)(void *, uint64_t),

@@ -1,6 +1,7 @@
 /* The rules, through the public API; the results are read back with SQL. */
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "compiler/compile.h"
 #include "reduce/sql/query.h"
 #include "tests/support/check.h"
@@ -55,11 +56,9 @@ static void check_rows(struct rig rig, const char *sql, const char *rows)
     struct query *query = query_open(&run, 1, sql, &err);
     struct table *table = query ? query_next(query, SIZE_MAX, &last, &err) : NULL;
     REQUIRE_OK(table, &err);
-    char *text;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    table_write_part(table, TABLE_CSV, false, true, out);
-    fclose(out);
+    struct text_stream stream;
+    table_write_part(table, TABLE_CSV, false, true, text_open(&stream));
+    char *text = text_close(&stream);
     for (char *end = text; (end = strchr(end, '\n'));)
         *end = ' ';
     CHECK_TEXT(text, rows);
