@@ -2,8 +2,7 @@
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      campaigns/machines/*.json sim/domains/*.json reduce/report/assets/* runner/cli/*.bash)
 file(GLOB_RECURSE simulator CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} sim/* campaigns/machines/*.json)
-file(GLOB_RECURSE analyses CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} reduce/modules/* reduce/whatif/*
-     reduce/report/detail.c reduce/report/encode.c)
+file(GLOB_RECURSE analyses CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} reduce/*.c reduce/*.h)
 set(generated ${PROJECT_BINARY_DIR}/embedded_files.S)
 add_custom_command(OUTPUT ${generated}
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" "-DSIMULATOR=${simulator}" "-DANALYSES=${analyses}"
