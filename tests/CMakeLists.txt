@@ -3,13 +3,18 @@ pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 # The system's interpreter comes first, since it is the one that sees the distribution's h5py.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE microflow_all PkgConfig::CUNIT)
+  target_link_options(${name} PRIVATE -fno-lto)
+  target_compile_definitions(${name} PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^(guests|fuzz|bench)/")
-add_executable(unit-tests ${sources})
-target_link_libraries(unit-tests PRIVATE microflow_all PkgConfig::CUNIT)
-target_link_options(unit-tests PRIVATE -fno-lto)
-target_compile_definitions(unit-tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
-set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(FILTER sources EXCLUDE REGEX "^(guests/|fuzz/|support/failing_checks)")
+add_test_program(unit-tests ${sources})
+add_test_program(failing-checks support/check.c support/failing_checks.c)
 
 list(FILTER sources INCLUDE REGEX "(^|/)test_[^/]*$")
 foreach(source ${sources})
@@ -21,16 +26,16 @@ endforeach()
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/e2e e2e/test_*.py)
 foreach(file ${modules})
   get_filename_component(module ${file} NAME_WE)
-  # These test how the program is deployed, and gain nothing from a sanitizer.
-  set(label e2e)
-  if(module MATCHES "^test_system_")
-    set(label whole-system)
-  endif()
   add_test(NAME e2e/${module} COMMAND ${PYTHON} -B -m unittest -v ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(e2e/${module} PROPERTIES LABELS ${label} TIMEOUT 900
-    ENVIRONMENT "MICROFLOW_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(e2e/${module} PROPERTIES LABELS e2e TIMEOUT 900
+                       ENVIRONMENT "MICROFLOW_BUILD=${PROJECT_BINARY_DIR}")
+  # These test how the program is deployed, and gain nothing from a sanitizer. They are long, so they start first.
   if(module MATCHES "^test_system_")
-    set_property(TEST e2e/${module} APPEND PROPERTY LABELS whole-system)
+    set_tests_properties(e2e/${module} PROPERTIES LABELS whole-system COST 1000)
   endif()
 endforeach()
+
+# The README's commands configure the build tree again, which must not happen while it is being installed.
+set_tests_properties(e2e/test_system_manual e2e/test_system_install e2e/test_system_tracer
+                     PROPERTIES RESOURCE_LOCK build-tree)
