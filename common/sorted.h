@@ -10,6 +10,8 @@
 #define SORT_BY_KEY(array, count) sorted_sort(array, count, sizeof *(array))
 /* How many elements have a key below `key`: the place of the first that has it, if any does. */
 #define SORTED_BELOW(array, count, key) sorted_below(array, count, sizeof *(array), key)
+/* The last element whose key is at most `key`, or null. */
+#define SORTED_FLOOR(array, count, key) ((__typeof__(*(array)) *)sorted_floor(array, count, sizeof *(array), key))
 /* The element with that key, or null. */
 #define SORTED_FIND(array, count, key) ((__typeof__(*(array)) *)sorted_find(array, count, sizeof *(array), key))
 
@@ -42,6 +44,12 @@ static inline size_t sorted_below(const void *array, size_t count, size_t elemen
             count = middle;
     }
     return low;
+}
+
+static inline void *sorted_floor(const void *array, size_t count, size_t element_bytes, int64_t key)
+{
+    size_t after = key < INT64_MAX ? sorted_below(array, count, element_bytes, key + 1) : count;
+    return after ? (char *)array + (after - 1) * element_bytes : NULL;
 }
 
 static inline void *sorted_find(const void *array, size_t count, size_t element_bytes, int64_t key)

@@ -7,9 +7,9 @@
 #include "common/number.h"
 #include "common/run_files.h"
 #include "compiler/mapping.h"
+#include "compiler/mfir/complete.h"
 #include "compiler/mfir/invariants.h"
 #include "compiler/mfir/layout.h"
-#include "compiler/mfir/manifest.h"
 #include "compiler/software/build.h"
 #include "compiler/translate.h"
 #include <dirent.h>
@@ -155,10 +155,10 @@ static bool write_manifest(const char *run_directory, const json_t *seal, const 
     json_t *shards = json_array(), *description = describe(seal, domains);
     struct mapping mapping;
     bool ok = mapping_init(&mapping, domains, err) || error_wrap(err, "%s/" TRACE_DIRECTORY, run_directory);
-    struct manifest_parts parts = {shards, description, mapping.own, mapping.own_count, {annotate, program}};
+    struct mfir_parts parts = {shards, description, mapping.own, mapping.own_count, {annotate, program}};
     ok = ok && file_make_directories(mfir, err) &&
          gather_shards(run_directory, (uint64_t)json_get_integer(seal, "partitions", 0), shards, err) &&
-         manifest_write(mfir, &parts, err);
+         mfir_complete(mfir, &parts, err);
     mapping_release(&mapping);
     json_decref(description);
     json_decref(shards);

@@ -6,7 +6,7 @@
 #define TRACER_QUEUE_H
 
 #include "tracer/microtracer.h"
-#include "tracer/partition.h"
+#include "tracer/output.h"
 #include <pthread.h>
 #include <stdatomic.h>
 

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* So that width x cycles fits in 63 bits. */
-#define LIMIT_CYCLE (INT64_C(1) << 50)
 enum { LIMIT_WIDTH = 4096, STRETCH_CYCLES = 1 << 22 };
 
 static struct value_range all_cycles(struct mfir *mfir)
@@ -29,7 +27,7 @@ static int64_t first_cycle(struct mfir *mfir)
 
 static int64_t end_cycle(struct mfir *mfir)
 {
-    return min_i64(all_cycles(mfir).high, LIMIT_CYCLE) + 1;
+    return min_i64(all_cycles(mfir).high, MFIR_LIMIT_CYCLE) + 1;
 }
 
 /* Counts the dispatches of one stretch of cycles, and returns the first that comes after it. */
@@ -53,7 +51,7 @@ static int64_t count_dispatches(struct mfir *mfir, int relation, int64_t from, u
 static int64_t largest_group(struct mfir *mfir)
 {
     int64_t largest = 1;
-    for (int64_t from = max_i64(first_cycle(mfir), 0); from < LIMIT_CYCLE;) {
+    for (int64_t from = max_i64(first_cycle(mfir), 0); from < MFIR_LIMIT_CYCLE;) {
         uint16_t *counts = xcalloc(STRETCH_CYCLES, sizeof *counts);
         from = min_i64(count_dispatches(mfir, MFIR_RETIRED, from, counts, &largest),
                        count_dispatches(mfir, MFIR_SQUASHED, from, counts, &largest));
@@ -90,11 +88,11 @@ static const struct {
     int64_t (*measure)(struct mfir *mfir);
     int64_t least, most;
 } numbers[] = {
-    {"start_cycle", first_cycle, 0, LIMIT_CYCLE},
-    {"end_cycle", end_cycle, 0, LIMIT_CYCLE},
+    {"start_cycle", first_cycle, 0, MFIR_LIMIT_CYCLE},
+    {"end_cycle", end_cycle, 0, MFIR_LIMIT_CYCLE},
     {"width", largest_group, 1, LIMIT_WIDTH},
-    {"min_issue_cycles", least_to_issue, 0, LIMIT_CYCLE},
-    {"min_commit_cycles", least_to_commit, 0, LIMIT_CYCLE},
+    {"min_issue_cycles", least_to_issue, 0, MFIR_LIMIT_CYCLE},
+    {"min_commit_cycles", least_to_commit, 0, MFIR_LIMIT_CYCLE},
 };
 
 static void set_default(json_t *description, const char *key, json_t *value)
@@ -107,7 +105,7 @@ static void set_default(json_t *description, const char *key, json_t *value)
 bool defaults_fill(struct mfir *mfir, json_t *description, struct error *err)
 {
     struct value_range cycles = all_cycles(mfir);
-    if (cycles.low < 0 || cycles.high >= LIMIT_CYCLE)
+    if (cycles.low < 0 || cycles.high >= MFIR_LIMIT_CYCLE)
         return error_set(err, "an instruction has cycle %" PRId64 "; cycles must be from 0 to 2^50",
                          cycles.low < 0 ? cycles.low : cycles.high);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

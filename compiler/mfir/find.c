@@ -7,7 +7,7 @@
 
 const struct stored_chunk *store_chunk_of(const struct stored_relation *relation, int64_t row)
 {
-    return &relation->chunks[SORTED_BELOW(relation->chunks, relation->chunk_count, row + 1) - 1];
+    return SORTED_FLOOR(relation->chunks, relation->chunk_count, row);
 }
 
 static struct decoded_slice *slice_at(struct mfir *mfir, struct stored_relation *relation,

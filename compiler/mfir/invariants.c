@@ -51,7 +51,9 @@ static bool check_values(const struct check *check)
         const struct mfir_column *about = &schema->columns[column];
         if (about->type == MFIR_ADDRESS || (about->type == MFIR_INTEGER && check->relation >= MFIR_FIXED_RELATIONS))
             continue;
-        uint64_t limit = about->words ? about->words->count : UINT64_C(1) << (about->type == MFIR_FLOW ? 62 : 50);
+        uint64_t limit = about->words               ? about->words->count
+                         : about->type == MFIR_FLOW ? UINT64_C(1) << 62
+                                                    : MFIR_LIMIT_CYCLE;
         for (size_t i = 0; i < check->scan.rows; i++)
             if ((uint64_t)check->scan.column[column][i] + 1 > limit)
                 return broken(check, i, column, "is out of range", -1);

@@ -12,6 +12,8 @@
 
 #define MFIR_NULL INT64_C(-1)
 enum { MFIR_KIND_SHIFT = 48 };
+/* Cycles and counts are below this, so that width x cycles fits in 63 bits. */
+#define MFIR_LIMIT_CYCLE (INT64_C(1) << 50)
 
 enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
 

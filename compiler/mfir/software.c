@@ -53,8 +53,8 @@ const struct software_function *software_function(const struct software *softwar
 const char *software_function_name(const struct software *software, int64_t pc)
 {
     const struct software_tables *tables = &software->tables;
-    size_t after = pc < INT64_MAX ? SORTED_BELOW(tables->functions, tables->function_count, pc + 1) : 0;
-    return after && pc < tables->functions[after - 1].end_pc ? tables->functions[after - 1].name : NULL;
+    const struct software_function *function = SORTED_FLOOR(tables->functions, tables->function_count, pc);
+    return function && pc < function->end_pc ? function->name : NULL;
 }
 
 const struct software_loop *software_loop(const struct software *software, int64_t pc)

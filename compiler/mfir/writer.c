@@ -61,12 +61,12 @@ bool mfir_writer_finish(struct mfir_writer *writer, const json_t *description, c
 {
     if (writer->shard)
         finish_shard(writer);
-    struct manifest_parts parts = {.shards = writer->shards, .description = description};
+    struct mfir_parts parts = {.shards = writer->shards, .description = description};
     if (annotation)
         parts.annotation = *annotation;
     if (writer->failed)
         *err = writer->err;
-    bool ok = !writer->failed && manifest_write(writer->directory, &parts, err);
+    bool ok = !writer->failed && mfir_complete(writer->directory, &parts, err);
     if (ok)
         destroy(writer);
     else

@@ -2,7 +2,7 @@
 #ifndef COMPILER_MFIR_WRITER_H
 #define COMPILER_MFIR_WRITER_H
 
-#include "compiler/mfir/manifest.h"
+#include "compiler/mfir/complete.h"
 
 struct mfir_writer;
 

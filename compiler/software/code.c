@@ -25,8 +25,8 @@ bool code_decode(const struct code *code, const struct code_range *range, int64_
 
 const struct code_range *code_function_at(const struct code *code, int64_t pc)
 {
-    size_t after = pc < INT64_MAX ? SORTED_BELOW(code->functions, code->function_count, pc + 1) : 0;
-    return after && pc < code->functions[after - 1].end_pc ? &code->functions[after - 1] : NULL;
+    const struct code_range *range = SORTED_FLOOR(code->functions, code->function_count, pc);
+    return range && pc < range->end_pc ? range : NULL;
 }
 
 char *code_function_name(const struct code_range *function)
