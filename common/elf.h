@@ -31,8 +31,8 @@ struct elf_image {
     unsigned flags; /* e_flags */
     uint64_t entry, load_bias;
     const char *interpreter; /* null in a static executable */
-    uint64_t headers_address, header_bytes,
-        header_count; /* the program headers, as loaded; address 0 if they are not */
+    /* The program headers, as loaded; the address is 0 if they are not. */
+    uint64_t headers_address, header_bytes, header_count;
     bool executable_stack;
     struct elf_segment *segments; /* the loadable ones */
     size_t segment_count;

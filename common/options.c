@@ -3,7 +3,6 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "common/suggest.h"
-#include "common/text.h"
 #include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -108,7 +107,7 @@ static bool add_text(const struct option_spec *spec, const char *text, const cha
     return true;
 }
 
-static char *scalar_text(const json_t *value, struct error *err)
+char *option_value_text(const json_t *value, struct error *err)
 {
     if (json_is_string(value))
         return xstrdup(json_string_value(value));
@@ -131,7 +130,7 @@ static bool add_scalar(const struct option_spec *spec, const json_t *scalar, con
     if (json_is_boolean(scalar))
         return error_set(err, "expected %s, not true or false", option_placeholder(spec));
     char *text = json_is_real(scalar) && json_real_value(scalar) >= 1e15 ? xformat("%.0f", json_real_value(scalar))
-                                                                         : scalar_text(scalar, err);
+                                                                         : option_value_text(scalar, err);
     bool ok = text && add_text(spec, text, directory, value, err);
     free(text);
     return ok;
@@ -153,7 +152,7 @@ static bool convert_into(const struct option_spec *spec, const json_t *given, co
         json_object_foreach((json_t *)given, key, member) {
             if (!*key || strchr(key, '='))
                 return error_set(err, "'%s' cannot be a key", key);
-            char *text = scalar_text(member, err);
+            char *text = option_value_text(member, err);
             if (!text)
                 return error_wrap(err, "%s", key);
             json_object_set_new(*value, key, json_string_nocheck(text));
@@ -249,59 +248,4 @@ void options_add_defaults(const struct option_spec *const *tables, json_t *value
             !spec->fallback || json_object_get(values, key.text) || set_text(spec, spec->fallback, values, &err);
         assert(valid);
     }
-}
-
-static void append_option(const struct option_spec *spec, const char *key, const json_t *value, json_t *words)
-{
-    struct error err;
-    json_array_append_new(words, json_sprintf("--%s", spec->name));
-    if (spec->type == OPTION_FLAG)
-        return;
-    char *text = scalar_text(value, &err);
-    assert(text);
-    char *word = xformat("%s%s%s", key ? key : "", key ? "=" : "", text);
-    json_array_append_new(words, json_string_nocheck(word));
-    free(word);
-    free(text);
-}
-
-void options_to_words(const struct option_spec *const *tables, const json_t *values, json_t *words)
-{
-    OPTIONS_EACH(spec, tables) {
-        struct option_key key = option_key(spec);
-        json_t *value = json_object_get(values, key.text), *item;
-        const char *name;
-        if (!value || json_is_false(value) || json_is_null(value) || !strcmp(key.text, "args"))
-            continue;
-        if (!json_is_array(value) && !json_is_object(value))
-            append_option(spec, NULL, value, words);
-        for (size_t i = 0; i < json_array_size(value); i++)
-            append_option(spec, NULL, json_array_get(value, i), words);
-        json_object_foreach(value, name, item)
-            append_option(spec, name, item, words);
-    }
-    json_t *args = json_object_get(values, "args");
-    if (json_array_size(args)) {
-        json_array_append_new(words, json_string("--"));
-        json_array_extend(words, args);
-    }
-}
-
-char *options_shell_line(const json_t *words)
-{
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
-    struct text_stream line;
-    FILE *out = text_open(&line);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *word = json_string_value(json_array_get(words, i));
-        const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-        fprintf(out, "%s%s", i ? " " : "", quote);
-        for (; *word; word++)
-            if (*word == '\'')
-                fputs("'\\''", out);
-            else
-                fputc(*word, out);
-        fputs(quote, out);
-    }
-    return text_close(&line);
 }

@@ -60,12 +60,9 @@ bool options_parse(const struct option_spec *const *tables, int count, char *con
 /* Checks a value from a file, and returns it as options_parse would give it. Relative paths are joined to `directory`
  * unless that is null. The error does not name the option. */
 json_t *option_convert(const struct option_spec *spec, const json_t *value, const char *directory, struct error *err);
+/* A string, number or boolean as a user would write it. The caller frees it. */
+char *option_value_text(const json_t *value, struct error *err);
 /* Adds the default of each option that has one and is absent. */
 void options_add_defaults(const struct option_spec *const *tables, json_t *values);
-
-/* Appends to the array `words` what options_parse turns into `values`; a key "args" goes after `--`. */
-void options_to_words(const struct option_spec *const *tables, const json_t *values, json_t *words);
-/* An array of words as a line for a POSIX shell. The caller frees it. */
-char *options_shell_line(const json_t *words);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runner/cli/resimulate.h"
 #include "common/alloc.h"
+#include "common/command_line.h"
 #include "common/file.h"
 #include "common/run_files.h"
 #include "sim/driver/driver.h"
@@ -33,8 +34,8 @@ char *resimulate_command(const char *run, const json_t *settings)
     struct error ignored;
     json_t *result = read_result(run, &ignored), *options = changed_options(result, settings);
     json_t *words = json_pack("[ss]", "microflow", "sim");
-    options_to_words(OPTION_TABLES(sim_options), options, words);
-    char *line = options_shell_line(words);
+    command_line_add_options(OPTION_TABLES(sim_options), options, words);
+    char *line = command_line_for_shell(words);
     json_decref(words);
     json_decref(options);
     json_decref(result);

@@ -1,5 +1,6 @@
 #include "runner/schedule/piece.h"
 #include "common/alloc.h"
+#include "common/command_line.h"
 #include "common/embedded.h"
 #include "common/file.h"
 #include "compiler/compile.h"
@@ -99,10 +100,10 @@ static json_t *replay_line(const struct piece *piece)
         json_t *options = campaign_sim_options(piece->options);
         json_object_del(options, "checkpoints");
         words = json_pack("[ssss]", "microflow", "sim", "-o", "replay");
-        options_to_words(OPTION_TABLES(sim_options), options, words);
+        command_line_add_options(OPTION_TABLES(sim_options), options, words);
         json_decref(options);
     }
-    char *line = words ? options_shell_line(words) : NULL;
+    char *line = words ? command_line_for_shell(words) : NULL;
     json_t *text = json_text(line);
     free(line);
     json_decref(words);
