@@ -74,13 +74,13 @@ static void judge_unopened_window(const struct run_plan *plan, struct simulation
                       : simulation->guest                              ? "the end of the program"
                                                                        : "the end of the trace";
     const char *marker = json_get_text(plan->options, "start_pc", "body_begin");
-    simulation->outcome.status = STATUS_PENDING;
     if (window->before < window->plan.warmup || window->plan.start_pc == WINDOW_UNSET)
-        outcome_set(&simulation->outcome, STATUS_FAILED,
-                    "nothing was measured: %s came after %" PRIu64 " instructions, within --warmup", end,
-                    window->before);
+        outcome_overrule(&simulation->outcome, STATUS_FAILED,
+                         "nothing was measured: %s came after %" PRIu64 " instructions, within --warmup", end,
+                         window->before);
     else
-        outcome_set(&simulation->outcome, STATUS_FAILED, "the start marker %s was not reached before %s", marker, end);
+        outcome_overrule(&simulation->outcome, STATUS_FAILED, "the start marker %s was not reached before %s", marker,
+                         end);
 }
 
 /* The core knows how the run ended; whether that is what was asked for is decided here. */
@@ -89,8 +89,7 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
     const struct window *window = &simulation->window;
     struct outcome *outcome = &simulation->outcome;
     if (simulation->processed_events > simulation->budget.events) /* if only in the last cycle */
-        outcome_set(outcome, STATUS_EVENT_LIMIT, "the limit of %" PRIu64 " events was reached",
-                    simulation->budget.events);
+        simulation_stop(simulation, STATUS_EVENT_LIMIT);
     bool prefix = outcome->status == STATUS_CYCLE_LIMIT && plan_has(plan, "allow_incomplete");
     if (!prefix && outcome->status != STATUS_PASSED)
         return;
@@ -104,7 +103,7 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
     else if (window->phase == WINDOW_OPEN && window->plan.instructions != WINDOW_UNSET)
         outcome_set(outcome, STATUS_PASSED,
                     "the program ended after %" PRIu64 " of the %" PRIu64 " instructions to measure",
-                    window->attempts - simulation->terminal_attempts, window->plan.instructions);
+                    simulation_retired(simulation), window->plan.instructions);
 }
 
 /* False if the run ended before the core could start. */

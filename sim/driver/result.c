@@ -84,7 +84,7 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
 {
     const struct window *window = &simulation->window;
     uint64_t cycles = window->phase == WINDOW_BEFORE ? 0 : window->end_cycle - window->start_cycle;
-    uint64_t retired = window->attempts - simulation->terminal_attempts;
+    uint64_t retired = simulation_retired(simulation);
     if (simulation->guest)
         json_object_set_new(result, "verified", json_boolean(simulation->verified));
     set_count(result, "cycles", cycles);

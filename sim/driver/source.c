@@ -6,6 +6,7 @@
 #include "sim/driver/setup.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/process.h"
+#include "sim/workload/champsim.h"
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -4,6 +4,7 @@
 
 #include "sim/driver/driver.h"
 #include "sim/measure/simulation.h"
+#include "sim/workload/guest.h"
 
 /* Makes the directory `work`, and fills it from the paths of --files. */
 bool source_stage_files(const json_t *files, const char *work, struct error *err);

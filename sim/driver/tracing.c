@@ -3,6 +3,7 @@
 #include "common/embedded.h"
 #include "common/file.h"
 #include "sim/driver/setup.h"
+#include "sim/machine/pipeline.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,8 +86,8 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
     const struct window *window = &simulation->window;
     bool champsim = setup->kind == WORKLOAD_CHAMPSIM;
     /* The least distances from dispatch to issue, and from writeback to commit. */
-    int issue = !setup->in_order || setup->config.core != CORE_SINGLE;
-    int commit = setup->in_order ? setup->config.core == CORE_ADVANCED : 2;
+    int issue = setup->in_order ? setup->config.core != CORE_SINGLE : DISPATCH_TO_ISSUE;
+    int commit = setup->in_order ? setup->config.core == CORE_ADVANCED : WRITEBACK_TO_COMMIT;
     return json_pack("{ss sI sI sI si si sb sb sO ss ss sI}", "source",
                      setup->in_order ? "inorder"
                      : champsim      ? "champsim"
@@ -95,7 +96,7 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
                      "width", (json_int_t)(setup->in_order ? 1 : setup->machine.core.width), "min_issue_cycles", issue,
                      "min_commit_cycles", commit, "wrong_path", !champsim, "inferred", false, "machine", plan->machine,
                      "status", status_words.names[simulation->outcome.status], "run_id", plan->run_id,
-                     "retired_instructions", (json_int_t)(window->attempts - simulation->terminal_attempts));
+                     "retired_instructions", (json_int_t)simulation_retired(simulation));
 }
 
 void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
@@ -112,13 +113,10 @@ void tracing_close(const struct run_plan *plan, const char *trace, struct simula
     struct mt_error failure;
     bool closed = mt_close(simulation->tracer, totals, &failure);
     simulation->tracer = NULL;
-    if (!closed) {
-        /* Whatever else ended the run, the next attempt may do better. */
-        simulation->outcome.status = STATUS_PENDING;
-        outcome_set(&simulation->outcome,
-                    strcasestr(failure.text, "out of memory") ? STATUS_MEMORY_LIMIT : STATUS_IO_ERROR, "tracing: %s",
-                    failure.text);
-    }
+    if (!closed) /* whatever else ended the run, the next attempt may do better */
+        outcome_overrule(&simulation->outcome,
+                         strcasestr(failure.text, "out of memory") ? STATUS_MEMORY_LIMIT : STATUS_IO_ERROR,
+                         "tracing: %s", failure.text);
     struct error ignored; /* what is left has no end, or no window, and is refused by whatever reads it */
     if (!closed || simulation->window.phase == WINDOW_BEFORE)
         file_remove_tree(trace, &ignored);

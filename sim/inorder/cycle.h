@@ -11,6 +11,7 @@ struct cycle {
     bool fetch_wait, data_wait;     /* a request is valid and not ready */
     uint32_t fetch_word, data_word; /* the responses to those that are ready */
     struct port_pins store;         /* of the attempt that retires; write_mask is 0 without one */
+    bool refused;                   /* the attempt is beyond the budget of instructions, so the run ends without it */
 };
 
 static inline unsigned store_bytes(const struct port_pins *store)

@@ -11,7 +11,7 @@
 
 static_assert((int)PORT_BYTES == (int)BARE_MEMORY_BYTES, "the cores and the oracle have the same memories");
 
-enum { WATCHDOG_CYCLES = 100000, TRACER_CHECK_CYCLES = 4096 };
+enum { WATCHDOG_CYCLES = 100000 };
 
 struct run {
     struct simulation *simulation;
@@ -34,12 +34,11 @@ struct run {
 
 static bool mismatch(struct run *run, const char *what, uint64_t own, uint64_t expected)
 {
-    struct outcome *outcome = &run->simulation->outcome;
-    outcome->status = STATUS_PENDING; /* a core that has gone astray outranks the oracle's verdict */
-    outcome_set(outcome, STATUS_MISMATCH,
-                "cycle %" PRIu64 ", after %" PRIu64 " instructions: %s is 0x%" PRIx64
-                ", and the oracle's is 0x%" PRIx64,
-                run->cycle.number, run->retired, what, own, expected);
+    /* A core that has gone astray outranks the oracle's verdict. */
+    outcome_overrule(&run->simulation->outcome, STATUS_MISMATCH,
+                     "cycle %" PRIu64 ", after %" PRIu64 " instructions: %s is 0x%" PRIx64
+                     ", and the oracle's is 0x%" PRIx64,
+                     run->cycle.number, run->retired, what, own, expected);
     return run->trusted = false;
 }
 
@@ -119,10 +118,11 @@ static bool attempt(struct run *run)
     bool measured = window_attempt(window, report->retire.pc, run->cycle.number);
     run->last_attempt_cycle = run->cycle.number;
     if (window->filled) {
-        outcome_set(&simulation->outcome, STATUS_REGION, "measured %" PRIu64 " instructions", window->attempts);
+        simulation_stop(simulation, STATUS_REGION);
     } else if (run->retired >= simulation->budget.instructions && !report->retire.trap) {
         window->attempts -= measured;
-        outcome_set(&simulation->outcome, STATUS_INSTRUCTION_LIMIT, "the limit of --max-instructions was reached");
+        run->cycle.refused = true;
+        simulation_stop(simulation, STATUS_INSTRUCTION_LIMIT);
     } else {
         simulation->terminal_attempts += measured && report->retire.trap;
         return verify_attempt(run);
@@ -134,15 +134,14 @@ static bool attempt(struct run *run)
 static bool may_go_on(struct run *run)
 {
     struct simulation *simulation = run->simulation;
-    const struct budget *budget = &simulation->budget;
-    struct outcome *outcome = &simulation->outcome;
-    if (run->cycles >= budget->cycles)
-        outcome_set(outcome, STATUS_CYCLE_LIMIT, "the limit of %" PRIu64 " cycles was reached", budget->cycles);
+    if (run->cycles >= simulation->budget.cycles)
+        simulation_stop(simulation, STATUS_CYCLE_LIMIT);
     else if (run->cycles - run->last_attempt_cycle > WATCHDOG_CYCLES)
-        outcome_set(outcome, STATUS_DEADLOCK, "nothing has retired for %d cycles; the oracle waits at pc 0x%" PRIx64,
-                    WATCHDOG_CYCLES, simulation->guest->oracle.pc);
+        outcome_set(&simulation->outcome, STATUS_DEADLOCK,
+                    "nothing has retired for %d cycles; the oracle waits at pc 0x%" PRIx64, WATCHDOG_CYCLES,
+                    simulation->guest->oracle.pc);
     else if (run->cycles % TRACER_CHECK_CYCLES == 0 && simulation->tracer && mt_failed(simulation->tracer))
-        outcome_set(outcome, STATUS_IO_ERROR, "the trace could not be written");
+        simulation_stop(simulation, STATUS_IO_ERROR);
     else
         return true;
     return false;
@@ -157,8 +156,7 @@ static void run_cycles(struct run *run, json_t *cycle_trace)
         if (cycle_trace)
             json_array_append_new(cycle_trace, cycle_to_json(&run->cycle));
         if (run->model->work.events > simulation->budget.events) {
-            outcome_set(&simulation->outcome, STATUS_EVENT_LIMIT, "the limit of %" PRIu64 " events was reached",
-                        simulation->budget.events);
+            simulation_stop(simulation, STATUS_EVENT_LIMIT);
             running = false;
         }
     }

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "sim/inorder/flight.h"
 #include "sim/inorder/observations.h"
+#include "sim/workload/guest.h"
 #include <stdlib.h>
 
 enum { VICTIMS = 2, FLIGHTS = 8 }; /* more flights than the stages and a flush's victims together */
@@ -112,9 +113,9 @@ static void drop_victims(struct observer *observer)
     observer->dropper = NULL;
 }
 
-static void retire(struct observer *observer, const struct flight *flight, const struct cycle_report *report)
+static void retire(struct observer *observer, const struct flight *flight, const struct cycle *cycle)
 {
-    if (report->retire.trap) {
+    if (cycle->report.retire.trap || cycle->refused) {
         squash(observer, flight, NULL);
         return;
     }
@@ -252,7 +253,7 @@ static void advance(struct observer *observer, const struct cycle *cycle)
     const struct cycle_report *report = &cycle->report;
     struct flight **stages = observer->stages, *ex = stages[STAGE_EX], *mem = stages[STAGE_MEM];
     if (stages[STAGE_WB])
-        retire(observer, stages[STAGE_WB], report);
+        retire(observer, stages[STAGE_WB], cycle);
     if (mem && mem->waited)
         mem->writeback = observer->now;
     if (ex)
@@ -294,7 +295,7 @@ void observer_cycle(struct observer *observer, const struct cycle *cycle)
         struct flight *flight = launch(observer, cycle->report.retire.pc);
         flight->dispatch = observer->now;
         issue(observer, flight, 0);
-        retire(observer, flight, &cycle->report);
+        retire(observer, flight, cycle);
         return;
     }
     if (observer->dropper)

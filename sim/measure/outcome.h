@@ -13,5 +13,8 @@ struct outcome {
 /* The first bad status stands; a bad status replaces a good one. */
 void outcome_set(struct outcome *outcome, enum status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Replaces any status, for a verdict that outranks those so far. */
+void outcome_overrule(struct outcome *outcome, enum status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 #endif

@@ -2,11 +2,16 @@
 #ifndef SIM_MEASURE_SIMULATION_H
 #define SIM_MEASURE_SIMULATION_H
 
+#include "sim/measure/outcome.h"
 #include "sim/measure/window.h"
-#include "sim/workload/champsim.h"
-#include "sim/workload/guest.h"
 #include "tracer/microtracer.h"
 #include <jansson.h>
+
+/* How often a core asks whether the tracer has failed. */
+enum { TRACER_CHECK_CYCLES = 4096 };
+
+struct guest;
+struct champsim_reader;
 
 /* UINT64_MAX is no limit. A run may use exactly its limit. */
 struct budget {
@@ -36,5 +41,14 @@ struct simulation {
     double verification_seconds; /* host time of the final comparison */
     json_t *observations;        /* an object that the driver made; counts for the window */
 };
+
+/* Sets the outcome for an ending that all cores share: STATUS_REGION for a filled window, the limit of a budget, or
+ * STATUS_IO_ERROR for a tracer that has failed. */
+void simulation_stop(struct simulation *simulation, enum status status);
+
+static inline uint64_t simulation_retired(const struct simulation *simulation)
+{
+    return simulation->window.attempts - simulation->terminal_attempts;
+}
 
 #endif

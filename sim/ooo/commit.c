@@ -83,8 +83,9 @@ static bool attempt(struct core *core, struct uop *uop, bool first_in_cycle)
         core->tail_seq = core->next_seq;
         hierarchy_count_report(core->memory, simulation->observations);
     }
-    if (core->retired >= simulation->budget.instructions && !window->filled) {
-        outcome_set(&simulation->outcome, STATUS_INSTRUCTION_LIMIT, "the limit of --max-instructions was reached");
+    if (core->retired >= simulation->budget.instructions && !window->filled && !verify_will_halt(core, uop)) {
+        window->attempts -= measured;
+        simulation_stop(simulation, STATUS_INSTRUCTION_LIMIT);
         core->finished = true;
         return false;
     }

@@ -15,6 +15,8 @@
 #include "sim/memory/hierarchy.h"
 #include "sim/ooo/ooo.h"
 #include "sim/ooo/store_log.h"
+#include "sim/workload/champsim.h"
+#include "sim/workload/guest.h"
 
 #define NEVER UINT64_MAX
 #define NO_LINK UINT32_MAX

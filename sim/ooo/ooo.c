@@ -31,7 +31,7 @@ static void end_trace(struct core *core)
     const char *damage = champsim_damage(simulation->champsim);
     core->finished = true;
     if (window->attempts == window->plan.instructions)
-        outcome_set(&simulation->outcome, STATUS_REGION, "measured %" PRIu64 " instructions", window->attempts);
+        simulation_stop(simulation, STATUS_REGION);
     else if (damage && window->phase != WINDOW_AFTER)
         outcome_set(&simulation->outcome, STATUS_FAILED, "%s", damage);
     else if (window->plan.instructions != WINDOW_UNSET && window->phase != WINDOW_AFTER)
@@ -75,15 +75,13 @@ static void stop_if_spent(struct core *core, uint64_t next)
     if (next - core->last_commit > WATCHDOG_CYCLES)
         watchdog_bark(core);
     else if (core->events + core->next_seq > budget->events)
-        outcome_set(&simulation->outcome, STATUS_EVENT_LIMIT, "the limit of %" PRIu64 " events was reached",
-                    budget->events);
+        simulation_stop(simulation, STATUS_EVENT_LIMIT);
     else if (next >= budget->cycles)
-        outcome_set(&simulation->outcome, STATUS_CYCLE_LIMIT, "the limit of %" PRIu64 " cycles was reached",
-                    budget->cycles);
-    else if (core->cycle % 4096 != 0 || !core->tracing || !mt_failed(simulation->tracer))
-        return;
+        simulation_stop(simulation, STATUS_CYCLE_LIMIT);
+    else if (core->cycle % TRACER_CHECK_CYCLES == 0 && core->tracing && mt_failed(simulation->tracer))
+        simulation_stop(simulation, STATUS_IO_ERROR);
     else
-        outcome_set(&simulation->outcome, STATUS_IO_ERROR, "the trace could not be written");
+        return;
     core->finished = true;
 }
 
@@ -152,8 +150,7 @@ static void report(const struct core *core)
     if (simulation->window.phase == WINDOW_OPEN)
         hierarchy_count_report(core->memory, simulation->observations);
     if (simulation->window.filled)
-        outcome_set(&simulation->outcome, STATUS_REGION, "measured %" PRIu64 " instructions",
-                    simulation->window.attempts);
+        simulation_stop(simulation, STATUS_REGION);
 }
 
 void ooo_run_faulty(struct simulation *simulation, const struct machine *machine, enum ooo_fault fault)

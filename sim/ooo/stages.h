@@ -70,6 +70,8 @@ void commit_open_window(struct core *core);
 
 /* verify.c: GUEST_HALTED also stands for a mismatch. */
 enum guest_state verify_attempt(struct core *core, const struct uop *uop);
+/* Whether the uop is the trap that ends a bare-metal program, and so no instruction that retires. */
+bool verify_will_halt(const struct core *core, const struct uop *uop);
 void verify_memory(struct core *core);
 
 /* stalls.c: accounts for the slots that dispatch left empty in this cycle and the `cycles` - 1 idle ones after it. */

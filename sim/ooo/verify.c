@@ -31,12 +31,11 @@ static enum guest_state mismatch(struct core *core, const struct uop *uop, const
 {
     char text[64];
     insn_disassemble(&uop->insn, uop->pc, text, sizeof text);
-    struct outcome *outcome = &core->simulation->outcome;
-    outcome->status = STATUS_PENDING; /* a core that has gone astray outranks the oracle's verdict */
-    outcome_set(outcome, STATUS_MISMATCH,
-                "instruction %" PRIu64 " (%s at pc %#" PRIx64 ", cycle %" PRIu64 "): %s is %#" PRIx64
-                ", and the oracle's is %#" PRIx64,
-                core->retired, text, uop->pc, core->cycle, what, own, expected);
+    /* A core that has gone astray outranks the oracle's verdict. */
+    outcome_overrule(&core->simulation->outcome, STATUS_MISMATCH,
+                     "instruction %" PRIu64 " (%s at pc %#" PRIx64 ", cycle %" PRIu64 "): %s is %#" PRIx64
+                     ", and the oracle's is %#" PRIx64,
+                     core->retired, text, uop->pc, core->cycle, what, own, expected);
     return GUEST_HALTED;
 }
 
@@ -94,6 +93,17 @@ enum guest_state verify_attempt(struct core *core, const struct uop *uop)
     return state == GUEST_HALTED ? state : compare(core, uop, &own, &expected, state);
 }
 
+bool verify_will_halt(const struct core *core, const struct uop *uop)
+{
+    if (core->records || core->committed.isa != ISA_RV32I)
+        return false;
+    if (uop->insn.unit != UNIT_STORE)
+        return uop->faulted || uop->insn.unit == UNIT_SYSTEM;
+    const struct memory_op *op = &uop_store(core, uop)->op;
+    uint64_t ignored; /* bare metal can store wherever it can load */
+    return !space_load(core->committed.space, op->address, op->bytes, &ignored);
+}
+
 void verify_memory(struct core *core)
 {
     struct simulation *simulation = core->simulation;
@@ -103,9 +113,7 @@ void verify_memory(struct core *core)
     double start = stopwatch_seconds();
     simulation->verified = space_equal(core->committed.space, simulation->guest->oracle.space, &address);
     simulation->verification_seconds = stopwatch_seconds() - start;
-    if (simulation->verified)
-        return;
-    simulation->outcome.status = STATUS_PENDING;
-    outcome_set(&simulation->outcome, STATUS_MISMATCH, "at the end, memory differs from the oracle's at %#" PRIx64,
-                address);
+    if (!simulation->verified)
+        outcome_overrule(&simulation->outcome, STATUS_MISMATCH,
+                         "at the end, memory differs from the oracle's at %#" PRIx64, address);
 }

@@ -264,6 +264,21 @@ class Budgets(BareCase):
                     result = self.on(*core, *LOOP, option, used - 1, status=1)
                     self.assertEqual((result["status"], result["completed"]), (status, False))
 
+    def test_the_instruction_beyond_the_limit_is_counted_nowhere(self):
+        for core in (*CORES, "ooo"):
+            with self.subTest(core):
+                result = self.on(core, *LOOP, "--max-instructions", 10, status=1)  # the 11th is the third branch
+                self.assertEqual((result["retired_instructions"], result["tma"]["retiring"]), (10, 10))
+                self.assertEqual(result["observations"]["branches"], 2)
+
+    def test_the_terminal_attempt_needs_no_room_in_the_instruction_limit(self):
+        retired = {9: 1, 10: 1, 11: 2, 12: 2, 13: 2, 14: 2, 15: 2, 16: 3, 20: 50}  # by program
+        for core in ("advanced", "ooo"):
+            for program, count in retired.items():
+                with self.subTest(core, program=program):
+                    result = self.on(core, "--program", program, "--max-instructions", count)
+                    self.assertEqual((result["status"], result["retired_instructions"]), ("passed", count))
+
     def test_allow_incomplete_excuses_the_cycle_limit_alone(self):
         result = self.on("single", *LOOP, "--max-cycles", 40, "--allow-incomplete", "--max-events", 9, status=1)
         self.assertEqual(result["status"], "event-limit")
