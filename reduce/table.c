@@ -165,6 +165,14 @@ void table_sort(struct table *table, const char *order)
     free(keys);
 }
 
+void table_number_rows(struct table *table, const char *column)
+{
+    int index = table_find_column(table, column);
+    assert(index >= 0 && table->columns[index].type == CELL_INTEGER);
+    for (size_t row = 0; row < table->row_count; row++)
+        table_row(table, row)[index] = cell_integer((int64_t)row + 1);
+}
+
 static bool same_key(const struct cell *a, const struct cell *b, size_t key_count)
 {
     for (size_t i = 0; i < key_count; i++)

@@ -90,6 +90,8 @@ struct cell table_lookup(const struct table *table, const char *key_column, cons
 /* `order` names columns, as in "-cycles,pc", where a minus puts the largest first. Ties are broken by every column
  * from left to right, so the result does not depend on the order in which rows were added. */
 void table_sort(struct table *table, const char *order);
+/* Sets an integer column to each row's place, from 1. */
+void table_number_rows(struct table *table, const char *column);
 /* Merges the rows that agree in their first `key_count` columns, and adds up their integers in the others. */
 void table_group(struct table *table, size_t key_count);
 /* A new table with the first `rows` rows (SIZE_MAX: all) and the notes. */

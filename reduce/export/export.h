@@ -2,7 +2,7 @@
 #ifndef REDUCE_EXPORT_EXPORT_H
 #define REDUCE_EXPORT_EXPORT_H
 
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 enum { EXPORT_LIMIT_INSTRUCTIONS = 250000 };
 

@@ -1,5 +1,5 @@
 /* Runs of mispredictions that follow each other closely. */
-#include "reduce/modules/epochs.h"
+#include "reduce/analysis/epochs.h"
 
 enum { BURST_GAP_CYCLES = 20, LONGEST = 6, ANY_BURST = LONGEST, ROWS };
 

@@ -1,5 +1,5 @@
 /* The symptom-conditioned traversal: from one stalled instruction to what held it up. */
-#include "reduce/modules/path.h"
+#include "reduce/analysis/path.h"
 #include <stdlib.h>
 
 enum { MAX_INSTRUCTIONS = 64, MAX_REQUESTS = 8 };
@@ -31,11 +31,10 @@ static void add_hop(struct chain *chain, struct instruction at, int64_t flow, co
 {
     size_t hop = chain->table->row_count;
     int64_t pc = instruction_get(chain->mfir, at, INSN_PC);
-    const struct software_site *site = software_site(chain->analysis->software, pc);
     TABLE_ROW(chain->table, cell_integer((int64_t)hop), cell_stored(instruction_get(chain->mfir, at, INSN_SEQ)),
               cell_pc(pc), cell_function(chain->analysis, pc), cell_text(cause), cell_text(resource),
               cell_stored(cycles.from), cell_stored(max_i64(cycles.from, cycles.to)), cell_integer(0),
-              cell_stored(flow), cell_stored(hop ? chain->flow : flow), cell_text(site ? site->disassembly : NULL));
+              cell_stored(flow), cell_stored(hop ? chain->flow : flow), cell_disassembly(chain->analysis, pc));
     chain->flow = flow;
 }
 
@@ -250,7 +249,7 @@ static const struct table_column columns[] = {
     {"binding", CELL_INTEGER, "1 for the hop that took longest by itself"},
     {"src", CELL_INTEGER, "this hop's flow: with dst, an edge of the graph"},
     {"dst", CELL_INTEGER, "the flow of the hop before"},
-    {"disassembly", CELL_TEXT, "the instruction"},
+    COLUMN_DISASSEMBLY,
 };
 
 MODULE(chain, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,

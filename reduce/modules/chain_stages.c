@@ -1,15 +1,14 @@
 /* The instructions of the chain: where each lies in the program, and when it passed each stage. */
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 static void add_instruction(struct analysis *analysis, int64_t hop, int64_t seq, struct table *table)
 {
     struct instruction at = instruction_find(analysis->mfir, seq);
     struct stage_cycles cycles = stage_cycles_of(analysis->mfir, at);
     int64_t pc = instruction_get(analysis->mfir, at, INSN_PC);
-    const struct software_site *site = software_site(analysis->software, pc);
     TABLE_ROW(table, cell_integer(hop), cell_integer(seq), cell_pc(pc), cell_function(analysis, pc),
-              cell_text(site ? site->file : NULL), site && site->file ? cell_stored(site->line) : cell_null(),
-              cell_stored(software_iteration(analysis->software, seq)), cell_text(site ? site->disassembly : NULL),
+              cell_file(analysis, pc), cell_line(analysis, pc),
+              cell_stored(software_iteration(analysis->software, seq)), cell_disassembly(analysis, pc),
               cell_stored(instruction_get(analysis->mfir, at, INSN_FETCH)), cell_stored(cycles.dispatch),
               cell_stored(cycles.issue), cell_stored(cycles.writeback), cell_stored(cycles.commit));
 }
@@ -32,10 +31,10 @@ static const struct table_column columns[] = {
     {"seq", CELL_INTEGER, "the dynamic instruction"},
     COLUMN_PC,
     COLUMN_FUNCTION,
-    {"file", CELL_TEXT, "source file"},
-    {"line", CELL_INTEGER, "line in it"},
+    COLUMN_FILE,
+    COLUMN_LINE,
     {"iteration", CELL_INTEGER, "of its innermost loop; null outside loops"},
-    {"disassembly", CELL_TEXT, "the instruction"},
+    COLUMN_DISASSEMBLY,
     {"fetch_cycle", CELL_INTEGER, "its bytes reach the core"},
     {"dispatch_cycle", CELL_INTEGER, "it takes a dispatch slot"},
     {"issue_cycle", CELL_INTEGER, "it starts to execute"},

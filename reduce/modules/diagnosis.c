@@ -1,367 +1,54 @@
-#include "reduce/modules/diagnosis.h"
-#include "common/text.h"
-#include "reduce/modules/verdict.h"
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
+/* A run's verdict as one row. */
+#include "reduce/analysis/verdict.h"
 
-enum {
-    LABEL_WIDTH = 10,
-    LINE_WIDTH = 110,
-    OTHER_CAUSES = 4,
-    SHOWN_HOPS = 3,
-    TYPICAL_PERCENT = 2,
-    SHOWN_SUGGESTIONS = 3,
-    TEXT_BYTES = 512
-};
+/* Null for a table that its module had to leave empty. */
+static struct cell cell_if_any(const struct table *table, size_t row, const char *column)
+{
+    return table->row_count ? table_get(table, row, column) : cell_null();
+}
 
-struct page {
-    struct analysis *analysis;
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    static const char *const kinds[] = {[VERDICT_EMPTY] = "empty",
+                                        [VERDICT_HEALTHY] = "healthy",
+                                        [VERDICT_SINGLE] = "bottleneck",
+                                        [VERDICT_TIE] = "tie"};
     struct verdict verdict;
-    FILE *out;
-    size_t cautions; /* the notes that every table of the run has */
-};
-
-/* A paragraph under its label, wrapped, with the control characters of users' names removed. */
-__attribute__((format(printf, 3, 4))) static void say(struct page *page, const char *label, const char *format, ...)
-{
-    char raw[4 * TEXT_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    char *text = cell_display(cell_text(raw));
-    for (const char *line = text; *line; label = "") {
-        size_t length = strcspn(line, " ");
-        while (line[length] && length + 1 + strcspn(line + length + 1, " ") <= LINE_WIDTH - LABEL_WIDTH)
-            length += 1 + strcspn(line + length + 1, " ");
-        fprintf(page->out, "%-*s%.*s\n", LABEL_WIDTH, label, (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-    free(text);
-}
-
-struct phrase {
-    char text[TEXT_BYTES];
-};
-
-__attribute__((format(printf, 2, 3))) static void append(struct phrase *phrase, const char *format, ...)
-{
-    size_t length = strlen(phrase->text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase->text + length, sizeof phrase->text - length, format, arguments);
-    va_end(arguments);
-}
-
-/* As in "0x10432 `ld a0,0(a0)` in chase (chase.c:7)". */
-static struct phrase describe(const struct page *page, int64_t pc)
-{
-    struct phrase phrase = {""};
-    const struct software_site *site = software_site(page->analysis->software, pc);
-    struct cell function = cell_function(page->analysis, pc);
-    if (pc == MFIR_NULL)
-        return (struct phrase){"an instruction whose address the trace does not give"};
-    append(&phrase, "0x%" PRIx64, (uint64_t)pc);
-    if (site && site->disassembly)
-        append(&phrase, " `%s`", site->disassembly);
-    if (function.type == CELL_TEXT)
-        append(&phrase, " in %s", function.text);
-    if (site && site->file)
-        append(&phrase, " (%s:%" PRId64 ")", basename(site->file), site->line);
-    return phrase;
-}
-
-static double percent(const struct page *page, int64_t cycles)
-{
-    return 100 * cell_number(cell_share(cycles, interval_length(page->analysis->window)));
-}
-
-static int64_t number(const struct table *table, size_t row, const char *column)
-{
-    return cell_value(table_get(table, row, column));
-}
-
-static void say_slots(struct page *page)
-{
-    const struct table *tma = page->verdict.tma;
-    struct phrase slots = {""};
-    for (size_t row = 0; row < tma->row_count; row++)
-        if (number(tma, row, "level") == 1)
-            append(&slots, "%s%s %.0f%%", *slots.text ? ", " : " Slots: ", table_get(tma, row, "node").text,
-                   100 * cell_number(table_get(tma, row, "share")));
-    say(page, "Window", "%" PRId64 " cycles of a %" PRId64 "-wide core.%s%s", interval_length(page->analysis->window),
-        page->analysis->info->width, slots.text, *slots.text ? "." : "");
-}
-
-static void say_where(struct page *page, const struct finding *finding)
-{
-    struct phrase where = describe(page, finding->pc);
-    struct cell function = cell_function(page->analysis, finding->pc);
-    const char *cause = vocabulary_name(&cause_words, finding->cause);
-    if (finding->cause == CAUSE_BEFORE_WINDOW)
-        say(page, "Where", "Before the trace begins: measure a longer window.");
-    else if (2 * finding->pc_cycles >= finding->cycles)
-        say(page, "Where", "%s: %s at this instruction is %.0f%% of the window.", where.text, cause,
-            percent(page, finding->pc_cycles));
-    else if (function.type == CELL_TEXT)
-        say(page, "Where",
-            "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of the window. The worst, with %.1f%%, "
-            "is %s.",
-            cause, finding->instructions, function.text, percent(page, finding->function_cycles),
-            percent(page, finding->pc_cycles), where.text);
-    else
-        say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of the window, is %s.",
-            cause, finding->instructions, percent(page, finding->pc_cycles), where.text);
-}
-
-static const char *mechanism(enum cause cause)
-{
-    switch (cause) {
-    case CAUSE_EXECUTE:
-        return "Each result feeds the next operation, so their latencies add up however wide the core is.";
-    case CAUSE_PORT:
-        return "The operands are ready, but all the units that can execute the instruction are busy.";
-    case CAUSE_L1D:
-        return "The accesses hit, but what follows needs each one's data first.";
-    case CAUSE_L2:
-    case CAUSE_LLC:
-    case CAUSE_DRAM:
-    case CAUSE_MEMORY:
-        return "The core runs out of independent work while it waits for the data.";
-    case CAUSE_DRAM_QUEUE:
-        return "Requests wait in the controller, because its banks and bus are busy with others or with a refresh.";
-    case CAUSE_MSHR:
-        return "More misses are ready than the L1D can track, so each waits for an earlier one to end.";
-    case CAUSE_STORE_FORWARD:
-        return "Values pass through memory: a load needs what a store in flight has just written. If the store has "
-               "only "
-               "part of it, the load waits until the store is in the cache.";
-    case CAUSE_MEMORY_ORDER:
-        return "Loads wait for older stores, or pass them and are squashed.";
-    case CAUSE_MISPREDICT:
-        return "After each wrong prediction the core redirects fetch and refills an empty front end.";
-    case CAUSE_ICACHE:
-        return "The code is not in the L1I when fetch needs it.";
-    case CAUSE_FETCH:
-        return "A fetch group ends at a taken branch or a line's end, so fetch delivers less than the core can use.";
-    case CAUSE_WINDOW:
-        return "Dispatch waits until an older instruction frees its entry.";
-    case CAUSE_SERIALIZE:
-        return "A system call, fence or atomic waits for all that is older, and all that is younger waits for it.";
-    case CAUSE_UNKNOWN:
-        return "The source records when stages happened, but not what they waited for.";
-    default:
-        return "No instruction stalls: the cycles are those that any instruction needs.";
-    }
-}
-
-/* Names the evictor only where it accounts for most of the instruction's eviction misses in the nearest cache. */
-static bool say_evictor(struct page *page, const struct finding *finding, struct error *err)
-{
-    if (finding->cause < CAUSE_L2 || finding->cause > CAUSE_DRAM)
-        return true;
-    const struct table *evictions = analysis_table(page->analysis, "evictions", err);
-    if (!evictions)
+    if (!verdict_reach(analysis, &verdict, err))
         return false;
-    struct cell cache = cell_text(vocabulary_name(&level_words, LEVEL_L1D + (finding->cause - CAUSE_L2)));
-    int64_t all = 0, most = 0, cycles = 0, evictor = MFIR_NULL;
-    for (size_t row = 0; row < evictions->row_count; row++) {
-        if (number(evictions, row, "victim_pc") != finding->pc ||
-            cell_compare(table_get(evictions, row, "cache"), cache))
-            continue;
-        all += number(evictions, row, "misses");
-        cycles += number(evictions, row, "cycles");
-        if (number(evictions, row, "misses") > most) {
-            most = number(evictions, row, "misses");
-            evictor = number(evictions, row, "evictor_pc");
-        }
-    }
-    struct phrase who = evictor == finding->pc ? (struct phrase){"its own fills"} : describe(page, evictor);
-    if (2 * most > all && 4 * cycles > finding->pc_cycles)
-        say(page, "", "%" PRId64 " of its misses were of lines that had been thrown out of the %s by %s.", most,
-            cache.text, who.text);
+    const struct finding *top = verdict.findings;
+    const struct table *chain = verdict.chain;
+    bool found = verdict.kind >= VERDICT_SINGLE;
+    size_t hop = verdict.binding_hop;
+    int64_t cycles =
+        cell_value(cell_if_any(chain, hop, "to_cycle")) - cell_value(cell_if_any(chain, hop, "from_cycle"));
+    TABLE_ROW(table, cell_if_any(verdict.tma, verdict.top_node, "node"),
+              cell_if_any(verdict.tma, verdict.top_node, "share"), cell_if_any(verdict.symptoms, 0, "pc"),
+              cell_if_any(verdict.symptoms, 0, "worst_cycles"), cell_if_any(verdict.symptoms, 0, "class"),
+              cell_if_any(chain, hop, "cause"), cell_if_any(chain, hop, "pc"),
+              cell_if(chain->row_count, cell_integer(cycles)), cell_text(kinds[verdict.kind]),
+              cell_if(found, cell_text(vocabulary_name(&cause_words, top->cause))), cell_if(found, cell_pc(top->pc)),
+              cell_if(found, cell_function(analysis, top->pc)),
+              cell_if(found, cell_share(top->cycles, interval_length(analysis->window))));
+    path_note_inference(analysis, table);
     return true;
 }
 
-/* The in-order cores have no caches and no window, so the causes that they share mean something plainer. */
-static const struct {
-    const char *phrase, *mechanism;
-} in_order_words[CAUSE_COUNT] = {
-    [CAUSE_EXECUTE] = {"results that a following instruction needs",
-                       "Without forwarding, a consumer stalls until its producer has been written back."},
-    [CAUSE_L1D] = {"accesses to data memory",
-                   "A load's consumer stalls until the data can reach it, and a slow memory freezes every stage."},
-    [CAUSE_DRAM] = {"accesses to DRAM", "Every stage is frozen until the memory answers."},
-    [CAUSE_MISPREDICT] = {"redirecting fetch after branches and jumps",
-                          "Control resolves in EX, and a redirect drops the two instructions behind it."},
-    [CAUSE_ICACHE] = {"waiting for instruction memory", "There is no cache, so every fetch waits for the device."},
+static const struct table_column columns[] = {
+    {"tma_top", CELL_TEXT, "the largest first-level node"},
+    {"tma_share", CELL_SHARE, "its share of the slots"},
+    {"symptom_pc", CELL_ADDRESS, "the rank-1 symptom"},
+    {"stall_cycles", CELL_INTEGER, "the stall of its worst instance"},
+    {"symptom", CELL_TEXT, "its class"},
+    {"binding", CELL_TEXT, "cause of its chain's binding hop"},
+    {"binding_pc", CELL_ADDRESS, "that hop's instruction"},
+    {"binding_cycles", CELL_INTEGER, "that hop's length"},
+    {"verdict", CELL_TEXT, "bottleneck, tie, healthy or empty"},
+    {"cause", CELL_TEXT, "the largest cause on the critical path"},
+    {"pc", CELL_ADDRESS, "the instruction with most of it, in the function with most"},
+    COLUMN_FUNCTION,
+    {"share", CELL_SHARE, "the cause's share of the window"},
 };
 
-static bool say_finding(struct page *page, const struct finding *finding, struct error *err)
-{
-    bool plain = page->analysis->in_order && in_order_words[finding->cause].phrase;
-    const char *phrase = plain ? in_order_words[finding->cause].phrase : cause_phrase(finding->cause);
-    say(page, "What", "%.0f%% of the window goes to %s (%s, %" PRId64 " cycles of the critical path).",
-        percent(page, finding->cycles), phrase, vocabulary_name(&cause_words, finding->cause), finding->cycles);
-    say_where(page, finding);
-    say(page, "Why", "%s", plain ? in_order_words[finding->cause].mechanism : mechanism(finding->cause));
-    return say_evictor(page, finding, err);
-}
-
-static void say_other_causes(struct page *page, const char *label, size_t first)
-{
-    struct phrase others = {""};
-    for (size_t i = first; i < page->verdict.finding_count && i < first + OTHER_CAUSES; i++) {
-        const struct finding *finding = &page->verdict.findings[i];
-        struct cell function = cell_function(page->analysis, finding->pc);
-        if (percent(page, finding->cycles) < 1)
-            continue;
-        append(&others, "%s%s %.0f%%", *others.text ? ", " : "", vocabulary_name(&cause_words, finding->cause),
-               percent(page, finding->cycles));
-        if (function.type == CELL_TEXT && 2 * finding->function_cycles > finding->cycles)
-            append(&others, " (%.60s)", function.text);
-    }
-    if (*others.text)
-        say(page, label, "%s.", others.text);
-}
-
-static int64_t hop_cycles(const struct table *chain, size_t hop)
-{
-    return number(chain, hop, "to_cycle") - number(chain, hop, "from_cycle");
-}
-
-static void say_chain(struct page *page)
-{
-    const struct table *chain = page->verdict.chain;
-    size_t binding = page->verdict.binding_hop;
-    struct phrase who = describe(page, number(chain, 0, "pc"));
-    say(page, "Evidence",
-        "The instruction that waits most is %s: at worst, %" PRId64 " cycles of %s (seq %" PRId64 ").", who.text,
-        hop_cycles(chain, 0), table_get(chain, 0, "cause").text, number(chain, 0, "seq"));
-    if (!binding)
-        return;
-    if (!strcmp(table_get(chain, 1, "cause").text, "rob-head")) {
-        who = describe(page, number(chain, 1, "pc"));
-        say(page, "", "For %" PRId64 " of them the head of the ROB was %s.", hop_cycles(chain, 1), who.text);
-    }
-    struct phrase parts = {""};
-    for (size_t hop = 1; hop < chain->row_count; hop++) {
-        const char *cause = table_get(chain, hop, "cause").text;
-        bool encloses = !strcmp(cause, "miss") || !strcmp(cause, "rob-head") ||
-                        (number(chain, hop, "src") != number(chain, binding, "src") &&
-                         number(chain, hop, "src") == number(chain, binding, "seq"));
-        if (number(chain, hop, "seq") == number(chain, binding, "seq") && !encloses)
-            append(&parts, "%s%s %" PRId64, *parts.text ? ", " : "", cause, hop_cycles(chain, hop));
-    }
-    who = describe(page, number(chain, binding, "pc"));
-    if (*parts.text)
-        say(page, "", "That wait leads to %s, whose cycles were: %s.", who.text, parts.text);
-}
-
-/* The worst instance is one event, and the critical path is the whole window. */
-static void say_if_untypical(struct page *page)
-{
-    int64_t pc = number(page->verdict.chain, page->verdict.binding_hop, "pc"), cycles = 0;
-    const struct tally *path = critical_path(page->analysis);
-    for (size_t i = 0; i < path->count; i++)
-        cycles += tally_key(path, i)[0] == pc ? *tally_values(path, i) : 0;
-    if (percent(page, cycles) < TYPICAL_PERCENT)
-        say(page, "", "That case is not typical: 0x%" PRIx64 " has only %.1f%% of the critical path.", (uint64_t)pc,
-            percent(page, cycles));
-}
-
-static bool say_holders(struct page *page, struct error *err)
-{
-    const struct table *holders = analysis_table(page->analysis, "holders", err);
-    if (!holders)
-        return false;
-    for (size_t row = 0, shown = 0; row < holders->row_count && shown < SHOWN_HOPS;) {
-        int64_t hop = number(holders, row, "hop"), all = 0, wrong = 0, outlived = 0, iterations = 0;
-        const char *resource = table_get(holders, row, "resource").text;
-        for (; row < holders->row_count && number(holders, row, "hop") == hop; row++) {
-            all += number(holders, row, "holders");
-            wrong += number(holders, row, "wrong_path") == 1 ? number(holders, row, "holders") : 0;
-            outlived += max_i64(number(holders, row, "outlived_squash"), 0);
-            iterations = max_i64(iterations, number(holders, row, "iterations"));
-        }
-        if (all < 2 || (strcmp(resource, "l1d.mshr") != 0 && strcmp(resource, "dram.queue") != 0))
-            continue;
-        struct phrase detail = {""};
-        if (iterations > 1)
-            append(&detail, ", from %" PRId64 " iterations of one loop", iterations);
-        if (wrong)
-            append(&detail, "; %" PRId64 " were on the wrong path, and %" PRId64 " outlived their squash", wrong,
-                   outlived);
-        say(page, "", "Meanwhile %" PRId64 " requests held %s%s.", all, resource, detail.text);
-        shown++;
-    }
-    return true;
-}
-
-static bool say_verdict(struct page *page, struct error *err)
-{
-    const struct verdict *verdict = &page->verdict;
-    if (verdict->kind == VERDICT_HEALTHY) {
-        say(page, "What",
-            "Nothing is wrong: most slots retire, and no stall or single instruction costs a tenth of the "
-            "window. Only a wider core or fewer instructions would be much faster.");
-        say_other_causes(page, "Limits", 0);
-        return true;
-    }
-    size_t reported = verdict->kind == VERDICT_TIE ? 2 : verdict->kind == VERDICT_SINGLE;
-    if (verdict->kind == VERDICT_EMPTY)
-        say(page, "What", "No cycle of the critical path is charged to these instructions: they cost no time.");
-    if (verdict->kind == VERDICT_TIE)
-        say(page, "Tie", "Two causes tie, %s and %s: removing either leaves the other.",
-            vocabulary_name(&cause_words, verdict->findings[0].cause),
-            vocabulary_name(&cause_words, verdict->findings[1].cause));
-    for (size_t i = 0; i < reported; i++)
-        if (!say_finding(page, &verdict->findings[i], err))
-            return false;
-    say_other_causes(page, "Also", reported);
-    if (!verdict->chain->row_count)
-        return true;
-    say_chain(page);
-    bool said = say_holders(page, err);
-    if (verdict->binding_hop)
-        say_if_untypical(page);
-    return said;
-}
-
-static bool say_suggestions(struct page *page, struct error *err)
-{
-    const struct table *suggestions = analysis_table(page->analysis, "suggestions", err);
-    if (!suggestions)
-        return false;
-    for (size_t row = 0; row < suggestions->row_count && row < SHOWN_SUGGESTIONS; row++)
-        say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
-            100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
-            table_get(suggestions, row, "change").text);
-    if (suggestions->row_count && suggestions->note_count > page->cautions)
-        say(page, "", "Caution: %s.", suggestions->notes[suggestions->note_count - 1]);
-    if (!suggestions->row_count && !suggestions->note_count)
-        say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
-    return true;
-}
-
-char *diagnosis_text(struct analysis *analysis, struct error *err)
-{
-    struct page page = {.analysis = analysis};
-    const struct table *row = analysis_table(analysis, "diagnosis", err);
-    if (!row || !verdict_reach(analysis, &page.verdict, err))
-        return NULL;
-    struct text_stream stream;
-    page.out = text_open(&stream);
-    for (size_t i = 0; i < row->note_count; i++)
-        say(&page, "Caution", "%s.", row->notes[i]);
-    page.cautions = page.verdict.tma->note_count;
-    say_slots(&page);
-    bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
-    char *text = text_close(&stream);
-    if (said)
-        return text;
-    free(text);
-    return NULL;
-}
+MODULE(diagnosis, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, run,
+       "one row: top bucket, worst symptom, its binding hop and the largest cause");

@@ -1,5 +1,5 @@
 /* Whose fill threw out the line that a later access missed. */
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 enum { MISSES, CYCLES, COUNTERS };
 

@@ -1,5 +1,5 @@
 /* Who held each resource of the chain while the chain waited for it. */
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,9 +60,7 @@ static void probe_instructions(struct probe *probe, int relation, int leaves)
     mfir_scan_begin(&scan, probe->analysis->mfir, relation,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(leaves) |
                         MFIR_COLUMN(INSN_SQUASH));
-    mfir_scan_filter(&scan, (struct mfir_filter){INSN_DISPATCH, 0, probe->window.to});
-    mfir_scan_filter(&scan, (struct mfir_filter){relation == MFIR_RETIRED ? INSN_COMMIT : INSN_SQUASH,
-                                                 probe->window.from, INT64_MAX});
+    instruction_filter_in_flight(&scan, relation, probe->window);
     while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
         for (size_t i = 0; i < scan.rows; i++)

@@ -1,5 +1,5 @@
 /* Per-instruction cycle stacks: each cycle goes to one instruction, by what commit or dispatch was doing in it. */
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 enum anchor { ANCHOR_COMMIT, ANCHOR_DISPATCH };
 enum state { COMPUTE, STALLED, DRAINED, FLUSHED, FRONTEND, BACKEND, MISSPECULATION, UNKNOWN };

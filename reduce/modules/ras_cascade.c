@@ -1,6 +1,6 @@
 /* Whether calls on the wrong path bring the next misprediction sooner, and whether that one is a return's. */
 #include "common/sorted.h"
-#include "reduce/modules/epochs.h"
+#include "reduce/analysis/epochs.h"
 
 static const struct {
     const char *name;

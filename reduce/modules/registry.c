@@ -1,9 +1,9 @@
 #include "common/alloc.h"
 #include "common/suggest.h"
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include <string.h>
 
-/* A new module is one file and one name here. */
+/* A new module is one file of this folder, and its name here. */
 /* clang-format off */
 #define MODULES(X) \
     X(diagnosis) \

@@ -1,7 +1,7 @@
 /* The changes most worth trying: the critical path proposes them, and replay ranks them. */
 #include "common/json.h"
 #include "common/text.h"
-#include "reduce/modules/verdict.h"
+#include "reduce/analysis/verdict.h"
 #include "reduce/whatif/whatif.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -161,8 +161,7 @@ static bool rank(struct candidates *list, struct table *table, struct error *err
     if (basis.caution && table->row_count)
         table_note(table, "%s", basis.caution);
     table_sort(table, "predicted_cycles");
-    for (size_t row = 0; row < table->row_count; row++)
-        table_row(table, row)[0] = cell_integer((int64_t)row + 1);
+    table_number_rows(table, "rank");
     return true;
 }
 

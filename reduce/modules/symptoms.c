@@ -1,5 +1,5 @@
 /* The leaderboard of static instructions by the time that their retired instances spent waiting. */
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 #include <string.h>
 
 /* The counters of one address: the sum of each phase, and then these. */
@@ -66,8 +66,7 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
         table_note(table, "no retired instruction matches the filter");
     tally_destroy(tally);
     table_sort(table, "-total,pc");
-    for (size_t row = 0; row < table->row_count; row++)
-        table_row(table, row)[0] = cell_integer((int64_t)row + 1);
+    table_number_rows(table, "rank");
     return true;
 }
 

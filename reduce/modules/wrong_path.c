@@ -1,5 +1,5 @@
 /* Wrong-path work by the branch that spawned it. */
-#include "reduce/modules/epochs.h"
+#include "reduce/analysis/epochs.h"
 
 enum { MISPREDICTS, FETCHED, DISPATCHED, ISSUED, LOADS, CALLS, COUNTERS };
 

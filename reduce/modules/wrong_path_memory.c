@@ -1,6 +1,6 @@
 /* What the wrong path took from the memory system, and what that did to the right path. */
 #include "common/numbering.h"
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 struct use {
     int64_t requests, cycles, wrong_requests, wrong_cycles, outlived, cycles_after_squash, delayed, evicted;

@@ -3,7 +3,7 @@
 #ifndef REDUCE_REPORT_DETAIL_H
 #define REDUCE_REPORT_DETAIL_H
 
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 
 json_t *detail_create(struct analysis *analysis, struct error *err);
 bool detail_store(struct analysis *analysis, const char *run_directory, struct error *err);

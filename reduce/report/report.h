@@ -2,7 +2,7 @@
 #ifndef REDUCE_REPORT_REPORT_H
 #define REDUCE_REPORT_REPORT_H
 
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include "reduce/summary/summary.h"
 
 /* A null `path` means RESULTS/summary/report.html. */

@@ -1,6 +1,6 @@
 /* The edges that end at an instruction. Which of them bind is decided as the critical path decides it. */
 #include "common/json.h"
-#include "reduce/modules/input.h"
+#include "reduce/analysis/path.h"
 #include "reduce/sql/edge_arm.h"
 
 static const struct edge_shape *shape_of(const struct spot *spot)
@@ -37,10 +37,8 @@ static struct cell binds(const struct spot *spot)
         return cell_null();
     struct stage_input input = last_input(spot, column);
     int64_t source = instruction_get(spot->graph->mfir, input.source, INSN_SEQ);
-    if (source == MFIR_NULL && column != INSN_COMMIT)
-        source = spot_stored(spot, column == INSN_FETCH      ? INSN_FETCH_SOURCE
-                                   : column == INSN_DISPATCH ? INSN_DISPATCH_SOURCE
-                                                             : INSN_ISSUE_SOURCE);
+    if (source == MFIR_NULL)
+        source = spot_stored(spot, stage_columns[stage_of(column)].source);
     return cell_integer(source == cell_value(spot_cell(spot, EDGES_SRC)));
 }
 
@@ -87,12 +85,10 @@ static struct cell kind_of_bound(const struct spot *spot)
 
 static struct cell event_of_bound(const struct spot *spot)
 {
-    static const int columns[] = {
-        [STAGE_FETCH] = INSN_FETCH,         [STAGE_DISPATCH] = INSN_DISPATCH, [STAGE_ISSUE] = INSN_ISSUE,
-        [STAGE_WRITEBACK] = INSN_WRITEBACK, [STAGE_COMMIT] = INSN_COMMIT,     [STAGE_RELEASE] = -1};
     int64_t bound = recorded_bound(spot);
     enum stage stage = stage_of(shape_of(spot)->cycle);
-    return edge_source_event(spot, bound > BOUND_PIPELINE ? columns[path_input_stage((enum bound)bound, stage)] : -1);
+    return edge_source_event(
+        spot, bound > BOUND_PIPELINE ? stage_columns[path_input_stage((enum bound)bound, stage)].cycle : -1);
 }
 
 static bool is_no_operand(const struct spot *spot)

@@ -2,7 +2,7 @@
 #ifndef REDUCE_SQL_RUN_GRAPH_H
 #define REDUCE_SQL_RUN_GRAPH_H
 
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 
 struct run_graph {
     struct analysis *analysis;

@@ -70,7 +70,7 @@ static bool list_run(struct analysis *analysis, struct table *table, struct erro
 
 /* clang-format off */
 #define COLUMN_END {"end_pc", CELL_ADDRESS, "first address after it"}
-#define COLUMN_LOOP {"loop_pc", CELL_ADDRESS, "header of the innermost loop"}
+#define COLUMN_LOOP_HEADER {"loop_pc", CELL_ADDRESS, "header of the innermost loop"}
 static const struct table_column functions[] = {
     {"pc", CELL_ADDRESS, "its entry"}, COLUMN_END, {"name", CELL_TEXT, "demangled"},
     {"symbol", CELL_TEXT, "as the ELF has it"}};
@@ -78,13 +78,13 @@ static const struct table_column calls[] = {
     COLUMN_PC, COLUMN_FUNCTION, {"target_pc", CELL_ADDRESS, "where it goes"},
     {"callee", CELL_TEXT, "the function there"}, {"count", CELL_INTEGER, "times that it retired in the trace"}};
 static const struct table_column blocks[] = {
-    {"pc", CELL_ADDRESS, "its first instruction"}, COLUMN_END, COLUMN_FUNCTION, COLUMN_LOOP};
+    {"pc", CELL_ADDRESS, "its first instruction"}, COLUMN_END, COLUMN_FUNCTION, COLUMN_LOOP_HEADER};
 static const struct table_column loops[] = {
     {"pc", CELL_ADDRESS, "its header"}, COLUMN_FUNCTION, {"parent_pc", CELL_ADDRESS, "header of the loop around it"},
     {"depth", CELL_INTEGER, "1 for an outermost loop"}, {"instructions", CELL_INTEGER, "with those of inner loops"}};
 static const struct table_column sites[] = {
     {"id", CELL_INTEGER, "the src of its attribution edges"}, COLUMN_PC, COLUMN_FUNCTION,
-    {"block_pc", CELL_ADDRESS, "start of its basic block"}, COLUMN_LOOP, {"file", CELL_TEXT, "source file"},
+    {"block_pc", CELL_ADDRESS, "start of its basic block"}, COLUMN_LOOP_HEADER, {"file", CELL_TEXT, "source file"},
     {"line", CELL_INTEGER, "source line"}, {"disassembly", CELL_TEXT, "the instruction"}};
 static const struct table_column runs[] = {
     {"source", CELL_TEXT, "the core, log format or simulator"}, {"status", CELL_TEXT, "how the simulation ended"},

@@ -2,7 +2,7 @@
 #ifndef REDUCE_SQL_SOFTWARE_TABLES_H
 #define REDUCE_SQL_SOFTWARE_TABLES_H
 
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 
 enum { SOFTWARE_TABLES = 6 };
 extern const struct module software_table_modules[SOFTWARE_TABLES];

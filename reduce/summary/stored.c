@@ -2,7 +2,7 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/json.h"
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include <stdlib.h>
 #include <string.h>
 

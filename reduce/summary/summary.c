@@ -1,6 +1,6 @@
 #include "reduce/summary/summary.h"
 #include "common/alloc.h"
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/stored.h"
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "reduce/modules/diagnosis.h"
+#include "reduce/analysis/diagnosis_text.h"
 #include "runner/cli/open_run.h"
 #include <stdlib.h>
 

@@ -1,18 +1,12 @@
-#include "reduce/modules/causes.h"
+#include "reduce/analysis/difference.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"
-#include <inttypes.h>
 
 static bool run(struct invocation *call, struct error *err)
 {
     struct analysis *before = cli_open_run(call, invocation_operand(call, 0), err);
     struct analysis *after = before ? cli_open_run(call, invocation_operand(call, 1), err) : NULL;
-    struct table *table = after ? causes_difference(before, after, err) : NULL;
-    if (table) {
-        int64_t first = interval_length(before->window), second = interval_length(after->window);
-        table_note(table, "%" PRId64 " cycles became %" PRId64 ", a change of %+" PRId64, first, second,
-                   second - first);
-    }
+    struct table *table = after ? difference_table(before, after, err) : NULL;
     analysis_close(before);
     analysis_close(after);
     return cli_print_table(call, table, err);

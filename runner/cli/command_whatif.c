@@ -1,6 +1,6 @@
 #include "common/alloc.h"
 #include "common/text.h"
-#include "reduce/modules/analysis.h"
+#include "reduce/analysis/analysis.h"
 #include "reduce/whatif/whatif.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"

@@ -2,7 +2,7 @@
 #ifndef RUNNER_CLI_OPEN_RUN_H
 #define RUNNER_CLI_OPEN_RUN_H
 
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include "runner/cli/command.h"
 
 /* --function, --pc and --class; and --seq. */

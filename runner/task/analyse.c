@@ -1,7 +1,7 @@
 /* The tasks that follow a traced simulation. */
 #include "common/file.h"
 #include "compiler/compile.h"
-#include "reduce/modules/diagnosis.h"
+#include "reduce/analysis/diagnosis_text.h"
 #include "reduce/report/detail.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"

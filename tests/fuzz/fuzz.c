@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "common/alloc.h"
 #include "common/file.h"
-#include "reduce/modules/module.h"
+#include "reduce/analysis/module.h"
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,0 +1,211 @@
+#include "reduce/analysis/analysis.h"
+#include "common/json.h"
+#include "common/status.h"
+#include "common/suggest.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NOT_MEASURED = -2 };
+
+struct finished_pass {
+    analysis_pass *pass;
+    struct tally *result;
+};
+
+static bool check_function(const struct analysis *analysis, struct error *err)
+{
+    const struct software_tables *tables = software_tables(analysis->software);
+    struct suggestion suggestion = {.word = analysis->filter.function};
+    for (size_t i = 0; i < tables->function_count; i++) {
+        if (software_is_named(&tables->functions[i], suggestion.word))
+            return true;
+        suggestion_offer(&suggestion, tables->functions[i].name);
+    }
+    return error_set(err, "--function: the trace has no function '%s'%s", suggestion.word,
+                     suggestion_hint(&suggestion));
+}
+
+static bool check_filter(const struct analysis *analysis, struct error *err)
+{
+    const struct analysis_filter *filter = &analysis->filter;
+    if (filter->given & FILTER_CLASS && vocabulary_find(&phase_words, filter->class_name) < 0)
+        return error_set(err, "--class: '%s' is not iq-wait, memory, execute or rob-drain", filter->class_name);
+    if (filter->given & FILTER_SEQ && instruction_find(analysis->mfir, filter->seq).row == MFIR_NULL)
+        return mfir_status(analysis->mfir, err) &&
+               error_set(err, "--seq: the trace has no instruction %" PRId64, filter->seq);
+    if (filter->given & FILTER_PC && !software_site(analysis->software, filter->pc) &&
+        mfir_find(analysis->mfir, MFIR_RETIRED, INSN_PC, filter->pc) == MFIR_NULL)
+        return mfir_status(analysis->mfir, err) &&
+               error_set(err, "--pc: the trace has no instruction at 0x%" PRIx64, (uint64_t)filter->pc);
+    return !(filter->given & FILTER_FUNCTION) || check_function(analysis, err);
+}
+
+struct analysis *analysis_open(const char *run_directory, const struct analysis_filter *filter, struct error *err)
+{
+    struct mfir *mfir = mfir_open(run_directory, err);
+    if (!mfir)
+        return NULL;
+    struct analysis *analysis = xcalloc(1, sizeof *analysis);
+    analysis->mfir = mfir;
+    analysis->info = mfir_info(mfir);
+    analysis->window = (struct interval){analysis->info->start_cycle, analysis->info->end_cycle};
+    analysis->in_order = !strcmp(analysis->info->source, "inorder");
+    analysis->tables = xcalloc(module_count(), sizeof(struct table *));
+    analysis->front_cycles = NOT_MEASURED;
+    if (filter)
+        analysis->filter = *filter;
+    analysis->software = software_open(mfir, err);
+    if (analysis->software && check_filter(analysis, err))
+        return analysis;
+    analysis_close(analysis);
+    return NULL;
+}
+
+void analysis_close(struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    for (size_t i = 0; i < module_count(); i++)
+        table_destroy(analysis->tables[i]);
+    for (size_t i = 0; i < analysis->pass_count; i++)
+        tally_destroy(analysis->passes[i].result);
+    if (analysis->software)
+        software_close(analysis->software);
+    mfir_close(analysis->mfir);
+    free(analysis->passes);
+    free(analysis->tables);
+    free(analysis);
+}
+
+struct mfir *analysis_mfir(const struct analysis *analysis)
+{
+    return analysis->mfir;
+}
+
+void analysis_note_caveats(const struct mfir_info *info, struct table *table)
+{
+    if (info->dropped > 0)
+        table_note(table, "the tracer dropped %" PRId64 " events, so these figures are incomplete", info->dropped);
+    const char *status = json_get_text(info->description, "status", NULL);
+    int word = status ? vocabulary_find(&status_words, status) : -1;
+    if (word >= 0 && !status_is_good((enum status)word))
+        table_note(table, "the run's status is %s: these figures cover only what ran until then", status);
+}
+
+const struct table *analysis_table(struct analysis *analysis, const char *name, struct error *err)
+{
+    const struct module *module = module_find(name, err);
+    if (!module)
+        return NULL;
+    size_t index = 0;
+    while (module_at(index) != module)
+        index++;
+    if (analysis->tables[index])
+        return analysis->tables[index];
+    struct table *table = table_create(module->columns, module->column_count);
+    analysis_note_caveats(analysis->info, table);
+    bool ran = module->run(analysis, table, err);
+    if (mfir_status(analysis->mfir, err) && ran)
+        return analysis->tables[index] = table;
+    table_destroy(table);
+    return NULL;
+}
+
+const struct tally *analysis_run_pass(struct analysis *analysis, analysis_pass *pass)
+{
+    for (size_t i = 0; i < analysis->pass_count; i++)
+        if (analysis->passes[i].pass == pass)
+            return analysis->passes[i].result;
+    struct tally *result = pass(analysis);
+    ARRAY_RESERVE(analysis->passes, analysis->pass_capacity, analysis->pass_count + 1);
+    analysis->passes[analysis->pass_count++] = (struct finished_pass){pass, result};
+    return result;
+}
+
+bool analysis_lacks(const struct analysis *analysis, struct table *table, int relation, uint64_t columns)
+{
+    const struct mfir_relation *schema = mfir_relation(analysis->mfir, relation);
+    for (int column = 0; column < schema->column_count && mfir_rows(analysis->mfir, relation); column++) {
+        if (columns & MFIR_COLUMN(column) && !mfir_has(analysis->mfir, relation, column)) {
+            table_note(table, "this %s trace does not record %s, which the analysis needs", analysis->info->source,
+                       schema->columns[column].name);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool analysis_lacks_requests(const struct analysis *analysis, struct table *table)
+{
+    if (mfir_rows(analysis->mfir, MFIR_REQUESTS))
+        return false;
+    table_note(table, "this %s trace has no cache misses: none happened, or the cache domain was not traced",
+               analysis->info->source);
+    return true;
+}
+
+bool analysis_lacks_wrong_path(const struct analysis *analysis, struct table *table)
+{
+    if (analysis->info->wrong_path)
+        return analysis_lacks(analysis, table, MFIR_SQUASHED,
+                              MFIR_COLUMN(INSN_SQUASH_CAUSE) | MFIR_COLUMN(INSN_SQUASH));
+    table_note(table, "this %s trace has no wrong path", analysis->info->source);
+    return true;
+}
+
+bool analysis_accepts(const struct analysis *analysis, int64_t pc)
+{
+    const struct analysis_filter *filter = &analysis->filter;
+    if (filter->given & FILTER_PC && pc != filter->pc)
+        return false;
+    if (!(filter->given & FILTER_FUNCTION))
+        return true;
+    const struct software_function *function = software_function(analysis->software, pc);
+    return function && software_is_named(function, filter->function);
+}
+
+int64_t analysis_function_pc(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_function *function = software_function(analysis->software, pc);
+    return function ? function->pc : MFIR_NULL;
+}
+
+int64_t analysis_front_cycles(struct analysis *analysis)
+{
+    if (analysis->front_cycles != NOT_MEASURED)
+        return analysis->front_cycles;
+    int64_t least = INT64_MAX;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_FETCH) | MFIR_COLUMN(INSN_DISPATCH));
+    while (mfir_scan_next(&scan))
+        for (size_t i = 0; i < scan.rows; i++)
+            if (scan.column[INSN_FETCH][i] != MFIR_NULL && scan.column[INSN_DISPATCH][i] != MFIR_NULL)
+                least = min_i64(least, scan.column[INSN_DISPATCH][i] - scan.column[INSN_FETCH][i]);
+    mfir_scan_end(&scan);
+    return analysis->front_cycles = least == INT64_MAX ? MFIR_NULL : max_i64(least, 0);
+}
+
+struct cell cell_file(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_site *site = software_site(analysis->software, pc);
+    return cell_text(site ? site->file : NULL);
+}
+
+struct cell cell_line(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_site *site = software_site(analysis->software, pc);
+    return cell_stored(site && site->file ? site->line : MFIR_NULL);
+}
+
+struct cell cell_loop(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_loop *loop = software_loop(analysis->software, pc);
+    return cell_pc(loop ? loop->pc : MFIR_NULL);
+}
+
+struct cell cell_disassembly(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_site *site = software_site(analysis->software, pc);
+    return cell_text(site ? site->disassembly : NULL);
+}

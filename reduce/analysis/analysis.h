@@ -1,0 +1,92 @@
+/* What a module needs from its analysis. */
+#ifndef REDUCE_ANALYSIS_ANALYSIS_H
+#define REDUCE_ANALYSIS_ANALYSIS_H
+
+#include "common/alloc.h"
+#include "compiler/mfir/software.h"
+#include "reduce/analysis/instruction.h"
+#include "reduce/analysis/module.h"
+#include "reduce/analysis/tally.h"
+
+/* A pass over MFIR whose result several modules present. */
+typedef struct tally *analysis_pass(struct analysis *analysis);
+
+struct analysis {
+    struct mfir *mfir;
+    struct software *software;
+    const struct mfir_info *info;
+    struct interval window;
+    bool in_order; /* a scalar pipeline without caches, in which every stall holds up all that is younger */
+    struct analysis_filter filter;
+    struct table **tables; /* by the module's place in the registry */
+    struct finished_pass *passes;
+    size_t pass_count, pass_capacity;
+    int64_t front_cycles;
+};
+
+/* Defines NAME_module from its array of columns and its run function. */
+#define MODULE(name, columns, filters, run, description) \
+    const struct module name##_module = {#name, description, columns, COUNT_OF(columns), filters, run}
+
+/* clang-format off */
+#define COLUMN_PC {"pc", CELL_ADDRESS, "address of the instruction"}
+#define COLUMN_FUNCTION {"function", CELL_TEXT, "enclosing function symbol"}
+#define COLUMN_FILE {"file", CELL_TEXT, "source file"}
+#define COLUMN_LINE {"line", CELL_INTEGER, "line in it"}
+#define COLUMN_LOOP {"loop_pc", CELL_ADDRESS, "header of the innermost loop; null outside loops"}
+#define COLUMN_DISASSEMBLY {"disassembly", CELL_TEXT, "the instruction"}
+/* clang-format on */
+
+/* Runs `pass` on first use. The analysis owns the result. */
+const struct tally *analysis_run_pass(struct analysis *analysis, analysis_pass *pass);
+
+/* True, with a note in `table`, if the relation has rows but none of them gives one of `columns`. */
+bool analysis_lacks(const struct analysis *analysis, struct table *table, int relation, uint64_t columns);
+/* The same for a source without cache requests, and for one that does not say what was on the wrong path. */
+bool analysis_lacks_requests(const struct analysis *analysis, struct table *table);
+bool analysis_lacks_wrong_path(const struct analysis *analysis, struct table *table);
+
+/* Notes what bears on every figure of the run: dropped events, or a status that is not good. */
+void analysis_note_caveats(const struct mfir_info *info, struct table *table);
+
+/* Whether --function and --pc let an address through. */
+bool analysis_accepts(const struct analysis *analysis, int64_t pc);
+/* The first address of the function that encloses `pc`, or MFIR_NULL: a key for roll-ups. */
+int64_t analysis_function_pc(const struct analysis *analysis, int64_t pc);
+/* The least distance from fetch to dispatch, or MFIR_NULL. */
+int64_t analysis_front_cycles(struct analysis *analysis);
+
+/* Cells that are null for MFIR_NULL. */
+static inline struct cell cell_stored(int64_t value)
+{
+    return value == MFIR_NULL ? cell_null() : cell_integer(value);
+}
+
+static inline struct cell cell_pc(int64_t pc)
+{
+    return pc == MFIR_NULL ? cell_null() : cell_address(pc);
+}
+
+/* What the software layer says of an address; null where it does not. */
+static inline struct cell cell_function(const struct analysis *analysis, int64_t pc)
+{
+    return cell_text(pc == MFIR_NULL ? NULL : software_function_name(analysis->software, pc));
+}
+
+struct cell cell_file(const struct analysis *analysis, int64_t pc);
+struct cell cell_line(const struct analysis *analysis, int64_t pc);
+struct cell cell_loop(const struct analysis *analysis, int64_t pc);
+struct cell cell_disassembly(const struct analysis *analysis, int64_t pc);
+
+/* An integer or an address out of its cell, or MFIR_NULL. */
+static inline int64_t cell_value(struct cell cell)
+{
+    return cell.type == CELL_NULL ? MFIR_NULL : cell.integer;
+}
+
+static inline struct cell cell_if(bool known, struct cell cell)
+{
+    return known ? cell : cell_null();
+}
+
+#endif

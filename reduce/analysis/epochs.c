@@ -1,0 +1,96 @@
+#include "reduce/analysis/epochs.h"
+#include "common/sorted.h"
+
+/* Wrong paths are counted for this many epochs at a time, which bounds memory whatever the order of the rows. */
+enum { BATCH_EPOCHS = 1 << 16 };
+
+struct batch {
+    struct mfir *mfir;
+    epoch_visitor *visit;
+    void *context;
+    struct epoch *epochs;
+    size_t count;
+};
+
+static void count_instruction(struct epoch *epoch, const struct mfir_scan *scan, size_t i)
+{
+    int64_t control = scan->column[INSN_CONTROL][i];
+    bool issued = scan->column[INSN_ISSUE][i] != MFIR_NULL;
+    epoch->fetched++;
+    epoch->dispatched += scan->column[INSN_DISPATCH][i] != MFIR_NULL;
+    epoch->issued += issued;
+    epoch->loads += issued && unit_loads(scan->column[INSN_UNIT][i]);
+    epoch->calls += control_is_call(control);
+    epoch->returns += control == CONTROL_RETURN;
+}
+
+static void count_wrong_path(struct batch *batch, int relation)
+{
+    struct epoch *epoch = batch->epochs;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, batch->mfir, relation,
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(INSN_ISSUE) |
+                        MFIR_COLUMN(INSN_UNIT) | MFIR_COLUMN(INSN_CONTROL));
+    mfir_scan_filter(&scan, (struct mfir_filter){INSN_SEQ, epoch->seq, epoch[batch->count - 1].end_seq});
+    while (mfir_scan_next(&scan)) {
+        for (size_t i = 0; i < scan.rows; i++) {
+            int64_t seq = scan.column[INSN_SEQ][i];
+            if (seq <= epoch->seq || seq >= epoch->end_seq)
+                epoch = batch->epochs + max_u64(SORTED_BELOW(batch->epochs, batch->count, seq), 1) - 1;
+            if (seq > epoch->seq && seq < epoch->end_seq)
+                count_instruction(epoch, &scan, i);
+        }
+    }
+    mfir_scan_end(&scan);
+}
+
+static void flush(struct batch *batch)
+{
+    if (!batch->count)
+        return;
+    count_wrong_path(batch, MFIR_SQUASHED);
+    count_wrong_path(batch, MFIR_DISCARDED);
+    for (size_t i = 0; i < batch->count; i++)
+        batch->visit(batch->context, &batch->epochs[i]);
+    batch->count = 0;
+}
+
+static void add_chunk(struct batch *batch, const struct mfir_scan *scan)
+{
+    const int64_t *const *column = scan->column;
+    for (size_t i = 0; i < scan->rows; i++) {
+        if (batch->count && batch->epochs[batch->count - 1].end_seq == INT64_MAX)
+            batch->epochs[batch->count - 1].end_seq = column[INSN_SEQ][i];
+        if (column[INSN_MISPREDICT][i] <= SQUASH_NONE || column[INSN_EDGE][i] == 1)
+            continue;
+        if (batch->count == BATCH_EPOCHS)
+            flush(batch);
+        batch->epochs[batch->count++] = (struct epoch){.seq = column[INSN_SEQ][i],
+                                                       .pc = column[INSN_PC][i],
+                                                       .cause = column[INSN_MISPREDICT][i],
+                                                       .cycle = column[INSN_ISSUE][i] + 1,
+                                                       .end_seq = INT64_MAX};
+    }
+}
+
+bool epochs_lacking(const struct analysis *analysis, struct table *table)
+{
+    return analysis_lacks(analysis, table, MFIR_RETIRED, MFIR_COLUMN(INSN_MISPREDICT) | MFIR_COLUMN(INSN_ISSUE));
+}
+
+bool epochs_visit(struct analysis *analysis, struct table *table, epoch_visitor *visit, void *context)
+{
+    if (epochs_lacking(analysis, table))
+        return false;
+    struct batch batch = {analysis->mfir, visit, context, xcalloc(BATCH_EPOCHS, sizeof(struct epoch)), 0};
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_ISSUE) |
+                        MFIR_COLUMN(INSN_MISPREDICT));
+    while (mfir_scan_next(&scan))
+        add_chunk(&batch, &scan);
+    mfir_scan_end(&scan);
+    flush(&batch);
+    free(batch.epochs);
+    return true;
+}

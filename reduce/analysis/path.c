@@ -1,0 +1,278 @@
+#include "reduce/analysis/path.h"
+
+struct walk {
+    struct analysis *analysis;
+    struct mfir *mfir;
+    struct interval limits;
+    step_visitor *visit;
+    void *context;
+    bool stopped;
+
+    struct instruction at;
+    enum stage stage;
+    int64_t drain;              /* the row of `at` in `drains`, in those stages */
+    struct instruction blocked; /* the load or serializing instruction that waits for that drain, if one does */
+    int64_t now;                /* every cycle from here on has been charged */
+    /* The way from fetch to dispatch and on to issue is crossed before the walk learns whether a squash had emptied it,
+     * so those two steps wait here for their cause. */
+    struct step depth[2];
+    size_t depth_count;
+};
+
+static struct step take(struct walk *walk, int64_t back_to, enum cause cause, struct instruction charged)
+{
+    struct step step = {walk->at, walk->stage, MFIR_NULL, cause, {back_to, walk->now}};
+    step.cycles = interval_clip(step.cycles, walk->limits);
+    if (interval_length(step.cycles))
+        step.pc = instruction_get(walk->mfir, charged, INSN_PC);
+    walk->now = min_i64(walk->now, back_to);
+    return step;
+}
+
+static void report(struct walk *walk, const struct step *step)
+{
+    walk->stopped = walk->stopped || !walk->visit(walk->context, step);
+}
+
+static void charge_to(struct walk *walk, int64_t back_to, enum cause cause, struct instruction charged)
+{
+    struct step step = take(walk, back_to, cause, charged);
+    report(walk, &step);
+}
+
+/* An instruction that cannot issue before a store has drained pays for all of that but a miss. */
+static void charge(struct walk *walk, int64_t back_to, enum cause cause)
+{
+    if (walk->stage < STAGE_SEND || walk->blocked.row == MFIR_NULL || (cause >= CAUSE_L2 && cause <= CAUSE_MSHR)) {
+        charge_to(walk, back_to, cause, walk->at);
+        return;
+    }
+    int64_t unit = instruction_get(walk->mfir, walk->blocked, INSN_UNIT);
+    bool load = unit_loads(unit) && unit != UNIT_ATOMIC;
+    charge_to(walk, back_to, load ? CAUSE_STORE_FORWARD : CAUSE_SERIALIZE, walk->blocked);
+}
+
+/* After a squash, the depth that the walk has crossed is refill, and goes to what caused the squash. */
+static void settle_depth(struct walk *walk, enum cause cause, struct instruction charged)
+{
+    for (size_t i = 0; i < walk->depth_count; i++) {
+        if (cause != CAUSE_PIPELINE) {
+            walk->depth[i].cause = cause;
+            walk->depth[i].pc = instruction_get(walk->mfir, charged, INSN_PC);
+        }
+        report(walk, &walk->depth[i]);
+    }
+    walk->depth_count = 0;
+}
+
+static int64_t drain_value(const struct walk *walk, int64_t row, int column)
+{
+    return row < 0 ? MFIR_NULL : mfir_value(walk->mfir, MFIR_DRAINS, row, column);
+}
+
+/* Where an input comes from, and what the cycles from there to here are called. */
+struct edge {
+    enum stage from;
+    enum cause cause;
+};
+
+static struct edge edge_of(enum bound bound, enum stage stage)
+{
+    switch (bound) {
+    case BOUND_PIPELINE:
+        return (struct edge){(enum stage)(stage - 1), CAUSE_PIPELINE};
+    case BOUND_MISPREDICT:
+        return (struct edge){STAGE_ISSUE, CAUSE_MISPREDICT};
+    case BOUND_MEMORY_ORDER:
+        return (struct edge){STAGE_ISSUE, CAUSE_MEMORY_ORDER};
+    case BOUND_ICACHE:
+        return (struct edge){STAGE_FETCH, CAUSE_ICACHE};
+    case BOUND_BTB:
+        return (struct edge){STAGE_FETCH, CAUSE_FETCH};
+    case BOUND_THROTTLE:
+        return (struct edge){STAGE_ISSUE, CAUSE_FETCH};
+    case BOUND_FETCH_QUEUE:
+        return (struct edge){STAGE_DISPATCH, CAUSE_FETCH};
+    case BOUND_IQ:
+        return (struct edge){STAGE_ISSUE, CAUSE_WINDOW};
+    case BOUND_ROB:
+    case BOUND_LQ:
+    case BOUND_REGISTERS:
+        return (struct edge){STAGE_COMMIT, CAUSE_WINDOW};
+    case BOUND_SQ:
+        return (struct edge){STAGE_RELEASE, CAUSE_WINDOW};
+    case BOUND_SERIALIZE:
+        return (struct edge){STAGE_COMMIT, CAUSE_SERIALIZE};
+    case BOUND_REGISTER:
+        return (struct edge){STAGE_WRITEBACK, CAUSE_EXECUTE};
+    case BOUND_STORE_FORWARD:
+        return (struct edge){STAGE_RELEASE, CAUSE_STORE_FORWARD};
+    default:
+        return (struct edge){stage, stage == STAGE_FETCH ? CAUSE_FETCH : CAUSE_PIPELINE};
+    }
+}
+
+enum stage path_input_stage(enum bound bound, enum stage stage)
+{
+    return edge_of(bound, stage).from;
+}
+
+/* The cycle at which the edge starts, or MFIR_NULL if the trace does not hold it. A store whose drain is not recorded
+ * is followed from its commit. */
+static int64_t edge_start(struct walk *walk, struct edge *edge, struct instruction source)
+{
+    if (edge->from == STAGE_RELEASE && source.row != MFIR_NULL) {
+        walk->drain = mfir_find(walk->mfir, MFIR_DRAINS, DRAINS_SEQ, instruction_get(walk->mfir, source, INSN_SEQ));
+        if (walk->drain != MFIR_NULL)
+            return drain_value(walk, walk->drain, DRAINS_RELEASE);
+    }
+    if (edge->from == STAGE_RELEASE)
+        edge->from = STAGE_COMMIT;
+    return stage_cycle(walk->mfir, source, edge->from);
+}
+
+static void leave_trace(struct walk *walk)
+{
+    charge_to(walk, walk->limits.from, CAUSE_BEFORE_WINDOW, (struct instruction){MFIR_RETIRED, MFIR_NULL});
+}
+
+/* On an in-order core, a store's own time is that of its memory too. */
+static enum cause in_order_cause(struct walk *walk, struct instruction instruction)
+{
+    int64_t level = instruction_get(walk->mfir, instruction, INSN_LEVEL);
+    return level == MFIR_NULL ? CAUSE_EXECUTE : cause_of_level(level);
+}
+
+static void follow_input(struct walk *walk)
+{
+    struct stage_input input = stage_last_input(walk->analysis, walk->at, walk->stage);
+    /* All of an interlock belongs to the older instruction: its result was late, or its access froze the pipeline. */
+    bool interlock = walk->analysis->in_order && (input.bound == BOUND_REGISTER || input.bound == BOUND_MEMORY_ORDER);
+    struct edge edge = interlock ? (struct edge){STAGE_WRITEBACK, in_order_cause(walk, input.source)}
+                                 : edge_of(input.bound, walk->stage);
+    int64_t start = edge_start(walk, &edge, input.source);
+    if (start == MFIR_NULL) {
+        leave_trace(walk);
+        return;
+    }
+    if (walk->now - start > input.explained_cycles)
+        charge(walk, start + input.explained_cycles, CAUSE_UNKNOWN);
+    bool redirected = walk->stage == STAGE_FETCH && (input.bound == BOUND_MISPREDICT || input.bound == BOUND_SERIALIZE);
+    bool refilled = redirected || (walk->stage == STAGE_FETCH && input.bound == BOUND_MEMORY_ORDER);
+    struct instruction charged = redirected || interlock || input.bound == BOUND_BTB ? input.source : walk->at;
+    if (input.bound == BOUND_PIPELINE && walk->stage != STAGE_COMMIT && walk->depth_count < COUNT_OF(walk->depth))
+        walk->depth[walk->depth_count++] = take(walk, start, CAUSE_PIPELINE, charged);
+    else
+        charge_to(walk, start, edge.cause, charged);
+    if (edge.from > STAGE_DISPATCH || edge.from > walk->stage)
+        settle_depth(walk, refilled ? edge.cause : CAUSE_PIPELINE, charged);
+    walk->blocked = walk->at;
+    if (input.bound != BOUND_STORE_FORWARD)
+        walk->blocked.row = MFIR_NULL;
+    walk->at = input.source;
+    walk->stage = edge.from;
+}
+
+/* An access waits for its MSHR first and in the controller next; the rest is the serving level's latency. */
+static void charge_access(struct walk *walk, int64_t start, int64_t level, int64_t mshr_wait, int64_t queue_wait)
+{
+    int64_t has_mshr = start + max_i64(mshr_wait, 0);
+    charge(walk, has_mshr + max_i64(queue_wait, 0), cause_of_level(level));
+    charge(walk, has_mshr, CAUSE_DRAM_QUEUE);
+    charge(walk, start, CAUSE_MSHR);
+}
+
+static void leave_writeback(struct walk *walk)
+{
+    struct mfir *mfir = walk->mfir;
+    int64_t issue = stage_cycle(mfir, walk->at, STAGE_ISSUE), unit = instruction_get(mfir, walk->at, INSN_UNIT);
+    if (issue == MFIR_NULL)
+        charge(walk, walk->limits.from, CAUSE_UNKNOWN);
+    else if (unit_loads(unit))
+        charge_access(walk, issue, instruction_get(mfir, walk->at, INSN_LEVEL),
+                      instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
+                      instruction_get(mfir, walk->at, INSN_QUEUE_WAIT));
+    else
+        charge(walk, issue, walk->analysis->in_order ? in_order_cause(walk, walk->at) : CAUSE_EXECUTE);
+    walk->stage = STAGE_ISSUE;
+}
+
+static void move_to_older_drain(struct walk *walk)
+{
+    walk->at = instruction_find(walk->mfir, drain_value(walk, --walk->drain, DRAINS_SEQ));
+}
+
+/* Entries are released in order, so a store that was written early is released with an older one. */
+static void leave_release(struct walk *walk)
+{
+    int64_t done = drain_value(walk, walk->drain, DRAINS_DONE);
+    int64_t older = drain_value(walk, walk->drain - 1, DRAINS_RELEASE);
+    if (older > done) {
+        charge(walk, older, CAUSE_WINDOW);
+        move_to_older_drain(walk);
+        return;
+    }
+    int64_t send = drain_value(walk, walk->drain, DRAINS_SEND);
+    if (send != MFIR_NULL)
+        charge_access(walk, send, drain_value(walk, walk->drain, DRAINS_LEVEL),
+                      drain_value(walk, walk->drain, DRAINS_MSHR_WAIT), 0);
+    walk->stage = STAGE_SEND;
+}
+
+/* A store is sent in the cycle after it commits, unless older ones still hold the ports. */
+static void leave_send(struct walk *walk)
+{
+    int64_t commit = instruction_get(walk->mfir, walk->at, INSN_COMMIT);
+    int64_t older = drain_value(walk, walk->drain - 1, DRAINS_SEND);
+    if (older > commit && walk->now > commit + 1) {
+        charge(walk, older, CAUSE_PORT);
+        move_to_older_drain(walk);
+    } else if (commit == MFIR_NULL) {
+        leave_trace(walk);
+    } else {
+        charge(walk, commit, CAUSE_PIPELINE);
+        walk->stage = STAGE_COMMIT;
+    }
+}
+
+/* The waits that an instruction has to itself, after the last input of fetch or issue has arrived. */
+static void charge_own_wait(struct walk *walk)
+{
+    if (walk->stage == STAGE_FETCH) {
+        int64_t wait = instruction_get(walk->mfir, walk->at, INSN_FETCH_WAIT);
+        if (wait > 0)
+            charge(walk, stage_cycle(walk->mfir, walk->at, STAGE_FETCH) - wait, CAUSE_ICACHE);
+    } else if (walk->stage == STAGE_ISSUE) {
+        int64_t ready = instruction_get(walk->mfir, walk->at, INSN_READY);
+        if (ready != MFIR_NULL && ready < walk->now)
+            charge(walk, ready, CAUSE_PORT);
+    }
+}
+
+void path_walk(struct analysis *analysis, struct instruction start, enum stage stage, struct interval limits,
+               step_visitor *visit, void *context)
+{
+    struct walk walk = {analysis, analysis->mfir, limits,         visit,
+                        context,  .at = start,    .stage = stage, .now = limits.to};
+    charge(&walk, max_i64(stage_cycle(walk.mfir, start, stage), limits.from), CAUSE_PIPELINE);
+    while (walk.now > limits.from && !walk.stopped) {
+        if (walk.stage == STAGE_WRITEBACK) {
+            leave_writeback(&walk);
+        } else if (walk.stage == STAGE_RELEASE) {
+            leave_release(&walk);
+        } else if (walk.stage == STAGE_SEND) {
+            leave_send(&walk);
+        } else {
+            charge_own_wait(&walk);
+            follow_input(&walk);
+        }
+    }
+    settle_depth(&walk, CAUSE_PIPELINE, start);
+}
+
+void path_note_inference(const struct analysis *analysis, struct table *table)
+{
+    if (analysis->info->inferred || !mfir_has(analysis->mfir, MFIR_RETIRED, INSN_ISSUE_BOUND))
+        table_note(table, "this %s trace does not record what each stage waited for: the path is inferred from times",
+                   analysis->info->source);
+}

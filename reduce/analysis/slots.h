@@ -1,0 +1,22 @@
+/* Every dispatch slot of the window, by the leaf of the top-down tree that it belongs to. */
+#ifndef REDUCE_ANALYSIS_SLOTS_H
+#define REDUCE_ANALYSIS_SLOTS_H
+
+#include "reduce/analysis/analysis.h"
+
+/* A leaf is a value of enum stall, LEAF_RETIRING, or LEAF_SQUASHED plus a squash cause other than none. */
+enum { LEAF_RETIRING = STALL_COUNT, LEAF_SQUASHED = LEAF_RETIRING, LEAF_COUNT = LEAF_SQUASHED + SQUASH_COUNT };
+
+/* As in "backend/memory/dram". */
+const char *leaf_path(int leaf);
+enum topdown leaf_topdown(int leaf);
+
+/* `slots` slots of one leaf, in `cycles`, for which the instruction at `pc` (or MFIR_NULL) answers. */
+typedef void slot_visitor(void *context, int leaf, int64_t pc, struct interval cycles, int64_t slots);
+
+/* Visits the used slots, then the empty ones in order of time. Without `with_pcs`, which costs time, `pc` is null. */
+void slots_visit(struct analysis *analysis, bool with_pcs, slot_visitor *visit, void *context);
+/* True, with a note, if the source cannot give slots. */
+bool slots_lacking(const struct analysis *analysis, struct table *table);
+
+#endif

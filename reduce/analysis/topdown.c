@@ -1,0 +1,30 @@
+#include "reduce/analysis/topdown.h"
+
+static void count_pc(void *tally, int leaf, int64_t pc, struct interval cycles, int64_t slots)
+{
+    (void)cycles;
+    TALLY(tally, pc)[leaf_topdown(leaf)] += slots;
+}
+
+static struct tally *count_slots(struct analysis *analysis)
+{
+    struct tally *tally = tally_create(1, TOPDOWN_COUNT);
+    slots_visit(analysis, true, count_pc, tally);
+    return tally;
+}
+
+const struct tally *topdown_by_pc(struct analysis *analysis)
+{
+    return analysis_run_pass(analysis, count_slots);
+}
+
+void topdown_tabulate(const struct analysis *analysis, const struct tally *places, struct table *table)
+{
+    int64_t all = analysis->info->width * interval_length(analysis->window);
+    for (size_t i = 0; i < places->count; i++) {
+        const int64_t pc = *tally_key(places, i), *slots = tally_values(places, i);
+        TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc), TOPDOWN_CELLS(slots),
+                  cell_share(topdown_sum(slots), all));
+    }
+    table_sort(table, "-slots");
+}

@@ -1,0 +1,64 @@
+/* The cost of misprediction by three measures, side by side. */
+#include "reduce/analysis/critical_path.h"
+#include "reduce/analysis/epochs.h"
+#include "reduce/analysis/figures.h"
+#include "reduce/analysis/instruction_classes.h"
+
+static int64_t sum(const int64_t *counts, int first, int last)
+{
+    int64_t total = 0;
+    for (int i = first; i <= last; i++)
+        total += counts[i];
+    return total;
+}
+
+static void add_instruction_figures(const struct analysis *analysis, const struct class_counts *counts,
+                                    struct table *table)
+{
+    int64_t retired = sum(counts->retired, 0, CLASS_COUNT - 1);
+    int64_t core = sum(counts->retired, CLASS_DEPENDENCY, CLASS_COUNT - 1);
+    int64_t all = retired + sum(counts->squashed, 0, SQUASH_COUNT - 1);
+    int64_t wrong = sum(counts->squashed, SQUASH_CONDITIONAL, SQUASH_BTB);
+    int64_t near = counts->core_near_squash, cycles = interval_length(analysis->window);
+    bool known = analysis->info->wrong_path;
+    figure_add(table, "wrong_path_instructions", cell_if(known, cell_share(wrong, all)), BASIS_MEASURED,
+               "dispatched instructions that were on the wrong path");
+    figure_add(table, "productive_fraction", cell_if(known, cell_share(retired, all)), BASIS_MEASURED,
+               "dispatched instructions that retired");
+    figure_add(table, "zero_commit_cycles", cell_share(cycles - counts->commit_cycles, cycles), BASIS_MEASURED,
+               "cycles in which nothing retired");
+    figure_add(table, "backend_amplification", cell_ratio(counts->core_drain_cycles, counts->core_execute_cycles),
+               BASIS_MEASURED, "backend-core instructions: cycles waiting to retire over cycles executing");
+    figure_add(table, "core_near_squash", cell_share(near, core), BASIS_CORRELATION,
+               "backend-core instructions dispatched within 50 cycles after a squash");
+    figure_add(table, "core_near_squash_by_chance", cell_share(counts->cycles_near_squash, cycles), BASIS_CORRELATION,
+               "cycles that lie that near: what independence would give");
+    figure_add(table, "reattributed_cost", cell_if(known, cell_share(wrong + near, all)), BASIS_CORRELATION,
+               "instructions on the wrong path, or backend-core and near a squash");
+    figure_add(table, "tma_underestimate", cell_if(known, cell_ratio(near, wrong)), BASIS_CORRELATION,
+               "what that adds, as a multiple of the wrong path");
+}
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    struct class_counts counts;
+    if (!instruction_classes_count(analysis, table, &counts) || epochs_lacking(analysis, table))
+        return true;
+    const struct table *tma = analysis_table(analysis, "tma", err);
+    if (!tma)
+        return false;
+    figure_add(table, "bad_speculation_slots", table_lookup(tma, "node", "bad-speculation", "share"), BASIS_MEASURED,
+               "dispatch slots, as tma has them");
+    add_instruction_figures(analysis, &counts, table);
+    int64_t by_cause[CAUSE_COUNT];
+    critical_path_by_cause(analysis, by_cause);
+    figure_add(table, "critical_path_cost", cell_share(by_cause[CAUSE_MISPREDICT], interval_length(analysis->window)),
+               BASIS_CAUSAL, "cycles of the critical path that are redirect and refill");
+    path_note_inference(analysis, table);
+    return true;
+}
+
+static const struct table_column columns[] = FIGURE_COLUMNS;
+
+MODULE(mispredict_cost, columns, 0, run,
+       "the cost of misprediction by slots, by closeness to a squash and by the critical path");

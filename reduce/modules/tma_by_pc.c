@@ -1,0 +1,14 @@
+/* The first level of top-down analysis, by instruction. */
+#include "reduce/analysis/topdown.h"
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    (void)err;
+    if (!slots_lacking(analysis, table))
+        topdown_tabulate(analysis, topdown_by_pc(analysis), table);
+    return true;
+}
+
+static const struct table_column columns[] = TOPDOWN_PLACE_COLUMNS;
+
+MODULE(tma_by_pc, columns, 0, run, "first-level slots by the instruction that used them or kept them empty");

@@ -1,0 +1,36 @@
+/* Top-down analysis that counts instructions rather than slots. */
+#include "reduce/analysis/instruction_classes.h"
+#include "reduce/analysis/tree.h"
+#include <stdlib.h>
+
+static bool run(struct analysis *analysis, struct table *table, struct error *err)
+{
+    static const char *const paths[] = {INSTRUCTION_CLASSES(WORD_NAME)};
+    (void)err;
+    struct class_counts counts;
+    if (!instruction_classes_count(analysis, table, &counts))
+        return true;
+    tree_add(table, paths[CLASS_RETIRING], counts.retired[CLASS_RETIRING]);
+    for (int cause = SQUASH_CONDITIONAL; cause < SQUASH_COUNT && analysis->info->wrong_path; cause++) {
+        char *path = xformat("bad-speculation/%s", vocabulary_name(&squash_words, cause));
+        if (counts.squashed[cause] || cause == SQUASH_CONDITIONAL)
+            tree_add(table, path, counts.squashed[cause]);
+        free(path);
+    }
+    for (int kind = CLASS_FRONTEND; kind < CLASS_COUNT; kind++) {
+        int needed = kind == CLASS_FRONTEND ? INSN_FETCH_WAIT : kind == CLASS_MEMORY ? INSN_UNIT : INSN_READY;
+        if (counts.retired[kind] || (kind != CLASS_IQ_UNKNOWN && mfir_has(analysis->mfir, MFIR_RETIRED, needed)))
+            tree_add(table, paths[kind], counts.retired[kind]);
+    }
+    tree_finish(table);
+    return true;
+}
+
+static const struct table_column columns[] = {
+    {"level", CELL_INTEGER, "depth in the tree, from 1"},
+    {"node", CELL_TEXT, "path of the node"},
+    {"instructions", CELL_INTEGER, "dispatched instructions"},
+    {"share", CELL_SHARE, "of those that retired or were squashed"},
+};
+
+MODULE(tma_instructions, columns, 0, run, "top-down analysis of instructions, each by its longest phase");
