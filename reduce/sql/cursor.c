@@ -1,5 +1,4 @@
 #include "reduce/sql/cursor.h"
-#include "reduce/sql/events.h"
 #include "reduce/sql/lookup.h"
 #include <string.h>
 

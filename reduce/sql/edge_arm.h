@@ -2,8 +2,20 @@
 #ifndef REDUCE_SQL_EDGE_ARM_H
 #define REDUCE_SQL_EDGE_ARM_H
 
-#include "reduce/sql/edges.h"
 #include "reduce/sql/events.h"
+
+/* The view's columns. */
+enum {
+    EDGES_SRC,
+    EDGES_DST,
+    EDGES_KIND,
+    EDGES_BINDING,
+    EDGES_INFERRED,
+    EDGES_VIA,
+    EDGES_CYCLE,
+    EDGES_SRC_EVENT,
+    EDGES_DST_EVENT
+};
 
 /* An edge between two stored identifiers, which ends at the row's event in the column `cycle`. It starts at the
  * source's stage `src_stage`, a column of an instruction; a request's is its reply, and -1 is the source's latest
@@ -16,12 +28,12 @@ struct edge_shape {
 
 /* `src` may be -1, for the caller to compute. The shape must outlive the view. */
 struct arm *edge_arm_add(struct view *view, int relation, const struct edge_shape *shape);
+/* An edge within the flow in the column `flow`. It has no shape, so the caller must set the guard and the source's
+ * event. */
+struct arm *edge_arm_add_within(struct view *view, int relation, int flow, int cycle, const char *via);
+/* Narrows a search by `dst_event`, for an edge that ends at some event of the flow `dst`. */
+struct mfir_filter edge_rows_of_dst(struct run_graph *graph, const struct arm *arm, int64_t id);
 /* The event of the edge's source, at a given stage or the last one before it that is not after the edge's end. */
 struct cell edge_source_event(const struct spot *spot, int src_stage);
-
-/* The arms that end at a stage of an instruction, other than those within its flow. */
-void edges_add_instruction(struct view *view, int relation);
-/* Whether the instruction's own earlier stage was the last input of the stage in this column. */
-bool edge_within_binds(const struct spot *spot, int column);
 
 #endif

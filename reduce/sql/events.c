@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An id is row x CODES + a code for the relation and the column, and so does not depend on where shards are cut. */
-enum { CODES = 1000, CODES_PER_RELATION = 20, FIRST_OWN_CODE = MFIR_FIXED_RELATIONS * CODES_PER_RELATION };
-
 enum { ID, CYCLE, TYPE, FLOW, RESOURCE, PC, SEQ };
 
 static const struct view_column columns[] = {
@@ -49,24 +46,6 @@ static const struct {
     {MFIR_TENANCIES, TENANCIES_START, TENANCIES_FLOW, "occupy"},
     {MFIR_TENANCIES, TENANCIES_END, TENANCIES_FLOW, "release"},
 };
-
-static int64_t code_of(int relation, int column)
-{
-    return relation < MFIR_FIXED_RELATIONS ? relation * CODES_PER_RELATION + column
-                                           : FIRST_OWN_CODE + relation - MFIR_FIXED_RELATIONS;
-}
-
-int64_t event_id(struct event event)
-{
-    return event.row == MFIR_NULL ? MFIR_NULL : event.row * CODES + code_of(event.relation, event.column);
-}
-
-struct mfir_filter event_rows(int relation, int column, int64_t low, int64_t high)
-{
-    int64_t code = code_of(relation, column);
-    return (struct mfir_filter){FILTER_ROWS, low <= code ? 0 : (low - code - 1) / CODES + 1,
-                                high < code ? -1 : (high - code) / CODES};
-}
 
 static struct view *events_of(struct run_graph *graph)
 {
@@ -130,9 +109,9 @@ struct event event_stage_by(struct run_graph *graph, struct event stage, int64_t
 static int64_t rank_of(struct run_graph *graph, struct event event)
 {
     if (event.relation < MFIR_FIXED_RELATIONS)
-        return code_of(event.relation, event.column);
+        return event_code(event.relation, event.column);
     int serial = mfir_column_find(mfir_relation(graph->mfir, event.relation), "id");
-    return CODES + (serial < 0 ? event_id(event) : mfir_value(graph->mfir, event.relation, event.row, serial));
+    return EVENT_CODES + (serial < 0 ? event_id(event) : mfir_value(graph->mfir, event.relation, event.row, serial));
 }
 
 struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle, int64_t id, bool after)

@@ -5,14 +5,6 @@
 
 #include "reduce/sql/view.h"
 
-/* `row` is MFIR_NULL for an event that the trace does not hold. */
-struct event {
-    int relation, column;
-    int64_t row;
-};
-
-#define NO_EVENT ((struct event){.row = MFIR_NULL})
-
 /* The relations whose rows are a flow's stages, and the columns of those. */
 struct staged {
     int relation, flow, first, last;
@@ -24,11 +16,8 @@ extern const struct staged staged_relations[STAGED_RELATIONS];
 
 void events_build(struct view *view);
 
-int64_t event_id(struct event event);
 /* NO_EVENT if the run has none with this id. */
 struct event event_with_id(struct run_graph *graph, int64_t id);
-/* The rows of a relation whose event in `column` has an id from `low` to `high`. */
-struct mfir_filter event_rows(int relation, int column, int64_t low, int64_t high);
 int64_t event_cycle(struct run_graph *graph, struct event event);
 int64_t event_flow(struct run_graph *graph, struct event event);
 /* The column that dates the events of one of the run's own relations, or -1. */
@@ -38,8 +27,7 @@ int event_own_column(const struct mfir_relation *relation);
 struct event event_stage_by(struct run_graph *graph, struct event stage, int64_t cycle);
 /* Among a flow's stages and own events, in the order of cycle and id: the nearest before or after that place. */
 struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle, int64_t id, bool after);
-/* When the flow of an own event began: its first event may be one that was kept, and left only its cycle in this row.
- */
+/* When the flow of an own event began. Its first event may have been kept, and left only its cycle in this row. */
 int64_t event_flow_start(const struct spot *spot, int64_t flow);
 
 #endif

@@ -1,4 +1,4 @@
-/* The edges that end at an instruction. Which of them bind is decided as the critical path decides it. */
+#include "reduce/sql/instruction_edges.h"
 #include "common/json.h"
 #include "reduce/analysis/path.h"
 #include "reduce/sql/edge_arm.h"
@@ -21,7 +21,7 @@ static struct stage_input last_input(const struct spot *spot, int column)
     return stage_last_input(spot->graph->analysis, spot_instruction(spot), stage_of(column));
 }
 
-bool edge_within_binds(const struct spot *spot, int column)
+bool instruction_edge_within_binds(const struct spot *spot, int column)
 {
     if (column == INSN_DISPATCH || column == INSN_READY || column == INSN_COMMIT ||
         (column == INSN_ISSUE && spot_stored(spot, INSN_READY) == MFIR_NULL))
@@ -193,7 +193,7 @@ static struct mfir_filter rows_of_site(struct run_graph *graph, const struct arm
     return (struct mfir_filter){INSN_PC, pc, pc};
 }
 
-void edges_add_instruction(struct view *view, int relation)
+void instruction_edges_add(struct view *view, int relation)
 {
     static const struct edge_shape miss = {EDGE_MEMORY, "request", INSN_REQUEST, INSN_SEQ, INSN_WRITEBACK, INSN_ISSUE};
     static const struct edge_shape squash = {EDGE_SQUASH, "squash_source", INSN_SQUASH_SOURCE,

@@ -1,7 +1,6 @@
 #include "reduce/sql/query.h"
 #include "reduce/sql/catalog.h"
-#include "reduce/sql/edges.h"
-#include "reduce/sql/events.h"
+#include "reduce/sql/happens_before.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,46 +12,6 @@ struct query {
     sqlite3 *database;
     sqlite3_stmt *statement;
 };
-
-static size_t run_named(const struct runs *runs, sqlite3_value **names)
-{
-    size_t run = 0;
-    for (size_t key = 0; run < runs->count && key < runs->key_columns;) {
-        const char *name = (const char *)sqlite3_value_text(names[key]);
-        bool same = name && !strcmp(name, run_key(runs, run, key));
-        run += !same;
-        key = same ? key + 1 : 0;
-    }
-    return run;
-}
-
-/* happens_before(A, B), or in a campaign happens_before(BENCHMARK, MACHINE, A, B). Null if either is null. */
-static void happens_before(sqlite3_context *context, int count, sqlite3_value **values)
-{
-    struct runs *runs = sqlite3_user_data(context);
-    for (int i = 0; i < count; i++)
-        if (sqlite3_value_type(values[i]) == SQLITE_NULL)
-            return;
-    size_t run = run_named(runs, values);
-    struct run_graph *graph = run < runs->count ? runs_enter(runs, run) : NULL;
-    struct error err;
-    bool leads = false, ok = graph || error_set(&err, "there is no such run");
-    int64_t ids[2] = {0};
-    for (int i = 0; ok && i < 2; i++) {
-        sqlite3_value *value = values[count - 2 + i];
-        ids[i] = sqlite3_value_int64(value);
-        if (sqlite3_value_type(value) != SQLITE_INTEGER || event_with_id(graph, ids[i]).row == MFIR_NULL)
-            ok = error_set(&err, "'%s' is not the id of an event", sqlite3_value_text(value));
-    }
-    if (ok && edges_lead(graph, ids[0], ids[1], &leads, &err)) {
-        sqlite3_result_int(context, leads && ids[0] != ids[1]);
-    } else {
-        error_prefix(&err, "happens_before");
-        sqlite3_result_error(context, err.text, -1);
-    }
-    if (graph)
-        runs_leave(runs, run);
-}
 
 /* Anything that would change the database, attach a file or set a pragma is refused. */
 static int authorize(void *context, int action, const char *first, const char *second, const char *database,
@@ -133,9 +92,7 @@ struct query *query_open(const struct query_run *runs, size_t run_count, const c
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     bool ok = sqlite3_open_v2("", &query->database, flags, NULL) == SQLITE_OK &&
               sqlite3_exec(query->database, "PRAGMA cache_size = -32768", NULL, NULL, NULL) == SQLITE_OK &&
-              sqlite3_create_function(query->database, "happens_before", 2 + (int)query->runs.key_columns,
-                                      SQLITE_UTF8 | SQLITE_DETERMINISTIC, &query->runs, happens_before, NULL,
-                                      NULL) == SQLITE_OK;
+              happens_before_register(query->database, &query->runs);
     /* Otherwise a misspelt column in double quotes would be taken for a string. */
     if (ok)
         sqlite3_db_config(query->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);

@@ -1,5 +1,5 @@
 #include "reduce/sql/view.h"
-#include "reduce/sql/events.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +61,7 @@ struct view_column view_column_of(const struct mfir_column *stored)
 
 struct arm *view_add_arm(struct view *view, int relation, int required)
 {
+    assert(view->arm_count < VIEW_MOST_ARMS);
     ARRAY_RESERVE(view->arms, view->arm_capacity, view->arm_count + 1);
     struct arm *arm = &view->arms[view->arm_count++];
     *arm = (struct arm){.relation = relation, .required = required};

@@ -3,6 +3,7 @@
 #ifndef REDUCE_SQL_VIEW_H
 #define REDUCE_SQL_VIEW_H
 
+#include "reduce/sql/event_id.h"
 #include "reduce/sql/run_graph.h"
 
 /* How far a constraint on a column narrows a search. UNIQUE: no value occurs twice. KEY: few rows share a value. */
@@ -21,9 +22,6 @@ struct spot {
     const struct arm *arm;
     int64_t row;
 };
-
-/* In place of a stored column in a struct mfir_filter: the numbers of the rows. */
-enum { FILTER_ROWS = -1 };
 
 enum term_kind {
     TERM_CONSTANT,
@@ -71,6 +69,8 @@ int view_find_column(const struct view *view, const char *name);
 int view_add_column(struct view *view, struct view_column column);
 void view_add_columns(struct view *view, const struct view_column *columns, size_t count);
 struct view_column view_column_of(const struct mfir_column *stored);
+
+enum { VIEW_MOST_ARMS = 1024 };
 
 /* The arm is valid until the next is added. */
 struct arm *view_add_arm(struct view *view, int relation, int required);

@@ -1,6 +1,5 @@
 #include "reduce/sql/virtual.h"
-#include "reduce/sql/cursor.h"
-#include <math.h>
+#include "reduce/sql/plan.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,9 +24,6 @@ struct virtual_cursor {
     struct cursor rows;
 };
 
-/* A plan is a string with two characters and a letter for each constraint: the column, and the comparison. */
-enum { PLAN_STEP = 3, PLAN_BASE = 64, PLAN_ZERO = '0' };
-
 static int connect_table(sqlite3 *database, void *data, int count, const char *const *words, sqlite3_vtab **made,
                          char **message)
 {
@@ -50,59 +46,10 @@ static int disconnect_table(sqlite3_vtab *table)
     return SQLITE_OK;
 }
 
-static char comparison_letter(unsigned char op)
-{
-    return (char)(op == SQLITE_INDEX_CONSTRAINT_EQ   ? '='
-                  : op == SQLITE_INDEX_CONSTRAINT_GT ? '>'
-                  : op == SQLITE_INDEX_CONSTRAINT_GE ? 'g'
-                  : op == SQLITE_INDEX_CONSTRAINT_LT ? '<'
-                  : op == SQLITE_INDEX_CONSTRAINT_LE ? 'l'
-                                                     : 0);
-}
-
-/* The planner needs only the order of magnitude: an identifier is a look-up, a range of cycles or identifiers is a part
- * of the run, and any other constraint still reads a whole column. Entering another run costs as much as many rows. */
-struct estimate {
-    double runs, read, kept;
-};
-
-static void refine(struct estimate *estimate, const struct source *source, size_t column, bool equal)
-{
-    if (column < source->runs->key_columns) {
-        estimate->runs = fmax(estimate->runs / sqrt((double)source->runs->count), 1);
-        return;
-    }
-    enum search search = source->declaration.columns[column - source->runs->key_columns].search;
-    if (search == SEARCH_PLAIN)
-        estimate->kept /= equal ? 4 : 2;
-    else if (equal)
-        estimate->read = fmin(estimate->read, search == SEARCH_UNIQUE ? 1 : search == SEARCH_KEY ? 8 : 100);
-    else
-        estimate->read = fmax(estimate->read / 8, fmin(estimate->read, 1e5));
-}
-
 static int plan_search(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const struct source *source = ((struct virtual_table *)base)->source;
-    char plan[MAX_CONSTRAINTS * PLAN_STEP + 1] = "", *at = plan;
-    struct estimate estimate = {(double)source->runs->count, 1e7, 1};
-    for (int i = 0, used = 0; i < info->nConstraint && used < MAX_CONSTRAINTS; i++) {
-        int column = info->aConstraint[i].iColumn;
-        char letter = comparison_letter(info->aConstraint[i].op);
-        if (!info->aConstraint[i].usable || !letter || column < 0 ||
-            strcasecmp(sqlite3_vtab_collation(info, i), "BINARY") != 0)
-            continue;
-        info->aConstraintUsage[i].argvIndex = ++used;
-        *at++ = (char)(PLAN_ZERO + column / PLAN_BASE);
-        *at++ = (char)(PLAN_ZERO + column % PLAN_BASE);
-        *at++ = letter;
-        refine(&estimate, source, (size_t)column, letter == '=');
-    }
-    info->estimatedCost = estimate.runs * estimate.read + (estimate.runs - 1) * 1e4;
-    info->estimatedRows = (sqlite3_int64)ceil(estimate.runs * estimate.read * estimate.kept);
-    info->idxStr = sqlite3_mprintf("%s", plan);
-    info->needToFreeIdxStr = 1;
-    return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+    return plan_make(source->runs, &source->declaration, info);
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
@@ -186,33 +133,12 @@ static int search_runs(struct virtual_cursor *cursor)
     return SQLITE_OK;
 }
 
-/* SQLite tests every row again, so a value that is neither an integer nor equal text need not be pushed down. */
 static int begin_search(sqlite3_vtab_cursor *base, int number, const char *plan, int count, sqlite3_value **values)
 {
     (void)number;
     struct virtual_cursor *cursor = (struct virtual_cursor *)base;
     reset(cursor);
-    for (int i = 0; i < count; i++, plan += PLAN_STEP) {
-        struct constraint wanted = {(plan[0] - PLAN_ZERO) * PLAN_BASE + plan[1] - PLAN_ZERO, INT64_MIN, INT64_MAX,
-                                    NULL};
-        int type = sqlite3_value_type(values[i]);
-        char letter = plan[2];
-        if (type == SQLITE_NULL)
-            return SQLITE_OK;
-        if (type == SQLITE_TEXT && letter == '=') {
-            wanted.text = xstrdup((const char *)sqlite3_value_text(values[i]));
-        } else if (type == SQLITE_INTEGER) {
-            int64_t value = sqlite3_value_int64(values[i]);
-            if (letter != '<' && letter != 'l')
-                wanted.low = value + (letter == '>' && value < INT64_MAX);
-            if (letter != '>' && letter != 'g')
-                wanted.high = value - (letter == '<' && value > INT64_MIN);
-        } else {
-            continue;
-        }
-        cursor->wanted[cursor->wanted_count++] = wanted;
-    }
-    return search_runs(cursor);
+    return plan_bind(plan, count, values, cursor->wanted, &cursor->wanted_count) ? search_runs(cursor) : SQLITE_OK;
 }
 
 static int next_row(sqlite3_vtab_cursor *base)
@@ -250,10 +176,9 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 /* SQLite merges the searches of an OR by this number, so it is the same however the row was found. */
 static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
-    enum { MOST_ARMS = 1024 };
     const struct virtual_cursor *cursor = (struct virtual_cursor *)base;
     const struct spot *spot = &cursor->rows.spot;
-    *rowid = (spot->row * MOST_ARMS + (spot->arm - cursor->view->arms)) * (int64_t)cursor->source->runs->count +
+    *rowid = (spot->row * VIEW_MOST_ARMS + (spot->arm - cursor->view->arms)) * (int64_t)cursor->source->runs->count +
              (int64_t)cursor->run;
     return SQLITE_OK;
 }
@@ -269,12 +194,19 @@ static const sqlite3_module module = {.xConnect = connect_table,
                                       .xColumn = give_column,
                                       .xRowid = give_rowid};
 
+/* `events` has the parameters of a run's own events as columns. */
+static bool is_same_in_every_run(const char *name)
+{
+    for (size_t i = 0; i < run_graph_fixed_count(); i++)
+        if (!strcasecmp(name, run_graph_fixed_name(i)))
+            return strcasecmp(name, "events") != 0;
+    return false;
+}
+
 bool virtual_declare(struct runs *runs, const char *name, struct declaration *declaration)
 {
-    bool varies = true;
-    for (size_t i = 0; i < run_graph_fixed_count(); i++)
-        varies &= strcasecmp(name, run_graph_fixed_name(i)) != 0 || !strcasecmp(name, "events");
-    for (size_t run = 0; run < (varies ? runs->count : 1); run++) {
+    size_t count = is_same_in_every_run(name) ? 1 : runs->count;
+    for (size_t run = 0; run < count; run++) {
         struct run_graph *graph = runs_enter(runs, run);
         if (!graph)
             return false;

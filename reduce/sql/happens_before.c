@@ -1,0 +1,85 @@
+#include "reduce/sql/happens_before.h"
+#include "common/numbering.h"
+#include "reduce/sql/cursor.h"
+#include "reduce/sql/edge_arm.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { LIMIT_VISITED = 1 << 22 };
+
+/* Searches back from `to`, depth first. No edge goes back in time, so nothing earlier than `from` is on a path. */
+static bool edges_lead(struct run_graph *graph, int64_t from, int64_t to, bool *leads, struct error *err)
+{
+    if (!graph->edges)
+        graph->edges = run_graph_view(graph, "edges");
+    int64_t earliest = event_cycle(graph, event_with_id(graph, from)), *stack = NULL;
+    size_t depth = 0, capacity = 0;
+    struct numbering visited = {0};
+    ARRAY_RESERVE(stack, capacity, 1);
+    stack[depth++] = to;
+    for (*leads = false; depth && !*leads && visited.count < LIMIT_VISITED;) {
+        int64_t id = stack[--depth];
+        struct constraint constraints[] = {{EDGES_DST_EVENT, id, id, NULL}, {EDGES_CYCLE, earliest, INT64_MAX, NULL}};
+        struct cursor cursor;
+        for (cursor_begin(&cursor, graph->edges, constraints, COUNT_OF(constraints)); cursor_next(&cursor);) {
+            if (cell_value(spot_cell(&cursor.spot, EDGES_DST_EVENT)) != id ||
+                cell_value(spot_cell(&cursor.spot, EDGES_CYCLE)) < earliest)
+                continue;
+            int64_t source = cell_value(spot_cell(&cursor.spot, EDGES_SRC_EVENT));
+            size_t known = visited.count;
+            *leads |= source == from;
+            if (source != MFIR_NULL && numbering_add(&visited, source) == known) {
+                ARRAY_RESERVE(stack, capacity, depth + 1);
+                stack[depth++] = source;
+            }
+        }
+    }
+    numbering_release(&visited);
+    free(stack);
+    return *leads || !depth || error_set(err, "more than %d events lie between the two", LIMIT_VISITED);
+}
+
+static bool is_named(const struct runs *runs, size_t run, sqlite3_value **names)
+{
+    for (size_t key = 0; key < runs->key_columns; key++) {
+        const char *name = (const char *)sqlite3_value_text(names[key]);
+        if (!name || strcmp(name, run_key(runs, run, key)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void happens_before(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    struct runs *runs = sqlite3_user_data(context);
+    for (int i = 0; i < count; i++)
+        if (sqlite3_value_type(values[i]) == SQLITE_NULL)
+            return;
+    size_t run = 0;
+    while (run < runs->count && !is_named(runs, run, values))
+        run++;
+    struct run_graph *graph = run < runs->count ? runs_enter(runs, run) : NULL;
+    struct error err;
+    bool leads = false, ok = graph || error_set(&err, "there is no such run");
+    int64_t ids[2] = {0};
+    for (int i = 0; ok && i < 2; i++) {
+        sqlite3_value *value = values[count - 2 + i];
+        ids[i] = sqlite3_value_int64(value);
+        if (sqlite3_value_type(value) != SQLITE_INTEGER || event_with_id(graph, ids[i]).row == MFIR_NULL)
+            ok = error_set(&err, "'%s' is not the id of an event", sqlite3_value_text(value));
+    }
+    if (ok && edges_lead(graph, ids[0], ids[1], &leads, &err)) {
+        sqlite3_result_int(context, leads && ids[0] != ids[1]);
+    } else {
+        error_prefix(&err, "happens_before");
+        sqlite3_result_error(context, err.text, -1);
+    }
+    if (graph)
+        runs_leave(runs, run);
+}
+
+bool happens_before_register(sqlite3 *database, struct runs *runs)
+{
+    return sqlite3_create_function(database, "happens_before", 2 + (int)runs->key_columns,
+                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC, runs, happens_before, NULL, NULL) == SQLITE_OK;
+}
