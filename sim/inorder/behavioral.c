@@ -122,7 +122,7 @@ static void finish_load(const struct behavioral *core, struct latch *latch)
     if (!latch->valid || latch->trap || latch->insn.unit != UNIT_LOAD)
         return;
     uint32_t bytes = port_word(core->data, latch->value) >> 8 * (latch->value % 4);
-    latch->value = (uint32_t)insn_load_value(&latch->insn, ISA_RV32I, bytes & byte_mask(latch->insn.access_bytes));
+    latch->value = (uint32_t)insn_load_value(&latch->insn, bytes & byte_mask(latch->insn.access_bytes));
 }
 
 static void write_back(struct behavioral *core, const struct latch *latch, struct cycle_report *report)

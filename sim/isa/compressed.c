@@ -1,13 +1,5 @@
 #include "sim/isa/encoding.h"
 
-enum { RA = 1, SP = REGISTER_SP };
-
-/* The bits from `high` to `low`, moved to start at bit `to`. */
-static uint32_t move(uint32_t bits, unsigned high, unsigned low, unsigned to)
-{
-    return bit_field(bits, high, low) << to;
-}
-
 static uint32_t signed_bits(uint32_t value, unsigned width)
 {
     return (uint32_t)sign_extend(value, width);
@@ -15,42 +7,42 @@ static uint32_t signed_bits(uint32_t value, unsigned width)
 
 static uint32_t r_type(enum op op, uint32_t rd, uint32_t rs1, uint32_t rs2)
 {
-    return encodings[op].bits | rd << 7 | rs1 << 15 | rs2 << 20;
+    return insn_encode(op, rd, rs1, rs2, 0);
 }
 
 static uint32_t i_type(enum op op, uint32_t rd, uint32_t rs1, uint32_t imm)
 {
-    return r_type(op, rd, rs1, 0) | imm << 20;
+    return insn_encode(op, rd, rs1, 0, imm);
 }
 
 static uint32_t s_type(enum op op, uint32_t rs2, uint32_t rs1, uint32_t imm)
 {
-    return r_type(op, imm & 31, rs1, rs2) | imm >> 5 << 25;
+    return insn_encode(op, 0, rs1, rs2, imm);
 }
 
 static uint32_t branch(enum op op, uint32_t c)
 {
-    uint32_t offset = signed_bits(
-        move(c, 12, 12, 8) | move(c, 11, 10, 3) | move(c, 6, 5, 6) | move(c, 4, 3, 1) | move(c, 2, 2, 5), 9);
-    return s_type(op, 0, 8 + bit_field(c, 9, 7), offset | offset >> 31);
+    uint32_t offset = bit_move(c, 12, 12, 8) | bit_move(c, 11, 10, 3) | bit_move(c, 6, 5, 6) | bit_move(c, 4, 3, 1) |
+                      bit_move(c, 2, 2, 5);
+    return insn_encode(op, 0, 8 + bit_field(c, 9, 7), 0, signed_bits(offset, 9));
 }
 
 static uint32_t jump(uint32_t c)
 {
-    uint32_t offset = move(c, 11, 11, 4) | move(c, 10, 9, 8) | move(c, 8, 8, 10) | move(c, 7, 7, 6) | move(c, 6, 6, 7) |
-                      move(c, 5, 3, 1) | move(c, 2, 2, 5);
-    return i_type(OP_JAL, 0, 0, offset) | (bit_field(c, 12, 12) ? 0x801ff000 : 0);
+    uint32_t offset = bit_move(c, 12, 12, 11) | bit_move(c, 11, 11, 4) | bit_move(c, 10, 9, 8) | bit_move(c, 8, 8, 10) |
+                      bit_move(c, 7, 7, 6) | bit_move(c, 6, 6, 7) | bit_move(c, 5, 3, 1) | bit_move(c, 2, 2, 5);
+    return insn_encode(OP_JAL, 0, 0, 0, signed_bits(offset, 12));
 }
 
 static uint32_t quadrant0(uint32_t c)
 {
     uint32_t data = 8 + bit_field(c, 4, 2), base = 8 + bit_field(c, 9, 7);
-    uint32_t word = move(c, 12, 10, 3) | move(c, 6, 6, 2) | move(c, 5, 5, 6);
-    uint32_t doubleword = move(c, 12, 10, 3) | move(c, 6, 5, 6);
-    uint32_t frame = move(c, 12, 11, 4) | move(c, 10, 7, 6) | move(c, 6, 6, 2) | move(c, 5, 5, 3);
+    uint32_t word = bit_move(c, 12, 10, 3) | bit_move(c, 6, 6, 2) | bit_move(c, 5, 5, 6);
+    uint32_t doubleword = bit_move(c, 12, 10, 3) | bit_move(c, 6, 5, 6);
+    uint32_t frame = bit_move(c, 12, 11, 4) | bit_move(c, 10, 7, 6) | bit_move(c, 6, 6, 2) | bit_move(c, 5, 5, 3);
     switch (c >> 13) {
     case 0:
-        return frame ? i_type(OP_ADDI, data, SP, frame) : 0;
+        return frame ? i_type(OP_ADDI, data, REGISTER_SP, frame) : 0;
     case 1:
         return i_type(OP_FLD, data, base, doubleword);
     case 2:
@@ -71,7 +63,7 @@ static uint32_t quadrant0(uint32_t c)
 static uint32_t arithmetic(uint32_t c, uint32_t imm)
 {
     static const enum op pairs[] = {OP_SUB, OP_XOR, OP_OR, OP_AND, OP_SUBW, OP_ADDW};
-    uint32_t rd = 8 + bit_field(c, 9, 7), pair = move(c, 12, 12, 2) | bit_field(c, 6, 5);
+    uint32_t rd = 8 + bit_field(c, 9, 7), pair = bit_move(c, 12, 12, 2) | bit_field(c, 6, 5);
     switch (bit_field(c, 11, 10)) {
     case 0:
         return i_type(OP_SRLI, rd, rd, imm & 63);
@@ -86,9 +78,10 @@ static uint32_t arithmetic(uint32_t c, uint32_t imm)
 
 static uint32_t quadrant1(uint32_t c)
 {
-    uint32_t rd = bit_field(c, 11, 7), imm = signed_bits(move(c, 12, 12, 5) | bit_field(c, 6, 2), 6);
-    uint32_t frame =
-        signed_bits(move(c, 12, 12, 9) | move(c, 6, 6, 4) | move(c, 5, 5, 6) | move(c, 4, 3, 7) | move(c, 2, 2, 5), 10);
+    uint32_t rd = bit_field(c, 11, 7), imm = signed_bits(bit_move(c, 12, 12, 5) | bit_field(c, 6, 2), 6);
+    uint32_t frame = signed_bits(bit_move(c, 12, 12, 9) | bit_move(c, 6, 6, 4) | bit_move(c, 5, 5, 6) |
+                                     bit_move(c, 4, 3, 7) | bit_move(c, 2, 2, 5),
+                                 10);
     switch (c >> 13) {
     case 0:
         return i_type(OP_ADDI, rd, rd, imm);
@@ -99,7 +92,8 @@ static uint32_t quadrant1(uint32_t c)
     case 3:
         if (!imm)
             return 0;
-        return rd == SP ? i_type(OP_ADDI, SP, SP, frame) : r_type(OP_LUI, rd, 0, 0) | imm << 12;
+        return rd == REGISTER_SP ? i_type(OP_ADDI, REGISTER_SP, REGISTER_SP, frame)
+                                 : insn_encode(OP_LUI, rd, 0, 0, imm << 12);
     case 4:
         return arithmetic(c, imm);
     case 5:
@@ -111,30 +105,30 @@ static uint32_t quadrant1(uint32_t c)
 
 static uint32_t quadrant2(uint32_t c)
 {
-    uint32_t rd = bit_field(c, 11, 7), rs2 = bit_field(c, 6, 2), top = move(c, 12, 12, 5);
-    uint32_t load_offset = top | move(c, 6, 5, 3) | move(c, 4, 2, 6);
-    uint32_t store_offset = move(c, 12, 10, 3) | move(c, 9, 7, 6);
+    uint32_t rd = bit_field(c, 11, 7), rs2 = bit_field(c, 6, 2), top = bit_move(c, 12, 12, 5);
+    uint32_t load_offset = top | bit_move(c, 6, 5, 3) | bit_move(c, 4, 2, 6);
+    uint32_t store_offset = bit_move(c, 12, 10, 3) | bit_move(c, 9, 7, 6);
     switch (c >> 13) {
     case 0:
         return i_type(OP_SLLI, rd, rd, top | rs2);
     case 1:
-        return i_type(OP_FLD, rd, SP, load_offset);
+        return i_type(OP_FLD, rd, REGISTER_SP, load_offset);
     case 2:
-        return rd ? i_type(OP_LW, rd, SP, top | move(c, 6, 4, 2) | move(c, 3, 2, 6)) : 0;
+        return rd ? i_type(OP_LW, rd, REGISTER_SP, top | bit_move(c, 6, 4, 2) | bit_move(c, 3, 2, 6)) : 0;
     case 3:
-        return rd ? i_type(OP_LD, rd, SP, load_offset) : 0;
+        return rd ? i_type(OP_LD, rd, REGISTER_SP, load_offset) : 0;
     case 4:
         if (rs2)
             return r_type(OP_ADD, rd, top ? rd : 0, rs2);
         if (rd)
-            return i_type(OP_JALR, top ? RA : 0, rd, 0);
+            return i_type(OP_JALR, top ? REGISTER_RA : 0, rd, 0);
         return top ? encodings[OP_EBREAK].bits : 0;
     case 5:
-        return s_type(OP_FSD, rs2, SP, store_offset);
+        return s_type(OP_FSD, rs2, REGISTER_SP, store_offset);
     case 6:
-        return s_type(OP_SW, rs2, SP, move(c, 12, 9, 2) | move(c, 8, 7, 6));
+        return s_type(OP_SW, rs2, REGISTER_SP, bit_move(c, 12, 9, 2) | bit_move(c, 8, 7, 6));
     default:
-        return s_type(OP_SD, rs2, SP, store_offset);
+        return s_type(OP_SD, rs2, REGISTER_SP, store_offset);
     }
 }
 

@@ -85,16 +85,21 @@ static uint8_t register_at(uint32_t bits, unsigned low, bool integer, bool real)
     return (uint8_t)(integer || real ? bit_field(bits, low + 4, low) + (real ? REGISTER_F0 : 0) : 0);
 }
 
-/* The specification's hints for the return stack: ra and t0 are the link registers. */
+/* By the specification's hints for the return stack. */
+static bool is_link_register(unsigned number)
+{
+    return number == REGISTER_RA || number == REGISTER_T0;
+}
+
 static enum control control_of(const struct insn *insn)
 {
-    bool links = insn->rd == 1 || insn->rd == 5;
+    bool links = is_link_register(insn->rd);
     if (insn->op == OP_JAL)
         return links ? CONTROL_CALL : CONTROL_JUMP;
     if (insn->op == OP_JALR && links)
         return CONTROL_INDIRECT_CALL;
     if (insn->op == OP_JALR)
-        return insn->rs1 == 1 || insn->rs1 == 5 ? CONTROL_RETURN : CONTROL_INDIRECT_JUMP;
+        return is_link_register(insn->rs1) ? CONTROL_RETURN : CONTROL_INDIRECT_JUMP;
     return encodings[insn->op].fields & FIELD_IMM_B ? CONTROL_CONDITIONAL : CONTROL_NONE;
 }
 

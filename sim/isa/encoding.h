@@ -1,4 +1,4 @@
-/* How instructions are laid out in bits: the table that the decoder and the disassembler share. */
+/* How instructions are laid out in bits: the table that the decoder, the encoder and the disassembler share. */
 #ifndef SIM_ISA_ENCODING_H
 #define SIM_ISA_ENCODING_H
 
@@ -41,6 +41,15 @@ struct encoding {
 /* Indexed by enum op. */
 extern const struct encoding encodings[OP_ILLEGAL];
 
+/* The bits from `high` to `low`, moved to start at bit `to`. */
+static inline uint32_t bit_move(uint32_t bits, unsigned high, unsigned low, unsigned to)
+{
+    return bit_field(bits, high, low) << to;
+}
+
+/* An instruction that has no operands but these. Registers are 0 to 31 in either file, and 0 where the format has none.
+ * `imm` is as struct insn holds it, and of a fence its twelve upper bits; what does not fit is dropped. */
+uint32_t insn_encode(enum op op, uint32_t rd, uint32_t rs1, uint32_t rs2, uint32_t imm);
 /* The 32-bit instruction that an RV64 compressed one stands for; 0 for a reserved encoding. */
 uint32_t compressed_expand(uint32_t bits);
 

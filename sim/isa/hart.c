@@ -118,7 +118,7 @@ enum trap hart_step(struct hart *hart, struct step *step)
         step->address = result.value;
         if (UNLIKELY(!space_load(space, step->address, bytes, &result.value)))
             return space_misaligned(space, step->address, bytes) ? TRAP_LOAD_MISALIGNED : TRAP_LOAD_FAULT;
-        result.value = insn_load_value(insn, hart->isa, result.value);
+        result.value = insn_load_value(insn, result.value);
     } else if (insn->unit == UNIT_STORE) {
         step->address = result.value;
         if (UNLIKELY(!space_store(space, step->address, bytes, x[insn->rs2])))

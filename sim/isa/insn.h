@@ -5,6 +5,7 @@
 #include "common/vocabulary.h"
 #include "sim/isa/arithmetic.h"
 #include "sim/isa/instructions.h"
+#include "sim/isa/registers.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -13,21 +14,18 @@ enum isa {
     ISA_RV64GC, /* with Zba, Zbb, Zbs and Zicond */
 };
 
-/* Registers 0 to 31 are x0 to x31, and 32 to 63 are f0 to f31. An unused field is 0. */
-enum { REGISTER_SP = 2, REGISTER_A0 = 10, REGISTER_A7 = 17, REGISTER_F0 = 32, REGISTER_COUNT = 64 };
-
 /* Illegal encodings and failed fetches decode as UNIT_SYSTEM, and trap when a hart steps on them. So do ECALL, EBREAK,
  * CSR accesses and FENCE.I. FENCE is an ALU operation without effect, since there is one hart. */
 struct insn {
-    int32_t imm; /* of a CSR access: the CSR's number, and above its 12 bits the immediate operand */
-    uint16_t op; /* enum op */
-    uint8_t rd, rs1, rs2, rs3;
-    uint8_t length;       /* bytes: 2 or 4 */
-    uint8_t unit;         /* enum unit */
-    uint8_t control;      /* enum control; a direct branch or jump goes to pc + imm */
-    uint8_t access_bytes; /* of a load, store or atomic; a store's data is the low bytes of rs2 */
-    uint8_t rounding;     /* the rm field */
-    uint8_t extension;    /* enum extension, of a load */
+    int32_t imm;               /* of a CSR access: the CSR's number, and above its 12 bits the immediate operand */
+    uint16_t op;               /* enum op */
+    uint8_t rd, rs1, rs2, rs3; /* as in registers.h; 0 when unused */
+    uint8_t length;            /* bytes: 2 or 4 */
+    uint8_t unit;              /* enum unit */
+    uint8_t control;           /* enum control; a direct branch or jump goes to pc + imm */
+    uint8_t access_bytes;      /* of a load, store or atomic; a store's data is the low bytes of rs2 */
+    uint8_t rounding;          /* the rm field */
+    uint8_t extension;         /* enum extension, of a load */
 };
 
 struct insn_result {
@@ -106,10 +104,9 @@ ALWAYS_INLINE void insn_compute(const struct insn *insn, enum isa isa, uint64_t 
     insn_compute_accrued(insn, isa, pc, rs1, rs2, rs3, frm, 0, result);
 }
 
-/* What a load writes to rd, given its bytes zero-extended. */
-static inline uint64_t insn_load_value(const struct insn *insn, enum isa isa, uint64_t bytes)
+/* What a load writes to rd, given its bytes zero-extended. RV32 values are sign-extended, so the ISAs agree. */
+static inline uint64_t insn_load_value(const struct insn *insn, uint64_t bytes)
 {
-    (void)isa; /* RV32 values are sign-extended, so its loads are those of RV64 */
     return extend(insn->extension, bytes, insn->access_bytes);
 }
 

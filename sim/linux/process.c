@@ -32,7 +32,7 @@ static void stop_at_fault(struct process *p, enum trap trap, const struct step *
                      "the vector extension is not simulated (compile for rv64gc): vector instruction");
     else if (trap == TRAP_FETCH_FAULT)
         process_stop(p, STATUS_FAILED, "%s, with the return address %s,", cause,
-                     elf_describe(p->image, hart->registers[1]).text);
+                     elf_describe(p->image, hart->registers[REGISTER_RA]).text);
     else if (step->address > MAPPINGS_TOP && step->address < stack_bottom)
         process_stop(p, STATUS_FAILED, "stack overflow (the stack is %" PRIu64 " MiB): %s", p->state.stack_bytes >> 20,
                      cause);

@@ -167,7 +167,7 @@ bool lsq_load(struct core *core, struct uop *uop, uint64_t address)
         uint64_t stored = 0;
         uop->faulted = !space_load(core->committed.space, address, op->bytes, &stored);
         if (uop->insn.unit == UNIT_LOAD)
-            uop->value = insn_load_value(&uop->insn, core->committed.isa, store ? bytes : stored);
+            uop->value = insn_load_value(&uop->insn, store ? bytes : stored);
         op->addressed = true;
         filter_add(core->lsq.load_filter, op, 1);
     }

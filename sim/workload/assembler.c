@@ -1,36 +1,31 @@
 #include "sim/workload/assembler.h"
 #include "common/alloc.h"
+#include "sim/isa/encoding.h"
 #include "sim/workload/object.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BITS_LUI = 0x37, BITS_ADDI = 0x13 };
-
-/* A letter for each operand: registers d, s and t; immediates i, o (a store's), h (a shift's) and u; targets b and j;
- * l and a, the value of li and of la. */
-static const struct mnemonic {
-    const char *name, *operands;
-    uint32_t bits;
-} mnemonics[] = {
-    {"lui", "du", BITS_LUI},    {"auipc", "du", 0x17},     {"jal", "dj", 0x6f},         {"jalr", "dis", 0x67},
-    {"beq", "stb", 0x63},       {"bne", "stb", 0x1063},    {"blt", "stb", 0x4063},      {"bge", "stb", 0x5063},
-    {"bltu", "stb", 0x6063},    {"bgeu", "stb", 0x7063},   {"lb", "dis", 0x03},         {"lh", "dis", 0x1003},
-    {"lw", "dis", 0x2003},      {"lbu", "dis", 0x4003},    {"lhu", "dis", 0x5003},      {"sb", "tos", 0x23},
-    {"sh", "tos", 0x1023},      {"sw", "tos", 0x2023},     {"addi", "dsi", BITS_ADDI},  {"slti", "dsi", 0x2013},
-    {"sltiu", "dsi", 0x3013},   {"xori", "dsi", 0x4013},   {"ori", "dsi", 0x6013},      {"andi", "dsi", 0x7013},
-    {"slli", "dsh", 0x1013},    {"srli", "dsh", 0x5013},   {"srai", "dsh", 0x40005013}, {"add", "dst", 0x33},
-    {"sub", "dst", 0x40000033}, {"sll", "dst", 0x1033},    {"slt", "dst", 0x2033},      {"sltu", "dst", 0x3033},
-    {"xor", "dst", 0x4033},     {"srl", "dst", 0x5033},    {"sra", "dst", 0x40005033},  {"or", "dst", 0x6033},
-    {"and", "dst", 0x7033},     {"fence", "", 0x0ff0000f}, {"ecall", "", 0x73},         {"ebreak", "", 0x100073},
-    {"nop", "", BITS_ADDI},     {"mv", "ds", BITS_ADDI},   {"li", "dl", BITS_ADDI},     {"la", "da", BITS_ADDI},
-    {"j", "j", 0x6f},           {"call", "j", 0xef},       {"ret", "", 0x8067},         {"beqz", "sb", 0x63},
-    {"bnez", "sb", 0x1063},
+/* An instruction while its operands are read. `operands` has a letter for each: the registers d, s and t; i, an
+ * immediate; p, a target; l and a, the value of li and of la. */
+struct instruction {
+    const char *mnemonic, *operands;
+    enum op op;
+    uint32_t rd, rs1, rs2, imm;
 };
 
-static const char *const register_names[32] = {"zero", "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0",
-                                               "a1",   "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5",
-                                               "s6",   "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
+static const struct instruction shorthands[] = {
+    {"nop", "", .op = OP_ADDI32},
+    {"mv", "ds", .op = OP_ADDI32},
+    {"li", "dl", .op = OP_ADDI32},
+    {"la", "da", .op = OP_ADDI32},
+    {"j", "p", .op = OP_JAL},
+    {"call", "p", .op = OP_JAL, .rd = REGISTER_RA},
+    {"ret", "", .op = OP_JALR, .rs1 = REGISTER_RA},
+    {"beqz", "sp", .op = OP_BEQ},
+    {"bnez", "sp", .op = OP_BNE},
+    {"fence", "", .op = OP_FENCE, .imm = 0xff}, /* iorw, iorw */
+};
 
 struct assembler {
     struct object object;
@@ -91,82 +86,101 @@ static bool read_value(const struct assembler *as, const char *word, bool labels
     return (labels && (label || !as->labels_known)) || error_set(as->err, "'%s' has no value", word);
 }
 
-static bool add_register(const struct assembler *as, const char *word, unsigned shift, uint32_t *bits)
+static bool read_register(const struct assembler *as, const char *word, uint32_t *number)
 {
-    for (uint32_t i = 0; i < COUNT_OF(register_names); i++) {
-        if (!strcmp(word, register_names[i]) || (word[0] == 'x' && word[1] && strtoul(word + 1, NULL, 10) == i)) {
-            *bits |= i << shift;
+    int found = register_find(word);
+    *number = (uint32_t)found;
+    return (found >= 0 && found < REGISTER_F0) || error_set(as->err, "'%s' is not a register", word);
+}
+
+/* Turns an ADDI into the second of a pair, or into a LUI, when it cannot hold the value alone. */
+static void load_constant(struct assembler *as, uint32_t value, bool always_pair, struct instruction *addi)
+{
+    uint32_t upper = (value + 0x800) & 0xfffff000;
+    addi->imm = value;
+    if (!always_pair && upper && upper == value) {
+        addi->op = OP_LUI;
+    } else if (always_pair || upper) {
+        emit(as, insn_encode(OP_LUI, addi->rd, 0, 0, upper));
+        addi->rs1 = addi->rd;
+    }
+}
+
+static bool fits_signed(int64_t value, unsigned bits)
+{
+    return (int64_t)sign_extend((uint64_t)value, bits) == value;
+}
+
+static bool fits_immediate(int64_t value, uint32_t fields)
+{
+    if (fields & (FIELD_IMM_B | FIELD_IMM_J))
+        return value % 2 == 0 && fits_signed(value, fields & FIELD_IMM_B ? 13 : 21);
+    if (fields & (FIELD_SHAMT5 | FIELD_IMM_U))
+        return value >= 0 && value >> (fields & FIELD_IMM_U ? 20 : 5) == 0;
+    return fits_signed(value, 12);
+}
+
+static bool read_operand(struct assembler *as, char kind, const char *word, struct instruction *insn)
+{
+    if (kind == 'd' || kind == 's' || kind == 't')
+        return read_register(as, word, kind == 'd' ? &insn->rd : kind == 's' ? &insn->rs1 : &insn->rs2);
+    int64_t value;
+    if (!read_value(as, word, kind == 'p' || kind == 'a', &value))
+        return false;
+    bool fits;
+    if (kind == 'l' || kind == 'a') {
+        fits = value >= INT32_MIN && value <= UINT32_MAX;
+        load_constant(as, (uint32_t)value, kind == 'a', insn);
+    } else {
+        uint32_t fields = encodings[insn->op].fields;
+        value -= kind == 'p' ? here(as) : 0;
+        fits = fits_immediate(value, fields);
+        insn->imm = (uint32_t)value << (fields & FIELD_IMM_U ? 12 : 0);
+    }
+    return fits || error_set(as->err, "'%s' does not fit", word);
+}
+
+static const char *operands_of(uint32_t fields)
+{
+    if (fields & FIELD_BASE)
+        return fields & FIELD_IMM_S ? "tis" : "dis";
+    if (fields & FIELD_RS2)
+        return fields & FIELD_IMM_B ? "stp" : "dst";
+    if (fields & FIELD_RS1)
+        return "dsi";
+    return fields & FIELD_IMM_J ? "dp" : fields & FIELD_IMM_U ? "di" : "";
+}
+
+static bool find_instruction(const char *name, struct instruction *insn)
+{
+    for (size_t i = 0; i < COUNT_OF(shorthands); i++) {
+        if (!strcmp(shorthands[i].mnemonic, name)) {
+            *insn = shorthands[i];
             return true;
         }
     }
-    return error_set(as->err, "'%s' is not a register", word);
-}
-
-/* Turns the ADDI in `bits` into the second of a pair, or into a LUI, when it cannot hold the value alone. */
-static void add_constant(struct assembler *as, uint32_t value, bool always_pair, uint32_t *bits)
-{
-    uint32_t rd = *bits >> 7 & 31, upper = (value + 0x800) & 0xfffff000, lui = BITS_LUI | rd << 7 | upper;
-    *bits |= value << 20;
-    if (!always_pair && upper && upper == value) {
-        *bits = lui;
-    } else if (always_pair || upper) {
-        emit(as, lui);
-        *bits |= rd << 15;
+    for (enum op op = 0; op < OP_ILLEGAL; op++) {
+        if (encodings[op].isas >> ISA_RV32I & 1 && !strcmp(encodings[op].mnemonic, name)) {
+            *insn = (struct instruction){name, operands_of(encodings[op].fields), .op = op};
+            return true;
+        }
     }
-}
-
-static bool add_operand(struct assembler *as, char kind, const char *word, uint32_t *bits)
-{
-    if (kind == 'd' || kind == 's' || kind == 't')
-        return add_register(as, word, kind == 'd' ? 7 : kind == 's' ? 15 : 20, bits);
-    int64_t value, least = -2048, most = 2047;
-    bool target = kind == 'b' || kind == 'j';
-    if (!read_value(as, word, target || kind == 'a', &value))
-        return false;
-    value -= target ? here(as) : 0;
-    uint32_t v = (uint32_t)value;
-    switch (kind) {
-    case 'i':
-        *bits |= v << 20;
-        break;
-    case 'o':
-        *bits |= (v & 31) << 7 | v >> 5 << 25;
-        break;
-    case 'h':
-    case 'u':
-        least = 0, most = kind == 'h' ? 31 : 0xfffff;
-        *bits |= v << (kind == 'h' ? 20 : 12);
-        break;
-    case 'b':
-        least = -4096, most = 4094;
-        *bits |= (v >> 12 & 1) << 31 | (v >> 5 & 63) << 25 | (v & 30) << 7 | (v >> 11 & 1) << 7;
-        break;
-    case 'j':
-        least = -(1 << 20), most = (1 << 20) - 2;
-        *bits |= (v >> 20 & 1) << 31 | (v & 0x7fe) << 20 | (v >> 11 & 1) << 20 | (v & 0xff000);
-        break;
-    default:
-        least = INT32_MIN, most = UINT32_MAX;
-        add_constant(as, v, kind == 'a', bits);
-    }
-    return (value >= least && value <= most && !(target && v % 2)) || error_set(as->err, "'%s' does not fit", word);
+    return false;
 }
 
 static bool assemble_instruction(struct assembler *as, const char *name)
 {
-    const struct mnemonic *mnemonic = mnemonics;
-    while (strcmp(mnemonic->name, name) != 0)
-        if (++mnemonic == mnemonics + COUNT_OF(mnemonics))
-            return error_set(as->err, "'%s' is not an instruction", name);
-    uint32_t bits = mnemonic->bits;
-    for (const char *kind = mnemonic->operands; *kind; kind++) {
+    struct instruction insn;
+    if (!find_instruction(name, &insn))
+        return error_set(as->err, "'%s' is not an instruction", name);
+    for (const char *kind = insn.operands; *kind; kind++) {
         const char *word = next_word(as);
         if (!word)
             return error_set(as->err, "%s lacks an operand", name);
-        if (!add_operand(as, *kind, word, &bits))
+        if (!read_operand(as, *kind, word, &insn))
             return false;
     }
-    emit(as, bits);
+    emit(as, insn_encode(insn.op, insn.rd, insn.rs1, insn.rs2, insn.imm));
     return !next_word(as) || error_set(as->err, "%s has too many operands", name);
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { IS_BRANCH_AT = 8, TAKEN_AT = 9, DESTINATIONS_AT = 10, WORD_BYTES = 8 };
-enum { REGISTER_SP = 6, REGISTER_FLAGS = 25, REGISTER_IP = 26 };
+enum { CHAMPSIM_SP = 6, CHAMPSIM_FLAGS = 25, CHAMPSIM_IP = 26 }; /* registers */
 enum { USES_SP = 1, USES_FLAGS = 2, USES_IP = 4, USES_OTHER = 8 };
 enum { SAMPLE_BYTES = 96 * 1024, PLAUSIBLE_PERCENT = 90 };
 
@@ -83,9 +83,9 @@ struct champsim_reader *champsim_open(const char *path, struct error *err)
     reader->input = input;
     reader->path = xstrdup(path);
     memset(reader->uses + 1, USES_OTHER, sizeof reader->uses - 1);
-    reader->uses[REGISTER_SP] = USES_SP;
-    reader->uses[REGISTER_FLAGS] = USES_FLAGS;
-    reader->uses[REGISTER_IP] = USES_IP;
+    reader->uses[CHAMPSIM_SP] = USES_SP;
+    reader->uses[CHAMPSIM_FLAGS] = USES_FLAGS;
+    reader->uses[CHAMPSIM_IP] = USES_IP;
     if (recognise(reader, err))
         return reader;
     champsim_close(reader);

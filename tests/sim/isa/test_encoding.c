@@ -1,4 +1,4 @@
-#include "common/number.h"
+#include "common/alloc.h"
 #include "sim/isa/encoding.h"
 #include "tests/support/check.h"
 
@@ -24,28 +24,62 @@ TEST(an_encoding_with_a_bit_missing_from_its_mask_is_found_to_overlap)
     CU_ASSERT(overlap(&careless, &encodings[OP_SUB]));
 }
 
-static size_t search_table(uint32_t word, enum isa isa)
+static void check_decodes(uint32_t word, enum isa isa, const char *expected)
 {
-    size_t op = 0;
-    while (op < OP_ILLEGAL && !(encodings[op].isas >> isa & 1 && (word & encodings[op].mask) == encodings[op].bits))
-        op++;
-    return op;
+    struct insn insn;
+    char text[64];
+    insn_decode(&insn, word, isa);
+    insn_disassemble(&insn, 0x1000, text, sizeof text);
+    CHECK_TEXT(text, expected);
 }
 
-TEST(the_decoder_finds_what_a_search_of_the_table_finds)
+TEST(words_from_the_gnu_assembler_decode_to_their_source)
 {
-    uint64_t state = 1;
-    for (size_t i = 0; i < 40 * (size_t)OP_ILLEGAL; i++) {
-        const struct encoding *near = &encodings[i % OP_ILLEGAL];
-        uint32_t word = near->bits | ((uint32_t)random_next(&state) & ~near->mask);
-        word ^= random_next(&state) % 2 ? 4U << random_next(&state) % 30 : 0;
-        for (enum isa isa = ISA_RV32I; isa <= ISA_RV64GC; isa++) {
-            struct insn insn;
-            insn_decode(&insn, word, isa);
-            size_t op = search_table(word, isa);
-            unsigned rounding = word >> 12 & 7;
-            bool reserved = op < OP_ILLEGAL && encodings[op].fields & FIELD_RM && (rounding == 5 || rounding == 6);
-            CHECK_EQUAL(insn.op, reserved ? OP_ILLEGAL : op);
-        }
-    }
+    static const struct {
+        uint32_t word;
+        const char *text;
+    } cases[] = {
+        {0xffb58513, "addi a0, a1, -5"},
+        {0x7ff3029b, "addiw t0, t1, 2047"},
+        {0x03f99913, "slli s2, s3, 63"},
+        {0xff813083, "ld ra, -8(sp)"},
+        {0x7fb1bc23, "sd s11, 2040(gp)"},
+        {0x02e6a633, "mulhsu a2, a3, a4"},
+        {0x21eece3b, "sh2add.uw t3, t4, t5"},
+        {0x6b88d813, "rev8 a6, a7"},
+        {0x10023faf, "lr.d t6, (tp)"},
+        {0xe15b2a2f, "amomaxu.w s4, s5, (s6)"},
+        {0x029f9543, "fmadd.d fa0, ft11, fs1, ft0, rtz"},
+        {0xc03dfbd3, "fcvt.lu.s s7, fs11"},
+        {0xffc43827, "fsd ft8, -16(s0)"},
+        {0x0028dc73, "csrrwi s8, 0x2, 17"},
+        {0x77fd, "lui a5, 0xfffff"},
+        {0x7101, "addi sp, sp, -512"},
+        {0x397e, "fld fs2, 504(sp)"},
+        {0xdcf4, "sw a3, 124(s1)"},
+        {0x9705, "srai a4, a4, 33"},
+        {0xd001, "beq s0, zero, 0xf00"},
+        {0xab99, "jal zero, 0x1556"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check_decodes(cases[i].word, ISA_RV64GC, cases[i].text);
+}
+
+TEST(a_reserved_rounding_mode_and_another_isa_s_word_are_illegal)
+{
+    check_decodes(0x029fd543, ISA_RV64GC, "illegal 0x029fd543"); /* the FMADD above, with modes 5 and 6 */
+    check_decodes(0x029fe543, ISA_RV64GC, "illegal 0x029fe543");
+    check_decodes(0x03f99913, ISA_RV32I, "illegal 0x03f99913"); /* a shift by 63 */
+    check_decodes(0x7101, ISA_RV32I, "illegal 0x00007101");
+}
+
+TEST(a_register_is_found_by_either_of_its_names)
+{
+    CHECK_EQUAL(register_find("s2"), 18);
+    CHECK_EQUAL(register_find("x18"), 18);
+    CHECK_EQUAL(register_find("fa7"), REGISTER_F0 + 17);
+    CHECK_EQUAL(register_find("f17"), REGISTER_F0 + 17);
+    static const char *const others[] = {"", "x", "x32", "f1x", "s12"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        CHECK_EQUAL(register_find(others[i]), -1);
 }
