@@ -26,9 +26,11 @@ demo:
 	$(call build,build demo)
 	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run campaigns/quickstart.json -o "$(RESULTS)"
 
+# ctest calls a module passed even if some of its tests were skipped, so those are listed after it.
 test:
 	$(call build,build demo test,-DMICROFLOW_TESTS=ON)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	@grep "skipped ['\"]" $(BUILD)/Testing/Temporary/LastTest.log || true
 
 # BENCH=NAME runs one of tests/bench. GEM5=, CHAMPSIM= and TRACES= name peers to run beside it: see docs/performance.md.
 bench:

@@ -1,21 +1,22 @@
 #!/usr/bin/env python3
 """The modules and replay, on windows of 2M and 20M instructions of the minimum-cost-flow workload."""
-import json
 import tempfile
 from pathlib import Path
 
 from measure import MINCOST, MINCOST_ARGUMENTS, Targets, cost
+from runs import result_of
+from support import scenarios
 
 CHANGES = ["ideal.branch=true", "ideal.l1d=true", "latency.div=10", "l1d.latency=3", "l1d.mshrs=24", "core.rob=128",
            "core.width=6", "core.iq=64"]
 COMMANDS = {"symptoms": ["analyze", "symptoms"], "chain": ["analyze", "chain"], "causes": ["analyze", "causes"],
             "diagnose": ["diagnose"],
-            "eight scenarios": ["whatif", *(word for change in CHANGES for word in ("--scenario", change))]}
+            "eight scenarios": ["whatif", *scenarios(*CHANGES)]}
 
 
 def measure(run, instructions, repeats):
     cost("sim", *MINCOST, "--instructions", instructions, "--trace", "-o", run, *MINCOST_ARGUMENTS, repeats=1)
-    assert json.loads((run / "result.json").read_text())["status"] == "region"
+    assert result_of(run)["status"] == "region"
     cost("compile", run, repeats=1)
     return {name: cost(command, run, *rest, repeats=repeats) for name, (command, *rest) in COMMANDS.items()}
 

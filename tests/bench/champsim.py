@@ -17,7 +17,8 @@ def main():
     ratios, targets = [], Targets()
     for trace in traces:
         theirs = cost_of(peer, "--warmup-instructions", WARMUP, "--simulation-instructions", INSTRUCTIONS, trace).seconds
-        ours = cost("sim", "--champsim", trace, "--machine", "champsim", "--warmup", WARMUP, "--instructions", INSTRUCTIONS).seconds
+        ours = cost("sim", "--champsim", trace, "--machine", "champsim", "--warmup", WARMUP,
+                    "--instructions", INSTRUCTIONS).seconds
         ratios.append(theirs / ours)
         print(f"{trace.name:44} ChampSim {theirs:5.1f} s, Microflow {ours:.2f} s", flush=True)
     targets.report("untraced, against ChampSim", geometric_mean(ratios), "x", least=20)

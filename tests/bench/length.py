@@ -26,13 +26,15 @@ def main():
     passes = {}
     for count in [*short, 10**7, 10**8, 10**7, *short]:
         passes.setdefault(count, []).append(one_pass(count))
-    seconds = {count: [mean(costs[step].seconds for costs, _ in runs) for step in range(len(STEPS))] for count, runs in passes.items()}
+    seconds = {count: [mean(costs[step].seconds for costs, _ in runs) for step in range(len(STEPS))]
+               for count, runs in passes.items()}
     targets, figures = Targets(), {}
     for count in (10**6, 10**7, 10**8):
         each = [1e9 * (whole - fixed) / count for whole, fixed in zip(seconds[count], seconds[1])]
         costs, size = passes[count][0]
-        figures[count] = {"time": sum(each), "bytes": size / count, "mib": max(cost.mib for cost in costs)}
-        print(f"{count:>11,}:", ", ".join(f"{step} {ns:.0f} ns, {cost.mib:.0f} MiB" for step, ns, cost in zip(STEPS, each, costs)),
+        figures[count] = {"time": sum(each), "bytes": size / count, "mib": max(used.mib for used in costs)}
+        print(f"{count:>11,}:",
+              ", ".join(f"{step} {ns:.0f} ns, {used.mib:.0f} MiB" for step, ns, used in zip(STEPS, each, costs)),
               f"; {size / count:.2f} bytes", flush=True)
     first, last = figures[10**6], figures[10**8]
     targets.report("time for an instruction, 100M over 1M", last["time"] / first["time"], "x", most=1.1)

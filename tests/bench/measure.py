@@ -1,4 +1,7 @@
-"""What the benchmarks share: CPU time and peak memory of a command, and figures beside their targets."""
+"""What the benchmarks share: CPU time and peak memory of a command, and figures beside their targets.
+
+Importing it also makes the modules of tests/e2e importable, so it comes before them."""
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +16,13 @@ Cost = namedtuple("Cost", "seconds mib")
 # The minimum-cost-flow workload, in its pricing loop, with enough work left for the longest window.
 MINCOST = ["--elf", BUILD / "workloads/mincost", "--skip", "100M"]
 MINCOST_ARGUMENTS = ["--", 20000]
+# The copy that names this build's workloads.
+QUICKSTART = BUILD / "campaigns/quickstart.json"
+
+
+def quickstart_benchmarks():
+    return [{**benchmark, "elf": str(QUICKSTART.parent / benchmark["elf"])}
+            for benchmark in json.loads(QUICKSTART.read_text())["benchmarks"]]
 
 
 def cost_of(*command, **options):

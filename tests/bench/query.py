@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from measure import MINCOST, MINCOST_ARGUMENTS, Targets, cost
-from support import microflow, table
+from runs import sql_value
+from support import microflow
 
 TARGET_SECONDS, TARGET_MIB, JOIN_CYCLES = 0.2, 512, 10000
 JOIN = "events to flows, 10,000 cycles"
@@ -23,9 +24,9 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             run = Path(scratch) / "run"
             microflow("sim", *MINCOST, "--instructions", instructions, "--trace", "-o", run, *MINCOST_ARGUMENTS)
-            middle = table("query", run, "select start_cycle + cycles / 2 as middle from runs")[0]["middle"]
+            middle = sql_value(run, "select start_cycle + cycles / 2 from runs")
             window = f"cycle between {middle} and {middle + JOIN_CYCLES - 1}"
-            events = table("query", run, f"select count(*) as events from events where {window}")[0]["events"]
+            events = sql_value(run, f"select count(*) from events where {window}")
             print(f"{instructions} instructions; {events} events in the {JOIN_CYCLES} cycles")
             for name, sql in QUERIES.items():
                 seconds, mib = cost("query", run, sql.format(window=window))

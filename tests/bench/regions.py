@@ -4,7 +4,8 @@ import tempfile
 from pathlib import Path
 
 from measure import Targets
-from campaigns import result_of, run, write_campaign
+from campaigns import run, write_campaign
+from runs import result_of
 from support import BUILD, cpu_seconds, guest
 
 REGIONS = {"regions": "auto", "instructions": "1M", "warmup": "2500K"}

@@ -4,11 +4,10 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import Targets
-from support import BUILD, GUESTS, WINDOW, guest, microflow, table
+from measure import Targets, quickstart_benchmarks
+from support import GUESTS, WINDOW, guest, microflow, scenarios, table
 
 CHANGES = ["ideal.branch=true", "ideal.l1d=true", "latency.div=10", "l1d.latency=3", "l1d.mshrs=24", "core.rob=128"]
-WORKLOADS = {"mincost": "40M", "playout": "100K", "interpreter": "100K", "nbody": "1M", "compress": "6M"}
 
 
 def errors(programs):
@@ -18,7 +17,7 @@ def errors(programs):
         with tempfile.TemporaryDirectory() as scratch:
             run = Path(scratch) / "run"
             microflow("sim", *options, "--trace", "-o", run)
-            for row in table("whatif", run, "--confirm", *(word for change in CHANGES for word in ("--scenario", change))):
+            for row in table("whatif", run, "--confirm", *scenarios(*CHANGES)):
                 matters = abs(row["simulated_cycles"] / row["baseline_cycles"] - 1) > 0.05
                 (matter if matters else others).append(100 * abs(row["error"]))
                 if abs(row["error"]) > 0.05:
@@ -27,10 +26,11 @@ def errors(programs):
 
 
 def main():
-    cases = {source.stem: ["--elf", guest(f"cases/{source.name}"), *WINDOW, *["--set", "fetch.ftq=0"] * (source.stem == "footprint")]
+    cases = {source.stem: ["--elf", guest(f"cases/{source.name}"), *WINDOW,
+                           *["--set", "fetch.ftq=0"] * (source.stem == "footprint")]
              for source in sorted((GUESTS / "cases").glob("*.c"))}
-    workloads = {name: ["--elf", BUILD / "workloads" / name, "--skip", skip, "--warmup", "500K", "--instructions", "2M"]
-                 for name, skip in WORKLOADS.items()}
+    workloads = {each["name"]: ["--elf", each["elf"], "--skip", each["skip"], "--warmup", "500K", "--instructions", "2M"]
+                 for each in quickstart_benchmarks()}
     targets = Targets()
     for group, programs, limits in (("cases", cases, (3, 15, 5)), ("workloads", workloads, (3, None, 5))):
         matter, others = errors(programs)

@@ -11,19 +11,17 @@ import time
 import unittest
 from pathlib import Path
 
-from measure import Targets
+from measure import Targets, quickstart_benchmarks
 from browser import Browser, run_address
 from campaigns import run, write_campaign
-from support import BUILD, ROOT, microflow
+from support import microflow
 
 COPIES, SIZES = 10, range(64, 704, 32)
 TARGET_MB, TARGET_SECONDS, OPENINGS = 20, 2, 5
 
 
 def simulate(directory):
-    benchmarks = [{**benchmark, "elf": str(BUILD / "workloads" / Path(benchmark["elf"]).name)}
-                  for benchmark in json.loads((ROOT / "campaigns/quickstart.json").read_text())["benchmarks"]]
-    run(write_campaign(directory, benchmarks, [{"name": "m"}], confirm=2,
+    run(write_campaign(directory, quickstart_benchmarks(), [{"name": "m"}], confirm=2,
                        defaults={"trace": True, "warmup": "100K", "instructions": "500K"}), directory / "few")
     return directory / "few"
 
@@ -72,7 +70,7 @@ def main():
             targets.report(f"opening it at the campaign, median of {OPENINGS}", campaign, "s", most=TARGET_SECONDS)
             targets.report(f"opening it at a run, median of {OPENINGS}", one, "s", most=TARGET_SECONDS)
         except unittest.SkipTest as lack:
-            print(f"opening it: skipped, since it {lack}")
+            print(f"opening it: skipped; {lack}")
     targets.finish()
 
 

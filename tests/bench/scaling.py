@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import Targets
+from measure import QUICKSTART, Targets
 from campaigns import command, environment, summaries
-from support import ROOT, call, cpu_seconds
+from support import call, cpu_seconds
 
 TARGET, REPEATS = 1.8, 3
 
@@ -15,7 +15,7 @@ TARGET, REPEATS = 1.8, 3
 def launch(results, ranks):
     """Seconds by the clock, and of CPU."""
     start = time.monotonic()
-    cpu = cpu_seconds(call, *command(ROOT / "campaigns/quickstart.json", results, ranks=ranks), env=environment(ranks))[1]
+    cpu = cpu_seconds(call, *command(QUICKSTART, results, ranks=ranks), env=environment(ranks))[1]
     return time.monotonic() - start, cpu
 
 

@@ -2,7 +2,6 @@
 """The cost of simulating, tracing and diagnosing the four programs that run library code, beside gem5 if there is one.
 
 GEM5 is a whole command line, with {elf} for the program."""
-import json
 import os
 import shlex
 import tempfile
@@ -10,6 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from measure import Targets, cost, cost_of, mfir_bytes
+from runs import result_of
 from support import guest
 
 PROGRAMS = ["format", "sort", "squeeze", "stencil"]
@@ -26,7 +26,7 @@ def measure(name, scratch):
     row["all"] = row["traced"] + row["compile"] + row["diagnose"]
     if GEM5:
         row["gem5"] = cost_of(*(word.replace("{elf}", str(program)) for word in GEM5), cwd=scratch).seconds
-    instructions = json.loads((run / "result.json").read_text())["retired_instructions"]
+    instructions = result_of(run)["retired_instructions"]
     row = {key: 1e9 * seconds / instructions for key, seconds in row.items()}
     print(f"{name:8} ns an instruction:", ", ".join(f"{key} {value:.0f}" for key, value in row.items()), flush=True)
     return {**row, "bytes": mfir_bytes(run) / instructions}

@@ -41,10 +41,8 @@ class BareCase(Case):
     @classmethod
     def assemble(cls, text, *flags):
         """An RV32I executable whose first instruction is at address 0."""
-        source = cls.new_path("program.S")
-        source.write_text(f".option norelax\n.globl _start\n_start:\n{text}\n")
-        call(*GCC, "-nostdlib", "-Wl,-Ttext=0", source, *flags, "-o", source.with_suffix(""))
-        return source.with_suffix("")
+        return cls.executable("program.S", f".option norelax\n.globl _start\n_start:\n{text}\n", *GCC, "-nostdlib",
+                              "-Wl,-Ttext=0", *flags)
 
     @classmethod
     def compile(cls, name, *flags):

@@ -2,8 +2,9 @@
 import json
 import os
 import shutil
-import unittest
 from urllib.parse import quote
+
+from support import require
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1280,900"]
@@ -16,20 +17,16 @@ def run_address(benchmark, machine):
 
 class Browser:
     def __init__(self, downloads):
-        try:
-            from selenium import webdriver
-            from selenium.webdriver.chrome.service import Service
-        except ImportError:
-            raise unittest.SkipTest("needs the package python3-selenium") from None
-        program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-        if not program or not driver:
-            raise unittest.SkipTest("needs the packages chromium and chromium-driver")
+        require("chromium", "chromedriver", modules=["selenium"])
+        from selenium import webdriver
+        from selenium.webdriver.chrome.service import Service
+
         options = webdriver.ChromeOptions()
-        options.binary_location = program
+        options.binary_location = shutil.which("chromium")
         for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(driver), options=options)
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
         self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)})
 
     def close(self):

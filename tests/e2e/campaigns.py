@@ -2,11 +2,13 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import time
 import uuid
 from pathlib import Path
 
+from runs import result_of
 from support import MICROFLOW, Case, call
 
 BUDGET = {"max_cycles": "100M", "timeout_seconds": 300}
@@ -14,6 +16,7 @@ MPI_ENVIRONMENT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIR
                    "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo",
                    # Open MPI does not free what it allocates.
                    "ASAN_OPTIONS": "detect_leaks=0"}
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
 KERNELS = [{"name": name, "workload": name, "iterations": 6} for name in ("sort", "crc32", "calls")]
 TWO_MACHINES = [{"name": "big", "machine": "golden-cove"}, {"name": "little", "machine": "small"}]
 TRACED = {"trace": True, "partition_events": 2000}
@@ -50,7 +53,7 @@ def write_gated_campaign(directory):
 
 
 def command(campaign, results, *options, ranks=None):
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", ranks] if ranks else []
+    launcher = [*MPIRUN, "-n", ranks] if ranks else []
     return [str(word) for word in (*launcher, MICROFLOW, "run", campaign, "-o", results, *options)]
 
 
@@ -69,10 +72,6 @@ def rows(results, name):
 
 def statuses(results):
     return {(row["benchmark"], row["machine"]): row["status"] for row in rows(results, "runs")}
-
-
-def result_of(directory):
-    return json.loads((directory / "result.json").read_text())
 
 
 def summaries(results):
@@ -132,7 +131,7 @@ class Launch:
     def __exit__(self, *_):
         for pid in self.processes():
             try:
-                os.kill(pid, 9)
+                os.kill(pid, signal.SIGKILL)
             except ProcessLookupError:
                 pass
         self.process.wait()
@@ -140,8 +139,7 @@ class Launch:
 
 class CampaignCase(Case):
     def setUp(self):
-        self.directory = self.new_path("a stüdy")
-        self.directory.mkdir()
+        self.directory = self.new_directory("a stüdy")
         self.results = self.directory / "results"
 
     def launch(self, *lists, status=0, **keys):

@@ -1,7 +1,11 @@
 """Seeded pipelines whose every cycle is known, written as gem5's O3PipeView and as Kanata."""
+import json
 import random
 
+from support import Case, microflow
+
 STAGES = ["fetch", "decode", "rename", "dispatch", "issue", "writeback", "commit"]
+CYCLE_COLUMNS = ", ".join(f"{stage}_cycle" for stage in STAGES)
 REGISTERS = ["a0", "a1", "a2", "a3", "s1", "t0"]
 
 
@@ -50,7 +54,8 @@ def kanata(instructions, names=("F", "Dc", "Rn", "Ds", "X", "Wb"), arrows=True):
     commands = []
     for row in instructions:
         number = row["seq"]
-        commands += [(row["fetch"], f"I\t{number}\t{number}\t0"), (row["fetch"], f"L\t{number}\t0\t{row['pc']:08x}: {row['text']}")]
+        commands += [(row["fetch"], f"I\t{number}\t{number}\t0"),
+                     (row["fetch"], f"L\t{number}\t0\t{row['pc']:08x}: {row['text']}")]
         commands += [(row[stage], f"S\t{number}\t0\t{name}") for stage, name in zip(STAGES, names) if row[stage]]
         if arrows and row["producer"]:
             commands.append((row["issue"], f"W\t{number}\t{row['producer']}\t0"))
@@ -60,3 +65,12 @@ def kanata(instructions, names=("F", "Dc", "Rn", "Ds", "X", "Wb"), arrows=True):
         lines += [f"C\t{cycle - now}"] * (cycle > now) + [command]
         now = cycle
     return "\n".join(lines) + "\n"
+
+
+class LogCase(Case):
+    def imported(self, content, *options, status=0):
+        """The run, and the summary or else the error."""
+        file, run = self.new_file("log", content), self.new_path()
+        done = microflow("import", file, "-o", run, *options, status=status)
+        self.assertEqual(run.exists(), status == 0)
+        return run, done.stderr if status else json.loads(done.stdout)

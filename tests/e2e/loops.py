@@ -1,5 +1,5 @@
 """Assembly loops whose cycles can be worked out by hand."""
-from support import WINDOW, Case, call, settings
+from support import WINDOW, Case, settings
 
 # The loop runs twice, and only the second time is measured. s0 points at the data, and s1 holds 1.
 TEMPLATE = """
@@ -55,10 +55,8 @@ RANDOM = "slli t0, s2, 13; xor s2, s2, t0; srli t0, s2, 7; xor s2, s2, t0; slli 
 class LoopCase(Case):
     @classmethod
     def build(cls, body, setup="", iterations=1000, data_bytes=4096, functions=""):
-        source = cls.new_path("loop.s")
-        source.write_text(TEMPLATE.format(**locals()))
-        call("riscv64-linux-gnu-gcc", "-nostdlib", "-static", source, "-o", source.with_suffix(""))
-        return source.with_suffix("")
+        text = TEMPLATE.format(body=body, setup=setup, iterations=iterations, data_bytes=data_bytes, functions=functions)
+        return cls.executable("loop.s", text, "riscv64-linux-gnu-gcc", "-nostdlib", "-static")
 
     @classmethod
     def trace(cls, program, *changes):

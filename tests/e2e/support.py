@@ -1,8 +1,10 @@
 """What the end-to-end tests share: the program under test, guest builds and scratch directories."""
 import hashlib
+import importlib.util
 import json
 import os
 import resource
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -13,6 +15,24 @@ BUILD = Path(os.environ.get("MICROFLOW_BUILD", ROOT / "build")).resolve()
 MICROFLOW = BUILD / "microflow"
 GUESTS = ROOT / "tests" / "guests"
 WINDOW = ["--start-pc", "roi_begin", "--stop-pc", "roi_end"]
+
+
+def is_sanitized():
+    """Such a build cannot limit its allocations."""
+    return "MICROFLOW_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+
+def seed_count(usual):
+    """How many seeds a random search tries."""
+    return int(os.environ.get("MICROFLOW_SEEDS", usual))
+
+
+def require(*programs, modules=()):
+    """Skips the test unless these are installed. .ci/run installs them all, and fails on the words of this skip."""
+    missing = [name for name in programs if not shutil.which(name)]
+    missing += [name for name in modules if not importlib.util.find_spec(name)]
+    if missing:
+        raise unittest.SkipTest(f"not installed: {', '.join(missing)}; see packages.txt")
 
 
 def call(*command, status=0, **options):
@@ -48,10 +68,14 @@ def settings(*assignments):
     return [word for assignment in assignments for word in ("--set", assignment)]
 
 
+def scenarios(*changes):
+    return [word for change in changes for word in ("--scenario", change)]
+
+
 def guest(name, *flags):
     """Builds tests/guests/NAME (C, C++ or assembly) as a static Linux executable, once for each content."""
     source = GUESTS / name
-    inputs = [source, *sorted(source.parent.glob("*.h"))]
+    inputs = [source, *sorted(GUESTS.rglob("*.h"))]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in inputs) + repr(flags).encode()).hexdigest()
     built = BUILD / "guests" / f"{source.stem}-{digest[:12]}"
     if not built.exists():
@@ -82,10 +106,35 @@ class Case(unittest.TestCase):
         return Path(tempfile.mkdtemp(dir=cls.scratch)) / name
 
     @classmethod
+    def new_directory(cls, name="directory"):
+        path = cls.new_path(name)
+        path.mkdir()
+        return path
+
+    @classmethod
+    def new_file(cls, name, content):
+        path = cls.new_path(name)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    @classmethod
+    def executable(cls, name, text, *compiler):
+        """Builds a source of this name and text with that command."""
+        source = cls.new_file(name, text)
+        call(*compiler, source, "-o", source.with_suffix(""))
+        return source.with_suffix("")
+
+    @classmethod
     def sim(cls, *options, status=0):
         """One simulation: its directory and its result."""
         run = cls.new_path()
         return run, json.loads(microflow("sim", "-o", run, *options, status=status).stdout)
+
+    @classmethod
+    def trace_case(cls, name, instructions, *options):
+        """Traces the first instructions of the window of tests/guests/cases/NAME.c."""
+        return cls.sim("--elf", guest(f"cases/{name}.c"), "--trace", "--start-pc", "roi_begin", "--instructions",
+                       instructions, *options)
 
     def assert_refused(self, words, *options):
         """`sim` rejects the options as bad input, with these words."""

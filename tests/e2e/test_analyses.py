@@ -2,9 +2,9 @@
 import csv
 import io
 import shutil
-from collections import Counter
 
 from loops import LoopCase
+from runs import cycles_by
 from support import WINDOW, Case, guest, microflow, settings, symbol, table
 
 # Program, top-down bucket, and what the instruction labelled `culprit` may be charged with.
@@ -12,13 +12,6 @@ PLANTED = {"coin": ("bad-speculation", {"mispredict"}), "dispatch": ("bad-specul
            "evictor": ("backend", {"l2"}), "gather": ("backend", {"mshr"}), "chase": ("backend", {"dram"}),
            "decoy": ("backend", {"dram"}), "divide": ("backend", {"execute"}), "footprint": ("frontend", {"icache"}),
            "ideal": ("retiring", None)}
-
-
-def total(rows, *keys, value="cycles"):
-    sums = Counter()
-    for row in rows:
-        sums[tuple(row[key] for key in keys)] += row[value]
-    return sums
 
 
 class Planted(Case):
@@ -45,10 +38,10 @@ class Planted(Case):
                     continue
                 rows = table("analyze", run, "causes")
                 place = "function" if name == "footprint" else "pc"
-                (where, cause), _ = total(rows, place, "cause").most_common(1)[0]
+                (where, cause), _ = cycles_by(rows, place, "cause").most_common(1)[0]
                 self.assertEqual(where, "sprawl" if name == "footprint" else symbol(guest(f"cases/{name}.c"), "culprit"))
                 self.assertIn(cause, causes)
-                self.assertLess(total(rows, "cause")["pipeline",], result["cycles"] / 10)
+                self.assertLess(cycles_by(rows, "cause")["pipeline"], result["cycles"] / 10)
                 function = next(row["function"] for row in rows if row[place] == where)
                 self.assertRegex(microflow("diagnose", run).stdout, rf"(?s)Where .* in {function}\b.*Try ")
 
@@ -69,8 +62,7 @@ class Planted(Case):
 
     def test_a_miss_is_split_alike_whichever_domains_were_traced(self):
         def waits(domains):
-            run = self.sim("--elf", guest("cases/gather.c"), "--trace", "--domains", domains, "--start-pc", "roi_begin",
-                           "--instructions", 3000)[0]
+            run = self.trace_case("gather", 3000, "--domains", domains)[0]
             hops = table("analyze", run, "chain", "--class", "memory")
             return {hop["cause"]: hop["to_cycle"] - hop["from_cycle"] for hop in hops if hop["cause"] in ("mshr", "dram-queue")}
         whole = waits("core,cache,dram")
@@ -97,6 +89,7 @@ class Planted(Case):
     def test_csv_and_json_hold_the_same_rows(self):
         run = self.runs["coin"][0]
         rows = list(csv.DictReader(io.StringIO(microflow("analyze", run, "symptoms", "--format", "csv", "--top", 3).stdout)))
+        self.assertEqual(len(rows), 3)
         self.assertEqual(rows, [{key: str(value) for key, value in row.items()} for row in table("analyze", run, "symptoms")[:3]])
 
     def test_bad_requests_are_named(self):
@@ -123,5 +116,5 @@ class Forwarding(LoopCase):
 
     def test_an_atomic_pays_for_the_drain_of_older_stores_as_serialization(self):
         run = self.trace(self.build("sd s1, 8(s0); amoadd.d t0, s1, (s0)"))[0]
-        causes = total(table("analyze", run, "causes"), "cause")
-        self.assertEqual((round(causes["l1d",] / 1000), causes["store-forward",]), (5, 0))
+        causes = cycles_by(table("analyze", run, "causes"), "cause")
+        self.assertEqual((round(causes["l1d"] / 1000), causes["store-forward"]), (5, 0))

@@ -1,7 +1,9 @@
 """A campaign from its file to its summary."""
+import contextlib
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import statistics
@@ -9,9 +11,10 @@ import subprocess
 import tarfile
 import zipfile
 
-from campaigns import (KERNELS, OTHER_SIMULATOR, TRACED, TWO_MACHINES, CampaignCase, command, result_of, rows, run,
-                       stamps, statuses, summaries, write_campaign, write_script)
-from support import guest, microflow, table
+from campaigns import (KERNELS, OTHER_SIMULATOR, TRACED, TWO_MACHINES, CampaignCase, command, rows, run, stamps,
+                       statuses, summaries, write_campaign, write_script)
+from runs import result_of
+from support import guest, microflow, settings, table
 
 IN_ORDER = [{"name": "single", "core": "single", "period": "auto"},
             {"name": "advanced", "core": "advanced", "period": "auto"}]
@@ -166,9 +169,10 @@ class Clocks(CampaignCase):
     def test_repetitions_are_timed_and_must_agree(self):
         keys = {"host_warmups": 1, "repetitions": 2}
         self.launch(KERNELS[:1], IN_ORDER[:1], **keys)
-        order = stamps(self.results)
-        self.assertEqual(sorted(order, key=order.get), ["sort/single", *(f"sort/single/repeats/{name}"
-                                                                         for name in ("warmup-1", "1", "2"))])
+        written = stamps(self.results)
+        order = ["sort/single", *(f"sort/single/repeats/{name}" for name in ("warmup-1", "1", "2"))]
+        self.assertCountEqual(written, order)
+        self.assertEqual(sorted(order, key=written.get), order)  # a coarse clock may give two the same time
         self.assertEqual([row["repetition"] for row in rows(self.results, "host")], ["0", "1", "2"])
         repeat = self.results / "runs/sort/single/repeats/2"
         (repeat / "result.json").write_text(json.dumps({**result_of(repeat), "cycles": 1}))
@@ -185,7 +189,7 @@ class Confirming(CampaignCase):
         self.assertTrue(suggested)
         self.assertEqual([(row["change"], int(row["predicted_cycles"])) for row in confirmed],
                          [(row["change"], row["predicted_cycles"]) for row in suggested])
-        changes = [word for setting in suggested[0]["change"].split() for word in ("--set", setting)]
+        changes = settings(*suggested[0]["change"].split())
         _, result = self.sim("--elf", benchmarks[0]["elf"], "--start-pc", "roi_begin", "--instructions", "20K", *changes)
         self.assertEqual(int(confirmed[0]["simulated_cycles"]), result["cycles"])
         self.assertEqual(result_of(self.results / "runs/b/m/confirm/1")["run_id"], result["run_id"])
@@ -226,11 +230,17 @@ class Progress(CampaignCase):
     def on_a_terminal(self, results, **variables):
         ours, theirs = pty.openpty()
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
-        subprocess.run(command(write_campaign(self.directory, KERNELS[:1]), self.directory / results), check=True,
-                       stdout=subprocess.DEVNULL, stderr=theirs, env={**inherited, "TERM": "xterm", **variables})
-        os.close(theirs)
-        with open(ours, "rb", buffering=0) as screen:
-            return screen.read(1 << 16).decode()
+        words = command(write_campaign(self.directory, KERNELS[:1]), self.directory / results, "--jobs", 1)
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=theirs,
+                              env={**inherited, "TERM": "xterm", **variables}) as process:
+            os.close(theirs)
+            shown = b""
+            # A terminal ends with an error, once nothing can write to it.
+            with open(ours, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+                while piece := screen.read(4096):
+                    shown += piece
+        self.assertEqual(process.returncode, 0, shown)
+        return shown.decode()
 
     def test_a_terminal_gets_one_redrawn_line_and_a_log_plain_ones(self):
         coloured, plain = self.on_a_terminal("a"), self.on_a_terminal("b", NO_COLOR="1")
@@ -245,6 +255,5 @@ class Progress(CampaignCase):
         lengths = {"short": 1000, "long": 30000, "middle": 10000}
         benchmarks = [{"name": name, "elf": str(guest("campaign/unruly.c")), "args": ["spin"], "instructions": length}
                       for name, length in lengths.items()]
-        run(write_campaign(self.directory, benchmarks, [{"name": "m"}]), self.results, "--jobs", 1)
-        order = stamps(self.results)
-        self.assertEqual(sorted(order, key=order.get), ["long/m", "middle/m", "short/m"])
+        log = run(write_campaign(self.directory, benchmarks, [{"name": "m"}]), self.results, "--jobs", 1).stderr
+        self.assertEqual(re.findall(r"\] (\w+) on m:", log), ["long", "middle", "short"])

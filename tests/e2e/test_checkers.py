@@ -1,5 +1,6 @@
 """The project's own checkers can fail."""
 import shutil
+import sys
 
 from support import BUILD, ROOT, Case, call
 
@@ -14,6 +15,14 @@ class UnitChecks(Case):
 
     def test_a_suite_that_has_no_tests_fails(self):
         call(BUILD / "unit-tests", "tests/absent.c", status=1)
+
+
+class Benchmarks(Case):
+    def test_a_missed_target_fails_the_benchmark(self):
+        for value, status in (0.9, 1), (1, 0), (2, 0), (2.1, 1), ("float('nan')", 1):
+            script = f"import measure; t = measure.Targets(); t.report('x', {value}, least=1, most=2); t.finish()"
+            done = call(sys.executable, "-B", "-c", script, cwd=ROOT / "tests/bench", status=status)
+            self.assertEqual("MISSED" in done.stdout, bool(status), value)
 
 
 class Includes(Case):

@@ -1,9 +1,9 @@
 """Clock certificates: the netlist can falsify them, and Icarus Verilog and OpenSTA agree with them."""
-import csv
 import json
 import re
 
 from bare import CORES, PASS, PREDICTORS, BareCase, hazards
+from campaigns import rows
 from support import ROOT, call, microflow
 
 
@@ -42,9 +42,8 @@ class Clock(BareCase):
     def test_the_campaign_of_cores_compares_all_seven_targets_in_certified_time(self):
         results = self.new_path("results")
         microflow("run", ROOT / "campaigns" / "cores.json", "-o", results, "--jobs", 2)
-        runs, speedups = ({(row["benchmark"], row["machine"]): row for row in csv.DictReader(text.splitlines())}
-                          for text in ((results / "summary" / name).read_text()
-                                       for name in ("runs.csv", "speedup.csv")))
+        runs, speedups = ({(row["benchmark"], row["machine"]): row for row in rows(results, name)}
+                          for name in ("runs", "speedup"))
         periods = {core: certify(core)["safe_period_ticks"] for core in CORES[:2]}
         periods |= {name: certify("advanced", "--predictor", name)["safe_period_ticks"] for name in PREDICTORS}
         self.assertEqual({machine for _, machine in runs}, set(periods))

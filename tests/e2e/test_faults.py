@@ -1,13 +1,15 @@
 """Campaigns that are stopped, killed and starved. tests/bench/faults.py runs many more of these trials."""
+import itertools
 import json
 import os
+import shutil
 import signal
 import time
 
 from campaigns import (BUDGET, CampaignCase, Launch, run, stamps, statuses, wait_until, write_campaign,
                        write_gated_campaign)
+from support import Case, guest, is_sanitized, microflow, table
 from trials import Trials, can_make_a_small_disk
-from support import Case, guest, microflow, table
 
 
 class RandomFaults(Case):
@@ -17,10 +19,21 @@ class RandomFaults(Case):
         cls.trials = Trials(cls.scratch)
 
     def test_a_resume_after_any_kill_gives_the_same_summary(self):
-        for seed, fault in enumerate([("child", signal.SIGKILL), ("worker rank", signal.SIGKILL),
-                                      ("rank 0", signal.SIGTERM), ("mpirun", signal.SIGKILL)]):
+        seeds = itertools.count()
+        for fault in [("child", signal.SIGKILL), ("worker rank", signal.SIGKILL), ("rank 0", signal.SIGTERM),
+                      ("mpirun", signal.SIGKILL)]:
             with self.subTest(fault):
-                self.trials.kill(seed, *fault)
+                # A signal that comes after the work is done proves nothing, so another moment is tried.
+                self.assertTrue(any(self.trials.kill(seed, *fault) for seed in itertools.islice(seeds, 20)))
+
+    def test_the_judge_notices_another_summary_and_a_repeated_run(self):
+        results = shutil.copytree(self.trials.undisturbed, self.new_path())
+        finished = stamps(results)
+        self.trials.judge(finished, results, "no fault")
+        os.utime(results / "runs/sort/big/result.json", (0, 0))
+        self.assertRaisesRegex(AssertionError, "was repeated", self.trials.judge, finished, results, "")
+        (results / "summary/runs.csv").write_text("")
+        self.assertRaisesRegex(AssertionError, "summary differs", self.trials.judge, {}, results, "")
 
     def test_a_resume_after_a_full_disk_gives_the_same_summary(self):
         if not can_make_a_small_disk(self.scratch):
@@ -96,19 +109,19 @@ class LiveLaunch(CampaignCase):
                     pass
                 time.sleep(0.01)
             self.assertEqual(launch.finish(), 0)
+        self.assertGreater(most, 0)
         self.assertLess(most, len(list(self.results.glob("runs/long/m/mfir/*.h5"))) / 2)
 
 
 class UnrulyPrograms(CampaignCase):
     def test_each_gets_its_own_status_and_the_rest_finish(self):
         program = str(guest("campaign/unruly.c"))
-        limited = "skipped" not in microflow("sim", "--program", 1, "--allocation-limit-mib", 4096).stderr
         benchmarks = [{"name": "spin", "args": ["spin"], "max_cycles": "100K"},
                       {"name": "slow", "args": ["spin"], "max_cycles": "1T", "timeout_seconds": 1},
                       {"name": "print", "args": ["print"], "max_output_mib": 1},
                       {"name": "wrong", "args": ["3"]}, {"name": "good"}]
         expected = {"spin": "cycle-limit", "slow": "timeout", "print": "output-limit", "wrong": "failed", "good": "passed"}
-        if limited:
+        if not is_sanitized():
             benchmarks.append({"name": "allocate", "args": ["allocate"], "skip": "100M", "allocation_limit_mib": 256})
             expected["allocate"] = "memory-limit"
         self.launch(benchmarks, [{"name": "m"}], defaults={"elf": program}, status=1)

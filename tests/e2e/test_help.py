@@ -1,9 +1,9 @@
 """Help, the version, bash completion and the man page."""
 import re
 import shlex
-import shutil
 
-from support import ROOT, Case, call, microflow, table
+from runs import module_names
+from support import ROOT, Case, call, microflow, require
 
 # Splits a line as readline does, at spaces and around '=', and prints what the registered function offers.
 COMPLETE = r"""
@@ -66,8 +66,7 @@ class Completion(Described):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.script = cls.new_path("completion")
-        cls.script.write_text(microflow("completion").stdout)
+        cls.script = cls.new_file("completion", microflow("completion").stdout)
         (cls.scratch / "my run").mkdir()
         (cls.scratch / "my study.json").touch()
 
@@ -96,13 +95,12 @@ class Completion(Described):
 
     def test_every_module_is_offered(self):
         run, _ = self.sim("--workload", "crc32", "--iterations", 1, "--trace")
-        self.assertEqual(self.offers("analyze x "), sorted(row["module"] for row in table("analyze", run)))
+        self.assertEqual(self.offers("analyze x "), sorted(module_names(run)))
 
 
 class Manual(Described):
     def test_it_formats_without_a_warning_and_holds_every_option_and_example(self):
-        if not shutil.which("groff"):
-            self.skipTest("needs the package groff-base")
+        require("groff")
         done = call("groff", "-man", "-ww", "-Tutf8", "-rLL=200n", "-P-cbou", input=microflow("manual").stdout)
         self.assertEqual(done.stderr, "")
         parts = dict(re.findall(r"^   (\w+)\n(.*?)(?=^ {0,3}\S)", done.stdout, re.M | re.S))

@@ -1,13 +1,13 @@
 """What must hold exactly for any program on any machine, on seeded random ones. A longer search: MICROFLOW_SEEDS=200."""
-import os
+import json
 import random
-from collections import Counter
 
 import numpy as np
-from stored import columns
-from support import WINDOW, Case, guest, microflow, settings, table
+from mfir import columns
+from runs import cycles_by, module_names
+from support import WINDOW, Case, guest, microflow, seed_count, settings, table
 
-SEEDS = int(os.environ.get("MICROFLOW_SEEDS", 8))
+SEEDS = seed_count(8)
 CHOICES = {
     "core.width": [1, 2, 3, 8], "core.rob": [1, 7, 40, 2000], "core.iq": [1, 6, 30], "core.lq": [1, 9],
     "core.sq": [1, 5], "core.int_registers": [33, 50], "core.fp_registers": [34], "core.store_sets": [0, 4],
@@ -27,13 +27,6 @@ def random_options(seed):
     machine = [f"{key}={pick.choice(values)}" for key, values in CHOICES.items() if pick.random() < 0.2]
     window = pick.choice([[], WINDOW, ["--warmup", pick.randrange(1, 20000), "--instructions", pick.randrange(1, 20000)]])
     return ["--elf", guest("ooo/mixer.c"), *settings(*machine), *window], ["--", seed, 200]
-
-
-def totals(rows, key, value):
-    sums = Counter()
-    for row in rows:
-        sums[row[key]] += row[value]
-    return sums
 
 
 class Identities(Case):
@@ -64,9 +57,8 @@ class Identities(Case):
             slots = {row["node"]: row["slots"] for row in table("analyze", run, "tma")}
             self.assertEqual({node: count for node, count in slots.items() if "/" not in node}, result["tma"])
             self.assertEqual(sum(result["tma"].values()), result["machine"]["core.width"] * result["cycles"])
-            for parent, count in slots.items():
-                children = [slots[node] for node in slots if node.rpartition("/")[0] == parent]
-                self.assertEqual(sum(children) if children else count, count)
+            for parent in {node.rpartition("/")[0] for node in slots if "/" in node}:
+                self.assertEqual(sum(slots[node] for node in slots if node.rpartition("/")[0] == parent), slots[parent])
             for module in ("tma_by_pc", "tma_by_function"):
                 rows = table("analyze", run, module)
                 for bucket, count in result["tma"].items():
@@ -88,10 +80,10 @@ class Identities(Case):
     def test_causes_and_cycle_stacks_sum_to_the_cycles(self):
         def check(_, run, result):
             for module in ("causes", "causes_by_line", "causes_by_loop", "causes_by_function"):
-                causes = totals(table("analyze", run, module), "cause", "cycles")
+                causes = cycles_by(table("analyze", run, module), "cause")
                 self.assertEqual(sum(causes.values()), result["cycles"])
                 self.assertNotIn("unknown", causes)
-            stacks = totals(table("analyze", run, "pics"), "anchor", "cycles")
+            stacks = cycles_by(table("analyze", run, "pics"), "anchor")
             self.assertEqual((stacks["commit"], stacks["dispatch"]), (result["cycles"],) * 2)
         self.each(check)
 
@@ -105,7 +97,7 @@ class Identities(Case):
         def check(_, run, result):
             done = microflow("whatif", run, "--format", "json")
             self.assertEqual(done.stderr, "")  # it warns if the baseline differs
-            self.assertEqual(table("whatif", run)[0]["predicted_cycles"], result["cycles"])
+            self.assertEqual(json.loads(done.stdout)[0]["predicted_cycles"], result["cycles"])
         self.each(check)
 
     def test_no_table_depends_on_the_partitions(self):
@@ -114,7 +106,7 @@ class Identities(Case):
                 return
             options, arguments = random_options(seed)
             cut = self.sim(*options, "--trace", "--partition-events", 1009 + 997 * seed, *arguments)[0]
-            for module in table("analyze", run):
-                self.assertEqual(table("analyze", cut, module["module"]), table("analyze", run, module["module"]))
+            for module in module_names(run):
+                self.assertEqual(table("analyze", cut, module), table("analyze", run, module), module)
             self.assertGreater(len(list(cut.glob("mfir/*.h5"))), len(list(run.glob("mfir/*.h5"))))
         self.each(check)

@@ -2,6 +2,7 @@
 from collections import Counter
 
 from bare import BareCase, hazards
+from runs import top_down
 from support import microflow, table
 
 MACHINES = ["single", "baseline", "advanced", "advanced --memory dram", "advanced --data-memory sram",
@@ -30,7 +31,7 @@ class Analyses(BareCase):
                 with self.subTest(machine, workload=workload):
                     run, result = self.traced(machine, *workload)
                     microflow("check", run)
-                    slots = {row["node"]: row["slots"] for row in table("analyze", run, "tma") if row["level"] == 1}
+                    slots = top_down(run)
                     self.assertEqual((slots, sum(slots.values())), (result["tma"], result["cycles"]))
                     self.assertEqual(sum(row["cycles"] for row in table("analyze", run, "causes")), result["cycles"])
                     self.assertEqual(sum(row["instances"] for row in table("analyze", run, "symptoms")),
@@ -42,6 +43,7 @@ class Analyses(BareCase):
                 for options in ([], ["--fidelity", "reference"], ["--partition-events", 50])]
         for module in ("tma", "symptoms", "causes"):
             first, *others = (table("analyze", run, module) for run in runs)
+            self.assertTrue(first)
             self.assertEqual(others, [first, first])
 
     def test_a_wait_for_a_register_is_the_consumers_symptom_and_the_producers_cause(self):

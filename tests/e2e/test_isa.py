@@ -1,13 +1,11 @@
 """The instruction set, against qemu-riscv64, in fast-forward and on out-of-order machines of every size."""
-import os
 import struct
 import subprocess
 
 import streams
-from support import Case, call, guest, settings
+from support import Case, guest, seed_count, settings
 
-# A longer search: MICROFLOW_SEEDS=1000.
-SEEDS = int(os.environ.get("MICROFLOW_SEEDS", 6))
+SEEDS = seed_count(6)
 QUEUES = "core.iq core.lq core.sq fetch.queue fetch.ftq branch.ras branch.btb dram.read_queue dram.write_queue".split()
 CACHES = [f"{cache}.{key}" for cache in ("l1i", "l1d", "l2", "llc") for key in ("size=64", "ways=1", "mshrs=1")]
 MACHINES = [
@@ -24,11 +22,8 @@ MACHINES = [
 
 class InstructionSet(Case):
     def assemble(self, text):
-        source = self.new_path("stream.s")
-        source.write_text(text)
-        call("riscv64-linux-gnu-gcc", "-march=rv64gc_zba_zbb_zbs", "-nostdlib", "-static", source, "-o",
-             source.with_suffix(""))
-        return source.with_suffix("")
+        return self.executable("stream.s", text, "riscv64-linux-gnu-gcc", "-march=rv64gc_zba_zbb_zbs", "-nostdlib",
+                               "-static")
 
     def output(self, program, *options):
         run, result = self.sim("--elf", program, *options)

@@ -4,24 +4,24 @@ import os
 import shutil
 import tarfile
 
-from support import GUESTS, Case, call, guest, microflow
+from runs import result_of, simulated
+from support import GUESTS, Case, call, guest, is_sanitized, microflow
+
+
+def probe_program():
+    return guest("linux/probe.c", "-w")
 
 
 class LinuxCase(Case):
     def probe(self, *arguments, options=(), status=0):
-        return self.sim("--elf", guest("linux/probe.c", "-w"), *options, "--", *arguments, status=status)
-
-    def file(self, name, text):
-        path = self.new_path(name)
-        path.write_text(text)
-        return path
+        return self.sim("--elf", probe_program(), *options, "--", *arguments, status=status)
 
 
 class Services(LinuxCase):
     def test_a_glibc_program_gets_the_answers_that_it_gets_from_linux(self):
         program, words = guest("linux/services.c", "-w"), ["two words", "", "--trace", "é"]
-        numbers = self.file("numbers", "1 2.5e300\n-7")
-        native, staged = self.file("input.txt", "input"), self.file("input.txt", "input")
+        numbers = self.new_file("numbers", "1 2.5e300\n-7")
+        native, staged = self.new_file("input.txt", "input"), self.new_file("input.txt", "input")
         expected = call(shutil.which("qemu-riscv64"), program, *words, input=numbers.read_text(), cwd=native.parent,
                         env={"GREETING": "a=b c"}, status=3).stdout
         for options in ([], ["--set", "ideal.branch=true"], ["--skip", 20000]):
@@ -33,10 +33,10 @@ class Services(LinuxCase):
             self.assertEqual(staged.read_text(), "input")
 
     def test_a_libstdcxx_program_does_too(self):
-        program, text = guest("linux/streams.cc"), self.file("text", "to be or not to be")
+        program, text = guest("linux/streams.cc"), self.new_file("text", "to be or not to be")
         expected = call("qemu-riscv64", program, input=text.read_text(), cwd=text.parent).stdout
         self.assertIn("be 0.666667", expected)
-        _, result = self.sim("--elf", program, "--stdin", text, "--expect-stdout", self.file("expected", expected))
+        _, result = self.sim("--elf", program, "--stdin", text, "--expect-stdout", self.new_file("expected", expected))
         self.assertEqual((result["status"], result["verified"], result["unknown_syscalls"]), ("passed", True, []))
 
     def test_an_unknown_call_gives_enosys_and_is_listed(self):
@@ -46,12 +46,12 @@ class Services(LinuxCase):
     def test_a_wrong_exit_status_or_output_fails(self):
         self.assertIn("status 0, not 4", self.probe(options=["--expect-exit", 4], status=1)[1]["reason"])
         for text, line in [("5\n0\n", 2), ("5\n", 2), ("5\n5\n5\n", 3), ("", 1)]:
-            _, result = self.probe("touch", "a", "b", options=["--expect-stdout", self.file("expected", text)],
+            _, result = self.probe("touch", "a", "b", options=["--expect-stdout", self.new_file("expected", text)],
                                    status=1)
             self.assertEqual((result["status"], result["reason"][-6:]), ("failed", f"line {line}"))
 
     def test_files_directories_and_archives_are_staged(self):
-        single, inner = self.file("single", "1"), self.file("inner", "2")
+        single, inner = self.new_file("single", "1"), self.new_file("inner", "2")
         archive = self.new_path("inputs.tar.xz")
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(single, "deep/packed")
@@ -67,7 +67,7 @@ class Isolation(LinuxCase):
         outside = run.parent / "outside"
         outside.write_text("host")
         paths = [outside, run.parent / "new", "../../outside", "../clock.json", "../stdout.txt", "/home/../../outside"]
-        microflow("sim", "--elf", guest("linux/probe.c", "-w"), "-o", run, "--", "touch", *paths, "inside",
+        microflow("sim", "--elf", probe_program(), "-o", run, "--", "touch", *paths, "inside",
                   "/home/also")
         self.assertEqual((run / "stdout.txt").read_text().split(), ["0"] * len(paths) + ["5", "5"])
         self.assertEqual((outside.read_text(), sorted(os.listdir(run.parent))), ("host", ["outside", "run"]))
@@ -76,18 +76,15 @@ class Isolation(LinuxCase):
     def test_nothing_of_the_host_shows(self):
         def run(name, umask, order, **environment):
             program = self.new_path(name)
-            shutil.copy(guest("linux/probe.c", "-w"), program)
-            inputs = self.new_path("inputs")
-            inputs.mkdir()
+            shutil.copy(probe_program(), program)
+            inputs = self.new_directory("inputs")
             for entry in order:
                 (inputs / entry).touch(0o666 & ~umask)
                 os.utime(inputs / entry, (umask, umask))
             variables = [word for entry in order for word in ("--env", f"{entry}=1")]
             done = microflow("sim", "--elf", name, "--files", inputs, *variables, "-o", name + ".run", "--", "host",
                              cwd=program.parent, env={**os.environ, **environment}, umask=umask)
-            result = json.loads(done.stdout)
-            return ((program.parent / f"{name}.run" / "stdout.txt").read_text(),
-                    {key: value for key, value in result.items() if key not in ("host", "peak_rss_kib", "options")})
+            return (program.parent / f"{name}.run" / "stdout.txt").read_text(), simulated(json.loads(done.stdout))
 
         first = run("p", 0o022, "abc", TZ="UTC")
         self.assertEqual(run("a-much-longer-name", 0o077, "cab", TZ="JST-9", PADDING="x" * 999), first)
@@ -106,10 +103,9 @@ class Messages(LinuxCase):
         source = GUESTS / "linux" / "loop.S"
         call("riscv64-linux-gnu-gcc", "-nostartfiles", "-Wl,--no-as-needed", source, "-o", dynamic)
         call("riscv64-linux-gnu-gcc", "-c", source, "-o", unlinked)
-        cut.write_bytes(guest("linux/probe.c", "-w").read_bytes()[:5000])
-        foreign = self.new_path("foreign")
+        cut.write_bytes(probe_program().read_bytes()[:5000])
         image = guest("linux/loop.S", "-nostdlib").read_bytes()
-        foreign.write_bytes(image[:18] + bytes([62, 0]) + image[20:])
+        foreign = self.new_file("foreign", image[:18] + bytes([62, 0]) + image[20:])  # e_machine
         for words, path in [("-static", dynamic), ("x86-64", foreign), ("object file", unlinked), ("truncated", cut),
                             ("not an ELF", source), ("No such file", self.new_path()), ("directory", self.scratch)]:
             with self.subTest(words):
@@ -138,9 +134,9 @@ class Resources(LinuxCase):
             self.assertLessEqual((run / ("work/file" if target else "stdout.txt")).stat().st_size, 1 << 20)
 
     def test_the_allocation_limit_ends_the_run_and_the_guest_never_sees_it(self):
-        if "sanitizer" in microflow("sim", "--program", 1, "--allocation-limit-mib", 128).stderr:
+        if is_sanitized():
             self.skipTest("a sanitizer build has no allocation limit")
         for options in ([], ["--skip", "1G"], ["--trace"]):
             run, result = self.probe("hoard", options=["--allocation-limit-mib", 128, *options], status=1)
             self.assertEqual((result["status"], result["completed"]), ("memory-limit", False))
-            self.assertEqual(json.loads((run / "result.json").read_text()), result)
+            self.assertEqual(result_of(run), result)

@@ -2,14 +2,10 @@
 import json
 
 from bare import CORES, PASS, TOHOST, BareCase
+from runs import simulated
 from support import guest, microflow
 
 LOOP = ["--program", 20]  # li, li, 16 x (addi at `loop`, addi, bne), ebreak at `done`
-HOST_FIGURES = ("host", "peak_rss_kib")
-
-
-def simulated(result):
-    return {key: value for key, value in result.items() if key not in HOST_FIGURES}
 
 
 class Configuration(BareCase):
@@ -203,9 +199,8 @@ class Windows(BareCase):
 
     def test_training_is_executed_verified_and_remembered_but_not_measured(self):
         def run(training, iterations):
-            return self.on("advanced", "--workload", "load-use", "--size", 3, "--measure-body", "--iterations",
-                           iterations,
-                           "--training-iterations", training)
+            return self.on("advanced", "--workload", "load-use", "--size", 3, "--measure-body",
+                           "--iterations", iterations, "--training-iterations", training)
 
         cold, trained, long = run(0, 10), run(5, 10), run(0, 15)
         self.assertEqual([result["retired_instructions"] for result in (cold, trained)], [10 * (2 * 3 + 2)] * 2)

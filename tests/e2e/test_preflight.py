@@ -5,12 +5,7 @@ import tarfile
 import zipfile
 
 from campaigns import BUDGET, KERNELS, TWO_MACHINES, CampaignCase, run, statuses, summaries, write_campaign
-from support import ROOT, guest, microflow
-
-try:
-    import jsonschema
-except ImportError:
-    jsonschema = None
+from support import ROOT, guest, microflow, require
 
 
 class Preflight(CampaignCase):
@@ -73,8 +68,9 @@ class Preflight(CampaignCase):
                                lambda text: "\ufeff" + text.replace("END", ", /* a */ // b\n").replace("\n", " \r\n\r\n")))
 
     def test_the_schema_accepts_the_shipped_campaigns_and_finds_a_typo(self):
-        if not jsonschema:
-            self.skipTest("needs python3-jsonschema")
+        require(modules=["jsonschema"])
+        import jsonschema
+
         schema = json.loads(microflow("schema").stdout)
         jsonschema.Draft202012Validator.check_schema(schema)
         validator = jsonschema.Draft202012Validator(schema)

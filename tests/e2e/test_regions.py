@@ -1,8 +1,7 @@
 """Checkpoints and SimPoint regions."""
-from campaigns import TWO_MACHINES, CampaignCase, result_of, rows, stamps, statuses
+from campaigns import TWO_MACHINES, CampaignCase, rows, stamps, statuses
+from runs import result_of, simulated
 from support import call, guest
-
-HOST_MEMBERS = ("host", "peak_rss_kib", "options")
 
 
 class Checkpoints(CampaignCase):
@@ -27,7 +26,7 @@ class Checkpoints(CampaignCase):
         def simulate(*more):
             run, result = self.sim(*options, *more)
             self.assertEqual((run / "stderr.txt").read_text(), reference.stderr)
-            return {key: value for key, value in result.items() if key not in HOST_MEMBERS}
+            return simulated(result)
 
         plain, store = simulate(), self.directory / "checkpoints"
         self.assertEqual(simulate("--checkpoints", store), plain)

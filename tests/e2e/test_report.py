@@ -7,7 +7,7 @@ import statistics
 import zlib
 
 from campaigns import KERNELS, TRACED, CampaignCase
-from support import Case, call, guest, microflow, table
+from support import Case, guest, microflow, symbol, table
 
 
 def data_of(page):
@@ -24,15 +24,14 @@ class Modules(Case):
         super().setUpClass()
         program = guest("cases/coin.c")
         cls.coin, cls.result = cls.sim("--elf", program, "--start-pc", "toss", "--instructions", "20K", "--trace")
-        cls.culprit = hex(int(re.search(r"(\w+) T culprit", call("riscv64-linux-gnu-nm", program).stdout)[1], 16))
+        cls.culprit = symbol(program, "culprit")
 
     def test_hot_code_shows_the_coin_among_its_neighbours(self):
         lines = table("analyze", self.coin, "hot_code")
         hottest = max(lines, key=lambda line: line["cycles"])
         self.assertEqual((hottest["pc"], hottest["function"], hottest["cause"]), (self.culprit, "toss", "mispredict"))
         self.assertAlmostEqual(hottest["mispredicts"] / hottest["instances"], 0.5, delta=0.05)
-        self.assertLess(lines[0]["pc"], self.culprit)
-        self.assertGreater(lines[-1]["pc"], self.culprit)
+        self.assertIn(self.culprit, [line["pc"] for line in lines[1:-1]])
         causes = table("analyze", self.coin, "causes")
         sql = "select printf('0x%x', pc) pc, count(*) n from lifecycles where commit_cycle is not null group by 1"
         counts = {row["pc"]: row["n"] for row in table("query", self.coin, sql)}
@@ -60,9 +59,8 @@ class Modules(Case):
         samples = table("analyze", self.coin, "iq_samples")
         self.assertEqual(len(samples), self.result["cycles"] // 256)
         figures = {row["figure"]: row["value"] for row in table("analyze", self.coin, "iq_occupancy")}
-        self.assertAlmostEqual(figures["iq_wait_r"],
-                               statistics.correlation([row["wrong_path_entries"] for row in samples],
-                                                                            [row["iq_wait"] for row in samples]))
+        entries, waits = ([row[name] for row in samples] for name in ("wrong_path_entries", "iq_wait"))
+        self.assertAlmostEqual(figures["iq_wait_r"], statistics.correlation(entries, waits))
 
 
 class Command(CampaignCase):

@@ -5,17 +5,22 @@ import resource
 import shutil
 import signal
 
+from runs import result_of
 from support import Case, guest, microflow, settings
 
 TOTAL = 4005  # the instructions of loop.S
 
 
-class LoopCase(Case):
+def loop_program():
+    return guest("linux/loop.S", "-nostdlib")
+
+
+class SimCase(Case):
     def loop(self, *options, status=0):
-        return self.sim("--elf", guest("linux/loop.S", "-nostdlib"), *options, status=status)[1]
+        return self.sim("--elf", loop_program(), *options, status=status)[1]
 
 
-class Windows(LoopCase):
+class Windows(SimCase):
     def test_a_whole_program_is_measured_from_cycle_zero_through_its_last(self):
         result = self.loop()
         self.assertEqual((result["status"], result["retired_instructions"], result["cycles"]),
@@ -61,7 +66,7 @@ class Windows(LoopCase):
         self.assertIn(f"after {TOTAL} of the 1000000", result["reason"])
 
 
-class Budgets(LoopCase):
+class Budgets(SimCase):
     def test_a_run_may_use_exactly_its_limit(self):
         for window in ([], ["--skip", 1000, "--warmup", 1000], ["--trace"]):
             whole = self.loop(*window)
@@ -92,7 +97,7 @@ class Budgets(LoopCase):
         self.assertEqual(json.loads(done.stdout)["status"], "io-error")
 
 
-class Identity(LoopCase):
+class Identity(SimCase):
     def test_the_run_id_follows_what_affects_results_and_nothing_else(self):
         same = [[], ["--max-cycles", "1G"], ["--trace"], ["--skip", 0], ["--machine", "golden-cove"],
                 settings("core.rob=512")]
@@ -102,26 +107,25 @@ class Identity(LoopCase):
         self.assertEqual(len({self.loop(*options)["run_id"] for options in different + [[]]}), len(different) + 1)
 
 
-class Directory(LoopCase):
+class Directory(SimCase):
     def test_a_second_run_replaces_the_first_and_keeps_other_files(self):
-        run, _ = self.sim("--elf", guest("linux/loop.S", "-nostdlib"), "--trace")
+        run, _ = self.sim("--elf", loop_program(), "--trace")
         (run / "notes.txt").touch()
         microflow("report", run)
         result = json.loads(microflow("sim", "--program", 1, "-o", run).stdout)
         self.assertEqual(sorted(os.listdir(run)), ["clock.json", "notes.txt", "result.json"])
-        self.assertEqual(json.loads((run / "result.json").read_text()), result)
+        self.assertEqual(result_of(run), result)
 
     def test_nothing_of_the_users_is_replaced(self):
         run = self.new_path()
         (run / "work").mkdir(parents=True)
         self.assert_refused("no simulation left there", "--program", 1, "-o", run)
-        run, _ = self.sim("--elf", guest("linux/loop.S", "-nostdlib"))
-        program = shutil.copy(guest("linux/loop.S", "-nostdlib"), run / "work")
+        run, _ = self.sim("--elf", loop_program())
+        program = shutil.copy(loop_program(), run / "work")
         self.assert_refused("its own input", "--elf", program, "-o", run)
         self.assertTrue(os.path.exists(program))
 
     def test_without_a_directory_nothing_is_left(self):
-        temporary = self.new_path()
-        temporary.mkdir()
-        microflow("sim", "--elf", guest("linux/loop.S", "-nostdlib"), env={**os.environ, "TMPDIR": str(temporary)})
+        temporary = self.new_directory()
+        microflow("sim", "--elf", loop_program(), env={**os.environ, "TMPDIR": str(temporary)})
         self.assertEqual(os.listdir(temporary), [])

@@ -92,7 +92,8 @@ class Speculation(LoopCase):
         coin = f"{RANDOM}; andi t3, s2, 1; beqz t3, 1f; nop; 1:"
         hidden = self.figures("mispredict_cost", f"{coin}; divu s5, s5, s1; divu s5, s5, s1")
         exposed = self.figures("mispredict_cost", coin)
-        self.assertEqual([hidden[name]["basis"] for name in ("reattributed_cost", "critical_path_cost")], ["correlation", "causal"])
+        self.assertEqual([hidden[name]["basis"] for name in ("reattributed_cost", "critical_path_cost")],
+                         ["correlation", "causal"])
         self.assertGreater(hidden["reattributed_cost"]["value"], 0.5)
         self.assertLess(hidden["critical_path_cost"]["value"], 0.05)
         self.assertGreater(exposed["critical_path_cost"]["value"], 0.4)

@@ -1,6 +1,5 @@
 """Campaigns under a real Slurm and across two hosts, all inside namespaces that nothing else can reach."""
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,17 +7,15 @@ import unittest
 
 from campaigns import (KERNELS, MPI_ENVIRONMENT, OTHER_SIMULATOR, TRACED, CampaignCase, command, run, stamps, statuses,
                        summaries, wait_until, write_campaign, write_gated_campaign, write_script)
-from support import MICROFLOW, ROOT, call
+from support import MICROFLOW, ROOT, call, require
 
 ISOLATED = ["unshare", "--net", "--uts", "--pid", "--fork", "--mount-proc", "--kill-child"]
 ENVIRONMENT = {**os.environ, **MPI_ENVIRONMENT, "MICROFLOW": str(MICROFLOW)}
 INSIDE_SLURM = "MICROFLOW_TEST_SLURM" in os.environ
 
 
-def require(*programs):
-    missing = [program for program in ("unshare", "ip", *programs) if not shutil.which(program)]
-    if missing:
-        raise unittest.SkipTest("needs " + ", ".join(missing))
+def require_namespaces():
+    require("unshare", "ip")
     if subprocess.run([*ISOLATED, "ip", "link", "add", "type", "veth"], capture_output=True).returncode:
         raise unittest.SkipTest("cannot make network namespaces here; that takes root")
 
@@ -26,12 +23,14 @@ def require(*programs):
 class Cluster(CampaignCase):
     def test_the_shipped_scripts_under_slurm(self):
         require("slurmctld", "slurmd", "sbatch", "munged")
+        require_namespaces()
         with tempfile.TemporaryDirectory() as state:
             call(*ISOLATED, ROOT / "tests/support/with-slurm", state, sys.executable, "-B", __file__, "InsideSlurm",
                  env={**ENVIRONMENT, "MICROFLOW_TEST_SLURM": "1"})
 
     def test_a_campaign_spans_two_hosts(self):
         require("nsenter")
+        require_namespaces()
         # Each run waits until both hosts have begun one, or a quick host could do them all.
         seen = f"'{self.directory}'/seen"
         meet = f"hostname; touch {seen}-$(hostname); until [ -e {seen}-first ] && [ -e {seen}-second ]; do sleep 0.05; done"

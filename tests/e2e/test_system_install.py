@@ -2,10 +2,9 @@
 import json
 import os
 import pwd
-import shutil
 
-from campaigns import MPI_ENVIRONMENT, statuses
-from support import BUILD, ROOT, Case, call
+from campaigns import MPIRUN, MPI_ENVIRONMENT, statuses
+from support import BUILD, ROOT, Case, call, require
 
 FILES = ["share/man/man1/microflow.1", "share/bash-completion/completions/microflow",
          "share/microflow/campaign.schema.json",
@@ -16,8 +15,7 @@ FILES = ["share/man/man1/microflow.1", "share/bash-completion/completions/microf
 
 class Installation(Case):
     def setUp(self):
-        self.home = self.new_path("a hôme")
-        self.home.mkdir()
+        self.home = self.new_directory("a hôme")
         for directory in self.scratch, self.home.parent:
             directory.chmod(0o755)
         self.user = {}
@@ -57,8 +55,7 @@ class Installation(Case):
         self.assert_works((self.home / "first").rename(self.home / "my tools"))
 
     def test_the_package_works_and_names_what_it_needs(self):
-        if not shutil.which("dpkg-shlibdeps") or not shutil.which("file"):
-            self.skipTest("needs the packages dpkg-dev and file")
+        require("dpkg-shlibdeps", "file")
         output = self.new_path("package")
         call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", output, cwd=self.scratch, umask=0o077)
         [package] = output.glob("microflow_*.deb")
@@ -69,4 +66,4 @@ class Installation(Case):
         for line in call("dpkg-deb", "--contents", package).stdout.splitlines():
             self.assertRegex(line, r"^(drwxr-xr-x|-rw.r-.r-.|lrwxrwxrwx) root/root .* \./usr/")
         call("dpkg-deb", "--extract", package, self.home / "unpacked")
-        self.assert_works(self.home / "unpacked/usr", "mpirun", "--oversubscribe", "--bind-to", "none", "-n", 2)
+        self.assert_works(self.home / "unpacked/usr", *MPIRUN, "-n", 2)

@@ -1,4 +1,5 @@
 """The commands of the README and the tutorial work, and print what those pages show."""
+import json
 import os
 import re
 
@@ -14,23 +15,35 @@ def shape(text):
     return re.sub(r"0x[0-9a-f]+|[\d.]+", "0", re.sub(r"`.*?`", "", text, flags=re.S)).split()
 
 
+def anchors(page):
+    return [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in re.findall(r"^#+ (.*)", page.read_text(), re.M)]
+
+
+def broken_links(page):
+    for path, mark, anchor in re.findall(r"\]\((?!http)([^)#]*)(#?)([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        if not target.exists() or anchor and anchor not in anchors(target):
+            yield path + mark + anchor
+
+
 class Manual(Case):
-    def follow(self, page, directory, edit=lambda commands: commands, **variables):
+    def follow(self, page, directory, replacements=(), **variables):
         environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", **variables}
         printed, shown = "", 0
         for kind, text in blocks(page):
             if kind == "sh":
-                printed = call("bash", "-ec", edit(text), cwd=directory, env=environment).stdout
+                for old in replacements:
+                    text = text.replace(old, replacements[old])
+                printed = call("bash", "-ec", text, cwd=directory, env=environment).stdout
             else:
                 self.assertEqual(shape(printed)[:12], shape(text)[:12], text)
                 shown += 1
         self.assertGreater(shown, 0)
 
     def test_the_tutorial_ends_with_a_faster_program(self):
-        directory = self.new_path()
-        directory.mkdir()
+        directory = self.new_directory()
         self.follow("docs/tutorial.md", directory)
-        before, after = (int(re.search(r'"cycles": (\d+)', (directory / name).read_text())[1]) for name in ("before.json", "after.json"))
+        before, after = (json.loads((directory / name).read_text())["cycles"] for name in ("before.json", "after.json"))
         self.assertLess(after, before / 2)
         self.assertTrue((directory / "results/filter/summary/report.html").exists())
 
@@ -39,14 +52,12 @@ class Manual(Case):
             self.skipTest("the README's commands use the checkout's build/")
         results = str(self.new_path())
         # `make test` is the command that is running this test.
-        self.follow("README.md", ROOT, lambda commands: commands.replace("make test", "true").replace("results/quickstart", results),
-                    RESULTS=results)
+        self.follow("README.md", ROOT, {"make test": "true", "results/quickstart": results}, RESULTS=results)
 
     def test_every_link_leads_to_a_page_and_a_heading(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-                target = page.parent / path if path else page
-                self.assertTrue(target.exists(), f"{page.name}: {path}")
-                if anchor:
-                    headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], page.name)
+            self.assertEqual(list(broken_links(page)), [], page.name)
+
+    def test_a_broken_link_is_noticed(self):
+        page = self.new_file("page.md", "# A `b`\n[1](#a-b) [2](page.md#c) [3](absent.md) [4](page.md)\n")
+        self.assertEqual(list(broken_links(page)), ["page.md#c", "absent.md"])

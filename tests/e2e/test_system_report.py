@@ -13,6 +13,7 @@ MARKUP, FORMULA = "<script>", "=1+1"
 SYMBOLS = {MARKUP: "</script><script>alert(1)</script><!--", FORMULA: FORMULA}
 SWEEP = [16, 32, 128]
 MACHINES = [{"name": "base", "machine": "small"}, {"name": "<img src=x>", "machine": "small", "set": {"core.rob": SWEEP}}]
+OWN_ADDRESS = re.compile(r"file:.*\.html$|data:,$|about:")
 
 # Every page of a table, as rows of text under their headings.
 READ_TABLE = """(() => {
@@ -43,8 +44,7 @@ class Page(Case):
 
     def tearDown(self):
         self.assertEqual(self.browser.complaints(), [])
-        self.assertEqual([url for url in self.browser.requests() if not re.match(r"file:.*\.html$|data:,$|about:",
-                                                                                 url)], [])
+        self.assertEqual([url for url in self.browser.requests() if not OWN_ADDRESS.match(url)], [])
 
     def open(self, page, address=""):
         """Opens the view with everything unfolded, and returns its sections' names."""
@@ -60,6 +60,9 @@ class Page(Case):
     def text(self, selector):
         return "\n".join(self.browser.texts(selector))
 
+    def tips(self, chart):
+        return [tip for tip, _ in self.browser.evaluate(BLOCKS, chart)]
+
 
 class Campaign(Page):
     @classmethod
@@ -67,8 +70,7 @@ class Campaign(Page):
         super().setUpClass()
         benchmarks = []
         for name, level in (MARKUP, "-O2"), (FORMULA, "-Os"):
-            program, renames = cls.new_path("coin"), cls.new_path("renames")
-            renames.write_text(f"toss {SYMBOLS[name]}\n")
+            program, renames = cls.new_path("coin"), cls.new_file("renames", f"toss {SYMBOLS[name]}\n")
             call("riscv64-linux-gnu-objcopy", f"--redefine-syms={renames}", guest("cases/coin.c", level), program)
             benchmarks.append({"name": name, "elf": str(program), "start_pc": "roi_begin", "instructions": "10K"})
         cls.results = cls.new_path("résults")
@@ -127,8 +129,7 @@ class Campaign(Page):
         self.open(self.page)
         speedups = [row for row in self.csv("speedup") if row["machine"] != "base" and row["benchmark"] != "harmonic-mean"]
         expected = sorted(f"{row['benchmark']} on {row['machine']}: {float(row['speedup']):.2f}×" for row in speedups)
-        self.assertEqual(sorted(tip.replace(" (2 of 2)", "") for tip,
-                                _ in self.browser.evaluate(BLOCKS, "Speedup over base")), expected)
+        self.assertEqual(sorted(tip.replace(" (2 of 2)", "") for tip in self.tips("Speedup over base")), expected)
         self.assertEqual(sorted(self.browser.texts("#sweeps path > title")), expected)
         self.assertLessEqual({str(value) for value in SWEEP}, set(self.browser.texts("#sweeps text")))
         self.assertEqual(self.browser.texts("#gains path > title"),
@@ -157,10 +158,9 @@ class Campaign(Page):
         self.assertIn(f"cycles {binding['from_cycle']:,} to {binding['to_cycle']:,}",
                       self.text("#chain g:has(> title + rect[fill='#d55e00']) > title"))
         self.assertLessEqual({"Software", "Pipeline", "Resources"}, set(self.browser.texts("#chain text")))
-        self.assertEqual([tip.split(": ")[1] for tip,
-                          _ in self.browser.evaluate(BLOCKS, "Mispredictions by length of burst")],
-                         [f"{row['mispredicts']:,}" for row in table("analyze", directory,
-                                                                     "bursts") if row["length"] != "2+"])
+        bursts = [row for row in table("analyze", directory, "bursts") if row["length"] != "2+"]
+        self.assertEqual([tip.split(": ")[1] for tip in self.tips("Mispredictions by length of burst")],
+                         [f"{row['mispredicts']:,}" for row in bursts])
         self.assertEqual(len(self.browser.find("#speculation svg[aria-label$='IQ wait'] path")),
                          len(table("analyze", directory, "iq_samples")))
 
@@ -199,8 +199,7 @@ class Campaign(Page):
         self.assertLessEqual({"Top-down analysis", "bad-speculation", MARKUP, FORMULA}, texts)
 
     def test_the_checks_notice_an_error_and_a_request(self):
-        page = self.new_path("faulty.html")
-        page.write_text('<body data-view=""><img src="absent.png"><script>missing()</script>')
+        page = self.new_file("faulty.html", '<body data-view=""><img src="absent.png"><script>missing()</script>')
         self.browser.open(page)
         self.assertIn("missing is not defined", "".join(self.browser.complaints()))
         self.assertIn((page.parent / "absent.png").as_uri(), self.browser.requests())
@@ -223,8 +222,7 @@ class OtherKinds(Page):
             self.assertEqual(self.open(page, address), sections)
             self.assertRegex(self.text("body > :first-child"),
                              r"^Partial campaign: 1 of 4 runs passed.*1 pending, 2 cycle-limit")
-        self.assertEqual({tip.split(":")[0] for tip, _ in self.browser.evaluate(BLOCKS, "Top-down analysis")},
-                         {"sort on big"})
+        self.assertEqual({tip.split(":")[0] for tip in self.tips("Top-down analysis")}, {"sort on big"})
 
     def test_a_campaign_in_which_nothing_passed(self):
         results = self.campaign([{**KERNELS[0], "max_cycles": 50}], [{"name": "m", "set": {"core.rob": [64, 128]}}],
@@ -233,16 +231,14 @@ class OtherKinds(Page):
         self.assertIn("0 of 2 runs passed", self.text(".banner"))
 
     def test_weighted_regions_say_which_one_the_detail_is_of(self):
-        points = self.new_path("p.simpoints")
-        points.write_text("1 0\n4 1\n")
+        points = self.new_file("p.simpoints", "1 0\n4 1\n")
         points.with_suffix(".weights").write_text("0.1 0\n0.9 1\n")
         results = self.campaign([{"name": "b", "elf": str(guest("cases/coin.c")), "instructions": "10K",
                                   "regions": str(points)}],
                                 [{"name": "m"}], defaults={"trace": True})
         microflow("report", results / "runs/b/m")
-        for page, address in (results / "summary/report.html",
-                              run_address("b", "m")), (results / "runs/b/m/report.html", ""):
-            self.open(page, address)
+        for page, address in ("summary/report.html", run_address("b", "m")), ("runs/b/m/report.html", ""):
+            self.open(results / page, address)
             self.assertIn("region 2", self.text("#chain .note"))
 
     def test_a_damaged_detail_leaves_the_rest_of_the_view(self):
@@ -254,8 +250,7 @@ class OtherKinds(Page):
                          ["diagnosis", "topdown", "detail", "symptoms"])
 
     def test_runs_of_every_source(self):
-        imported, log = self.new_path(), self.new_path("log")
-        log.write_text(logs.o3pipeview(logs.pipeline(1, 300)))
+        imported, log = self.new_path(), self.new_file("log", logs.o3pipeview(logs.pipeline(1, 300)))
         microflow("import", log, "-o", imported)
         runs = [imported, self.sim("--core", "advanced", "--workload", "sort", "--iterations", 2, "--trace")[0],
                 self.sim("--core", "single", "--program", 1, "--trace")[0],

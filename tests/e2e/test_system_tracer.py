@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 
+from runs import assert_chain_follows_edges, module_names, top_down
 from support import BUILD, ROOT, Case, call, microflow, table
 
 MISS_CYCLES, LOOP_LENGTH, WIDTH = 50, 4, 2
@@ -45,7 +46,7 @@ class Installed(Case):
         loads = 300
         run, cycles = self.simulate("chase", loads)
         microflow("check", run)
-        slots = {row["node"]: row["slots"] for row in table("analyze", run, "tma") if row["level"] == 1}
+        slots = top_down(run)
         self.assertEqual((slots["retiring"], sum(slots.values())), (loads * LOOP_LENGTH, WIDTH * cycles))
         self.assertGreater(slots["backend"], 0.9 * WIDTH * cycles)
         symptom = next(row for row in table("analyze", run, "symptoms") if row["pc"] == "0x1000")
@@ -53,9 +54,9 @@ class Installed(Case):
         causes = table("analyze", run, "causes")
         self.assertEqual((causes[0]["pc"], causes[0]["cause"], causes[0]["cycles"]), ("0x1000", "dram", loads * MISS_CYCLES))
         self.assertEqual(sum(row["cycles"] for row in causes), cycles)
-        for module in table("analyze", run):
-            microflow("analyze", run, module["module"])
-        self.assertEqual(table("query", run, "select hop from chain where (src, dst) not in (select src, dst from edges)"), [])
+        for module in module_names(run):
+            microflow("analyze", run, module)
+        assert_chain_follows_edges(run)
         self.assertEqual(table("query", run, """
             select count(*) as bursts, sum(bytes) as bytes, max(f.end_cycle - f.start_cycle) as longest, l.pc
             from events e join flows f using (flow) join lifecycles l on l.seq = f.parent where type = 'arrival'"""),
@@ -70,7 +71,8 @@ class Installed(Case):
 
     def test_the_example_runs_in_a_campaign(self):
         campaign, results = self.toy.with_name("campaign.json"), self.new_path("results")
-        campaign.write_text(re.search(r"```json\n(\{\n  \"name\": \"toy.*?)```", (ROOT / "docs/instrumenting.md").read_text(), re.S)[1])
+        page = (ROOT / "docs/instrumenting.md").read_text()
+        campaign.write_text(re.search(r"```json\n(\{\n  \"name\": \"toy.*?)```", page, re.S)[1])
         microflow("run", campaign, "-o", results, "--jobs", 2)
         self.assertEqual(table("query", results, "select benchmark, cycles from runs"),
                          [{"benchmark": kernel, "cycles": self.simulate(kernel, 2000)[1]} for kernel in ("chase", "stream")])

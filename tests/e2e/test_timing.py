@@ -2,7 +2,7 @@
 import math
 
 from loops import RANDOM, SEED, LoopCase, repeat, walk
-from stored import columns
+from mfir import columns
 from support import microflow
 
 LOOP_OVERHEAD = 2  # addi and bnez

@@ -1,13 +1,10 @@
 """Replay against arithmetic and against simulation."""
+import re
 import shlex
 import shutil
 
 from loops import RANDOM, SEED, LoopCase, repeat, walk
-from support import WINDOW, guest, microflow, settings, symbol, table
-
-
-def scenarios(*changes):
-    return [word for change in changes for word in ("--scenario", change)]
+from support import WINDOW, call, guest, microflow, scenarios, settings, symbol, table
 
 
 class WhatIf(LoopCase):
@@ -44,13 +41,29 @@ class WhatIf(LoopCase):
         self.assertEqual(table("whatif", run, "--confirm")[0]["simulated_cycles"], result["cycles"])
 
     def test_one_instruction_loop_or_function_can_be_made_ideal(self):
-        program = guest("cases/coin.c")
-        run = self.sim("--elf", program, "--trace", "--start-pc", "roi_begin", "--instructions", "100K")[0]
-        culprit = symbol(program, "culprit")
+        run, culprit = self.trace_case("coin", "100K")[0], symbol(guest("cases/coin.c"), "culprit")
         gains = self.assert_confirmed(run, 0.03, *(f"ideal.branch=true ideal.at={place}"
                                                    for place in (culprit, f"loop:{culprit}", "toss", "roi_begin")))
         self.assertGreater(min(gains[:3]), 0.6)
         self.assertLess(gains[3], 0.01)
+
+    def test_a_cxx_function_is_found_by_its_name_or_its_symbol(self):
+        program = guest("ooo/names.cc")
+        run = self.sim("--elf", program, "--trace", *WINDOW)[0]
+        listed = re.findall(r"(\w+) (\w+) \w (_ZN4game\w+)", call("riscv64-linux-gnu-nm", "--print-size", program).stdout)
+        extents = {name: (int(start, 16), int(size, 16)) for start, size, name in listed}
+        plain, overloaded, generic = "_ZN4game5plainEmi", "_ZN4game10overloadedEmi", "_ZN4game7genericILi1EEEmm"
+        for name, mangled in [("game::plain", plain), (plain, plain), (overloaded, overloaded), (generic, generic)]:
+            with self.subTest(name):
+                start, size = extents[mangled]
+                named, ranged = table("whatif", run, *scenarios(
+                    f"ideal.branch=true ideal.at={name}",
+                    f"ideal.branch=true ideal.from_pc={start} ideal.to_pc={start + size}"))
+                self.assertEqual(named["predicted_cycles"], ranged["predicted_cycles"])
+                self.assertTrue(0.05 < named["gain"] < 0.25, "each of the four takes about a quarter of the time")
+        for name, words in [("game::overloaded", "several functions"), ("game::plai", "no function")]:
+            done = microflow("whatif", run, *settings("ideal.branch=true", f"ideal.at={name}"), status=2)
+            self.assertIn(words, done.stderr)
 
     def test_no_gain_is_promised_from_mispredictions_that_prefetch(self):
         # Both paths go on to the same loads, so the wrong one fetches what the right one needs.
@@ -69,7 +82,8 @@ class WhatIf(LoopCase):
         self.assertEqual(microflow("whatif", run, "--set", "ideal.l1d=true").stderr, "")
 
     def test_a_smaller_window_does_not_speed_up_a_saturated_divider(self):
-        body = repeat(3, "fadd.d f2, f1, f1", "fsqrt.d f2, f2", "fmul.d f2, f2, f1", "fdiv.d f2, f1, f2", "fmadd.d f3, f2, f2, f3")
+        body = repeat(3, "fadd.d f2, f1, f1", "fsqrt.d f2, f2", "fmul.d f2, f2, f1", "fdiv.d f2, f1, f2",
+                      "fmadd.d f3, f2, f2, f3")
         self.assert_confirmed(self.trace(self.build(body))[0], 0.06, "core.rob=64", "core.iq=40")
 
     def test_a_change_that_replay_cannot_model_is_refused_with_the_command_that_answers_it(self):

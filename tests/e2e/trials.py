@@ -30,12 +30,12 @@ class Trials:
     def __init__(self, directory):
         self.directory = directory
         self.campaign = write_campaign(directory, KERNELS, defaults=TRACED)
-        undisturbed = directory / "undisturbed"
+        self.undisturbed = directory / "undisturbed"
         start = time.monotonic()
-        run(self.campaign, undisturbed, "--jobs", RANKS)
+        run(self.campaign, self.undisturbed, "--jobs", RANKS)
         self.seconds = time.monotonic() - start
-        self.expected = summaries(undisturbed)
-        self.kib = int(call("du", "-sk", undisturbed).stdout.split()[0])
+        self.expected = summaries(self.undisturbed)
+        self.kib = int(call("du", "-sk", self.undisturbed).stdout.split()[0])
 
     def judge(self, finished, results, fault):
         assert summaries(results) == self.expected, f"{fault}: the summary differs"
@@ -66,7 +66,7 @@ class Trials:
                     time.sleep(0.005)
             launch.finish()
         finished = stamps(results)
-        disturbed = len(stamps(results, "diagnosis.txt")) < len(stamps(self.directory / "undisturbed"))
+        disturbed = len(stamps(results, "diagnosis.txt")) < len(stamps(self.undisturbed))
         run(self.campaign, results, "--jobs", 2)
         self.judge(finished, results, f"seed {seed}, {number.name} to {victim}")
         return disturbed

@@ -1,22 +1,13 @@
 """seeds.py DIRECTORY TARGET...: writes small, valid inputs to DIRECTORY/TARGET/corpus."""
-import bz2
-import gzip
 import json
-import lzma
-import struct
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 import logs
+import traces
 from support import ROOT, call, microflow
-
-
-def compressed(data):
-    zstd = subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
-    return [data, gzip.compress(data, mtime=0), lzma.compress(data, preset=0), bz2.compress(data, 1), zstd]
 
 
 def traced(run, *options):
@@ -27,16 +18,14 @@ def traced(run, *options):
 def linux_program(scratch):
     (scratch / "sum.c").write_text("long a[9];\nlong sum(long n) { long s = 0; while (n--) s += a[n & 7]; return s; }\n"
                                    "void _start(void) { for (;;) a[0] = sum(a[1] + 5); }\n")
-    call("riscv64-linux-gnu-gcc", "-O1", "-g", "-static", "-nostdlib", "-fno-inline", "-mno-relax", scratch / "sum.c", "-o", scratch / "sum")
+    call("riscv64-linux-gnu-gcc", "-O1", "-g", "-static", "-nostdlib", "-fno-inline", "-mno-relax",
+         scratch / "sum.c", "-o", scratch / "sum")
     return scratch / "sum"
 
 
 def champsim(_):
-    standard = b"".join(struct.pack("<QBB2B4B6Q", 0x400000 + 4 * i, i % 4 == 3, 1, 26 if i % 4 == 3 else 3, 0, 25, 26, 0, 0,
-                                    0x9000 * (i % 4 == 1), 0, 0x8000 * (i % 4 == 2), 0, 0, 0) for i in range(24))
-    cloud = b"".join(struct.pack("<QBB4B4B6x8Q8x", 0x400000 + 4 * i, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0, *[0] * 7, 0x8000)
-                     for i in range(16))
-    return [*compressed(standard), cloud]
+    standard = traces.loop(5)
+    return [standard, *(compress(standard) for compress in traces.COMPRESSIONS.values()), traces.loop(3, cloudsuite=True)]
 
 
 def log(scratch):

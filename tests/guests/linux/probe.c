@@ -80,26 +80,46 @@ __attribute__((noinline)) static int recurse(volatile char *above)
     return frame[0] ? recurse(frame) + frame[0] : 0;
 }
 
+static void hoard(void)
+{
+    for (volatile char *page = malloc(1L << 30);; page += 4096)
+        *page = 1;
+}
+
+/* To standard output if `path` is null. */
+static void write_blocks(int blocks, const char *path)
+{
+    static char block[1 << 16];
+    for (int file = path ? creat(path, 0644) : STDOUT_FILENO; blocks > 0; blocks--)
+        write(file, block, sizeof block);
+}
+
 int main(int argc, char **argv)
 {
-#define ON(name) if (argc > 1 && !strcmp(argv[1], name))
-    static char block[1 << 16];
-    ON("host") host(argv);
-    ON("touch") touch(argv + 2);
-    ON("unknown") return !(syscall(999) < 0 && syscall(999, 0) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
-    ON("thread") return pthread_create(&(pthread_t){0}, NULL, idle, NULL);
-    ON("fork") return fork();
-    ON("exec") return execl("program", "program", NULL);
-    ON("handler") return signal(SIGUSR1, handle) || raise(SIGUSR1);
-    ON("vector") use_vectors();
-    ON("abort") abort();
-    ON("recurse") return recurse(&(char){1});
-    ON("hoard") for (char *page = malloc(1L << 30);; page += 4096) * (volatile char *)page = 1;
-    ON("write")
-    {
-        int file = argc > 3 ? creat(argv[3], 0644) : 1;
-        for (int blocks = atoi(argv[2]); blocks > 0; blocks--)
-            write(file, block, sizeof block);
-    }
+    const char *action = argc > 1 ? argv[1] : "";
+    if (!strcmp(action, "host"))
+        host(argv);
+    if (!strcmp(action, "touch"))
+        touch(argv + 2);
+    if (!strcmp(action, "unknown"))
+        return !(syscall(999) < 0 && syscall(999, 0) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
+    if (!strcmp(action, "thread"))
+        return pthread_create(&(pthread_t){0}, NULL, idle, NULL);
+    if (!strcmp(action, "fork"))
+        return fork();
+    if (!strcmp(action, "exec"))
+        return execl("program", "program", NULL);
+    if (!strcmp(action, "handler"))
+        return signal(SIGUSR1, handle) || raise(SIGUSR1);
+    if (!strcmp(action, "vector"))
+        use_vectors();
+    if (!strcmp(action, "abort"))
+        abort();
+    if (!strcmp(action, "recurse"))
+        return recurse(&(char){1});
+    if (!strcmp(action, "hoard"))
+        hoard();
+    if (!strcmp(action, "write"))
+        write_blocks(atoi(argv[2]), argv[3]);
     return 0;
 }
