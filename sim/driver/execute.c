@@ -7,7 +7,9 @@
 #include "sim/driver/setup.h"
 #include "sim/driver/source.h"
 #include "sim/driver/tracing.h"
+#include "sim/inorder/behavioral.h"
 #include "sim/inorder/inorder.h"
+#include "sim/netlist/reference.h"
 #include "sim/ooo/ooo.h"
 #include <inttypes.h>
 #include <malloc.h>
@@ -106,6 +108,12 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
                     simulation_retired(simulation), window->plan.instructions);
 }
 
+static struct model *create_model(const struct model_setup *setup, void *context)
+{
+    (void)context;
+    return setup->config->fidelity == FIDELITY_REFERENCE ? reference_create(setup) : behavioral_create(setup);
+}
+
 /* False if the run ended before the core could start. */
 static bool simulate(struct execution *run, json_t *cycle_trace)
 {
@@ -116,7 +124,7 @@ static bool simulate(struct execution *run, json_t *cycle_trace)
     if (started) {
         window_init(&simulation->window, &setup->window);
         if (setup->in_order)
-            inorder_run(simulation, &setup->config, cycle_trace);
+            inorder_run(simulation, &setup->config, cycle_trace, create_model, NULL);
         else
             ooo_run(simulation, &setup->machine);
         judge(run->plan, simulation);

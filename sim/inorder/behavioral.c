@@ -3,7 +3,7 @@
 #include "sim/inorder/predictor.h"
 #include <stdlib.h>
 
-enum { OPCODE_MASK = 0x7f, OPCODE_BRANCH = 0x63 };
+enum { FUNCT3_MASK = 0x7000 };
 
 /* An instruction on its way, as an interstage register holds it. */
 struct latch {
@@ -48,10 +48,13 @@ static void decode_word(struct decoded *decoded, uint32_t word)
     if (decoded->trap == TRAP_NONE)
         return;
     /* Fetch predicts from the opcode alone, so an illegal branch keeps its offset. */
-    struct insn beq = {0};
-    if ((word & OPCODE_MASK) == OPCODE_BRANCH)
-        insn_decode(&beq, word & ~0x7000U, ISA_RV32I);
-    *insn = (struct insn){.imm = beq.imm, .control = beq.control, .length = 4, .unit = UNIT_SYSTEM};
+    struct insn plain;
+    insn_decode(&plain, word & ~(uint32_t)FUNCT3_MASK, ISA_RV32I);
+    *insn = (struct insn){.length = 4, .unit = UNIT_SYSTEM};
+    if (plain.op == OP_BEQ) {
+        insn->imm = plain.imm;
+        insn->control = plain.control;
+    }
 }
 
 static void fetch(struct behavioral *core, struct latch *latch)

@@ -1,7 +1,8 @@
 #include "sim/inorder/config.h"
 #include "common/alloc.h"
 #include "common/number.h"
-#include <stdio.h>
+#include "common/text.h"
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const core_names[] = {INORDER_CORE_WORDS(WORD_NAME)};
@@ -23,10 +24,12 @@ static bool choose_word(const char *option, const char *text, const struct vocab
 {
     if (!text || (*word = vocabulary_find(words, text)) >= 0)
         return true;
-    char list[128] = "";
-    for (size_t i = 0, used = 0; i < words->count; i++)
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", words->names[i]);
-    return error_set(err, "%s '%s' is not one of %s", option, text, list);
+    char *list = xstrdup(words->names[0]);
+    for (size_t i = 1; i < words->count; i++)
+        text_append(&list, ", %s", words->names[i]);
+    error_format(err, ERROR_INPUT, 0, "%s '%s' is not one of %s", option, text, list);
+    free(list);
+    return false;
 }
 
 static bool choose_number(const char *text, const char *rule, uint32_t *number, struct error *err)

@@ -42,11 +42,10 @@ static json_t *retire_to_json(const struct cycle *cycle)
 
 json_t *cycle_to_json(const struct cycle *cycle)
 {
-    static const char *const stage_names[STAGE_COUNT] = {"if", "id", "ex", "mem", "wb"};
     const struct cycle_report *report = &cycle->report;
     json_t *stages = json_object();
-    for (int i = 0; i < STAGE_COUNT; i++)
-        json_object_set_new(stages, stage_names[i], report->valid[i] ? address(report->pc[i]) : json_null());
+    for (enum stage stage = STAGE_IF; stage < STAGE_COUNT; stage++)
+        json_object_set_new(stages, stage_name(stage), report->valid[stage] ? address(report->pc[stage]) : json_null());
     json_t *control = json_pack("{sb sb sb sb sb sb sb}", "stall", report->stall, "flush", report->flush, "halt",
                                 report->halt, "resolve", report->resolve, "conditional", report->conditional, "taken",
                                 report->taken, "mispredict", report->mispredict);

@@ -1,9 +1,7 @@
 #include "sim/inorder/inorder.h"
 #include "common/alloc.h"
 #include "common/stopwatch.h"
-#include "sim/inorder/behavioral.h"
 #include "sim/inorder/observer.h"
-#include "sim/netlist/reference.h"
 #include "sim/workload/bare.h"
 #include <assert.h>
 #include <inttypes.h>
@@ -29,7 +27,7 @@ struct run {
         uint32_t former_word;
     } early[2];
     size_t early_count;
-    uint8_t early_rd;
+    uint8_t early_rd; /* that last attempt wrote it */
 };
 
 static bool mismatch(struct run *run, const char *what, uint64_t own, uint64_t expected)
@@ -54,7 +52,7 @@ static void note_store(struct run *run)
         return;
     if (run->early_count < COUNT_OF(run->early))
         run->early[run->early_count++] =
-            (struct early_store){cycle->report.data, run->data.words[cycle->report.data.address / 4 % PORT_WORDS]};
+            (struct early_store){cycle->report.data, run->data.words[port_index(cycle->report.data.address)]};
 }
 
 /* One cycle of the core and the memories. */
@@ -178,7 +176,7 @@ static bool verify_memory(struct run *run)
     uint32_t *own = xmalloc(2 * PORT_BYTES), *expected = own + PORT_WORDS;
     memcpy(own, run->data.words, PORT_BYTES);
     for (size_t i = run->early_count; i-- > 0;)
-        own[run->early[i].pins.address / 4 % PORT_WORDS] = run->early[i].former_word;
+        own[port_index(run->early[i].pins.address)] = run->early[i].former_word;
     space_read(run->simulation->guest->oracle.space, 0, expected, PORT_BYTES);
     size_t word = 0;
     while (word < PORT_WORDS && own[word] == expected[word])
@@ -217,8 +215,8 @@ static void settle_window(struct run *run)
     run->simulation->verified &= run->trusted;
 }
 
-void inorder_run_model(struct simulation *simulation, const struct inorder_config *config, json_t *cycle_trace,
-                       model_factory *factory, void *context)
+void inorder_run(struct simulation *simulation, const struct inorder_config *config, json_t *cycle_trace,
+                 model_factory *factory, void *context)
 {
     double start = stopwatch_seconds();
     const struct hart *oracle = &simulation->guest->oracle;
@@ -244,15 +242,4 @@ void inorder_run_model(struct simulation *simulation, const struct inorder_confi
     run.model->ops->destroy(run.model);
     port_free(&run.instructions);
     port_free(&run.data);
-}
-
-static struct model *create_model(const struct model_setup *setup, void *context)
-{
-    (void)context;
-    return setup->config->fidelity == FIDELITY_REFERENCE ? reference_create(setup) : behavioral_create(setup);
-}
-
-void inorder_run(struct simulation *simulation, const struct inorder_config *config, json_t *cycle_trace)
-{
-    inorder_run_model(simulation, config, cycle_trace, create_model, NULL);
 }

@@ -38,6 +38,12 @@
 
 enum stage { STAGE_IF, STAGE_ID, STAGE_EX, STAGE_MEM, STAGE_WB, STAGE_COUNT };
 
+static inline const char *stage_name(enum stage stage)
+{
+    static const char *const names[STAGE_COUNT] = {"if", "id", "ex", "mem", "wb"};
+    return names[stage];
+}
+
 /* One clock cycle. What is not valid may hold anything: the loop ignores it. */
 struct cycle_report {
     /* Settled, just before the edge. */

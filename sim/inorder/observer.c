@@ -30,7 +30,7 @@ struct observer {
     bool tracing;
     uint64_t tail_seq; /* the first instruction that is fetched after the window */
     struct core_trace trace;
-    struct stall_record run;
+    struct stall_record run; /* empty slots in a row with one reason, from `run_cycle`, that are not yet traced */
     uint64_t run_cycle;
 };
 
@@ -163,6 +163,7 @@ static void account_slot(struct observer *observer)
     run->slots = ++run->cycles;
 }
 
+/* While the core recovers from a flush, that stays the reason. */
 static void blame(struct observer *observer, uint64_t seq, uint32_t pc, enum stall reason)
 {
     if (!observer->recovering)
@@ -248,6 +249,7 @@ static void drop_younger(struct observer *observer, const struct cycle *cycle)
     observer->recovering = true;
 }
 
+/* Follows an edge at which MEM does not wait. */
 static void advance(struct observer *observer, const struct cycle *cycle)
 {
     const struct cycle_report *report = &cycle->report;

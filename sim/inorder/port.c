@@ -71,7 +71,7 @@ static void sequencer_edge(struct port *port, const struct port_pins *pins, uint
 {
     if (port->phase == PORT_IDLE && pins->valid && !pins->release) {
         port->done_tick = device_done_tick(port, pins, tick);
-        port->response = port->words[pins->address / 4 % PORT_WORDS];
+        port->response = port->words[port_index(pins->address)];
         port->phase = PORT_BUSY;
     } else if (pins->release && port->phase != PORT_IDLE) {
         port->phase = port->phase == PORT_ANSWERED ? PORT_IDLE : PORT_ABANDONED;
@@ -85,10 +85,8 @@ static void sequencer_edge(struct port *port, const struct port_pins *pins, uint
 void port_edge(struct port *port, const struct port_pins *pins, uint64_t tick)
 {
     if (pins->valid && pins->write_mask && port_ready(port)) {
-        uint32_t *word = &port->words[pins->address / 4 % PORT_WORDS];
-        for (unsigned lane = 0; lane < 4; lane++)
-            if (pins->write_mask >> lane & 1)
-                *word ^= (*word ^ pins->write_data) & 0xffU << 8 * lane;
+        uint32_t *word = &port->words[port_index(pins->address)];
+        *word ^= (*word ^ pins->write_data) & port_lane_bits(pins->write_mask);
     }
     if (port->technology != MEMORY_FF)
         sequencer_edge(port, pins, tick);

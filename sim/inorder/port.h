@@ -33,6 +33,21 @@ struct port {
     uint32_t open_row;     /* DRAM */
 };
 
+/* The bits of a word that a write mask selects. */
+static inline uint32_t port_lane_bits(uint8_t write_mask)
+{
+    uint32_t bits = 0;
+    for (unsigned lane = 0; lane < 4; lane++)
+        bits |= write_mask >> lane & 1 ? 0xffU << 8 * lane : 0;
+    return bits;
+}
+
+/* Of the word that holds a byte. Addresses wrap round. */
+static inline uint32_t port_index(uint32_t address)
+{
+    return address / 4 % PORT_WORDS;
+}
+
 static inline bool port_ready(const struct port *port)
 {
     return port->technology == MEMORY_FF || port->phase == PORT_ANSWERED;
@@ -41,7 +56,7 @@ static inline bool port_ready(const struct port *port)
 /* Has no effect and accepts any address, so a netlist may call it while its address settles. */
 static inline uint32_t port_word(const struct port *port, uint32_t address)
 {
-    return port->technology == MEMORY_FF ? port->words[address / 4 % PORT_WORDS] : port->response;
+    return port->technology == MEMORY_FF ? port->words[port_index(address)] : port->response;
 }
 
 /* The memory starts as zeros. */

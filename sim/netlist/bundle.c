@@ -2,8 +2,10 @@
 
 #include "common/alloc.h"
 #include "common/file.h"
+#include "sim/inorder/port.h"
 #include "sim/netlist/core.h"
 #include "sim/netlist/export.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +16,8 @@ static const char timing_script[] = "read_liberty -max latest.lib\n"
                                     "read_sdc core.sdc\n"
                                     "report_checks -path_delay max\n"
                                     "report_checks -path_delay min\n";
+
+static_assert(PORT_BYTES == 262144, "the testbench goes through both memories");
 
 /* Takes half of the period. Outputs are sampled at the edge, before the flip-flops' delay has passed. */
 #define TESTBENCH                                                                                   \

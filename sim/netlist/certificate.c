@@ -85,10 +85,10 @@ static json_t *describe_contract(const struct contract *c)
 static json_t *describe_component(const struct netlist *n, size_t component)
 {
     int gates = 0, flip_flops = 0;
-    const struct cell *timed = NULL;
+    const struct compact_cell *timed = NULL;
     for (size_t i = 0; i < n->gate_count; i++)
         gates += n->gates[i].component == component;
-    for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++) {
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++) {
         if (cell->component != component)
             continue;
         if (!timed || !cell->contract)

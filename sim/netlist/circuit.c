@@ -3,11 +3,12 @@
 #include "common/alloc.h"
 #include <assert.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum level { LOW, HIGH, UNKNOWN };
+enum logic_level { LOW, HIGH, UNKNOWN };
 enum { LEVEL_BITS = 2, LEVEL_MASK = 3, INPUT_STATES = 1 << LEVEL_BITS * GATE_INPUT_LIMIT };
 
 /* Whatever must be evaluated when a net changes: a gate, or after the gates, an output pin of a cell. */
@@ -18,7 +19,7 @@ struct element {
     uint8_t projected; /* the output once its pending events are done */
 };
 
-struct port {
+struct cell_output {
     size_t cell, pin;
     struct logic projected;
 };
@@ -44,8 +45,8 @@ struct circuit {
     uint64_t *changed_at;
     uint32_t *fanout_start, *fanout; /* by net; `element << LEVEL_BITS | input` */
     struct element *elements;
-    struct port *ports;
-    size_t port_count;
+    struct cell_output *outputs;
+    size_t output_count;
     struct cell_state *cells;
 
     struct bucket *wheel;
@@ -54,8 +55,8 @@ struct circuit {
     size_t dirty_count;
     bool *is_dirty;
     uint64_t now, edge_at;
-    uint64_t horizon_ticks; /* only a loop can switch for longer */
-    struct contract strictest;
+    uint64_t horizon_ticks;    /* only a loop can switch for longer */
+    struct contract strictest; /* the longest setup and hold of any cell, and the longest delay of a cell or gate */
 
     struct circuit_work work;
     struct violations violations;
@@ -76,7 +77,7 @@ static uint8_t evaluate_state(unsigned truth, unsigned state)
     return seen == 1 << LOW ? LOW : seen == 1 << HIGH ? HIGH : UNKNOWN;
 }
 
-static void list_ports(struct circuit *c)
+static void list_outputs(struct circuit *c)
 {
     const struct netlist *n = c->netlist;
     struct contract *most = &c->strictest;
@@ -91,8 +92,8 @@ static void list_ports(struct circuit *c)
         for (size_t pin = 0; pin < n->cells[i].pin_count; pin++) {
             if (n->cells[i].pins[pin].role != PIN_OUTPUT)
                 continue;
-            ARRAY_RESERVE(c->ports, capacity, c->port_count + 1);
-            c->ports[c->port_count++] = (struct port){i, pin, {.unknown = UINT32_MAX}};
+            ARRAY_RESERVE(c->outputs, capacity, c->output_count + 1);
+            c->outputs[c->output_count++] = (struct cell_output){i, pin, {.unknown = UINT32_MAX}};
             c->horizon_ticks += contract->latest;
         }
     }
@@ -105,8 +106,8 @@ static unsigned element_inputs(const struct circuit *c, size_t element, const ne
         *nets = n->gates[element].in;
         return gate_types[n->gates[element].kind].inputs;
     }
-    const struct port *port = &c->ports[element - n->gate_count];
-    const struct pin *address = cell_address_of(&n->cells[port->cell], port->pin);
+    const struct cell_output *output = &c->outputs[element - n->gate_count];
+    const struct pin *address = cell_address_of(&n->cells[output->cell], output->pin);
     *nets = address ? address->bus.bit : NULL;
     return address ? address->bus.width : 0;
 }
@@ -124,7 +125,7 @@ static void connect_fanout(struct circuit *c, size_t element_count)
     c->fanout = xcalloc(c->fanout_start[net_count] + 1, sizeof *c->fanout);
     for (size_t e = 0; e < element_count; e++)
         for (unsigned i = element_inputs(c, e, &nets); i--;) {
-            unsigned input = i % GATE_INPUT_LIMIT; /* a port reads its address afresh, and ignores this */
+            unsigned input = i % GATE_INPUT_LIMIT; /* a cell reads its address afresh, and ignores this */
             c->fanout[--c->fanout_start[nets[i]]] = (uint32_t)e << LEVEL_BITS | input;
             c->elements[e].inputs |= (uint8_t)(c->levels[nets[i]] << LEVEL_BITS * input);
         }
@@ -159,8 +160,8 @@ struct circuit *circuit_create(const struct netlist *n, uint64_t period_ticks)
     c->netlist = n;
     c->period_ticks = period_ticks;
     c->cells = xcalloc(n->cell_count + 1, sizeof *c->cells);
-    list_ports(c);
-    size_t element_count = n->gate_count + c->port_count;
+    list_outputs(c);
+    size_t element_count = n->gate_count + c->output_count;
     c->elements = xcalloc(element_count + 1, sizeof *c->elements);
     c->dirty = xcalloc(element_count + 1, sizeof *c->dirty);
     c->is_dirty = xcalloc(element_count + 1, sizeof *c->is_dirty);
@@ -184,7 +185,7 @@ void circuit_destroy(struct circuit *c)
         return;
     for (size_t i = 0; i <= c->wheel_mask; i++)
         free(c->wheel[i].events);
-    void *blocks[] = {c->levels, c->changed_at, c->fanout_start, c->fanout, c->elements, c->ports, c->cells,
+    void *blocks[] = {c->levels, c->changed_at, c->fanout_start, c->fanout, c->elements, c->outputs, c->cells,
                       c->wheel,  c->dirty,      c->is_dirty,     c};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
@@ -207,27 +208,27 @@ struct logic circuit_read(const struct circuit *c, const struct bus *bus)
     return out;
 }
 
-static void evaluate_port(struct circuit *c, struct port *port)
+static void evaluate_output(struct circuit *c, struct cell_output *output)
 {
-    const struct cell *cell = &c->netlist->cells[port->cell];
-    const struct cell_state *state = &c->cells[port->cell];
+    const struct compact_cell *cell = &c->netlist->cells[output->cell];
+    const struct cell_state *state = &c->cells[output->cell];
     struct logic next = state->stored;
     if (state->behavior && state->behavior->output) {
-        const struct pin *address = cell_address_of(cell, port->pin);
-        next = state->behavior->output(state->self, port->pin,
+        const struct pin *address = cell_address_of(cell, output->pin);
+        next = state->behavior->output(state->self, output->pin,
                                        address ? circuit_read(c, &address->bus) : (struct logic){0});
     }
     next.value &= ~next.unknown;
-    const struct bus *bus = &cell->pins[port->pin].bus;
+    const struct bus *bus = &cell->pins[output->pin].bus;
     struct bucket *bucket = &c->wheel[(c->now + cell->contract->latest) & c->wheel_mask];
-    uint32_t changed = (next.value ^ port->projected.value) | (next.unknown ^ port->projected.unknown);
+    uint32_t changed = (next.value ^ output->projected.value) | (next.unknown ^ output->projected.unknown);
     for (changed &= UINT32_MAX >> (BUS_WIDTH_LIMIT - bus->width); changed; changed &= changed - 1) {
         int i = __builtin_ctz(changed);
         uint32_t level = next.unknown >> i & 1 ? UNKNOWN : next.value >> i & 1;
         bucket->events[bucket->count++] = bus->bit[i] << LEVEL_BITS | level;
         c->pending++;
     }
-    port->projected = next;
+    output->projected = next;
 }
 
 /* Here and in apply_events, an entry is always written and only sometimes kept, since the choice is unpredictable. */
@@ -243,7 +244,7 @@ static void evaluate_dirty(struct circuit *c)
         size_t index = dirty[i];
         is_dirty[index] = false;
         if (index >= gate_count) {
-            evaluate_port(c, &c->ports[index - gate_count]);
+            evaluate_output(c, &c->outputs[index - gate_count]);
             continue;
         }
         struct element gate = elements[index];
@@ -289,16 +290,22 @@ static void apply_events(struct circuit *c)
     bucket->count = 0;
 }
 
-#define VIOLATE(c, counter, ...)                                                       \
-    do {                                                                               \
-        (c)->violations.counter++;                                                     \
-        if (!(c)->violations.first[0])                                                 \
-            snprintf((c)->violations.first, sizeof(c)->violations.first, __VA_ARGS__); \
-    } while (0)
+/* `count` is one of the circuit's counts of violations. */
+__attribute__((format(printf, 3, 4))) static void violate(struct circuit *c, uint64_t *count, const char *format, ...)
+{
+    ++*count;
+    if (c->violations.first[0])
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(c->violations.first, sizeof c->violations.first, format, arguments);
+    va_end(arguments);
+}
 
-enum window { AFTER_EDGE, BEFORE_EDGE };
+enum capture_window { AFTER_EDGE, BEFORE_EDGE };
 
-static void check_capture(struct circuit *c, const struct cell *cell, size_t pin, unsigned bit, enum window window)
+static void check_capture(struct circuit *c, const struct compact_cell *cell, size_t pin, unsigned bit,
+                          enum capture_window window)
 {
     uint64_t changed_at = c->changed_at[cell->pins[pin].bus.bit[bit]];
     if (changed_at <= c->edge_at)
@@ -310,15 +317,16 @@ static void check_capture(struct circuit *c, const struct cell *cell, size_t pin
     char name[NAME_LIMIT];
     netlist_pin_name(cell, pin, bit, name);
     if (window == AFTER_EDGE)
-        VIOLATE(c, hold, "%s changes at tick %" PRIu64 ", within its hold time of %u", name, tick, contract->hold);
+        violate(c, &c->violations.hold, "%s changes at tick %" PRIu64 ", within its hold time of %u", name, tick,
+                contract->hold);
     else
-        VIOLATE(c, setup, "%s changes at tick %" PRIu64 " of %" PRIu64 ", and its setup time is %u", name, tick,
-                c->period_ticks, contract->setup);
+        violate(c, &c->violations.setup, "%s changes at tick %" PRIu64 " of %" PRIu64 ", and its setup time is %u",
+                name, tick, c->period_ticks, contract->setup);
 }
 
-static void check_captures(struct circuit *c, enum window window)
+static void check_captures(struct circuit *c, enum capture_window window)
 {
-    for (const struct cell *cell = c->netlist->cells; cell < c->netlist->cells + c->netlist->cell_count; cell++)
+    for (const struct compact_cell *cell = c->netlist->cells; cell < c->netlist->cells + c->netlist->cell_count; cell++)
         for (size_t pin = 0; pin < cell->pin_count; pin++)
             for (unsigned bit = 0; cell->pins[pin].role == PIN_CAPTURE && bit < cell->pins[pin].bus.width; bit++)
                 check_capture(c, cell, pin, bit, window);
@@ -326,9 +334,9 @@ static void check_captures(struct circuit *c, enum window window)
 
 static void check_pulse_widths(struct circuit *c)
 {
-    for (const struct cell *cell = c->netlist->cells; cell < c->netlist->cells + c->netlist->cell_count; cell++)
+    for (const struct compact_cell *cell = c->netlist->cells; cell < c->netlist->cells + c->netlist->cell_count; cell++)
         if (c->period_ticks / 2 < cell->contract->pulse_width)
-            VIOLATE(c, pulse_width, "%s needs clock pulses of %u ticks, not %" PRIu64, cell->name,
+            violate(c, &c->violations.pulse_width, "%s needs clock pulses of %u ticks, not %" PRIu64, cell->name,
                     cell->contract->pulse_width, c->period_ticks / 2);
 }
 
@@ -337,7 +345,7 @@ bool circuit_settle(struct circuit *c)
     c->violations = (struct violations){0};
     c->edge_at = c->now;
     uint64_t changes_before = c->work.wire_changes;
-    for (size_t i = 0; i < c->port_count; i++)
+    for (size_t i = 0; i < c->output_count; i++)
         mark_dirty(c, c->netlist->gate_count + i);
     evaluate_dirty(c);
     while (c->pending && c->now - c->edge_at <= c->horizon_ticks) {
@@ -353,7 +361,7 @@ bool circuit_settle(struct circuit *c)
         check_captures(c, BEFORE_EDGE);
     /* A change that outlives its period would race the next period's changes, and could reach a capture with them. */
     if (!c->violations.setup && (c->pending || ticks >= c->period_ticks))
-        VIOLATE(c, setup, "gates still switch at tick %" PRIu64 " of %" PRIu64, ticks, c->period_ticks);
+        violate(c, &c->violations.setup, "gates still switch at tick %" PRIu64 " of %" PRIu64, ticks, c->period_ticks);
     check_pulse_widths(c);
     return !c->violations.first[0];
 }
@@ -361,7 +369,7 @@ bool circuit_settle(struct circuit *c)
 void circuit_capture(struct circuit *c)
 {
     for (size_t i = 0; i < c->netlist->cell_count; i++) {
-        const struct cell *cell = &c->netlist->cells[i];
+        const struct compact_cell *cell = &c->netlist->cells[i];
         struct cell_state *state = &c->cells[i];
         if (cell->kind == CELL_REGISTER) {
             state->stored = circuit_read(c, &cell->pins[REGISTER_D].bus);

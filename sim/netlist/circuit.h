@@ -36,6 +36,7 @@ bool circuit_settle(struct circuit *c);
 void circuit_capture(struct circuit *c);
 
 struct logic circuit_read(const struct circuit *c, const struct bus *bus);
+/* Since the circuit was created, or since the caller last zeroed it. */
 struct circuit_work *circuit_work(struct circuit *c);
 /* Those of the last period. */
 const struct violations *circuit_violations(const struct circuit *c);

@@ -5,9 +5,8 @@
 static void build_single(struct shell *shell)
 {
     struct netlist *n = shell->netlist;
-    static const char fetch[] = "gates and compact flip-flops: the PC, its checks and its multiplexers";
     struct wires w = {0};
-    netlist_component(n, "fetch", fetch);
+    datapath_begin_fetch(n);
     struct bus pc = w.of[WIRE_PC] = netlist_register(n, "pc", 32);
     net_id fault = datapath_fetch_fault(n, pc);
     w.of[WIRE_FETCH_FAULT] = NETS(fault);
@@ -22,7 +21,7 @@ static void build_single(struct shell *shell)
     shell_access(shell, &w, NET_HIGH);
     shell_retire(shell, &w, NET_HIGH);
 
-    netlist_component(n, "fetch", fetch);
+    datapath_begin_fetch(n);
     struct bus next = bus_mux(n, flag(&w, WIRE_TAKEN), w.of[WIRE_LINK], w.of[WIRE_TARGET]);
     netlist_connect(n, pc, bus_mux(n, shell->reset, next, shell->start_pc));
 }

@@ -5,6 +5,11 @@
 
 enum alu_funct3 { ALU_ADD, ALU_LEFT, ALU_LESS, ALU_LESS_UNSIGNED, ALU_XOR, ALU_RIGHT, ALU_OR, ALU_AND };
 
+void datapath_begin_fetch(struct netlist *n)
+{
+    netlist_component(n, "fetch", "gates and compact flip-flops: the PC, its checks and its multiplexers");
+}
+
 struct bus datapath_next_pc(struct netlist *n, struct bus pc)
 {
     return bus_add(n, pc, bus_constant(32, 4), NET_LOW);

@@ -29,11 +29,19 @@
 enum wire { WIRE_LIST(WIRE_CONSTANT) WIRE_COUNT };
 /* clang-format on */
 
+/* Another expansion of WIRE_LIST, or of a list like it. */
+struct wire_spec {
+    const char *name;
+    unsigned width;
+};
+#define WIRE_SPEC(constant, name, width) {name, width},
+
 /* What is known of one instruction in one stage. A wire that the stage lacks has no width. */
 struct wires {
     struct bus of[WIRE_COUNT];
 };
 
+/* A wire of one bit. One that the stage lacks is open, which the timing analysis refuses. */
 static inline net_id flag(const struct wires *w, enum wire wire)
 {
     return w->of[wire].width ? w->of[wire].bit[0] : NET_OPEN;
@@ -53,6 +61,8 @@ enum opcode {
     OPCODE_SYSTEM = 0x73,
 };
 
+/* Begins, or returns to, the component that holds the PC. */
+void datapath_begin_fetch(struct netlist *n);
 net_id datapath_has_opcode(struct netlist *n, struct bus word, enum opcode opcode);
 struct bus datapath_branch_offset(struct bus word);
 struct bus datapath_jump_offset(struct bus word);

@@ -14,7 +14,7 @@ static void write_gate_type(FILE *out, const struct gate *gate)
     fprintf(out, "%s_t%u", gate_types[gate->kind].name, gate->delay_ticks);
 }
 
-static void write_cell_type(FILE *out, const struct cell *cell)
+static void write_cell_type(FILE *out, const struct compact_cell *cell)
 {
     if (cell->kind == CELL_REGISTER)
         fprintf(out, "flip_flops_%u", cell->pins[REGISTER_Q].bus.width);
@@ -24,7 +24,7 @@ static void write_cell_type(FILE *out, const struct cell *cell)
 
 struct type_writer {
     void (*gate)(FILE *out, const struct gate *gate);
-    void (*cell)(FILE *out, const struct cell *cell, bool latest);
+    void (*cell)(FILE *out, const struct compact_cell *cell, bool latest);
     bool latest;
 };
 
@@ -36,7 +36,7 @@ static void write_types(FILE *out, const struct netlist *n, struct type_writer w
             writer.gate(out, gate);
         gate_done[gate->kind][gate->delay_ticks] = true;
     }
-    for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++) {
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++) {
         assert(cell->contract);
         if (cell->kind == CELL_STORAGE) {
             writer.cell(out, cell, writer.latest);
@@ -53,7 +53,7 @@ static void write_net(FILE *out, const struct netlist *n, net_id id)
     if (net->driver == DRIVER_GATE) {
         fprintf(out, "n%u", net->index);
     } else if (net->driver == DRIVER_CELL) {
-        const struct cell *cell = &n->cells[net->index];
+        const struct compact_cell *cell = &n->cells[net->index];
         if (cell->kind != CELL_BOUNDARY)
             fprintf(out, "%s_", cell->name);
         fprintf(out, "%s[%u]", cell->pins[net->pin].name, net->bit);
@@ -63,7 +63,7 @@ static void write_net(FILE *out, const struct netlist *n, net_id id)
 }
 
 /* What a boundary cell drives is an input of the module, the opposite of any other cell. */
-static void write_ports(FILE *out, const struct cell *cell, bool declare)
+static void write_ports(FILE *out, const struct compact_cell *cell, bool declare)
 {
     for (const struct pin *pin = cell->pins; pin < cell->pins + cell->pin_count; pin++) {
         bool input = (pin->role == PIN_OUTPUT) == (cell->kind == CELL_BOUNDARY);
@@ -76,16 +76,16 @@ static void write_ports(FILE *out, const struct cell *cell, bool declare)
 
 static void write_declarations(FILE *out, const struct netlist *n)
 {
-    const struct cell *end = n->cells + n->cell_count;
+    const struct compact_cell *end = n->cells + n->cell_count;
     fprintf(out, "module %s (clock", n->name);
-    for (const struct cell *cell = n->cells; cell < end; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < end; cell++)
         if (cell->kind == CELL_BOUNDARY)
             write_ports(out, cell, false);
     fputs(");\n  input clock;\n", out);
-    for (const struct cell *cell = n->cells; cell < end; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < end; cell++)
         if (cell->kind == CELL_BOUNDARY)
             write_ports(out, cell, true);
-    for (const struct cell *cell = n->cells; cell < end; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < end; cell++)
         for (const struct pin *pin = cell->pins; pin < cell->pins + cell->pin_count; pin++)
             if (cell->kind != CELL_BOUNDARY && pin->role == PIN_OUTPUT)
                 fprintf(out, "  wire [%u:0] %s_%s;\n", pin->bus.width - 1, cell->name, pin->name);
@@ -93,7 +93,7 @@ static void write_declarations(FILE *out, const struct netlist *n)
         fprintf(out, "  wire n%zu;\n", i);
 }
 
-static void write_boundary(FILE *out, const struct netlist *n, const struct cell *cell)
+static void write_boundary(FILE *out, const struct netlist *n, const struct compact_cell *cell)
 {
     for (const struct pin *pin = cell->pins; pin < cell->pins + cell->pin_count; pin++)
         for (unsigned i = 0; pin->role != PIN_OUTPUT && i < pin->bus.width; i++) {
@@ -103,7 +103,7 @@ static void write_boundary(FILE *out, const struct netlist *n, const struct cell
         }
 }
 
-static void write_cell_instance(FILE *out, const struct netlist *n, const struct cell *cell)
+static void write_cell_instance(FILE *out, const struct netlist *n, const struct compact_cell *cell)
 {
     fputs("  ", out);
     write_cell_type(out, cell);
@@ -142,7 +142,7 @@ char *export_verilog(const struct netlist *n)
         }
         fprintf(out, ".y(n%zu));\n", i);
     }
-    for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
         (cell->kind == CELL_BOUNDARY ? write_boundary : write_cell_instance)(out, n, cell);
     fputs("endmodule\n", out);
     return text_close(&text);
@@ -158,7 +158,7 @@ static void write_gate_module(FILE *out, const struct gate *gate)
     fprintf(out, "output y);\n  assign #%u y = %s;\nendmodule\n", gate->delay_ticks, gate_types[gate->kind].function);
 }
 
-static void write_cell_module(FILE *out, const struct cell *cell, bool latest)
+static void write_cell_module(FILE *out, const struct compact_cell *cell, bool latest)
 {
     fputs("\nmodule ", out);
     write_cell_type(out, cell);
@@ -217,7 +217,7 @@ static void write_liberty_gate(FILE *out, const struct gate *gate)
     fputs("    }\n  }\n", out);
 }
 
-static void write_liberty_cell(FILE *out, const struct cell *cell, bool latest)
+static void write_liberty_cell(FILE *out, const struct compact_cell *cell, bool latest)
 {
     const struct contract *contract = cell->contract;
     unsigned delay = latest ? contract->latest : contract->earliest;
@@ -271,7 +271,7 @@ char *export_constraints(const struct netlist *n, unsigned period_ticks)
     struct text_stream text;
     FILE *out = text_open(&text);
     fprintf(out, "create_clock -name clock -period %u [get_ports clock]\n", period_ticks);
-    for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
         for (size_t i = 0; cell->kind == CELL_BOUNDARY && i < cell->pin_count; i++) {
             const struct contract *contract = cell->contract;
             const char *name = cell->pins[i].name;

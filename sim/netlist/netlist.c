@@ -77,14 +77,14 @@ size_t netlist_cell(struct netlist *n, enum cell_kind kind, const char *name, co
 {
     assert(n->component_count);
     ARRAY_RESERVE(n->cells, n->cell_capacity, n->cell_count + 1);
-    struct cell *cell = &n->cells[n->cell_count];
-    *cell = (struct cell){.kind = kind, .component = n->component, .contract = contract};
+    struct compact_cell *cell = &n->cells[n->cell_count];
+    *cell = (struct compact_cell){.kind = kind, .component = n->component, .contract = contract};
     assert(strlen(name) < sizeof cell->name);
     snprintf(cell->name, sizeof cell->name, "%s", name);
     return n->cell_count++;
 }
 
-static void add_pin(struct cell *cell, struct pin pin)
+static void add_pin(struct compact_cell *cell, struct pin pin)
 {
     assert(cell->pin_count < CELL_PIN_LIMIT && pin.bus.width);
     ARRAY_RESERVE(cell->pins, cell->pin_capacity, cell->pin_count + 1);
@@ -155,7 +155,7 @@ static void keep_driver(struct ordering *order, net_id id)
 void netlist_finish(struct netlist *n)
 {
     struct ordering order = {n, xcalloc(n->gate_count + 1, sizeof *n->gates), 0, xcalloc(n->net_count, sizeof(bool))};
-    for (const struct cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++)
         for (const struct pin *pin = cell->pins; pin < cell->pins + cell->pin_count; pin++)
             for (unsigned i = 0; i < pin->bus.width; i++)
                 keep_driver(&order, pin->bus.bit[i]);
@@ -168,12 +168,12 @@ void netlist_finish(struct netlist *n)
     n->gate_capacity = n->gate_count = order.count;
 }
 
-const struct pin *cell_address_of(const struct cell *cell, size_t pin)
+const struct pin *cell_address_of(const struct compact_cell *cell, size_t pin)
 {
     return pin && cell->pins[pin - 1].role == PIN_ADDRESS ? &cell->pins[pin - 1] : NULL;
 }
 
-void netlist_pin_name(const struct cell *cell, size_t pin, unsigned bit, char name[NAME_LIMIT])
+void netlist_pin_name(const struct compact_cell *cell, size_t pin, unsigned bit, char name[NAME_LIMIT])
 {
     if (cell->kind == CELL_BOUNDARY)
         snprintf(name, NAME_LIMIT, "%s[%u]", cell->pins[pin].name, bit);
@@ -214,7 +214,7 @@ static void digest_nets(struct digest *digest, const struct netlist *n, const ne
     }
 }
 
-static void digest_cell(struct digest *digest, const struct netlist *n, const struct cell *cell)
+static void digest_cell(struct digest *digest, const struct netlist *n, const struct compact_cell *cell)
 {
     for (const char *letter = cell->name; *letter; letter++)
         digest_word(digest, (unsigned char)*letter);

@@ -66,7 +66,7 @@ struct pin {
     struct bus bus;
 };
 
-struct cell {
+struct compact_cell {
     char name[NAME_LIMIT / 2];
     enum cell_kind kind;
     uint16_t component;
@@ -93,7 +93,7 @@ struct netlist {
     const char *name;
     struct net *nets;
     struct gate *gates;
-    struct cell *cells;
+    struct compact_cell *cells;
     struct component *components;
     size_t net_count, gate_count, cell_count, component_count;
     size_t net_capacity, gate_capacity, cell_capacity, component_capacity;
@@ -121,9 +121,9 @@ void netlist_connect(struct netlist *n, struct bus q, struct bus d);
 void netlist_finish(struct netlist *n);
 
 /* The address that an output pin follows, or null when it follows the clock alone. */
-const struct pin *cell_address_of(const struct cell *cell, size_t pin);
+const struct pin *cell_address_of(const struct compact_cell *cell, size_t pin);
 /* "cell/pin[bit]", "component_12/y", or a boundary's "pin[bit]": the names that the exported netlist uses. */
-void netlist_pin_name(const struct cell *cell, size_t pin, unsigned bit, char name[NAME_LIMIT]);
+void netlist_pin_name(const struct compact_cell *cell, size_t pin, unsigned bit, char name[NAME_LIMIT]);
 void netlist_driver_name(const struct netlist *n, net_id net, char name[NAME_LIMIT]);
 
 enum { NETLIST_HASH_LIMIT = 33 };

@@ -6,13 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WIRE_SPEC(constant, name, width) {name, width},
-static const struct {
-    const char *name;
-    unsigned width;
-} wire_specs[] = {WIRE_LIST(WIRE_SPEC)};
-
-static const char *const stage_names[STAGE_COUNT] = {"if", "id", "ex", "mem", "wb"};
+static const struct wire_spec wire_specs[] = {WIRE_LIST(WIRE_SPEC)};
 
 /* The wires that the register in front of each stage holds, and those that only the advanced core adds. */
 #define W(name) (UINT64_C(1) << WIRE_##name)
@@ -52,11 +46,6 @@ static void begin_registers(struct pipeline *p)
     netlist_component(p->n, "stage_registers", "compact flip-flops, behind multiplexers where a stage can hold");
 }
 
-static void begin_fetch(struct pipeline *p)
-{
-    netlist_component(p->n, "fetch", "gates and compact flip-flops: the PC, its checks and its multiplexers");
-}
-
 static void begin_forwarding(struct pipeline *p)
 {
     netlist_component(p->n, "forwarding", "gates: operand multiplexers in ID and EX, whose selects are found in ID");
@@ -65,13 +54,13 @@ static void begin_forwarding(struct pipeline *p)
 static struct bus stage_register(struct pipeline *p, enum stage stage, const char *what, unsigned width)
 {
     char name[NAME_LIMIT / 2];
-    snprintf(name, sizeof name, "%s_%s", stage_names[stage], what);
+    snprintf(name, sizeof name, "%s_%s", stage_name(stage), what);
     return netlist_register(p->n, name, width);
 }
 
 static void add_registers(struct pipeline *p)
 {
-    begin_fetch(p);
+    datapath_begin_fetch(p->n);
     p->held[STAGE_IF].of[WIRE_PC] = stage_register(p, STAGE_IF, "pc", 32);
     for (enum stage stage = STAGE_IF; stage < STAGE_COUNT; stage++) {
         begin_control(p);
@@ -191,14 +180,14 @@ static void build_fetch(struct pipeline *p)
     struct wires *fetch = &p->done[STAGE_IF], *ex = &p->done[STAGE_EX];
     struct bus pc = fetch->of[WIRE_PC];
     struct memory_response response = shell_memory(p->shell, SHELL_INSTRUCTION_MEMORY, pc);
-    begin_fetch(p);
+    datapath_begin_fetch(p->n);
     net_id fault = datapath_fetch_fault(n, pc);
     fetch->of[WIRE_WORD] = response.word;
     fetch->of[WIRE_FETCH_FAULT] = NETS(fault);
     struct bus predicted = p->advanced ? predictor_build(p->shell, fetch, &p->training) : datapath_next_pc(n, pc);
     fetch->of[WIRE_PREDICTED_PC] = predicted;
 
-    begin_fetch(p);
+    datapath_begin_fetch(p->n);
     net_id request = AND(n, p->valid[STAGE_IF], net_not(n, fault));
     p->fetch_waits = AND(n, request, net_not(n, response.ready));
     net_id advance = AND(n, p->shell->running, p->moving, net_not(n, p->hazard), net_not(n, p->fetch_waits));

@@ -110,10 +110,7 @@ static void report_ports(struct reference *r, struct cycle_report *report)
     data->release = output(r, OUTPUT_DATA_RELEASE);
     data->address = output_if(r, data->valid, OUTPUT_DATA_ADDRESS);
     data->write_mask = (uint8_t)output(r, OUTPUT_WRITE_MASK);
-    uint32_t lanes = 0;
-    for (unsigned lane = 0; lane < 4; lane++)
-        lanes |= data->write_mask >> lane & 1 ? 0xffu << 8 * lane : 0;
-    data->write_data = output_bits(r, OUTPUT_WRITE_DATA, lanes);
+    data->write_data = output_bits(r, OUTPUT_WRITE_DATA, port_lane_bits(data->write_mask));
 }
 
 static void report_before_edge(struct reference *r, struct cycle_report *report)

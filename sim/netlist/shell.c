@@ -28,11 +28,7 @@ static const char writable_verilog[] =
                   "    for (i = 0; i < 4; i = i + 1)\n"
                   "      if (mask[i]) bytes[{address, i[1:0]}] <= data[8 * i +: 8];\n";
 
-#define OUTPUT_SPEC(constant, name, width) {name, width},
-static const struct {
-    const char *name;
-    unsigned width;
-} output_specs[] = {OUTPUT_LIST(OUTPUT_SPEC)};
+static const struct wire_spec output_specs[] = {OUTPUT_LIST(WIRE_SPEC)};
 
 static enum technology technology_of(const struct shell *shell, enum shell_cell memory)
 {

@@ -66,7 +66,7 @@ static bool arrive(struct analysis *a, net_id id)
         if (!follow_inputs(a, id, gate->in, gate_types[gate->kind].inputs, delay, &out))
             return false;
     } else if (net->driver == DRIVER_CELL) {
-        const struct cell *cell = &a->netlist->cells[net->index];
+        const struct compact_cell *cell = &a->netlist->cells[net->index];
         const struct pin *address = cell_address_of(cell, net->pin);
         out = (struct arrival){TIMED, cell->contract->earliest, cell->contract->latest, NET_OPEN};
         if (address && !follow_inputs(a, id, address->bus.bit, address->bus.width, *cell->contract, &out))
@@ -76,7 +76,7 @@ static bool arrive(struct analysis *a, net_id id)
     return true;
 }
 
-static bool check_capture(struct analysis *a, const struct cell *cell, size_t pin, unsigned bit)
+static bool check_capture(struct analysis *a, const struct compact_cell *cell, size_t pin, unsigned bit)
 {
     struct timing *timing = a->timing;
     net_id id = cell->pins[pin].bus.bit[bit];
@@ -104,21 +104,26 @@ static bool check_capture(struct analysis *a, const struct cell *cell, size_t pi
     return true;
 }
 
-static bool check_cells(struct analysis *a)
+/* Finds the cell that needs the widest pulse, which limits the period unless something else does. */
+static bool check_contracts(const struct netlist *n, struct timing *timing)
 {
-    const struct cell *cells = a->netlist->cells, *end = cells + a->netlist->cell_count;
-    struct timing *timing = a->timing;
-    for (const struct cell *cell = cells; cell < end; cell++) {
-        if (!cell->contract || cell->contract->pulse_width > timing->pulse_width_ticks)
-            snprintf(timing->limited_at, NAME_LIMIT, "%s", cell->name);
+    for (const struct compact_cell *cell = n->cells; cell < n->cells + n->cell_count; cell++) {
+        if (cell->contract && cell->contract->pulse_width <= timing->pulse_width_ticks)
+            continue;
+        snprintf(timing->limited_at, NAME_LIMIT, "%s", cell->name);
         if (!cell->contract) {
             timing->limit = CONSTRAINT_NO_CONTRACT;
             return false;
         }
-        if (cell->contract->pulse_width > timing->pulse_width_ticks)
-            timing->pulse_width_ticks = cell->contract->pulse_width;
+        timing->pulse_width_ticks = cell->contract->pulse_width;
     }
-    for (const struct cell *cell = cells; cell < end; cell++)
+    return true;
+}
+
+static bool check_captures(struct analysis *a)
+{
+    const struct compact_cell *cells = a->netlist->cells, *end = cells + a->netlist->cell_count;
+    for (const struct compact_cell *cell = cells; cell < end; cell++)
         for (size_t pin = 0; pin < cell->pin_count; pin++)
             for (unsigned bit = 0; bit < cell->pins[pin].bus.width; bit++)
                 if (!check_capture(a, cell, pin, bit))
@@ -157,7 +162,7 @@ void timing_analyze(const struct netlist *n, struct timing *timing)
 {
     struct timing found = {.hold_slack_ticks = INT_MAX};
     struct analysis a = {n, &found, xcalloc(n->net_count, sizeof *a.arrivals), .critical = NET_OPEN};
-    if (check_cells(&a)) {
+    if (check_contracts(n, &found) && check_captures(&a)) {
         trace_path(&a);
         conclude(&a);
         *timing = found;

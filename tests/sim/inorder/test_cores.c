@@ -31,14 +31,23 @@ static struct trial run(const char *source, const struct inorder_config *config,
     window_init(&simulation.window,
                 &(struct window_plan){.start_pc = WINDOW_UNSET, .stop_pc = WINDOW_UNSET, .instructions = WINDOW_UNSET});
     json_t *cycles = json_array();
-    if (factory)
-        inorder_run_model(&simulation, config, cycles, factory, context);
-    else
-        inorder_run(&simulation, config, cycles);
+    inorder_run(&simulation, config, cycles, factory, context);
     simulation.guest->ops->destroy(simulation.guest);
     json_decref(simulation.observations);
     elf_release(&image);
     return (struct trial){simulation.outcome, simulation.verified, cycles};
+}
+
+static struct model *create_behavioral(const struct model_setup *setup, void *context)
+{
+    (void)context;
+    return behavioral_create(setup);
+}
+
+static struct model *create_reference(const struct model_setup *setup, void *context)
+{
+    (void)context;
+    return reference_create(setup);
 }
 
 /* Mostly an RV32I instruction on few registers and with near targets, now and then with one bit wrong. */
@@ -81,9 +90,8 @@ TEST(the_fidelities_and_the_oracle_agree_on_random_words_and_machines)
         for (int i = 0, used = 5; i < 60; i++)
             used += snprintf(source + used, sizeof source - (size_t)used, " %u", random_word(&state));
         struct inorder_config config = random_machine(&state);
-        struct trial behavioral = run(source, &config, NULL, NULL);
-        config.fidelity = FIDELITY_REFERENCE;
-        struct trial reference = run(source, &config, NULL, NULL);
+        struct trial behavioral = run(source, &config, create_behavioral, NULL);
+        struct trial reference = run(source, &config, create_reference, NULL);
         CHECK_TEXT(reference.outcome.reason, behavioral.outcome.reason);
         CU_ASSERT(behavioral.verified && reference.verified && json_equal(behavioral.cycles, reference.cycles));
         cycles += json_array_size(reference.cycles);

@@ -41,9 +41,3 @@ void rig_end(struct rig *rig)
     circuit_destroy(rig->circuit);
     netlist_destroy(rig->n);
 }
-
-uint32_t rig_random(uint64_t *state)
-{
-    *state = *state * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)(*state >> 32);
-}

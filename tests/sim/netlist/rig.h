@@ -20,6 +20,4 @@ void rig_start(struct rig *rig, uint64_t period_ticks);
 bool rig_apply(struct rig *rig, uint32_t a, uint32_t b);
 void rig_end(struct rig *rig);
 
-uint32_t rig_random(uint64_t *state);
-
 #endif

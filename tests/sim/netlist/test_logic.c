@@ -1,12 +1,13 @@
 #include "common/alloc.h"
+#include "common/number.h"
 #include "tests/sim/netlist/rig.h"
 #include "tests/support/check.h"
 
 static uint32_t operand(uint64_t *seed)
 {
     static const uint32_t edges[] = {0, 1, 31, 999, 1000, 0x7fffffff, 0x80000000, 0xffffffff};
-    uint32_t pick = rig_random(seed) % (2 * COUNT_OF(edges));
-    return pick < COUNT_OF(edges) ? edges[pick] : rig_random(seed);
+    size_t pick = random_next(seed) % (2 * COUNT_OF(edges));
+    return pick < COUNT_OF(edges) ? edges[pick] : (uint32_t)random_next(seed);
 }
 
 /* Ends the rig. */
