@@ -10,8 +10,7 @@ struct point {
     double at[CLUSTER_DIMENSIONS];
 };
 
-/* Forms at most `most` clusters. Sets `weights` to each one's size at the point nearest its centre, and to 0 elsewhere.
- */
+/* Forms up to `most` clusters. Sets `weights` to each one's size at the point nearest its centre, and 0 elsewhere. */
 void cluster_points(const struct point *points, size_t count, size_t most, size_t *weights);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/input.h"
 #include "common/number.h"
 #include "sim/regions/regions.h"
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,15 @@ static bool add_line(struct lines *file, char *text, uint64_t number, bool whole
     return true;
 }
 
+/* input_line has taken an LF or a CRLF away, and a CR alone ends a line too. */
+static bool add_lines(struct lines *file, char *text, uint64_t *number, bool whole, struct error *err)
+{
+    while (text)
+        if (!add_line(file, strsep(&text, "\r"), ++*number, whole, err))
+            return error_wrap(err, "%s:%" PRIu64, file->path, *number);
+    return true;
+}
+
 static bool read_lines(struct lines *file, bool whole, struct error *err)
 {
     struct input *input = input_open(file->path, err);
@@ -56,9 +66,9 @@ static bool read_lines(struct lines *file, bool whole, struct error *err)
         return false;
     bool ok = true;
     size_t length;
+    uint64_t number = 0;
     for (char *text; ok && (text = input_line(input, &length));)
-        ok = add_line(file, text, input_line_number(input), whole, err) ||
-             error_wrap(err, "%s:%llu", file->path, (unsigned long long)input_line_number(input));
+        ok = add_lines(file, text, &number, whole, err);
     ok = ok && input_status(input, err) && (file->count || error_set(err, "%s has no regions", file->path));
     input_close(input);
     return ok;
@@ -68,8 +78,8 @@ static bool check_covered(const struct lines *file, const struct lines *other, s
 {
     for (size_t i = 0; i < file->count; i++)
         if (!find_cluster(other, file->lines[i].cluster))
-            return error_set(err, "%s:%llu: cluster %lld is not in %s", file->path,
-                             (unsigned long long)file->lines[i].number, file->lines[i].cluster, other->path);
+            return error_set(err, "%s:%" PRIu64 ": cluster %lld is not in %s", file->path, file->lines[i].number,
+                             file->lines[i].cluster, other->path);
     return true;
 }
 

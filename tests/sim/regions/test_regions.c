@@ -7,20 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+static json_t *read_regions(const char *points, const char *weights, struct error *err)
+{
+    const char *directory = check_scratch_path("regions");
+    char *points_path = path_join(directory, "p.simpoints"), *weights_path = path_join(directory, "p.weights");
+    REQUIRE_OK(file_make_directories(directory, err) && file_write(points_path, points, strlen(points), err) &&
+                   file_write(weights_path, weights, strlen(weights), err),
+               err);
+    json_t *regions = regions_read_simpoints(points_path, err);
+    free(points_path);
+    free(weights_path);
+    return regions;
+}
+
 static void check_regions(const char *points, const char *weights, const char *expected)
 {
     struct error err;
-    const char *directory = check_scratch_path("regions");
-    char *points_path = path_join(directory, "p.simpoints"), *weights_path = path_join(directory, "p.weights");
-    REQUIRE_OK(file_make_directories(directory, &err) && file_write(points_path, points, strlen(points), &err) &&
-                   file_write(weights_path, weights, strlen(weights), &err),
-               &err);
-    json_t *regions = regions_read_simpoints(points_path, &err), *wanted = json_loads(expected, 0, NULL);
+    json_t *regions = read_regions(points, weights, &err), *wanted = json_loads(expected, 0, NULL);
     CU_ASSERT(json_equal(regions, wanted));
     json_decref(regions);
     json_decref(wanted);
-    free(points_path);
-    free(weights_path);
 }
 
 TEST(printed_weights_become_the_counts_of_intervals_again)
@@ -35,6 +41,16 @@ TEST(weights_need_not_add_up_to_one)
 {
     check_regions("1 0\n2 1\n3 2\n", "0.3 0\n0.6 1\n0 2\n",
                   "[{\"interval\": 1, \"weight\": 1}, {\"interval\": 2, \"weight\": 2}]");
+}
+
+TEST(a_line_may_end_in_lf_crlf_or_cr)
+{
+    check_regions("# intervals\r4 0\r\r9 1 # the second\r6 2\r", "0.5 0\r\n0.25 1\n0.25 2",
+                  "[{\"interval\": 4, \"weight\": 2}, {\"interval\": 6, \"weight\": 1},"
+                  " {\"interval\": 9, \"weight\": 1}]");
+    struct error err;
+    REQUIRE(!read_regions("4 0\r\n9 1\r\rsix 2\r", "1 0\n", &err));
+    CHECK_CONTAINS(err.text, "p.simpoints:4: expected an interval's number");
 }
 
 TEST(a_warm_up_is_cut_short_at_the_start_of_the_program)
