@@ -51,30 +51,3 @@ int64_t calls_dispatch(struct process *p)
     calls_note_unknown(p, number, 1);
     return -ENOSYS;
 }
-
-int user_read(const struct process *p, uint64_t address, void *data, uint64_t bytes)
-{
-    const struct space *space = p->guest.oracle.space;
-    return space_allows(space, address, bytes, MAY_READ) && space_read(space, address, data, bytes) ? 0 : -EFAULT;
-}
-
-int user_write(struct process *p, uint64_t address, const void *data, uint64_t bytes)
-{
-    if (!space_allows(p->guest.oracle.space, address, bytes, MAY_WRITE))
-        return -EFAULT;
-    EACH_SPACE(space, p) {
-        space_write(space, address, data, bytes);
-    }
-    return 0;
-}
-
-int user_read_path(const struct process *p, uint64_t address, char path[PATH_MAX])
-{
-    for (size_t i = 0; i < PATH_MAX; i++) {
-        if (user_read(p, address + i, path + i, 1))
-            return -EFAULT;
-        if (!path[i])
-            return 0;
-    }
-    return -ENAMETOOLONG;
-}

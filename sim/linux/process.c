@@ -75,13 +75,6 @@ static enum guest_state handle_trap(struct guest *guest, enum trap trap, struct 
     return GUEST_FINISHED;
 }
 
-/* Only a store to the last address there is, which is never mapped, could come here. */
-static enum guest_state ignore_store(struct guest *guest, const struct step *step, struct outcome *outcome)
-{
-    (void)guest, (void)step, (void)outcome;
-    return GUEST_RUNNING;
-}
-
 static void destroy(struct guest *guest)
 {
     struct process *p = (struct process *)guest;
@@ -97,7 +90,7 @@ static void destroy(struct guest *guest)
     free(p);
 }
 
-static const struct guest_ops process_ops = {.trap = handle_trap, .store = ignore_store, .destroy = destroy};
+static const struct guest_ops process_ops = {.trap = handle_trap, .destroy = destroy};
 
 static bool open_directory(struct process *p, const char *path, struct error *err)
 {

@@ -17,7 +17,7 @@ struct guest;
 struct guest_ops {
     /* Handles the trap that the oracle is stopped at. A system call completes its instruction and fills `step`. */
     enum guest_state (*trap)(struct guest *guest, enum trap trap, struct step *step, struct outcome *outcome);
-    /* A store to `watched_address` has retired. */
+    /* A store to `watched_address` has retired. Null in a guest that watches none. */
     enum guest_state (*store)(struct guest *guest, const struct step *step, struct outcome *outcome);
     void (*destroy)(struct guest *guest);
 };
@@ -26,7 +26,7 @@ struct guest_ops {
 struct guest {
     const struct guest_ops *ops;
     struct hart oracle;
-    uint64_t watched_address; /* tohost, or UINT64_MAX */
+    uint64_t watched_address; /* tohost; or UINT64_MAX, where no store can succeed */
     struct space *mirrors[2]; /* copies that receive every effect of a system call on memory; null when unused */
 };
 

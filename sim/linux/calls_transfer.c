@@ -1,0 +1,178 @@
+/* System calls that read, write or resize an open file. */
+#include "sim/linux/calls.h"
+
+enum { CHUNK_BYTES = 1 << 16, TRANSFER_LIMIT_BYTES = 0x7ffff000, VECTOR_LIMIT = 1024 };
+
+static int64_t read_node(struct process *p, struct node *node, uint64_t offset, unsigned char *data, uint64_t bytes)
+{
+    switch (node->kind) {
+    case NODE_FILE:
+        views_exchange(p, node, offset, bytes, true);
+        return node_read(&p->fs, node, offset, data, bytes);
+    case NODE_ZERO:
+        memset(data, 0, bytes);
+        return (int64_t)bytes;
+    case NODE_RANDOM:
+        process_fill_random(p, data, bytes);
+        return (int64_t)bytes;
+    default:
+        return node->kind == NODE_DIRECTORY ? -EISDIR : 0;
+    }
+}
+
+int64_t process_write_node(struct process *p, struct node *node, uint64_t offset, const void *data, uint64_t bytes)
+{
+    if (node->kind != NODE_FILE && node->kind != NODE_STREAM)
+        return (int64_t)bytes;
+    if (node == p->output)
+        expectation_feed(&p->expected, data, bytes);
+    int64_t written = node_write(&p->fs, node, offset, data, bytes);
+    if (written > 0)
+        views_exchange(p, node, offset, (uint64_t)written, false);
+    return written;
+}
+
+enum direction { READING, WRITING };
+
+static struct open_file *file_for(struct process *p, uint64_t descriptor, enum direction direction)
+{
+    struct open_file *file = descriptor_file(p, descriptor);
+    return file && (file->flags & OPEN_ACCESS) != (direction == WRITING ? OPEN_READ : OPEN_WRITE) ? file : NULL;
+}
+
+static int64_t advance(struct open_file *file, int64_t bytes)
+{
+    file->offset += (uint64_t)max_i64(bytes, 0);
+    return bytes;
+}
+
+static int64_t write_file(struct process *p, struct open_file *file, const void *data, uint64_t bytes)
+{
+    if (file->flags & OPEN_APPEND)
+        file->offset = file_node(p, file)->bytes;
+    return advance(file, process_write_node(p, file_node(p, file), file->offset, data, bytes));
+}
+
+static int64_t transfer_chunk(struct process *p, struct open_file *file, enum direction direction, uint64_t address,
+                              uint64_t bytes)
+{
+    unsigned char chunk[CHUNK_BYTES];
+    if (direction == WRITING)
+        return user_read(p, address, chunk, bytes) ? -EFAULT : write_file(p, file, chunk, bytes);
+    int64_t got = read_node(p, file_node(p, file), file->offset, chunk, bytes);
+    return got > 0 && user_write(p, address, chunk, (uint64_t)got) ? -EFAULT : advance(file, got);
+}
+
+static int64_t transfer(struct process *p, struct open_file *file, enum direction direction, uint64_t address,
+                        uint64_t bytes)
+{
+    if (!file)
+        return -EBADF;
+    uint64_t done = 0;
+    for (bytes = min_u64(bytes, TRANSFER_LIMIT_BYTES); done < bytes && p->end.status == STATUS_PENDING;) {
+        int64_t part = transfer_chunk(p, file, direction, address + done, min_u64(bytes - done, CHUNK_BYTES));
+        if (part <= 0)
+            return done ? (int64_t)done : part;
+        done += (uint64_t)part;
+    }
+    return (int64_t)done;
+}
+
+static int64_t transfer_at(struct process *p, const uint64_t *arg, enum direction direction)
+{
+    const struct open_file *file = file_for(p, arg[0], direction);
+    if (!file)
+        return -EBADF;
+    if (file_node(p, file)->kind == NODE_STREAM)
+        return -ESPIPE;
+    struct open_file moved = *file;
+    moved.offset = arg[3];
+    return arg[3] > INT64_MAX ? -EINVAL : transfer(p, &moved, direction, arg[1], arg[2]);
+}
+
+static int64_t transfer_vector(struct process *p, const uint64_t *arg, enum direction direction)
+{
+    if (arg[2] > VECTOR_LIMIT)
+        return -EINVAL;
+    int64_t done = 0;
+    for (uint64_t i = 0, piece[2]; i < arg[2]; i++) {
+        if (user_read(p, arg[1] + i * sizeof piece, piece, sizeof piece))
+            return -EFAULT;
+        int64_t part = transfer(p, file_for(p, arg[0], direction), direction, piece[0], piece[1]);
+        if (part < 0)
+            return done ? done : part;
+        done += part;
+        if ((uint64_t)part < piece[1])
+            break;
+    }
+    return done;
+}
+
+CALL(read)
+{
+    return transfer(p, file_for(p, arg[0], READING), READING, arg[1], arg[2]);
+}
+
+CALL(write)
+{
+    return transfer(p, file_for(p, arg[0], WRITING), WRITING, arg[1], arg[2]);
+}
+
+CALL(pread64)
+{
+    return transfer_at(p, arg, READING);
+}
+
+CALL(pwrite64)
+{
+    return transfer_at(p, arg, WRITING);
+}
+
+CALL(readv)
+{
+    return transfer_vector(p, arg, READING);
+}
+
+CALL(writev)
+{
+    return transfer_vector(p, arg, WRITING);
+}
+
+CALL(sendfile)
+{
+    struct open_file *to = file_for(p, arg[0], WRITING), *from = file_for(p, arg[1], READING);
+    if (!to || !from)
+        return -EBADF;
+    if (file_node(p, from)->kind != NODE_FILE)
+        return -EINVAL;
+    uint64_t offset = from->offset, done = 0, bytes = min_u64(arg[3], TRANSFER_LIMIT_BYTES);
+    if (arg[2] && user_read(p, arg[2], &offset, 8))
+        return -EFAULT;
+    for (int64_t part = 1; done < bytes && part > 0; done += (uint64_t)part) {
+        unsigned char chunk[CHUNK_BYTES];
+        part = read_node(p, file_node(p, from), offset + done, chunk, min_u64(bytes - done, CHUNK_BYTES));
+        if (part < 0 || (part = write_file(p, to, chunk, (uint64_t)part)) < 0)
+            return part;
+    }
+    if (!arg[2])
+        return advance(from, (int64_t)done);
+    return user_write(p, arg[2], &(uint64_t){offset + done}, 8) ? -EFAULT : (int64_t)done;
+}
+
+static int64_t resize(struct process *p, uint64_t descriptor, uint64_t bytes, bool may_shrink)
+{
+    const struct open_file *file = file_for(p, descriptor, WRITING);
+    if (!file || file_node(p, file)->kind != NODE_FILE || bytes > INT64_MAX)
+        return descriptor_file(p, descriptor) ? -EINVAL : -EBADF;
+    return may_shrink || bytes > file_node(p, file)->bytes ? node_resize(&p->fs, file_node(p, file), bytes) : 0;
+}
+
+CALL(ftruncate)
+{
+    return resize(p, arg[0], arg[1], true);
+}
+
+CALL(fallocate)
+{
+    return arg[1] ? -EOPNOTSUPP : resize(p, arg[0], arg[2] + arg[3], false);
+}
