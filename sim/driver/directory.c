@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "sim/driver/setup.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,7 +80,8 @@ static bool check_inputs(const struct run_plan *plan, const char *directory, str
     bool ok = real || error_system(err, ERROR_IO, errno, "%s", directory);
     for (const struct option_spec *spec = sim_options; ok && spec->name; spec++) {
         struct option_key key = option_key(spec);
-        ok = spec->type != OPTION_PATH || check_input(json_object_get(plan->options, key.text), real, err);
+        const json_t *value = json_object_get(plan->options, key.text);
+        ok = !plan_option_is_path(spec, value) || check_input(value, real, err);
     }
     free(real);
     return ok;

@@ -25,14 +25,16 @@ struct input_cache;
 struct input_cache *input_cache_create(void);
 void input_cache_destroy(struct input_cache *cache);
 
+enum { DRIVER_ID_BYTES = 33 }; /* 128 bits in hexadecimal, and a NUL */
+
 /* A run that has been checked and can start. It borrows from its cache. */
 struct run_plan {
-    char run_id[33];
-    char program_id[33]; /* of a Linux program with all that it can see, on any machine; else empty */
-    json_t *options;     /* with the defaults that apply and absolute paths; resolving them gives the same plan */
-    json_t *inputs;      /* the hash of each input, under its option's key */
-    json_t *machine;     /* every setting of the core */
-    json_t *clock;       /* the contents of clock.json */
+    char run_id[DRIVER_ID_BYTES];
+    char program_id[DRIVER_ID_BYTES]; /* of a Linux program with all that it can see, on any machine; else empty */
+    json_t *options; /* with the defaults that apply and absolute paths; resolving them gives the same plan */
+    json_t *inputs;  /* the hash of each input, under its option's key */
+    json_t *machine; /* every setting of the core */
+    json_t *clock;   /* the contents of clock.json */
     const char *clock_basis;
     bool below_safe_period; /* reference fidelity allows it; a campaign must not */
     struct run_setup *setup;

@@ -1,3 +1,4 @@
+/* Carries a plan out, within its allocation limit, and judges how the run ended. */
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/number.h"

@@ -5,6 +5,7 @@
 #include "common/elf.h"
 #include "sim/driver/driver.h"
 #include "sim/inorder/config.h"
+#include "sim/machine/machine.h"
 #include "sim/workload/kernels.h"
 
 enum input_kind {
@@ -13,17 +14,22 @@ enum input_kind {
     INPUT_STAGED, /* for the guest's directory, where names count too */
 };
 
+struct input_machine {
+    struct machine machine;
+    json_t *settings; /* as machine_to_json gives them */
+};
+
 /* Everything returned belongs to the cache. A hash is a JSON string, XXH3-128 in hexadecimal. */
 json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind kind, struct error *err);
 const struct elf_image *input_elf(struct input_cache *cache, const char *path, json_t **hash, struct error *err);
 const struct elf_image *input_kernel(struct input_cache *cache, const struct kernel *kernel, struct error *err);
 json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config);
-/* An object in which the driver keeps each machine that it has resolved. */
-json_t *input_machines(struct input_cache *cache);
+/* A valid machine from the values of --machine and of --set, which may be null. It lasts until the next call. */
+const struct input_machine *input_machine(struct input_cache *cache, json_t *name, json_t *changes, struct error *err);
 /* For a cache that serves one core only, whose certificate another process has made. Null assumes nothing. */
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate);
 
 /* The hash of a value, in which the order of an object's members counts. Takes the value. */
-void input_identify(char id[33], json_t *value);
+void input_identify(char id[DRIVER_ID_BYTES], json_t *value);
 
 #endif

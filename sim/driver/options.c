@@ -1,10 +1,13 @@
 #include "sim/driver/driver.h"
+#include "sim/workload/kernels.h"
+#include "sim/workload/programs.h"
 
 /* Only --core has a fallback: the other defaults depend on the core or the workload, and driver_resolve adds them. */
 const struct option_spec sim_options[] = {
     {"elf", .type = OPTION_PATH, .placeholder = "FILE", .group = "Workload",
      .help = "a static RV64 Linux executable, or a bare-metal RV32I one"},
-    {"program", .type = OPTION_COUNT, .least = 1, .most = 22, .placeholder = "1..22", .help = "a fixed program"},
+    {"program", .type = OPTION_COUNT, .least = 1, .most = FIXED_PROGRAM_COUNT, .placeholder = "1..22",
+     .help = "a fixed program"},
     {"workload", .type = OPTION_CHOICE, .placeholder = "NAME",
      .choices = "independent|dependency|load-use|load-scheduled|branch-pattern|branch-alias|calls|stream|"
                 "pointer-chase|sort|crc32|scan",
@@ -20,7 +23,8 @@ const struct option_spec sim_options[] = {
 
     {"iterations", .type = OPTION_COUNT, .least = 1, .most = 1000000, .group = "Generated kernels",
      .help = "passes over the body (default: 128)"},
-    {"size", .type = OPTION_COUNT, .least = 1, .most = 256, .help = "operations or elements in a pass (default: 16)"},
+    {"size", .type = OPTION_COUNT, .least = 1, .most = KERNEL_MAX_SIZE,
+     .help = "operations or elements in a pass (default: 16)"},
     {"seed", .type = OPTION_COUNT, .most = UINT32_MAX, .help = "seed of the data (default: 1)"},
     {"distance", .type = OPTION_COUNT, .placeholder = "1|2|4|8",
      .help = "dependency: from producer to consumer (default: 1)"},

@@ -1,3 +1,4 @@
+/* From the options as given to a plan, and the identity of its run. */
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
@@ -44,6 +45,12 @@ static json_t *sorted_copy(const json_t *object)
     return sorted;
 }
 
+bool plan_option_is_path(const struct option_spec *spec, const json_t *value)
+{
+    return spec->type == OPTION_PATH ||
+           (!strcmp(spec->name, "machine") && json_is_string(value) && !machine_is_preset(json_string_value(value)));
+}
+
 static json_t *copy_options(const json_t *given)
 {
     json_t *options = json_object();
@@ -54,7 +61,7 @@ static json_t *copy_options(const json_t *given)
             continue;
         /* The guest sees the order of its environment, so the order of a file's keys must not reach it. */
         json_t *copy = !strcmp(key.text, "env") ? sorted_copy(value) : json_deep_copy(value);
-        if (spec->type == OPTION_PATH || (!strcmp(key.text, "machine") && !machine_is_preset(json_string_value(copy))))
+        if (plan_option_is_path(spec, copy))
             make_absolute(copy);
         json_object_set_new(options, key.text, copy);
     }

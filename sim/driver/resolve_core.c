@@ -1,41 +1,21 @@
-#include "sim/branch/branch_unit.h"
+/* The core's part of a plan: its settings and its clock. */
 #include "sim/driver/inputs.h"
 #include "sim/driver/setup.h"
-#include "sim/memory/hierarchy.h"
 #include "sim/netlist/certificate.h"
-#include <string.h>
 
-static bool load_machine(const struct run_plan *plan, struct machine *machine, struct error *err)
-{
-    if (!machine_load(machine, plan_text(plan, "machine"), err))
-        return false;
-    if (plan_has(plan, "set") && !machine_apply(machine, json_object_get(plan->options, "set"), err))
-        return error_wrap(err, "--set");
-    return machine_validate(machine, err) && branch_unit_validate(machine, err) && hierarchy_validate(machine, err);
-}
-
-/* A campaign asks for each machine once for each benchmark, so the cache keeps its bytes and its settings. */
 static bool resolve_out_of_order(struct run_plan *plan, struct input_cache *cache, struct error *err)
 {
-    struct machine *machine = &plan->setup->machine;
     if (!plan_has(plan, "machine"))
         json_object_set_new(plan->options, "machine", json_string(MACHINE_DEFAULT_PRESET));
-    char key[33];
-    input_identify(
-        key, json_pack("[OO*]", json_object_get(plan->options, "machine"), json_object_get(plan->options, "set")));
-    json_t *known = json_object_get(input_machines(cache), key);
-    if (!known) {
-        if (!load_machine(plan, machine, err))
-            return false;
-        known =
-            json_pack("[oo]", json_stringn_nocheck((const char *)machine, sizeof *machine), machine_to_json(machine));
-        json_object_set_new(input_machines(cache), key, known);
-    }
-    memcpy(machine, json_string_value(json_array_get(known, 0)), sizeof *machine);
-    plan->machine = json_incref(json_array_get(known, 1));
+    const struct input_machine *known =
+        input_machine(cache, json_object_get(plan->options, "machine"), json_object_get(plan->options, "set"), err);
+    if (!known)
+        return false;
+    plan->setup->machine = known->machine;
+    plan->machine = json_incref(known->settings);
     plan->clock_basis = "declared";
     plan->clock = certificate_without_netlist("ooo");
-    json_object_set_new(plan->clock, "declared_frequency_mhz", json_integer(machine->core.frequency_mhz));
+    json_object_set_new(plan->clock, "declared_frequency_mhz", json_integer(known->machine.core.frequency_mhz));
     return true;
 }
 

@@ -1,3 +1,4 @@
+/* The workload's part of a plan: its program, inputs and window. */
 #include "common/number.h"
 #include "common/suggest.h"
 #include "sim/driver/inputs.h"

@@ -1,3 +1,5 @@
+/* Which options go together. */
+#include "common/alloc.h"
 #include "common/number.h"
 #include "sim/driver/setup.h"
 #include <stdio.h>
@@ -34,7 +36,7 @@ static bool check_workload(const struct run_plan *plan, struct error *err)
         {"branch-alias", "branch_spacing", "applies only to --workload branch-alias"},
         {"branch-pattern", "pattern", "applies only to --workload branch-pattern"},
     };
-    for (size_t i = 0; i < sizeof owners / sizeof *owners; i++)
+    for (size_t i = 0; i < COUNT_OF(owners); i++)
         if (strcmp(kernel, owners[i][0]) != 0 && !rules_forbid(plan, owners[i][1], owners[i][2], err))
             return false;
     uint64_t distance = plan_count(plan, "distance", 1), spacing = plan_count(plan, "branch_spacing", 4);

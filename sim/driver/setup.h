@@ -38,6 +38,9 @@ static inline uint64_t plan_count(const struct run_plan *plan, const char *key, 
     return (uint64_t)json_get_integer(plan->options, key, (int64_t)fallback);
 }
 
+/* Whether the option's value is a path, or a list of them. That of --machine is one unless it names a preset. */
+bool plan_option_is_path(const struct option_spec *spec, const json_t *value);
+
 /* The rules that need no file: which options go together. */
 bool rules_check_options(const struct run_plan *plan, struct error *err);
 /* Refuses any of the space-separated `keys` that is given: "--KEY `rule`". */

@@ -150,6 +150,5 @@ void source_close(struct simulation *simulation)
 {
     if (simulation->guest)
         simulation->guest->ops->destroy(simulation->guest);
-    if (simulation->champsim)
-        champsim_close(simulation->champsim);
+    champsim_close(simulation->champsim);
 }

@@ -124,6 +124,9 @@ class Directory(SimCase):
         program = shutil.copy(loop_program(), run / "work")
         self.assert_refused("its own input", "--elf", program, "-o", run)
         self.assertTrue(os.path.exists(program))
+        machine = run / "work/machine.json"
+        machine.write_text("{}")
+        self.assert_refused("its own input", "--program", 1, "--machine", machine, "-o", run)
 
     def test_without_a_directory_nothing_is_left(self):
         temporary = self.new_directory()
