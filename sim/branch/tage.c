@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { TAG_MASK = (1 << TAGE_TAG_BITS) - 1, NO_TAG = UINT16_MAX, NEW_ENTRIES = 2, PRESSURE_LIMIT = 1024 };
+enum { COUNTER_BITS = 3, BASE_COUNTER_BITS = 2, DISTRUST_BITS = 5 };
 
 void tage_init(struct tage *tage)
 {
@@ -16,6 +17,7 @@ void tage_init(struct tage *tage)
     }
 }
 
+/* The highest table that has a bit in `matches`, or -1. */
 static int longest(unsigned matches)
 {
     return 30 - __builtin_clz(matches << 1 | 1);
@@ -68,8 +70,7 @@ static void forget_usefulness(struct tage *tage)
     tage->pressure = 0;
 }
 
-/* Takes entries in tables, not adjacent, of longer history than the provider's. A confident entry is worn down first.
- */
+/* Takes entries in non-adjacent tables of longer history than the provider's. A confident one is worn down first. */
 static void allocate(struct tage *tage, const struct tage_record *record, bool taken)
 {
     int made = 0, refused = 0;
@@ -77,13 +78,13 @@ static void allocate(struct tage *tage, const struct tage_record *record, bool t
     for (int table = first; table < TAGE_TABLES && made < NEW_ENTRIES; table++) {
         struct tage_entry *entry = entry_of(tage, record, table);
         if (matches(tage, record, table)) { /* made since the prediction, by an older instance */
-            entry->counter = counter_step(entry->counter, taken, 3);
+            entry->counter = counter_step(entry->counter, taken, COUNTER_BITS);
             return;
         }
         if (entry->useful) {
             refused++;
         } else if (entry->counter > 1 || entry->counter < -2) {
-            entry->counter = counter_step(entry->counter, entry->counter < 0, 3);
+            entry->counter = counter_step(entry->counter, entry->counter < 0, COUNTER_BITS);
         } else {
             *entry = (struct tage_entry){.tag = record->keys[table] & TAG_MASK, .counter = taken ? 0 : -1};
             made++;
@@ -98,10 +99,10 @@ static void allocate(struct tage *tage, const struct tage_record *record, bool t
 static void train_counter(struct tage *tage, const struct tage_record *record, int table, bool taken)
 {
     if (table < 0) {
-        tage->base[record->base] = counter_step(tage->base[record->base], taken, 2);
+        tage->base[record->base] = counter_step(tage->base[record->base], taken, BASE_COUNTER_BITS);
     } else if (matches(tage, record, table)) {
         struct tage_entry *entry = entry_of(tage, record, table);
-        entry->counter = counter_step(entry->counter, taken, 3);
+        entry->counter = counter_step(entry->counter, taken, COUNTER_BITS);
         entry->useful &= !counter_is_weak(entry->counter);
     }
 }
@@ -112,7 +113,7 @@ void tage_train(struct tage *tage, const struct tage_record *record, bool taken,
     bool right = record->provider_taken == taken, decisive = record->provider_taken != record->alternate_taken;
     if (provider >= 0 && record->confidence == TAGE_LOW) {
         if (decisive)
-            tage->distrust_new[provider] = counter_step(tage->distrust_new[provider], !right, 5);
+            tage->distrust_new[provider] = counter_step(tage->distrust_new[provider], !right, DISTRUST_BITS);
         if (!right)
             train_counter(tage, record, record->alternate, taken);
     }

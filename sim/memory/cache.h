@@ -1,4 +1,4 @@
-/* The state of one cache: its lines, and its misses with their MSHRs. Time is hierarchy.c's business. */
+/* The state of one cache: its lines, and its misses with their MSHRs. Time is traffic.c's business. */
 #ifndef SIM_MEMORY_CACHE_H
 #define SIM_MEMORY_CACHE_H
 

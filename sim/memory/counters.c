@@ -1,3 +1,4 @@
+/* The counters of the caches and DRAM, as a result's observations. */
 #include "sim/memory/levels.h"
 #include <stdio.h>
 

@@ -14,7 +14,7 @@ static uint64_t cycles_of(uint64_t ticks)
 
 void dram_init(struct dram *dram, const struct dram_settings *settings, uint32_t frequency_mhz)
 {
-    uint64_t ps = frequency_mhz;
+    uint64_t ps = frequency_mhz; /* the ticks in a picosecond */
     uint32_t banks = settings->ranks * settings->banks;
     *dram = (struct dram){
         .cl_ticks = settings->tcl_ps * ps,

@@ -6,6 +6,9 @@
 #include "sim/machine/machine.h"
 #include "tracer/microtracer.h"
 
+/* The cycle of what has not happened, or is not due. */
+#define NEVER UINT64_MAX
+
 struct hierarchy;
 
 /* ACCESS_FETCH and ACCESS_PREFETCH go to the L1I; ACCESS_LOAD and ACCESS_STORE to the L1D. */
@@ -37,7 +40,7 @@ void hierarchy_destroy(struct hierarchy *hierarchy);
 bool hierarchy_access(struct hierarchy *hierarchy, const struct access *access, uint64_t cycle);
 /* Forgets the loads from `first_seq` on, and all fetches, that still queue for an MSHR. Those that have one go on. */
 void hierarchy_squash(struct hierarchy *hierarchy, uint64_t first_seq);
-/* The next cycle in which something happens, or UINT64_MAX. The core calls hierarchy_advance at its start. */
+/* The next cycle in which something happens, or NEVER. The core calls hierarchy_advance at its start. */
 uint64_t hierarchy_next_cycle(const struct hierarchy *hierarchy);
 /* Returns the number of events that it processed. */
 uint64_t hierarchy_advance(struct hierarchy *hierarchy, uint64_t cycle);
@@ -49,8 +52,7 @@ void hierarchy_trace_prepare(struct hierarchy *hierarchy, struct mt_tracer *trac
 void hierarchy_trace_begin(struct hierarchy *hierarchy);
 void hierarchy_trace_end(struct hierarchy *hierarchy);
 
-/* Who had a line before a retiring access, since the line last missed in the L1D. MT_NULL where nobody is remembered.
- */
+/* Who had a line before a retiring access, since it last missed in the L1D. MT_NULL where nobody is remembered. */
 struct line_history {
     uint64_t user;          /* the first instruction that retired with it */
     uint64_t early_request; /* if this is that one: the miss, if a load that was then squashed began it */

@@ -12,7 +12,7 @@ struct hierarchy {
     struct machine machine;
     struct agenda agenda;
     struct dram dram;
-    struct pool requests, targets, completions;
+    struct object_pool requests, targets, completions;
     completion_handler *handler;
     void *context;
     struct recorder *recorder;        /* null when untraced */

@@ -2,7 +2,7 @@
 #include "common/alloc.h"
 #include <stdlib.h>
 
-void pool_grow(struct pool *pool)
+void pool_grow(struct object_pool *pool)
 {
     ARRAY_RESERVE(pool->objects, pool->capacity, pool->count + 1);
     ARRAY_RESERVE(pool->spares, pool->spare_capacity, pool->count + 1);
@@ -10,7 +10,7 @@ void pool_grow(struct pool *pool)
     pool_give(pool, pool->objects[pool->count++]);
 }
 
-void pool_free(struct pool *pool)
+void pool_free(struct object_pool *pool)
 {
     for (size_t i = 0; i < pool->count; i++)
         free(pool->objects[i]);

@@ -4,8 +4,6 @@
 
 #include "sim/memory/hierarchy.h"
 
-#define NEVER UINT64_MAX
-
 /* A look-up: the core's in an L1, and below that the look-up of a miss in the level above. */
 struct target {
     struct target *next;

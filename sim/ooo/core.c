@@ -90,14 +90,12 @@ void core_destroy(struct core *core)
 {
     struct guest *guest = core->simulation->guest;
     for (size_t i = 0; guest && i < COUNT_OF(guest->mirrors); i++) {
-        if (guest->mirrors[i])
-            space_destroy(guest->mirrors[i]);
+        space_destroy(guest->mirrors[i]);
         guest->mirrors[i] = NULL;
     }
     hierarchy_destroy(core->memory);
     store_sets_free(&core->store_sets);
-    if (core->branches)
-        branch_unit_destroy(core->branches);
+    branch_unit_destroy(core->branches);
     void *blocks[] = {core->ring,        core->frontend.blocks,    core->scheduler.ready,
                       core->lsq.loads,   core->lsq.stores,         core->records,
                       core->stalls.runs, core->lookahead.next_pcs, core};

@@ -18,7 +18,6 @@
 #include "sim/workload/champsim.h"
 #include "sim/workload/guest.h"
 
-#define NEVER UINT64_MAX
 #define NO_LINK UINT32_MAX
 
 enum {
@@ -224,6 +223,22 @@ static inline void queue_release(struct core *core, enum queue queue, uint64_t s
 static inline enum queue register_queue(enum destination destination)
 {
     return destination == DESTINATION_FP ? QUEUE_FP : QUEUE_INT;
+}
+
+/* `index` counts entries from the start of the run, as a queue's head and tail do. */
+static inline struct load *load_at(const struct lsq *lsq, uint64_t index)
+{
+    return &lsq->loads[index & lsq->load_mask];
+}
+
+static inline struct store *store_at(const struct lsq *lsq, uint64_t index)
+{
+    return &lsq->stores[index & lsq->store_mask];
+}
+
+static inline bool uop_leaves_line(const struct uop *uop)
+{
+    return (uop->next_pc ^ uop->pc) >= LINE_BYTES;
 }
 
 static inline struct load *uop_load(const struct core *core, const struct uop *uop)

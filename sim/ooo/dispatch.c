@@ -103,8 +103,7 @@ uint32_t dispatch_step(struct core *core)
         }
         note_bound(core, uop, count);
         core->blocked = QUEUE_COUNT;
-        /* Only a trace's branch is known to be wrong so early. The slots that its wrong path would take are lost to it.
-         */
+        /* Only a trace's branch is known to be wrong so early. It loses the slots that its wrong path would take. */
         stalls_recover(core, uop->mispredict, uop->seq, uop->pc);
         dispatch_uop(core, uop);
     }

@@ -1,11 +1,6 @@
 /* Committed stores go to the L1D in order, may finish out of order, and free their entries in order. */
 #include "sim/ooo/stages.h"
 
-static struct store *store_at(const struct lsq *lsq, uint64_t index)
-{
-    return &lsq->stores[index & lsq->store_mask];
-}
-
 static void record_drain(const struct core *core, const struct store *store)
 {
     const struct memory_op *op = &store->op;

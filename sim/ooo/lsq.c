@@ -3,11 +3,6 @@
 #include "sim/ooo/stages.h"
 #include <string.h>
 
-static uint64_t low_bytes(uint64_t value, unsigned bytes)
-{
-    return bytes == 8 ? value : value & ((UINT64_C(1) << 8 * bytes) - 1);
-}
-
 static bool overlap(const struct memory_op *a, const struct memory_op *b)
 {
     return a->address - b->address < b->bytes || b->address - a->address < a->bytes;
@@ -63,7 +58,7 @@ static struct store *youngest_older_store(struct lsq *lsq, const struct memory_o
     if (!filter_has(lsq->store_filter, load))
         return NULL;
     for (uint64_t at = load->other_queue; at > lsq->store_head; at--) {
-        struct store *store = &lsq->stores[(at - 1) & lsq->store_mask];
+        struct store *store = store_at(lsq, at - 1);
         if (store->op.addressed && overlap(&store->op, load))
             return store;
     }
@@ -158,7 +153,7 @@ bool lsq_load(struct core *core, struct uop *uop, uint64_t address)
             store->has_waiters = true;
             return false;
         }
-        bytes = low_bytes(store->data >> 8 * offset, op->bytes);
+        bytes = store->data >> 8 * offset & byte_mask(op->bytes);
         op->level = LEVEL_FORWARD;
         uop->writeback = core->cycle + core->machine.latency.forward;
     }
@@ -185,7 +180,7 @@ static void check_order(struct core *core, const struct uop *uop, const struct m
     if (!filter_has(lsq->load_filter, store) || core->fault == FAULT_NO_ORDER_CHECK)
         return;
     for (uint64_t at = store->other_queue; at < lsq->load_tail; at++) {
-        const struct load *load = &lsq->loads[at & lsq->load_mask];
+        const struct load *load = load_at(lsq, at);
         if (!load->op.addressed || !overlap(&load->op, store))
             continue;
         if (load->op.level == LEVEL_FORWARD && load->store_producer > store->seq)
@@ -200,7 +195,7 @@ void lsq_store(struct core *core, struct uop *uop, uint64_t address, uint64_t da
 {
     struct store *store = uop_store(core, uop);
     set_address(&store->op, address);
-    store->data = low_bytes(data, store->op.bytes);
+    store->data = data & byte_mask(store->op.bytes);
     store->op.addressed = true;
     filter_add(core->lsq.store_filter, &store->op, 1);
     check_order(core, uop, &store->op);
@@ -228,7 +223,7 @@ void lsq_release_store(struct core *core, struct store *store)
     lsq->store_head++;
     queue_release(core, QUEUE_SQ, store->op.seq);
     for (uint64_t at = lsq->load_head; store->has_waiters && at < lsq->load_tail; at++) {
-        const struct load *load = &lsq->loads[at & lsq->load_mask];
+        const struct load *load = load_at(lsq, at);
         struct uop *uop = uop_at(core, load->op.position);
         if (uop->state != UOP_PARKED || load->store_producer != store->op.seq)
             continue;

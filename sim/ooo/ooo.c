@@ -96,8 +96,7 @@ static bool trace_is_complete(const struct core *core)
 {
     const struct lsq *lsq = &core->lsq;
     return core->tail_seq != NEVER && tail_is_resolved(core) &&
-           (lsq->store_head == lsq->store_tail ||
-            lsq->stores[lsq->store_head & lsq->store_mask].op.seq >= core->tail_seq);
+           (lsq->store_head == lsq->store_tail || store_at(lsq, lsq->store_head)->op.seq >= core->tail_seq);
 }
 
 static void run_cycles(struct core *core)

@@ -78,7 +78,7 @@ static struct uop *next_from_program(struct core *core)
     uop->sources[1] = uop->insn.rs2;
     uop->sources[2] = uop->insn.rs3;
     uop->sources[3] = 0;
-    uop->destination = uop->insn.rd >= REGISTER_F0 ? DESTINATION_FP : uop->insn.rd != 0;
+    uop->destination = uop->insn.rd >= REGISTER_F0 ? DESTINATION_FP : uop->insn.rd ? DESTINATION_INT : DESTINATION_NONE;
     uop->next_pc = uop->pc + uop->insn.length;
     uint64_t pc_mask = core->committed.isa == ISA_RV32I ? UINT32_MAX : UINT64_MAX;
     if (unit_serializes(uop->insn.unit))
@@ -142,7 +142,7 @@ bool predict_step(struct core *core)
             front->predict_cycle = btb_redirect ? NEVER : front->predict_cycle;
             break;
         }
-        if ((uop->next_pc ^ uop->pc) >= LINE_BYTES || core->predicted - first == BLOCK_UOPS) {
+        if (uop_leaves_line(uop) || core->predicted - first == BLOCK_UOPS) {
             front->next_break = BREAK_LINE;
             break;
         }

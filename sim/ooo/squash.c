@@ -59,9 +59,7 @@ static uint64_t repair_prediction(struct core *core, const struct squash *squash
         branch_recover(core->branches, branch->ticket, branch->taken, branch->next_pc);
         front->ticket = branch->ticket + 1;
     }
-    front->next_break = branch->taken                                  ? BREAK_TAKEN
-                        : (branch->next_pc ^ branch->pc) >= LINE_BYTES ? BREAK_LINE
-                                                                       : BREAK_NONE;
+    front->next_break = branch->taken ? BREAK_TAKEN : uop_leaves_line(branch) ? BREAK_LINE : BREAK_NONE;
     return branch->next_pc;
 }
 

@@ -86,7 +86,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
 void record_untraced(struct core *core, const struct uop *uop);
 void record_squash(struct core *core, const struct uop *uop, bool dispatched, const struct squash *squash);
 
-/* watchdog.c: reports what a stuck pipeline waits for. */
+/* watchdog.c: ends the run as a deadlock. */
 void watchdog_bark(struct core *core);
 
 /* Until the next dispatch, empty slots are recovery from this squash, if `cause` is one. */

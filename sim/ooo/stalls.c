@@ -17,7 +17,7 @@ static struct stall_record backend_reason(const struct core *core, enum queue fu
 {
     const struct lsq *lsq = &core->lsq;
     if (full == QUEUE_SQ && lsq->store_head < lsq->store_committed) {
-        const struct memory_op *oldest = &lsq->stores[lsq->store_head & lsq->store_mask].op;
+        const struct memory_op *oldest = &store_at(lsq, lsq->store_head)->op;
         return (struct stall_record){.seq = oldest->seq, .pc = oldest->pc, .reason = STALL_STORE};
     }
     const struct uop *head = uop_at(core, core->head);

@@ -81,8 +81,11 @@ enum guest_state verify_attempt(struct core *core, const struct uop *uop)
         return mismatch(core, uop, "the pc", uop->pc, guest->oracle.pc);
     struct step own = {0}, expected;
     enum trap trap = apply(core, uop, &own);
-    enum guest_state state = beyond ? hart_step(&guest->oracle, &expected) == TRAP_NONE ? GUEST_RUNNING : GUEST_HALTED
-                                    : guest_step(guest, &expected, &simulation->outcome);
+    enum guest_state state;
+    if (beyond)
+        state = hart_step(&guest->oracle, &expected) == TRAP_NONE ? GUEST_RUNNING : GUEST_HALTED;
+    else
+        state = guest_step(guest, &expected, &simulation->outcome);
     if (trap == TRAP_ECALL) {
         if (state == GUEST_RUNNING)
             adopt_call(&core->committed, &guest->oracle, &expected);

@@ -1,3 +1,4 @@
+/* Says what a pipeline that has stopped committing waits for. */
 #include "sim/ooo/stages.h"
 #include <inttypes.h>
 #include <stdio.h>
