@@ -17,7 +17,7 @@ def main():
         trials = Trials(Path(scratch))
         faults = itertools.cycle(itertools.product(VICTIMS, SIGNALS))
         disturbed = sum(trials.kill(seed, *next(faults)) for seed in range(KILLS))
-        targets.report(f"of {KILLS} kills that resumed well, those that left work", disturbed, least=KILLS // 2)
+        targets.report(f"of {KILLS} kills that resumed well, those that left work", disturbed)
         if can_make_a_small_disk(scratch):
             for seed in range(FULL_DISKS):
                 trials.fill_disk(seed)

@@ -29,6 +29,8 @@ def broken_links(page):
 class Manual(Case):
     def follow(self, page, directory, replacements=(), **variables):
         environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", **variables}
+        # The pages show guests built by this compiler. With another, causes may change places, so only the start counts.
+        words = None if "(Debian 12." in call("riscv64-linux-gnu-gcc", "--version").stdout else 12
         printed, shown = "", 0
         for kind, text in blocks(page):
             if kind == "sh":
@@ -36,7 +38,7 @@ class Manual(Case):
                     text = text.replace(old, replacements[old])
                 printed = call("bash", "-ec", text, cwd=directory, env=environment).stdout
             else:
-                self.assertEqual(shape(printed)[:12], shape(text)[:12], text)
+                self.assertEqual(shape(printed)[:words], shape(text)[:words], printed)
                 shown += 1
         self.assertGreater(shown, 0)
 
