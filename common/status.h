@@ -25,4 +25,10 @@ static inline bool status_is_good(enum status status)
     return status == STATUS_PASSED || status == STATUS_REGION;
 }
 
+/* A prefix is what the user allowed, though it enters no aggregate. */
+static inline bool status_is_success(enum status status)
+{
+    return status_is_good(status) || status == STATUS_PREFIX;
+}
+
 #endif

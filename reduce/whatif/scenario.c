@@ -130,7 +130,7 @@ bool scenario_parse(struct scenario *scenario, const char *words, const struct m
     *scenario = (struct scenario){.machine = *recorded, .settings = json_object()};
     char *copy = xstrdup(words), *state = NULL;
     bool read = true;
-    for (char *word = strtok_r(copy, " \t", &state); word && read; word = strtok_r(NULL, " \t", &state))
+    for (char *word = strtok_r(copy, SCENARIO_SPACES, &state); word && read; word = strtok_r(NULL, SCENARIO_SPACES, &state))
         read = read_word(scenario->settings, word, software, err);
     free(copy);
     struct machine *machine = &scenario->machine;

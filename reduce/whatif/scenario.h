@@ -6,6 +6,8 @@
 #include "compiler/mfir/software.h"
 #include "sim/machine/machine.h"
 
+#define SCENARIO_SPACES " \t"
+
 struct scenario {
     struct machine machine;
     json_t *settings;    /* an object of machine settings, as `sim --set` takes them */

@@ -2,7 +2,6 @@
 #ifndef RUNNER_CAMPAIGN_PLAN_H
 #define RUNNER_CAMPAIGN_PLAN_H
 
-#include "reduce/table.h"
 #include "runner/campaign/campaign.h"
 #include "sim/driver/driver.h"
 
@@ -44,12 +43,4 @@ void plan_destroy(struct plan *plan);
 json_t *plan_to_json(const struct plan *plan);
 /* One of its "runs". */
 json_t *plan_run_to_json(const struct planned_run *run);
-/* A row for each run; the notes have the totals. */
-struct table *plan_to_table(const struct plan *plan);
-/* The disk space of the runs whose length is known. */
-int64_t plan_disk_bytes(const struct plan *plan);
-
-/* A guess at the host time of one simulation with these options; generous where the program's length is unknown. */
-double plan_guess_seconds(const json_t *options);
-
 #endif

@@ -30,15 +30,12 @@ struct command {
 /* Ends with a null pointer. */
 extern const struct command *const commands[];
 
+const struct command *command_find(const char *name, struct error *err);
+
 /* Null when the operand was left out. */
 static inline const char *invocation_operand(const struct invocation *call, size_t index)
 {
     return json_string_value(json_array_get(call->operands, index));
 }
-
-/* To standard output, as json_write_file would write it. */
-void cli_print_json(const json_t *value);
-/* Prints "microflow: warning: ..." and a newline to standard error. */
-void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

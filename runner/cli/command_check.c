@@ -1,5 +1,6 @@
 #include "compiler/mfir/invariants.h"
 #include "runner/cli/open_run.h"
+#include "runner/cli/print.h"
 #include <inttypes.h>
 
 static bool run(struct invocation *call, struct error *err)

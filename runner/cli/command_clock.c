@@ -1,6 +1,6 @@
-#include "runner/cli/command.h"
 #include "sim/netlist/bundle.h"
 #include "sim/netlist/certificate.h"
+#include "runner/cli/print.h"
 #include <string.h>
 
 static const struct option_spec clock_options[] = {

@@ -1,5 +1,5 @@
 #include "compiler/import/import.h"
-#include "runner/cli/command.h"
+#include "runner/cli/print.h"
 
 static const struct option_spec import_options[] = {
     {"output", 'o', OPTION_PATH, .placeholder = "RUN", .group = "Options", .help = "a new or empty directory",

@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "reduce/report/report.h"
 #include "runner/cli/open_run.h"
+#include "runner/cli/print.h"
 #include <stdlib.h>
 
 static bool write_campaign(const char *directory, const char *path, struct error *err)

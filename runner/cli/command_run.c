@@ -7,6 +7,7 @@
 #include "runner/process/lock.h"
 #include "runner/schedule/shelf.h"
 #include "runner/task/task.h"
+#include "runner/campaign/estimate.h"
 #include <stdlib.h>
 #include <sys/statvfs.h>
 
@@ -33,12 +34,12 @@ struct campaign_run {
 
 static void announce(const struct campaign_run *run)
 {
-    struct table *table = plan_to_table(run->plan);
+    struct table *table = estimate_table(run->plan);
     for (size_t i = 0; i < table->note_count; i++)
         fprintf(stderr, "%s\n", table->notes[i]);
     table_destroy(table);
     struct statvfs disk;
-    if (statvfs(run->absolute, &disk) == 0 && disk.f_bavail * disk.f_frsize < (uint64_t)plan_disk_bytes(run->plan))
+    if (statvfs(run->absolute, &disk) == 0 && disk.f_bavail * disk.f_frsize < (uint64_t)estimate_disk_bytes(run->plan))
         cli_warn("%s has only %llu MiB free", run->directory, (unsigned long long)disk.f_bavail * disk.f_frsize >> 20);
 }
 
@@ -82,7 +83,7 @@ static void work(struct campaign_run *run)
         struct launch_news news;
         bool any = launch_step(launch, &news);
         progress_show(&progress, launch_progress(launch), any ? &news : NULL);
-        run->troubled |= any && !status_is_good(news.outcome.status) && news.outcome.status != STATUS_PREFIX;
+        run->troubled |= any && !status_is_success(news.outcome.status);
     }
     progress_end(&progress);
     run->stopped = launch_has_work(launch);
@@ -97,7 +98,7 @@ static bool lead(struct campaign_run *run, struct error *err)
     const char *given = json_get_text(call->options, "output", NULL);
     run->directory = given ? xstrdup(given) : path_join("results", run->plan->campaign->name);
     if (options_flag(call->options, "dry_run"))
-        return check_directory(run->directory, err) && cli_print_table(call, plan_to_table(run->plan), err);
+        return check_directory(run->directory, err) && cli_print_table(call, estimate_table(run->plan), err);
     if (!claim_results(run, err))
         return false;
     work(run);

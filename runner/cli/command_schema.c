@@ -1,5 +1,5 @@
 #include "runner/campaign/schema.h"
-#include "runner/cli/command.h"
+#include "runner/cli/print.h"
 
 static bool run_schema(struct invocation *call, struct error *err)
 {

@@ -1,9 +1,8 @@
 #include "runner/cli/help.h"
-
 #include "common/alloc.h"
-#include "common/suggest.h"
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,19 +11,6 @@ enum { HELP_WIDTH = 100, HELP_INDENT = 30 };
 const char help_tagline[] = "why is this program slow on this core, and what would fix it?";
 const char help_exit_statuses[] = "0 success; 1 a run did not pass, or stored data is damaged; 2 bad usage or input; "
                                   "75 a campaign stopped cleanly with work left.";
-
-const struct command *command_find(const char *name, struct error *err)
-{
-    struct suggestion suggestion = {.word = name};
-    for (const struct command *const *command = commands; *command; command++) {
-        if (!strcmp((*command)->name, name))
-            return *command;
-        suggestion_offer(&suggestion, (*command)->name);
-    }
-    const char *hint = suggestion_hint(&suggestion);
-    error_format(err, ERROR_INPUT, 0, "unknown command '%s'%s", name, *hint ? hint : "; see 'microflow --help'");
-    return NULL;
-}
 
 /* Continues a line that already has `column` characters. */
 static void print_wrapped(const char *text, int column, int indent, FILE *out)

@@ -6,7 +6,6 @@
 
 extern const char help_tagline[], help_exit_statuses[];
 
-const struct command *command_find(const char *name, struct error *err);
 void help_print_overview(FILE *out);
 void help_print_command(const struct command *command, FILE *out);
 /* "microflow NAME OPERANDS [OPTIONS]"; the caller frees it. */

@@ -1,4 +1,6 @@
 #include "runner/cli/print.h"
+#include <stdarg.h>
+#include <stdio.h>
 
 const struct option_spec format_options[] = {
     {"format", .type = OPTION_CHOICE, .choices = "table|csv|json|markdown|latex", .fallback = "table",
@@ -40,4 +42,14 @@ void cli_print_json(const json_t *value)
 {
     json_dumpf(value, stdout, JSON_FILE_STYLE);
     putchar('\n');
+}
+
+void cli_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("microflow: warning: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
 }

@@ -1,5 +1,6 @@
 #include "runner/cli/progress.h"
 #include "common/stopwatch.h"
+#include "reduce/table.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>

@@ -1,4 +1,6 @@
+#include "common/suggest.h"
 #include "runner/cli/command.h"
+#include <string.h>
 
 /* One line a command, in the order of the help. */
 /* clang-format off */
@@ -37,3 +39,16 @@
 COMMANDS(DECLARE)
 
 const struct command *const commands[] = {COMMANDS(ADDRESS) NULL};
+
+const struct command *command_find(const char *name, struct error *err)
+{
+    struct suggestion suggestion = {.word = name};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (!strcmp((*command)->name, name))
+            return *command;
+        suggestion_offer(&suggestion, (*command)->name);
+    }
+    const char *hint = suggestion_hint(&suggestion);
+    error_format(err, ERROR_INPUT, 0, "unknown command '%s'%s", name, *hint ? hint : "; see 'microflow --help'");
+    return NULL;
+}

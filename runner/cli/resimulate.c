@@ -79,8 +79,7 @@ bool resimulate(const char *run, const json_t *settings, int64_t *cycles, struct
     bool done = plan && (json_equal(plan->inputs, json_object_get(result, "inputs"))
                              ? execute(plan, cycles, err)
                              : error_set(err, "its input files have changed since it ran"));
-    if (plan)
-        run_plan_destroy(plan);
+    run_plan_destroy(plan);
     input_cache_destroy(cache);
     json_decref(options);
     json_decref(result);

@@ -4,6 +4,7 @@
 #include "reduce/report/report.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
+#include "runner/cli/print.h"
 
 /* A longer table would only scroll away; the files have it all. */
 enum { SHOWN_ROWS = 120, SHOWN_NOTES = 10, SHOWN_MACHINES = 8 };
@@ -44,7 +45,7 @@ int cli_campaign_exit_status(const struct results *results)
         enum status status = results->runs[i].status;
         if (status == STATUS_PENDING || status == STATUS_INTERRUPTED)
             exit_status = EXIT_WORK_LEFT;
-        else if (!status_is_good(status) && status != STATUS_PREFIX)
+        else if (!status_is_success(status))
             return EXIT_NOT_PASSED;
     }
     return exit_status;

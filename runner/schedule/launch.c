@@ -1,41 +1,12 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "reduce/summary/results.h"
+#include "runner/campaign/estimate.h"
 #include "runner/campaign/keys.h"
 #include "runner/schedule/stages.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
 #include <string.h>
-
-void launch_note_trouble(struct active_run *run, enum status status, const char *reason)
-{
-    if (!run->trouble)
-        run->trouble = xcalloc(1, sizeof *run->trouble);
-    outcome_set(run->trouble, status, "%s", reason);
-    run->worked = true;
-}
-
-struct job *launch_submit(struct launch *launch, struct active_run *run, const struct piece *piece,
-                          enum piece_need need)
-{
-    struct error err;
-    if (need == PIECE_NOTHING)
-        return NULL;
-    if (!piece_clear(piece, need, &err)) {
-        launch_note_trouble(run, STATUS_IO_ERROR, err.text);
-        return NULL;
-    }
-    struct job *job = piece_job(piece, need);
-    json_object_set(job->task, "certificate", run->planned->certificate);
-    job->traced &= strcmp(piece->kind, "combine") != 0;
-    job->owner = run;
-    job->memory_mib = run->planned->reserved_mib ? run->planned->reserved_mib : SCHEDULER_TASK_MIB;
-    job->group = run->planned->benchmark_index;
-    scheduler_submit(launch->scheduler, job);
-    run->waiting++;
-    run->worked = true;
-    return job;
-}
 
 static void advance(struct launch *launch, struct active_run *run)
 {
@@ -62,7 +33,7 @@ struct launch *launch_create(struct plan *plan, const char *results, struct tran
         run->directory = results_run_directory(results, run->planned->benchmark, run->planned->machine);
         advance(launch, run);
         launch->progress.runs += run->worked;
-        launch->progress.guessed_seconds += run->worked ? plan_guess_seconds(run->planned->options) : 0;
+        launch->progress.guessed_seconds += run->worked ? estimate_host_seconds(run->planned->options) : 0;
     }
     return launch;
 }
@@ -124,7 +95,7 @@ static void resubmit(struct launch *launch, const struct job *job, const char *d
                           .options = json_object_get(job->task, "options"),
                           .traced = true,
                           .suggests = options_flag(job->task, "suggests")};
-    launch_submit(launch, job->owner, &piece, PIECE_EVERYTHING);
+    stage_submit(launch, job->owner, &piece, PIECE_EVERYTHING);
 }
 
 static void release_sharers(struct launch *launch, struct active_run *preparer)
@@ -150,7 +121,7 @@ static void finish_job(struct launch *launch, struct job *job)
         record_failure(launch, job, directory);
         /* Without a checkpoint a run only takes longer, and without a profile it fails by itself. */
         if (!prepares)
-            launch_note_trouble(run, outcome->status, outcome->reason);
+            stage_note_trouble(run, outcome->status, outcome->reason);
     }
     if (prepares)
         release_sharers(launch, run);
@@ -181,7 +152,7 @@ bool launch_step(struct launch *launch, struct launch_news *news)
         return false;
     read_news(&launch->runs[launch->news[launch->news_given++]], news);
     launch->progress.finished++;
-    launch->progress.finished_guessed_seconds += plan_guess_seconds(news->run->options);
+    launch->progress.finished_guessed_seconds += estimate_host_seconds(news->run->options);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include "reduce/summary/record.h"
 #include "runner/campaign/external.h"
 #include "runner/campaign/keys.h"
-#include "runner/campaign/plan.h"
+#include "runner/campaign/estimate.h"
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +154,6 @@ struct job *piece_job(const struct piece *piece, enum piece_need need)
     job->traced = piece->traced;
     job->simulated = need == PIECE_ANALYSIS;
     job->timeout_seconds = json_get_integer(piece->options, "timeout_seconds", 1);
-    job->estimate_seconds = plan_guess_seconds(piece->options);
+    job->estimate_seconds = estimate_host_seconds(piece->options);
     return job;
 }

@@ -8,6 +8,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+void stage_note_trouble(struct active_run *run, enum status status, const char *reason)
+{
+    if (!run->trouble)
+        run->trouble = xcalloc(1, sizeof *run->trouble);
+    outcome_set(run->trouble, status, "%s", reason);
+    run->worked = true;
+}
+
+struct job *stage_submit(struct launch *launch, struct active_run *run, const struct piece *piece,
+                          enum piece_need need)
+{
+    struct error err;
+    if (need == PIECE_NOTHING)
+        return NULL;
+    if (!piece_clear(piece, need, &err)) {
+        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
+        return NULL;
+    }
+    struct job *job = piece_job(piece, need);
+    json_object_set(job->task, "certificate", run->planned->certificate);
+    job->traced &= strcmp(piece->kind, "combine") != 0;
+    job->owner = run;
+    job->memory_mib = run->planned->reserved_mib ? run->planned->reserved_mib : SCHEDULER_TASK_MIB;
+    job->group = run->planned->benchmark_index;
+    scheduler_submit(launch->scheduler, job);
+    run->waiting++;
+    run->worked = true;
+    return job;
+}
+
 static struct piece own_piece(const struct active_run *run)
 {
     static const char *const kinds[] = {
@@ -50,9 +80,9 @@ static void submit_variant(struct launch *launch, struct active_run *run, const 
     if (resolved) {
         struct piece piece = {"simulate", directory, resolved->run_id, options, options_flag(options, "trace"),
                               false,      change};
-        launch_submit(launch, run, &piece, piece_need(&piece));
+        stage_submit(launch, run, &piece, piece_need(&piece));
     } else {
-        launch_note_trouble(run, STATUS_FAILED, err.text);
+        stage_note_trouble(run, STATUS_FAILED, err.text);
     }
     run_plan_destroy(resolved);
     json_decref(given);
@@ -83,7 +113,7 @@ static void share_preparation(struct launch *launch, struct active_run *run)
     char *directory = program_directory(launch, run);
     json_t *options = copy_options(launch, run, false);
     struct piece piece = {.kind = "prepare", .directory = directory, .run_id = planned->program_id, .options = options};
-    struct job *job = launch_submit(launch, run, &piece, piece_need(&piece));
+    struct job *job = stage_submit(launch, run, &piece, piece_need(&piece));
     if (job) {
         json_object_set(job->task, "regions", planned->regions);
         json_object_set(job->task, "inputs", planned->inputs);
@@ -103,7 +133,7 @@ static bool open_region_run(struct active_run *run, const struct piece *piece)
               record_write(run->directory, RECORD_FILE, record, &err);
     json_decref(record);
     if (!ok)
-        launch_note_trouble(run, STATUS_IO_ERROR, err.text);
+        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
     return ok;
 }
 
@@ -154,7 +184,7 @@ static void begin_measurement(struct launch *launch, struct active_run *run)
     struct piece piece = own_piece(run);
     json_t *options = copy_options(launch, run, true);
     piece.options = options;
-    launch_submit(launch, run, &piece, run->need);
+    stage_submit(launch, run, &piece, run->need);
     json_decref(options);
 }
 
@@ -163,7 +193,7 @@ static void begin_combination(struct launch *launch, struct active_run *run)
     if (run->planned->kind != RUN_REGIONS || run->need == PIECE_NOTHING)
         return;
     struct piece piece = own_piece(run);
-    struct job *job = launch_submit(launch, run, &piece, PIECE_EVERYTHING);
+    struct job *job = stage_submit(launch, run, &piece, PIECE_EVERYTHING);
     if (!job)
         return;
     char *profile = program_directory(launch, run);
@@ -207,7 +237,7 @@ static void begin_confirmation(struct launch *launch, struct active_run *run)
     struct error err;
     struct table *suggestions = stored_read(run->directory, "suggestions", &err);
     if (!suggestions)
-        launch_note_trouble(run, STATUS_IO_ERROR, err.text);
+        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
     for (size_t i = 0; suggestions && i < suggestions->row_count && i < (size_t)run->planned->confirm; i++)
         if (table_get(suggestions, i, "change").type == CELL_TEXT)
             submit_confirmation(launch, run, i, table_get(suggestions, i, "change").text);

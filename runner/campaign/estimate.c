@@ -1,13 +1,9 @@
-/* A plan for the record, and for people, with its estimates. */
+#include "runner/campaign/estimate.h"
 #include "common/alloc.h"
-#include "common/embedded.h"
-#include "reduce/summary/results.h"
-#include "runner/campaign/plan.h"
 #include "sim/regions/regions.h"
 #include <math.h>
-#include <string.h>
 
-/* Rounded from the figures in the manual; they only order the runs and size the disk. */
+/* Generous round figures: they only order the runs and size the disk. */
 enum { MFIR_BYTES_AN_INSTRUCTION = 16, RUN_BYTES = 32 << 10, TRACED_RUN_BYTES = 1 << 20 };
 enum { DETAILED_A_SECOND = 2000000, SKIPPED_A_SECOND = 300000000, TRACED_SLOWDOWN = 3 };
 
@@ -16,7 +12,7 @@ static double count_of(const json_t *options, const char *key)
     return (double)json_get_integer(options, key, 0);
 }
 
-double plan_guess_seconds(const json_t *options)
+double estimate_host_seconds(const json_t *options)
 {
     double measured = count_of(options, "instructions");
     if (json_object_get(options, "program") || json_object_get(options, "workload"))
@@ -45,7 +41,7 @@ static double disk_bytes(const struct planned_run *run)
     return (double)simulations(run) * RUN_BYTES + traces * (TRACED_RUN_BYTES + length * MFIR_BYTES_AN_INSTRUCTION);
 }
 
-int64_t plan_disk_bytes(const struct plan *plan)
+int64_t estimate_disk_bytes(const struct plan *plan)
 {
     double bytes = 0;
     for (size_t i = 0; i < plan->run_count; i++)
@@ -53,7 +49,7 @@ int64_t plan_disk_bytes(const struct plan *plan)
     return (int64_t)fmin(bytes, 0x1p62);
 }
 
-struct table *plan_to_table(const struct plan *plan)
+struct table *estimate_table(const struct plan *plan)
 {
     static const struct table_column columns[] = {
         {"benchmark", CELL_TEXT, "the benchmark"},
@@ -75,44 +71,9 @@ struct table *plan_to_table(const struct plan *plan)
     }
     table_note(table, "%s: %zu x %zu = %zu runs (benchmarks x machines), about %.0f MiB on disk", plan->campaign->name,
                plan->campaign->benchmarks.count, plan->campaign->machines.count, plan->run_count,
-               ceil((double)plan_disk_bytes(plan) / 0x1p20));
+               ceil((double)estimate_disk_bytes(plan) / 0x1p20));
     if (unknown)
         table_note(table, "traces of unknown length (%zu) add about %d bytes for each instruction", unknown,
                    MFIR_BYTES_AN_INSTRUCTION);
     return table;
-}
-
-/* `stride` leads from one entry's first run to the next one's. */
-static json_t *describe_list(const struct plan *plan, const struct campaign_list *list, size_t stride)
-{
-    json_t *entries = json_array();
-    bool machines = list == &plan->campaign->machines;
-    for (size_t i = 0; i < list->count; i++) {
-        const struct planned_run *first = &plan->runs[i * stride];
-        json_array_append_new(entries, json_pack("{ss sO sO}", "name", list->entries[i].name, "options",
-                                                 list->entries[i].options, machines ? "settings" : "inputs",
-                                                 machines ? first->settings : first->inputs));
-    }
-    return entries;
-}
-
-json_t *plan_run_to_json(const struct planned_run *run)
-{
-    return json_pack("{ss ss ss sb sI sI sI}", "benchmark", run->benchmark, "machine", run->machine, "run_id",
-                     run->run_id, "traced", run->traced, "host_warmups", (json_int_t)run->host_warmups, "repetitions",
-                     (json_int_t)run->repetitions, "confirm", (json_int_t)run->confirm);
-}
-
-json_t *plan_to_json(const struct plan *plan)
-{
-    const struct campaign *campaign = plan->campaign;
-    json_t *runs = json_array();
-    for (size_t i = 0; i < plan->run_count; i++)
-        json_array_append_new(runs, plan_run_to_json(&plan->runs[i]));
-    return json_pack("{ss ss ss s{ss ss ss} ss sO sO so so so}", "schema", CAMPAIGN_SCHEMA, "name", campaign->name,
-                     "baseline", campaign->baseline, "microflow", "version", microflow_version, "simulator_source_hash",
-                     simulator_source_hash, "analysis_source_hash", analysis_source_hash, "source_directory",
-                     campaign->directory, "source", campaign->source, "shared", campaign->shared, "benchmarks",
-                     describe_list(plan, &campaign->benchmarks, campaign->machines.count), "machines",
-                     describe_list(plan, &campaign->machines, 1), "runs", runs);
 }

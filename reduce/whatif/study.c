@@ -1,0 +1,117 @@
+#include "reduce/whatif/study.h"
+#include "common/alloc.h"
+#include "common/text.h"
+#include <stdlib.h>
+#include <string.h>
+
+static bool add_row(struct study *study, char *words, struct error *err)
+{
+    if (study->count < WHATIF_MAX_SCENARIOS) {
+        study->rows[study->count++].words = words;
+        return true;
+    }
+    free(words);
+    return error_set(err, "more than the limit of %d scenarios", WHATIF_MAX_SCENARIOS);
+}
+
+static void add_part(struct study *study, size_t row, size_t part)
+{
+    study->rows[row].parts[study->rows[row].part_count++] = part;
+}
+
+/* The next word of a scenario, or null. */
+static const char *next_word(const char *word)
+{
+    word += strcspn(word, SCENARIO_SPACES);
+    word += strspn(word, SCENARIO_SPACES);
+    return *word ? word : NULL;
+}
+
+static bool has_word_starting(const char *words, const char *start, size_t length)
+{
+    for (const char *word = words; word; word = next_word(word))
+        if (!strncmp(word, start, length))
+            return true;
+    return false;
+}
+
+static bool mentions(const char *words, const char *start)
+{
+    return has_word_starting(words, start, strlen(start));
+}
+
+static bool has_scope(const char *words)
+{
+    return mentions(words, "ideal.at=") || mentions(words, "ideal.from_pc=") || mentions(words, "ideal.to_pc=");
+}
+
+/* A scope means nothing alone, so settings with one stay together. */
+static bool add_settings(struct study *study, const json_t *settings, struct error *err)
+{
+    char *all = xstrdup("");
+    size_t count = json_array_size(settings);
+    for (size_t i = 0; i < count; i++)
+        text_append(&all, "%s%s", i ? " " : "", json_string_value(json_array_get(settings, i)));
+    bool separable = count > 1 && !has_scope(all), added = add_row(study, all, err);
+    for (size_t i = 0; added && separable && i < count; i++)
+        if ((added = add_row(study, xstrdup(json_string_value(json_array_get(settings, i))), err)))
+            add_part(study, 0, study->count - 1);
+    return added;
+}
+
+/* A machine has one value for a key, and one scope for all of ideal.*. */
+static bool can_combine(const char *left, const char *right)
+{
+    for (const char *word = left + strspn(left, SCENARIO_SPACES); word && *word; word = next_word(word))
+        if (has_word_starting(right, word, strcspn(word, "=") + 1))
+            return false;
+    return !((has_scope(left) || has_scope(right)) && mentions(left, "ideal.") && mentions(right, "ideal."));
+}
+
+static bool add_pairs(struct study *study, struct error *err)
+{
+    size_t first = study->rows[0].part_count ? 1 : 0, end = study->count;
+    for (size_t a = first; a < end; a++) {
+        for (size_t b = a + 1; b < end; b++) {
+            const char *left = study->rows[a].words, *right = study->rows[b].words;
+            if (!can_combine(left, right))
+                continue;
+            if (!add_row(study, xformat("%s %s", left, right), err))
+                return false;
+            add_part(study, study->count - 1, a);
+            add_part(study, study->count - 1, b);
+        }
+    }
+    return true;
+}
+
+struct study *study_create(const json_t *settings, const json_t *further, bool pairs, struct error *err)
+{
+    struct study *study = xcalloc(1, sizeof *study);
+    bool ok = (!json_array_size(settings) && json_array_size(further)) || add_settings(study, settings, err);
+    for (size_t i = 0; ok && i < json_array_size(further); i++)
+        ok = add_row(study, xstrdup(json_string_value(json_array_get(further, i))), err);
+    if (ok && (!pairs || add_pairs(study, err)))
+        return study;
+    study_destroy(study);
+    return NULL;
+}
+
+void study_destroy(struct study *study)
+{
+    if (!study)
+        return;
+    for (size_t i = 0; i < study->count; i++) {
+        free(study->rows[i].words);
+        scenario_free(&study->scenarios[i]);
+    }
+    free(study);
+}
+
+int64_t study_interaction(const struct study *study, size_t row, int64_t baseline_cycles)
+{
+    int64_t saved = baseline_cycles - study->cycles[row];
+    for (size_t i = 0; i < study->rows[row].part_count; i++)
+        saved -= baseline_cycles - study->cycles[study->rows[row].parts[i]];
+    return saved;
+}

@@ -1,0 +1,30 @@
+/* Compiles one partition, beside the simulation that sealed it. */
+#include "common/file.h"
+#include "compiler/compile.h"
+#include "reduce/summary/record.h"
+#include "runner/task/task.h"
+#include <stdlib.h>
+
+struct partition {
+    const char *directory;
+    uint64_t index;
+};
+
+/* A simulation that fails may take its trace away. */
+static bool is_settled(const void *context)
+{
+    const struct partition *partition = context;
+    return compile_partition_state(partition->directory, partition->index) != PARTITION_ABSENT ||
+           path_has(partition->directory, RESULT_FILE);
+}
+
+bool task_compile(const json_t *task, struct error *err)
+{
+    struct partition partition = {json_get_text(task, "directory", ""),
+                                  (uint64_t)json_get_integer(task, "partition", 0)};
+    char *trace = path_join(partition.directory, "trace");
+    record_await_condition(trace, is_settled, &partition);
+    bool ok = compile_partition(partition.directory, partition.index, err) || !path_exists(trace);
+    free(trace);
+    return ok;
+}
