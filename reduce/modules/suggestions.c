@@ -91,7 +91,7 @@ static void propose_for_unit(struct candidates *list, const struct finding *find
     };
     struct mfir *mfir = list->analysis->mfir;
     int64_t unit = mfir_value(mfir, MFIR_RETIRED, mfir_find(mfir, MFIR_RETIRED, INSN_PC, finding->pc), INSN_UNIT);
-    if (unit == MFIR_NULL)
+    if (unit < 0 || unit >= UNIT_COUNT)
         return;
     if (keys[unit].latency)
         propose_scaled(list, keys[unit].latency, 1, 2, "half the latency");

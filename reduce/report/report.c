@@ -15,7 +15,7 @@
 #define REPORT_SCHEMA "microflow-report/1"
 
 /* Runs' details are left out from where they would take the data past DATA_LIMIT_BYTES. */
-enum { DATA_LIMIT_BYTES = 19 * 1000 * 1000, DIAGNOSIS_LIMIT_BYTES = 1 << 20, RUN_ROWS = 100 };
+enum { DATA_LIMIT_BYTES = 19 * 1000 * 1000, RUN_ROWS = 100 };
 
 static const char *const run_keys[] = {"status", "reason", "cycles", "retired_instructions", "ipc", "run_id", "replay"};
 
@@ -34,11 +34,9 @@ static json_t *begin_data(const char *name)
 static json_t *read_diagnosis(const char *run_directory)
 {
     struct error ignored; /* the view then shows the tables alone */
-    char *path = path_join(run_directory, DIAGNOSIS_FILE),
-         *text = file_read(path, DIAGNOSIS_LIMIT_BYTES, NULL, &ignored);
+    char *text = record_read_diagnosis(run_directory, &ignored);
     json_t *diagnosis = json_text(text);
     free(text);
-    free(path);
     return diagnosis;
 }
 

@@ -1,6 +1,5 @@
 #include "reduce/summary/combine.h"
 #include "common/alloc.h"
-#include "common/file.h"
 #include "reduce/summary/stored.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -126,22 +125,27 @@ static void merge_table(struct table *sum, struct table *own, const struct mergi
     }
 }
 
+/* In a tree, the first level is the whole. */
+static void share_out(struct table *sum, const char *amount)
+{
+    int level = table_find_column(sum, "level"), share = table_find_column(sum, "share");
+    int64_t whole = 0;
+    for (size_t row = 0; row < sum->row_count; row++)
+        if (level < 0 || table_row(sum, row)[level].integer == 1)
+            whole += table_get(sum, row, amount).integer;
+    for (size_t row = 0; row < sum->row_count; row++)
+        if (table_get(sum, row, amount).type == CELL_INTEGER)
+            table_row(sum, row)[share] = cell_share(table_get(sum, row, amount).integer, whole);
+}
+
 static void finish_table(struct table *sum, const struct merging *merging)
 {
     if (merging->order)
         table_sort(sum, merging->order);
-    int rank = table_find_column(sum, "rank"), share = table_find_column(sum, "share");
-    int level = table_find_column(sum, "level");
-    int64_t whole = 0;
-    for (size_t row = 0; merging->amount && row < sum->row_count; row++)
-        if (level < 0 || table_row(sum, row)[level].integer == 1)
-            whole += table_get(sum, row, merging->amount).integer;
-    for (size_t row = 0; row < sum->row_count; row++) {
-        if (rank >= 0)
-            table_row(sum, row)[rank] = cell_integer((int64_t)row + 1);
-        if (merging->amount && table_get(sum, row, merging->amount).type == CELL_INTEGER)
-            table_row(sum, row)[share] = cell_share(table_get(sum, row, merging->amount).integer, whole);
-    }
+    if (table_find_column(sum, "rank") >= 0)
+        table_number_rows(sum, "rank");
+    if (merging->amount)
+        share_out(sum, merging->amount);
 }
 
 static bool combine_table(const char *directory, const struct parts *all, const struct merging *merging,
@@ -172,7 +176,7 @@ static bool combine_table(const char *directory, const struct parts *all, const 
 static bool adopt_diagnosis(const char *directory, const struct parts *all, int64_t cycles, struct error *err)
 {
     const struct part *heaviest = &all->parts[all->heaviest];
-    char *path = path_join(heaviest->directory, DIAGNOSIS_FILE), *own = file_read(path, 1 << 20, NULL, err);
+    char *own = record_read_diagnosis(heaviest->directory, err);
     struct table *row = own ? stored_read(heaviest->directory, "diagnosis", err) : NULL;
     bool ok = row;
     if (ok) {
@@ -186,7 +190,6 @@ static bool adopt_diagnosis(const char *directory, const struct parts *all, int6
     }
     table_destroy(row);
     free(own);
-    free(path);
     return ok;
 }
 

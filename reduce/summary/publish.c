@@ -30,11 +30,10 @@ struct table *summary_tma_overview(const struct summary *summary)
         const struct results_run *run = &summary->results->runs[i];
         struct cell cells[COUNT_OF(tma_columns)] = {cell_text(run->benchmark), cell_text(run->machine),
                                                     table_get(runs, i, "status"), table_get(runs, i, "ipc")};
-        for (; is_row_of(tma, row, run); row++) {
-            int column = table_find_column(overview, table_get(tma, row, "node").text);
-            if (column >= FIRST_SHARE)
-                cells[column] = table_get(tma, row, "share");
-        }
+        for (; is_row_of(tma, row, run); row++)
+            for (size_t column = FIRST_SHARE; column < COUNT_OF(tma_columns); column++)
+                if (!cell_compare(table_get(tma, row, "node"), cell_text(tma_columns[column].name)))
+                    cells[column] = table_get(tma, row, "share");
         if (status_is_good(run->status))
             table_add_row(overview, cells, COUNT_OF(cells));
     }

@@ -9,6 +9,7 @@
 
 /* NFS remembers that a name is absent for up to a minute. */
 enum { AWAIT_NAPS = 1200, NAP_MICROSECONDS = 50000 };
+enum { DIAGNOSIS_LIMIT_BYTES = 1 << 20 };
 
 json_t *record_file(const char *directory, const char *name)
 {
@@ -25,6 +26,13 @@ bool record_write(const char *directory, const char *name, const json_t *value, 
     bool ok = json_write_file(path, value, err);
     free(path);
     return ok;
+}
+
+char *record_read_diagnosis(const char *directory, struct error *err)
+{
+    char *path = path_join(directory, DIAGNOSIS_FILE), *text = file_read(path, DIAGNOSIS_LIMIT_BYTES, NULL, err);
+    free(path);
+    return text;
 }
 
 bool record_write_diagnosis(const char *directory, const char *text, struct error *err)

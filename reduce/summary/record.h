@@ -27,6 +27,8 @@ void record_free(struct record *record);
 /* A JSON file in the directory, or null. */
 json_t *record_file(const char *directory, const char *name);
 bool record_write(const char *directory, const char *name, const json_t *value, struct error *err);
+/* The caller frees it. */
+char *record_read_diagnosis(const char *directory, struct error *err);
 bool record_write_diagnosis(const char *directory, const char *text, struct error *err);
 /* Whether a file of this name is one that a killed writer left behind. */
 bool record_is_temporary(const char *name);

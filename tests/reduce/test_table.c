@@ -60,6 +60,18 @@ TEST(sorting_breaks_ties_by_the_other_columns)
     table_destroy(table);
 }
 
+TEST(grouping_adds_the_integers_of_rows_with_one_key)
+{
+    struct table *table = sample("b");
+    TABLE_ROW(table, cell_address(0x10), cell_text("a"), cell_integer(5), cell_null());
+    TABLE_ROW(table, cell_address(0x10), cell_text("b"), cell_integer(10), cell_null());
+    table_group(table, 2);
+    REQUIRE(table->row_count == 3);
+    CHECK_EQUAL(table_lookup(table, "name", "a", "cycles").integer, 5);
+    CHECK_EQUAL(table_lookup(table, "name", "b", "cycles").integer, 10 - 3);
+    table_destroy(table);
+}
+
 TEST(a_table_comes_back_from_its_json_and_a_wrong_type_is_refused)
 {
     struct error err;
