@@ -2,7 +2,9 @@
 
 const BAR_PITCH = 21,
   BAR_HEIGHT = 18,
-  GROUP_GAP = 7;
+  GROUP_GAP = 7,
+  LEAST_TICK_PITCH = 65,
+  BARS_A_PAGE = 30;
 
 // Lays out the rows' names, and returns where each row and the bars begin.
 function barRows(rows, width) {
@@ -17,7 +19,7 @@ function barRows(rows, width) {
       const name = label(left - 8, y + BAR_HEIGHT / 2, row.name, {
         anchor: "end",
         room: left - groupWidth - 11,
-        colour: row.link && "#0b5c94",
+        colour: row.link && LINK,
       });
       return [
         opens && label(0, y + BAR_HEIGHT / 2, row.group, {bold: true, room: groupWidth - 11}),
@@ -32,9 +34,9 @@ function rowTitle(row) {
 }
 
 // Each row's `parts` is a Map from a name in `colours` to its share.
-function stackedBars({title, axis, colours, tips = {}, width = WIDE}, rows) {
-  const {left, tops, names, bottom} = barRows(rows, width),
-    x = scale([0, 1], [left, width - 18]);
+function stackedBars({title, axis, colours, tips = {}}, rows) {
+  const {left, tops, names, bottom} = barRows(rows, WIDE),
+    x = scale([0, 1], [left, WIDE - 18]);
   const used = [...colours].filter(([name]) => rows.some(row => row.parts.get(name) > 0));
   const bars = rows.map((row, i) => {
     let at = 0;
@@ -55,8 +57,9 @@ function stackedBars({title, axis, colours, tips = {}, width = WIDE}, rows) {
         );
       });
   });
+  const entries = used.map(([name, colour]) => ({name, colour, tip: tips[name]}));
   return chart(
-    {title, width, height: bottom + 38, entries: used.map(([name, colour]) => ({name, colour, tip: tips[name]}))},
+    {title, width: WIDE, height: bottom + AXIS_HEIGHT, entries},
     bottomAxis(x, 0, bottom, axis, share => percent(share, 0)),
     names,
     bars,
@@ -64,13 +67,12 @@ function stackedBars({title, axis, colours, tips = {}, width = WIDE}, rows) {
 }
 
 // Each row has a `value` or null, the `text` beside its bar, and a `colour`. Bars grow from `origin`.
-function valueBars({title, axis, origin = 0, format, width = NARROW, ...frame}, rows) {
+function valueBars({title, axis, origin = 0, format, whole, width = NARROW, ...frame}, rows) {
   const {left, tops, names, bottom} = barRows(rows, width);
   const margin = Math.max(...rows.map(row => textWidth(row.text))) + 12;
-  const x = scale(extent([origin, ...rows.map(row => row.value ?? origin)]), [left + 4, width - margin], {
-    steps: width > NARROW ? 8 : 4,
-    whole: frame.whole,
-  });
+  const steps = Math.max(1, Math.min(8, Math.floor((width - margin - left) / LEAST_TICK_PITCH)));
+  const range = extent([origin, ...rows.map(row => row.value ?? origin)]),
+    x = scale(range, [left + 4, width - margin], {steps, whole});
   const bars = rows.map((row, i) => {
     const [from, to] = extent([x(origin), x(row.value ?? origin)]);
     return [
@@ -80,7 +82,7 @@ function valueBars({title, axis, origin = 0, format, width = NARROW, ...frame}, 
     ];
   });
   return chart(
-    {title, width, height: bottom + 38, ...frame},
+    {title, width, height: bottom + AXIS_HEIGHT, ...frame},
     bottomAxis(x, 0, bottom, axis, format),
     names,
     bars,

@@ -28,7 +28,7 @@ function campaignView(report) {
     above: "Microflow campaign",
     title: report.name,
     figures: [
-      ["benchmarks", count(report.runs.length / report.machines.length)],
+      ["benchmarks", count(report.benchmarks.length)],
       ["machines", count(report.machines.length)],
       ["runs passed", `${count(good.length)} of ${count(report.runs.length)}`],
       ["instructions measured", brief(sum(good, run => (run.regions ? 0 : run.retired_instructions)))],

@@ -1,25 +1,7 @@
 // Each run's slots and critical path, as stacked bars.
 
-const BARS_A_PAGE = 30;
-
 function topdownShares(run) {
   return new Map(run.tables.tma.rows.filter(row => row.level === 1).map(row => [row.node, row.share]));
-}
-
-function causeShares(run) {
-  return new Map(
-    [...groupBy(run.tables.causes.rows, row => row.cause)].map(([cause, rows]) => [cause, sum(rows, row => row.share)]),
-  );
-}
-
-function causeBars(report, rows, width) {
-  const colours = new Map(
-    [...CAUSE_COLOURS.keys(), ...Object.keys(report.causes)].map(cause => [cause, causeColour(cause)]),
-  );
-  return stackedBars(
-    {title: "Critical path by cause", axis: "share of cycles", colours, tips: report.causes, width},
-    rows,
-  );
 }
 
 function bottleneckBars(report, runs) {
@@ -46,7 +28,8 @@ function bottleneckSection(report) {
     section(
       "bottlenecks",
       "Bottlenecks",
-      "Top-down analysis says where the dispatch slots went. The critical path says what the cycles were spent waiting for.",
+      "Top-down analysis says where the dispatch slots went. " +
+        "The critical path says what the cycles were spent waiting for.",
       pager(runs, BARS_A_PAGE, runText, page => bottleneckBars(report, page)).element,
       notesOf(report.tables.tma),
       diagnosis.rows.length > 0 && [

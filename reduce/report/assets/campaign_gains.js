@@ -1,6 +1,7 @@
 // What replay predicted for each suggested change, against what simulating it gave.
 
-const GAIN_COLUMNS = ["change", "status", "predicted_speedup", "simulated_speedup", "error"];
+const GAIN_COLUMNS = ["change", "status", "predicted_speedup", "simulated_speedup", "error"],
+  BEST_GAINS = 8;
 
 // Ratios lie on logarithmic axes, so that one large gain does not crowd the rest into a corner.
 function ratioScale([low, high], range) {
@@ -36,7 +37,8 @@ function gainChart(rows) {
           y(row.simulated_speedup),
           BLUE,
           0,
-          `${row.benchmark} on ${row.machine}, ${row.change}: predicted ${times(row.predicted_speedup)}, confirmed ${times(row.simulated_speedup)}`,
+          `${row.benchmark} on ${row.machine}, ${row.change}: ` +
+            `predicted ${times(row.predicted_speedup)}, confirmed ${times(row.simulated_speedup)}`,
           {"fill-opacity": 0.65},
         ),
       ),
@@ -46,10 +48,16 @@ function gainChart(rows) {
 
 function bestGains(rows) {
   const ranked = [...rows].sort((a, b) => b.simulated_speedup - a.simulated_speedup);
-  const best = [...groupBy(ranked, row => row.benchmark).values()].map(own => own[0]).slice(0, 8);
+  const best = [...groupBy(ranked, row => row.benchmark).values()].map(own => own[0]);
   return valueBars(
-    {title: "Each benchmark's largest confirmed gain", axis: "speedup", origin: 1, format: times},
-    best.map(row => ({
+    {
+      title: "Each benchmark's largest confirmed gain",
+      axis: "speedup over that machine",
+      origin: 1,
+      format: times,
+      caption: best.length > BEST_GAINS && `These are the first ${BEST_GAINS} of ${count(best.length)} benchmarks.`,
+    },
+    best.slice(0, BEST_GAINS).map(row => ({
       group: row.benchmark,
       name: row.machine,
       link: row.run.link,
@@ -68,7 +76,7 @@ function gainSection(report) {
       section(
         "gains",
         "Gains",
-        "Each run's view lists the changes that replay predicts would help. " +
+        "The view of an out-of-order run lists the changes that replay predicts would help. " +
           'With "confirm": 2, the campaign also simulates the best two and compares them here.',
       )
     );

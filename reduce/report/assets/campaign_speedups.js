@@ -15,7 +15,9 @@ function speedupBar(row) {
 function speedupSection(report) {
   const table = report.tables.speedup,
     others = table.rows.filter(row => row.machine !== report.baseline);
-  const rows = [...others.filter(row => row.benchmark === "geomean"), ...others.filter(row => row.run)];
+  const means = others.filter(row => row.benchmark === "geomean"),
+    meansTell = report.benchmarks.length > 1 && means.some(row => row.speedup != null);
+  const rows = [...(meansTell ? means : []), ...others.filter(row => row.run)];
   const frame = {
     title: `Speedup over ${report.baseline}`,
     axis: "speedup",

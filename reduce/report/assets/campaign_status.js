@@ -2,48 +2,39 @@
 
 const GRID_PAGE_CELLS = 300,
   GRID_PAGE_ROWS = 12,
-  GRID_COLUMNS = 5;
+  GRID_COLUMNS = 5,
+  VERDICT_CHARACTERS = 44;
 
 function verdictText(run) {
   const row = run.tables.diagnosis.rows[0];
+  if (row?.verdict === "healthy") return "nothing is wrong";
   return row?.cause ? `${row.cause} ${percent(row.share, 0)}${row.function ? `, worst in ${row.function}` : ""}` : "";
 }
 
-function statusCell(run) {
-  if (!run.good) {
-    const waiting = ["pending", "interrupted"].includes(run.status);
-    return html(
-      "td",
-      {},
-      html(
-        "a",
-        {href: run.link, class: waiting ? "waiting" : "bad", title: run.reason},
-        `${waiting ? "…" : "✗"} ${run.status}`,
-      ),
-    );
-  }
-  const verdict = verdictText(run);
+function goodRunLink(run) {
+  const verdict = verdictText(run),
+    part = run.regions ? `${counted(run.regions, "region")} · ` : run.status === "region" ? "region · " : "";
   return html(
-    "td",
-    {},
-    html(
-      "a",
-      {href: run.link, title: verdict},
-      html(
-        "span",
-        {},
-        `✓ ${run.regions ? counted(run.regions, "region") : run.status} · IPC `,
-        html("b", {}, run.ipc?.toFixed(2) ?? "?"),
-      ),
-      html("small", {}, verdict.length > 44 ? `${verdict.slice(0, 43)}…` : verdict),
-    ),
+    "a",
+    {href: run.link, title: verdict},
+    html("span", {}, `✓ ${part}IPC `, html("b", {}, run.ipc?.toFixed(2) ?? "?")),
+    html("small", {}, verdict.length > VERDICT_CHARACTERS ? `${verdict.slice(0, VERDICT_CHARACTERS - 1)}…` : verdict),
   );
+}
+
+function otherRunLink(run) {
+  const [kind, sign] = ["pending", "interrupted"].includes(run.status) ? ["waiting", "…"] : ["bad", "✗"];
+  return html("a", {href: run.link, class: kind, title: run.reason}, `${sign} ${run.status}`);
+}
+
+function statusCell(run) {
+  return html("td", {}, run.good ? goodRunLink(run) : otherRunLink(run));
 }
 
 // A large sweep of few benchmarks has its machines down the side, where their long names fit.
 function statusGrid(report) {
   const machines = report.machines.length,
-    turned = machines > GRID_COLUMNS && machines > report.runs.length / machines;
+    turned = machines > GRID_COLUMNS && machines > report.benchmarks.length;
   const [down, across] = turned ? ["machine", "benchmark"] : ["benchmark", "machine"];
   const rows = [...groupBy(report.runs, run => run[down]).values()],
     columns = rows[0];
@@ -55,35 +46,13 @@ function statusGrid(report) {
       key === "machine" && run.machine === report.baseline && " (baseline)",
     );
   const size = Math.max(1, Math.min(GRID_PAGE_ROWS, Math.floor(GRID_PAGE_CELLS / columns.length)));
-  return pager(
-    rows,
-    size,
-    runs => runs[0][down],
-    page =>
-      html(
-        "div",
-        {class: "scroll"},
-        html(
-          "table",
-          {class: columns.length <= 2 ? "grid roomy" : "grid"},
-          html(
-            "thead",
-            {},
-            html(
-              "tr",
-              {},
-              html("td"),
-              columns.map(run => heading(run, across)),
-            ),
-          ),
-          html(
-            "tbody",
-            {},
-            page.map(runs => html("tr", {}, heading(runs[0], down), runs.map(statusCell))),
-          ),
-        ),
-      ),
-  ).element;
+  const draw = page =>
+    htmlTable(
+      columns.length <= 2 ? "grid roomy" : "grid",
+      [html("td"), columns.map(run => heading(run, across))],
+      page.map(runs => html("tr", {}, heading(runs[0], down), runs.map(statusCell))),
+    );
+  return pager(rows, size, runs => runs[0][down], draw).element;
 }
 
 function statusSection(report) {
@@ -101,9 +70,7 @@ function statusSection(report) {
     }`,
     statusGrid(report),
     report.details_left_out > 0 &&
-      note(
-        `To keep this file small, ${counted(report.details_left_out, "run")} are here without their timelines and code.`,
-      ),
+      note(`To keep this file small, it lacks the detail of ${counted(report.details_left_out, "run")}.`),
     failures.rows.length > 0 && [
       html("h3", {}, "Runs that did not pass"),
       dataTable(failures, ["benchmark", "machine", "status", "reason"]),

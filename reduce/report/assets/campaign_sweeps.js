@@ -23,7 +23,8 @@ function sweptSettings(machine) {
   }));
 }
 
-// Numbers lie to scale, which is logarithmic when they span a factor of 8; words lie evenly. The ticks are the points.
+// Numbers lie to scale, which is logarithmic when they span a factor of 8; words lie evenly. The ticks are the points,
+// which this sorts.
 function sweepScale(points) {
   const numeric = points.every(point => typeof point.value === "number");
   if (numeric) points.sort((a, b) => a.value - b.value);
@@ -39,20 +40,25 @@ function sweepScale(points) {
   return {x, xTitle: `${points[0].key}${logarithmic ? " (logarithmic)" : ""}`, xFormat: i => points[i].text};
 }
 
-function sweepChart(report, speedups, title, points) {
-  const axis = sweepScale(points),
-    benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
+// A series for each benchmark and one for their mean, without those that have no point.
+function sweepSeries(benchmarks, speedups, points) {
   const few = benchmarks.length <= SERIES_COLOURS.length;
   const series = benchmarks.map((name, i) => ({
     name,
-    colour: few ? SERIES_COLOURS[i] : "#c3cbd3",
+    colour: few ? SERIES_COLOURS[i] : PALE_GREY,
     shape: i,
     marked: few,
     width: 1.5,
   }));
   if (benchmarks.length > 1) series.push({name: "geomean", colour: INK, shape: 0, marked: true, width: 3});
-  for (const one of series)
-    one.values = points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})));
+  return series
+    .map(one => ({...one, values: points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})))}))
+    .filter(one => one.values.some(value => value != null));
+}
+
+function sweepChart(report, speedups, title, points) {
+  const axis = sweepScale(points),
+    series = sweepSeries(report.benchmarks, speedups, points);
   const y = plotY(extent([1, ...series.flatMap(one => one.values).filter(value => value != null)]));
   const marks = series.map(({name, colour, shape, marked, width, values}) =>
     svg(
@@ -82,7 +88,7 @@ function sweepChart(report, speedups, title, points) {
       y,
       yTitle: "speedup over the baseline",
       yFormat: value => `${brief(value)}×`,
-      entries: few ? entries : [{name: "each benchmark", colour: series[0].colour}, ...entries],
+      entries: entries.length < series.length ? [{name: "each benchmark", colour: PALE_GREY}, ...entries] : entries,
     },
     line(PLOT.left, y(1), PLOT.right, y(1), SOFT, {"stroke-dasharray": "4 3"}),
     marks,

@@ -3,6 +3,7 @@
 
 const WIDE = 1140,
   NARROW = 556,
+  AXIS_HEIGHT = 38, // of a bottom axis with its title
   CHART_FONT = "Helvetica, Arial, sans-serif";
 const RULERS = ["", "bold "].map(weight =>
   Object.assign(html("canvas").getContext("2d"), {font: `${weight}12px ${CHART_FONT}`}),
@@ -46,7 +47,7 @@ function block(x, y, width, height, colour, tip, ...texts) {
     "g",
     {},
     tooltip(tip),
-    svg("rect", {x, y, width, height, fill: colour, stroke: width > 3 && "#ffffff", "stroke-width": 0.6}),
+    svg("rect", {x, y, width, height, fill: colour, stroke: width > 3 && WHITE, "stroke-width": 0.6}),
     text && label(x + width / 2, y + height / 2, text, {anchor: "middle", colour: inkOn(colour)}),
   );
 }
@@ -139,7 +140,7 @@ function chart({title, width, height, entries = [], caption}, ...marks) {
       "font-size": 12,
       fill: INK,
     },
-    svg("rect", {width, height: top + height, fill: "#ffffff"}),
+    svg("rect", {width, height: top + height, fill: WHITE}),
     label(0, 11, title, {bold: true, room: ((width - 90) * 12) / 13, "font-size": 13}),
     svg("g", {transform: "translate(0 24)"}, key.marks),
     svg("g", {transform: `translate(0 ${top})`}, marks),

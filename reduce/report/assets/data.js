@@ -40,12 +40,28 @@ function runKey({benchmark, machine}) {
   return `${encodeURIComponent(benchmark)}/${encodeURIComponent(machine)}`;
 }
 
+// The run at an address, whether or not its characters are escaped.
+function runAt(report, address) {
+  try {
+    const [benchmark, machine] = address.slice(1).split("/").map(decodeURIComponent);
+    return machine && report.byKey.get(runKey({benchmark, machine}));
+  } catch {
+    return null; // a stray percent sign
+  }
+}
+
+// What a filter searches for a run, or for one of its rows.
+function runText(row) {
+  return `${row.benchmark} ${row.machine}`;
+}
+
 // Gives each run its row of `runs` and its own part of the other tables, and each of those rows its run.
 function joinRuns(report) {
   report.runs.forEach((run, i) => {
     Object.assign(run, report.tables.runs.rows[i]);
     Object.assign(run, {link: `#${runKey(run)}`, tables: {}});
   });
+  report.benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
   report.byKey = new Map(report.runs.map(run => [runKey(run), run]));
   for (const table of Object.values(report.tables)) {
     const columns = table.columns.slice(2);

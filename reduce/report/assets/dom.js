@@ -17,6 +17,12 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+// Scrolls sideways if it must. `headings` are cells, and `rows` are <tr> elements.
+function htmlTable(kind, headings, rows) {
+  const head = html("thead", {}, html("tr", {}, headings));
+  return html("div", {class: "scroll"}, html("table", {class: kind}, head, html("tbody", {}, rows)));
+}
+
 function note(...content) {
   return html("p", {class: "note"}, content);
 }

@@ -18,14 +18,13 @@ function times(ratio) {
   return `${ratio.toFixed(2)}×`;
 }
 
+// Four digits at most, as in 8,192, 16.38K or 2.5M.
 function brief(value) {
-  for (const [size, letter] of [
-    [1e9, "G"],
-    [1e6, "M"],
-    [1e4, "K"],
-  ])
-    if (Math.abs(value) >= size) return `${+(value / (letter === "K" ? 1e3 : size)).toPrecision(4)}${letter}`;
-  return count(+value.toPrecision(4));
+  const rounded = +value.toPrecision(4),
+    size = Math.abs(rounded);
+  if (size < 1e4) return count(rounded);
+  const [unit, letter] = size >= 1e9 ? [1e9, "G"] : size >= 1e6 ? [1e6, "M"] : [1e3, "K"];
+  return `${+(rounded / unit).toPrecision(4)}${letter}`;
 }
 
 function formatCell(value, type) {
@@ -34,6 +33,7 @@ function formatCell(value, type) {
   return type === "share" ? percent(value) : type === "real" ? value.toFixed(3) : count(value);
 }
 
+// A note may start with a name, which must keep its case.
 function sentence(text) {
   return /^(the|this|there|machines|against) /.test(text) ? `${text[0].toUpperCase()}${text.slice(1)}.` : `${text}.`;
 }

@@ -53,7 +53,3 @@ function pager(items, size, textOf, draw) {
     items.length >= Math.min(FILTER_FROM_ITEMS, size + 1) && html("div", {class: "pager"}, box, back, on, place);
   return {element: html("div", {}, controls, body), refresh};
 }
-
-function runText(row) {
-  return `${row.benchmark} ${row.machine}`;
-}

@@ -3,7 +3,12 @@
 const INK = "#1c2530",
   SOFT = "#566270",
   RULE = "#dde2e8",
-  GREY = "#9aa5b1";
+  GREY = "#9aa5b1",
+  PALE_GREY = "#c3cbd3",
+  PAPER = "#f4f6f8",
+  NAVY = "#14283c",
+  LINK = "#0b5c94",
+  WHITE = "#ffffff";
 const BLUE = "#0072b2",
   SKY = "#56b4e9",
   GREEN = "#009e73",
@@ -20,7 +25,8 @@ const TOPDOWN_COLOURS = new Map([
   ["backend", BLUE],
 ]);
 
-// In the order of the bars: the core in greens, memory in blues that darken with distance, and the front end in warm colours.
+// In the order of the bars: the core in greens, memory in blues that darken with distance, and the front end in
+// warm colours.
 const CAUSE_COLOURS = new Map([
   ["execute", GREEN],
   ["port", "#8fd9c1"],
@@ -63,5 +69,5 @@ function lighten(colour, amount) {
 
 function inkOn(colour) {
   const [red, green, blue] = channels(colour);
-  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? INK : "#ffffff";
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? INK : WHITE;
 }

@@ -22,7 +22,7 @@ function plotY(range) {
 
 function plot({x, y, xTitle, yTitle, xFormat, yFormat, ...frame}, ...marks) {
   return chart(
-    {width: NARROW, height: PLOT.bottom + 38, ...frame},
+    {width: NARROW, height: PLOT.bottom + AXIS_HEIGHT, ...frame},
     bottomAxis(x, PLOT.top, PLOT.bottom, xTitle, xFormat),
     leftAxis(y, PLOT.left, PLOT.right, yTitle, yFormat),
     marks,

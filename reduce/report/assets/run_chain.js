@@ -4,22 +4,42 @@ const CHAIN_LEFT = 370,
   CHAIN_RIGHT = WIDE - 22,
   LANE_PITCH = 25,
   LANE_HEIGHT = 18,
+  LAYER_GAP = 5,
+  LAYER_LEAST_HEIGHT = 72, // room for its name
   CHAIN_INSTRUCTIONS = 8;
 const STAGES = [
   {name: "front end", from: "fetch_cycle", to: "dispatch_cycle", colour: YELLOW},
-  {name: "waits to issue", from: "dispatch_cycle", to: "issue_cycle", colour: "#c3cbd3"},
+  {name: "waits to issue", from: "dispatch_cycle", to: "issue_cycle", colour: PALE_GREY},
   {name: "executes or loads", from: "issue_cycle", to: "writeback_cycle", colour: BLUE},
   {name: "waits to commit", from: "writeback_cycle", to: "commit_cycle", colour: "#ecc6db"},
 ];
 const SOFTWARE_COLOUR = "#8fd9c1",
   RESOURCE_COLOUR = "#93cbf0";
+// What an instruction does in a hop, by the hop's cause.
+const HOP_PHRASES = {
+  mshr: "waits for a free entry",
+  miss: "holds an entry",
+  dram: "is served by DRAM",
+  "dram-queue": "waits in the queue",
+  llc: "is served by the LLC",
+  l2: "is served by the L2",
+  l1d: "hits",
+  return: "awaits the data's return",
+  "rob-head": "blocks the head",
+  "iq-wait": "is delayed",
+  "rob-drain": "is delayed",
+  memory: "loads",
+  port: "waits for a unit",
+  execute: "executes",
+};
 
 function stageCycles(instruction) {
   return STAGES.flatMap(stage => [instruction[stage.from], instruction[stage.to]]).filter(cycle => cycle != null);
 }
 
 // A long chain keeps its start, its end and the instruction that binds.
-function chosenInstructions(instructions, binding) {
+function chosenInstructions(instructions, hops) {
+  const binding = hops.find(hop => hop.binding);
   return instructions.filter(
     (one, i) =>
       i < CHAIN_INSTRUCTIONS - 2 ||
@@ -61,23 +81,11 @@ function pipelineLanes(instructions, hops) {
   });
 }
 
-function hopPhrase(hop) {
-  return (
-    {
-      mshr: "waits for a free entry",
-      miss: "holds an entry",
-      dram: "DRAM serves it",
-      "dram-queue": "waits in the queue",
-      return: "the data returns",
-      "rob-head": "blocks the head",
-      "iq-wait": "is delayed",
-      "rob-drain": "is delayed",
-      memory: "loads",
-      port: "waits for a unit",
-      execute: "executes",
-      l1d: "hits",
-    }[hop.cause] ?? hop.cause
-  );
+// A hop that takes in both an instruction's wait and its execution is named for the longer.
+function hopPhrase(hop, instructions) {
+  const issue = instructions.find(one => one.seq === hop.seq).issue_cycle,
+    mixed = hop.hop > 0 && hop.cause !== "rob-head" && hop.from_cycle < issue && issue < hop.to_cycle;
+  return `${mixed ? "mostly " : ""}${HOP_PHRASES[hop.cause] ?? `waits (${hop.cause})`}`;
 }
 
 // An instruction's hop that later hops divide would only repeat them.
@@ -91,16 +99,13 @@ function resourceLanes(hops, instructions) {
   return [...groupBy(shown, hop => hop.resource ?? hop.cause)].flatMap(([name, group]) => {
     const lanes = [];
     for (const hop of group) {
-      const cycles = hop.to_cycle - hop.from_cycle;
+      const cycles = hop.to_cycle - hop.from_cycle,
+        phrase = hopPhrase(hop, instructions);
       const span = {
         from: hop.from_cycle,
         to: hop.to_cycle,
         colour: hop.binding ? VERMILION : RESOURCE_COLOUR,
-        texts: [
-          `${hop.pc ?? ""} ${hopPhrase(hop)}, ${counted(cycles, "cycle")}`,
-          `${hopPhrase(hop)}, ${count(cycles)}`,
-          count(cycles),
-        ],
+        texts: [`${hop.pc ?? ""} ${phrase}, ${counted(cycles, "cycle")}`, `${phrase}, ${count(cycles)}`, count(cycles)],
       };
       const free = lanes.find(lane => lane.spans.every(other => other.to <= span.from || other.from >= span.to));
       if (free) free.spans.push(span);
@@ -153,11 +158,27 @@ function chainArrows(lanes, instructions, hops, x) {
   });
 }
 
+// Stacks the layers, gives each lane its `y`, and returns their backgrounds and where the last one ends.
+function layerBands(layers) {
+  let bottom = -LAYER_GAP;
+  const bands = layers.map(([name, lanes]) => {
+    const top = bottom + LAYER_GAP,
+      padding = LANE_PITCH - LANE_HEIGHT,
+      lanesHeight = lanes.length * LANE_PITCH - padding,
+      height = Math.max(lanesHeight + 2 * padding, LAYER_LEAST_HEIGHT);
+    lanes.forEach((lane, i) => (lane.y = top + (height - lanesHeight) / 2 + i * LANE_PITCH));
+    bottom = top + height;
+    return [
+      svg("rect", {y: top, width: WIDE, height, fill: PAPER}),
+      svg("rect", {y: top, width: 22, height, fill: NAVY}),
+      label(0, 0, name, {anchor: "middle", colour: WHITE, transform: `translate(11 ${top + height / 2}) rotate(-90)`}),
+    ];
+  });
+  return {bands, bottom};
+}
+
 function chainChart(hops, all) {
-  const instructions = chosenInstructions(
-      all,
-      hops.find(hop => hop.binding),
-    ),
+  const instructions = chosenInstructions(all, hops),
     pipeline = pipelineLanes(instructions, hops);
   const layers = [
     ["Software", softwareLanes(instructions)],
@@ -170,27 +191,12 @@ function chainChart(hops, all) {
   ]);
   const axis = scale([0, end - start], [CHAIN_LEFT, CHAIN_RIGHT], {steps: 10, exact: true, whole: true}),
     x = cycle => axis(cycle - start);
-  let y = 0;
-  const bands = layers.map(([name, lanes]) => {
-    const top = y,
-      height = Math.max(lanes.length * LANE_PITCH + 7, 72);
-    lanes.forEach((lane, i) => (lane.y = top + (height - lanes.length * LANE_PITCH + 7) / 2 + i * LANE_PITCH));
-    y += height + 5;
-    return [
-      svg("rect", {y: top, width: WIDE, height, fill: "#f4f6f8"}),
-      svg("rect", {y: top, width: 22, height, fill: "#14283c"}),
-      label(0, 0, name, {
-        anchor: "middle",
-        colour: "#ffffff",
-        transform: `translate(11 ${top + height / 2}) rotate(-90)`,
-      }),
-    ];
-  });
+  const {bands, bottom} = layerBands(layers);
   return chart(
     {
       title: "From the worst symptom to what held it up",
       width: WIDE,
-      height: y + 34,
+      height: bottom + AXIS_HEIGHT,
       entries: [
         ...STAGES,
         {name: "in a resource", colour: RESOURCE_COLOUR},
@@ -198,10 +204,11 @@ function chainChart(hops, all) {
       ],
       caption:
         all.length > instructions.length &&
-        `${instructions.length} of the chain's ${all.length} instructions are drawn; a dotted arrow passes over the others.`,
+        `${instructions.length} of the chain's ${all.length} instructions are drawn; ` +
+          "a dotted arrow passes over the others.",
     },
     bands,
-    bottomAxis(axis, 0, y - 5, `cycles after cycle ${count(start)}`, count),
+    bottomAxis(axis, 0, bottom, `cycles after cycle ${count(start)}`, count),
     layers.map(([, lanes]) => lanes.map(lane => drawLane(lane, x))),
     chainArrows(pipeline, all, hops, x),
   );
@@ -211,7 +218,8 @@ function chainSection({chain, chain_stages: stages, holders}) {
   return section(
     "chain",
     "Causal chain",
-    "The worst instance of the worst symptom, followed back through what it waited for. An arrow points from an instruction to the one that it held up.",
+    "The worst instance of the worst symptom, followed back through what it waited for. " +
+      "An arrow points from an instruction to the one that it held up.",
     stages.rows.length > 0 && chainChart(chain.rows, stages.rows),
     notesOf(chain),
     holders.rows.length > 0 && [

@@ -2,6 +2,7 @@
 
 const OPEN_FUNCTIONS = 3,
   METER_PIXELS = 130,
+  LEAST_SHOWN_SHARE = 0.0005, // what rounds to 0.1%
   LONGEST_INSTRUCTION_BYTES = 4n;
 const LISTING_COLUMNS = [
   ["address", 9],
@@ -19,7 +20,8 @@ function listingRow(report, row, before, hottest) {
     class: "meter",
     style: `width:${(METER_PIXELS * row.share) / hottest}px;background:${causeColour(row.cause)}`,
   });
-  const warm = row.share >= 0.0005;
+  const warm = row.share >= LEAST_SHOWN_SHARE,
+    missed = row.mispredicts / row.instances;
   return html(
     "tr",
     {class: `${jumps ? "jump" : ""} ${row.share < hottest / 10 ? "cold" : ""}`},
@@ -31,34 +33,17 @@ function listingRow(report, row, before, hottest) {
     html("td", {title: row.file}, (jumps || !before || sourceLine(before) !== sourceLine(row)) && sourceLine(row)),
     html("td", {}, html("code", {}, row.disassembly)),
     html("td", {class: "number"}, count(row.instances)),
-    html("td", {class: "number"}, row.mispredicts > 0 && percent(row.mispredicts / row.instances)),
+    html("td", {class: "number"}, missed > 0 && (missed < LEAST_SHOWN_SHARE ? "<0.1%" : percent(missed))),
     html("td", {title: counted(row.cycles, "cycle")}, warm && [meter, percent(row.share)]),
     html("td", {title: report.causes[row.cause]}, warm && row.cause),
   );
 }
 
 function listing(report, rows, hottest) {
-  return html(
-    "div",
-    {class: "scroll"},
-    html(
-      "table",
-      {class: "listing"},
-      html(
-        "thead",
-        {},
-        html(
-          "tr",
-          {},
-          LISTING_COLUMNS.map(([name, width, kind]) => html("th", {class: kind, style: `width:${width}%`}, name)),
-        ),
-      ),
-      html(
-        "tbody",
-        {},
-        rows.map((row, i) => listingRow(report, row, rows[i - 1], hottest)),
-      ),
-    ),
+  return htmlTable(
+    "listing",
+    LISTING_COLUMNS.map(([name, width, kind]) => html("th", {class: kind, style: `width:${width}%`}, name)),
+    rows.map((row, i) => listingRow(report, row, rows[i - 1], hottest)),
   );
 }
 
@@ -77,7 +62,8 @@ function codeSection(report, detail) {
   return section(
     "code",
     "Hot code",
-    "The instructions that hold most of the critical path, among their neighbours. A bar in the margin marks a loop, and a dashed line marks code left out.",
+    "The instructions that hold most of the critical path, among their neighbours. " +
+      "A bar in the margin marks a loop, and a dashed line marks code left out.",
     listings(functions.slice(0, OPEN_FUNCTIONS)),
     rest.length > 0 && folded(counted(rest.length, "more function"), () => listings(rest)),
     !functions.length && note("No instruction with a known address is on the critical path."),

@@ -1,12 +1,13 @@
 // The diagnosis in words, and the changes worth trying.
 
-// The text has a heading in its first ten columns, and wraps beneath it. A numbered line starts a new item.
+// The text has a heading in its first ten columns, and wraps beneath it. A number or a caution starts a new item.
 function diagnosisEntries(text) {
   const entries = [];
   for (const row of text.split("\n").filter(Boolean)) {
     const [, heading, rest] = row.match(/^(?=.{9} \S)(\w*) {2,}(.*)$/s) ?? [null, null, row];
-    if (heading !== "" || !entries.length || /^\d+\. /.test(rest)) entries.push({heading: heading ?? "", text: rest});
-    else entries.at(-1).text += ` ${rest}`;
+    const continues = heading === "" && entries.length > 0 && !/^(\d+\.|Caution:) /.test(rest);
+    if (continues) entries.at(-1).text += ` ${rest}`;
+    else entries.push({heading: heading ?? "", text: rest});
   }
   return entries;
 }

@@ -89,7 +89,8 @@ function theftChart({rows, notes}, column, what) {
   if (!rows.some(row => row.wrong_path_entries >= 1) || !rows.some(row => row[column] > 0)) return null;
   const x = plotX(extent([0, ...rows.map(row => row.wrong_path_entries)])),
     y = plotY(extent([0, ...rows.map(row => row[column])]));
-  const coefficient = notes.find(text => text.includes(what));
+  const coefficient = notes.filter(text => text.includes(what)).map(sentence);
+  const caption = [`${count(rows.length)} bins of 256 cycles.`, ...coefficient, "A correlation does not show a cause."];
   return plot(
     {
       title: `Wrong-path IQ entries against right-path ${what}`,
@@ -97,7 +98,7 @@ function theftChart({rows, notes}, column, what) {
       y,
       xTitle: "entries that the wrong path holds",
       yTitle: `mean ${what}, cycles`,
-      caption: `${count(rows.length)} bins of 256 cycles. ${coefficient ? `${sentence(coefficient)} ` : ""}A correlation does not show a cause.`,
+      caption: caption.join(" "),
     },
     rows.map(row =>
       marker(x(row.wrong_path_entries), y(row[column]), BLUE, 0, `from cycle ${count(row.from_cycle)}`, {

@@ -80,7 +80,7 @@ function timeChart(bins) {
       );
     });
   return chart(
-    {title: "Dispatch slots over time", width: WIDE, height: bottom + 38, entries: topdownLegend()},
+    {title: "Dispatch slots over time", width: WIDE, height: bottom + AXIS_HEIGHT, entries: topdownLegend()},
     bottomAxis(x, bottom, bottom, "cycles from the start of the window"),
     leftAxis(y, left, right, "share of slots", share => percent(share, 0)),
     columns,

@@ -27,7 +27,7 @@ function start() {
 
   async function show() {
     const address = location.hash;
-    const run = report.isCampaign ? report.byKey.get(address.slice(1)) : report.runs[0];
+    const run = report.isCampaign ? runAt(report, address) : report.runs[0];
     const view = run ? await runView(report, run) : campaignView(report);
     if (address !== location.hash) return;
     document.title = `${view.title} · Microflow`;

@@ -1,6 +1,7 @@
 // A table that sorts by a click on a heading, and filters.
 
-const TABLE_PAGE_ROWS = 15;
+const TABLE_PAGE_ROWS = 15,
+  WRAPPED_COLUMNS = ["reason", "meaning", "change"];
 
 function isNumeric(column) {
   return ["integer", "real", "share"].includes(column.type);
@@ -15,11 +16,7 @@ function compareCells(a, b, type, direction) {
 
 function tableCell(row, column) {
   const text = formatCell(row[column.name], column.type);
-  const kind = isNumeric(column)
-    ? "number"
-    : ["reason", "meaning"].includes(column.name) && text
-      ? "prose"
-      : column.type;
+  const kind = isNumeric(column) ? "number" : WRAPPED_COLUMNS.includes(column.name) && text ? "prose" : column.type;
   return html(
     "td",
     {class: kind, title: text.length > 30 && text},
@@ -54,28 +51,9 @@ function dataTable(table, names) {
       html("button", {click: () => sortBy(column)}, column.name),
     );
   const textOf = row => columns.map(({name, type}) => `${formatCell(row[name], type)} ${row[name] ?? ""}`).join(" ");
-  const view = pager(rows, TABLE_PAGE_ROWS, textOf, page =>
-    html(
-      "div",
-      {class: "scroll"},
-      html(
-        "table",
-        {class: "data"},
-        html("thead", {}, html("tr", {}, columns.map(heading))),
-        html(
-          "tbody",
-          {},
-          page.map(row =>
-            html(
-              "tr",
-              {},
-              columns.map(column => tableCell(row, column)),
-            ),
-          ),
-        ),
-      ),
-    ),
-  );
+  const cellsOf = row => columns.map(column => tableCell(row, column));
+  const rowOf = row => html("tr", {}, cellsOf(row));
+  const view = pager(rows, TABLE_PAGE_ROWS, textOf, page => htmlTable("data", columns.map(heading), page.map(rowOf)));
   return html(
     "div",
     {"data-table": table.name},
