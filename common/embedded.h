@@ -15,7 +15,7 @@ extern const struct embedded_file embedded_files[];
 extern const char microflow_version[];
 /* SHA-256, in hexadecimal, over everything in sim/ and the presets. */
 extern const char simulator_source_hash[];
-/* The same over the modules, whose stored tables are stale once it changes. */
+/* The same over reduce/, whose stored tables are stale once it changes. */
 extern const char analysis_source_hash[];
 
 const struct embedded_file *embedded_find(const char *path);

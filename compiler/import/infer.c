@@ -22,7 +22,7 @@ struct inference {
     size_t squashed_count, squashed_capacity;
     struct retirement recent[RECENT]; /* a ring */
     size_t retired;
-    int64_t writers[OPERAND_REGISTERS];
+    int64_t writers[REGISTER_COUNT];
     int64_t front_end_cycles; /* the least so far from fetch to dispatch */
 };
 
@@ -30,7 +30,7 @@ struct inference *inference_create(struct mfir_writer *writer)
 {
     struct inference *inference = xcalloc(1, sizeof *inference);
     inference->writer = writer;
-    mfir_row_clear(inference->writers, OPERAND_REGISTERS);
+    mfir_row_clear(inference->writers, REGISTER_COUNT);
     inference->front_end_cycles = INT64_MAX;
     return inference;
 }

@@ -1,13 +1,11 @@
 #include "compiler/import/operands.h"
-
 #include "common/alloc.h"
 #include "common/vocabulary.h"
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 16, RA = 1 };
+enum { WORD_BYTES = 16 };
 
 struct family {
     const char *mnemonics; /* between spaces; one that ends in * is a prefix */
@@ -59,36 +57,21 @@ static const char *next_word(const char *text, char word[WORD_BYTES])
     return text;
 }
 
-/* -1 for a word that is no register. */
+/* -1 for a word that is no register. Only the ABI's names count, since x0 to x30 are Arm's too. */
 static int register_number(const char *word)
 {
-    static const char *const fixed[] = {"zero", "ra", "sp", "gp", "tp"};
-    static const struct {
-        const char *prefix;
-        int first, last, number;
-    } banks[] = {{"t", 0, 2, 5},   {"s", 0, 1, 8},   {"a", 0, 7, 10},  {"s", 2, 11, 18},  {"t", 3, 6, 28},
-                 {"ft", 0, 7, 32}, {"fs", 0, 1, 40}, {"fa", 0, 7, 42}, {"fs", 2, 11, 50}, {"ft", 8, 11, 60}};
-    for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        if (!strcmp(word, fixed[i]))
-            return (int)i;
-    size_t letters = strcspn(word, "0123456789");
-    char *end;
-    long index = strtol(word + letters, &end, 10);
-    for (size_t i = 0; word[letters] && !*end && i < COUNT_OF(banks); i++)
-        if (strlen(banks[i].prefix) == letters && !strncmp(word, banks[i].prefix, letters) && index >= banks[i].first &&
-            index <= banks[i].last)
-            return banks[i].number + (int)index - banks[i].first;
-    return -1;
+    int number = register_find(word);
+    return number >= 0 && !strcmp(word, register_names[number]) ? number : -1;
 }
 
 static void refine_jump(struct operands *operands, const char *mnemonic, size_t registers)
 {
     /* `jal label` and `jalr a5` link through ra without saying so. */
     if (!strncmp(mnemonic, "jal", 3) && registers == (operands->control == CONTROL_INDIRECT_JUMP))
-        operands->destination = RA;
+        operands->destination = REGISTER_RA;
     if (operands->destination)
         operands->control = operands->control == CONTROL_JUMP ? CONTROL_CALL : CONTROL_INDIRECT_CALL;
-    else if (operands->control == CONTROL_INDIRECT_JUMP && operands->sources[0] == RA)
+    else if (operands->control == CONTROL_INDIRECT_JUMP && operands->sources[0] == REGISTER_RA)
         operands->control = CONTROL_RETURN;
 }
 
@@ -108,7 +91,7 @@ static void read_registers(struct operands *operands, const char *mnemonic, bool
     if (operands->control == CONTROL_JUMP || operands->control == CONTROL_INDIRECT_JUMP)
         refine_jump(operands, mnemonic, count);
     if (!count && operands->control == CONTROL_RETURN)
-        operands->sources[0] = RA;
+        operands->sources[0] = REGISTER_RA;
 }
 
 struct operands operands_parse(const char *disassembly)

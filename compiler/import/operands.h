@@ -2,11 +2,12 @@
 #ifndef COMPILER_IMPORT_OPERANDS_H
 #define COMPILER_IMPORT_OPERANDS_H
 
+#include "sim/isa/registers.h"
 #include <stdint.h>
 
-enum { OPERAND_REGISTERS = 64, OPERAND_SOURCES = 3 };
+enum { OPERAND_SOURCES = 3 };
 
-/* Registers are numbered as in sim/isa/insn.h, and 0 is none. */
+/* Registers are numbered as in sim/isa/registers.h, and 0 is none. */
 struct operands {
     int16_t unit, control; /* -1 where the text does not say */
     uint8_t destination, sources[OPERAND_SOURCES];

@@ -1,9 +1,10 @@
 #include "compiler/mfir/software.h"
-
 #include "common/alloc.h"
+#include "common/demangle.h"
 #include "common/sorted.h"
 #include "compiler/mfir/iterations.h"
 #include "compiler/mfir/software_file.h"
+#include <stdlib.h>
 #include <string.h>
 
 struct software {
@@ -77,5 +78,11 @@ bool software_is_named(const struct software_function *function, const char *nam
     size_t length = strlen(name);
     if (!strncmp(function->name, name, length) && (!function->name[length] || function->name[length] == '('))
         return true;
-    return function->symbol && !strcmp(function->symbol, name);
+    if (!function->symbol || !strcmp(function->symbol, name))
+        return function->symbol;
+    /* A template's whole name starts with its return type. */
+    char *plain = strchr(name, '<') && strstr(function->name, name) ? demangle(function->symbol, false) : NULL;
+    bool same = plain && !strcmp(plain, name);
+    free(plain);
+    return same;
 }

@@ -73,7 +73,7 @@ const struct software_loop *software_loop(const struct software *software, int64
  * entered again, and a wrong path continues the count of the path that it left. MFIR_NULL outside loops. Cheap when
  * near an earlier `seq`. Damage shows in mfir_status. */
 int64_t software_iteration(struct software *software, int64_t seq);
-/* A C++ function answers to its symbol, its whole name, and its name without the parameters. */
+/* A C++ function answers to its symbol, its whole name, and its name without the parameters and return type. */
 bool software_is_named(const struct software_function *function, const char *name);
 
 #endif

@@ -145,21 +145,32 @@ static const struct table_column columns[] = {
     {"predicted_cycles", CELL_INTEGER, "the same instructions, replayed with the change"},
     {"gain", CELL_SHARE, "cycles saved, as a share of the baseline"},
     {"meaning", CELL_TEXT, "the change in words"},
+    {"caution", CELL_TEXT, "why the prediction should be confirmed by simulation, if it should"},
 };
 
 static bool rank(struct candidates *list, struct table *table, struct error *err)
 {
-    int64_t predicted[MAX_CANDIDATES], baseline = interval_length(list->analysis->window);
-    struct whatif_basis basis;
-    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predicted, &basis, err))
+    struct prediction predictions[MAX_CANDIDATES];
+    struct prediction doubted = {INT64_MAX, NULL}; /* the best one that has a caution */
+    const char *doubted_change = NULL;
+    int64_t unchanged, baseline = interval_length(list->analysis->window);
+    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predictions, &unchanged, err))
         return false;
-    for (size_t i = 0; i < list->count; i++)
-        if (predicted[i] < basis.unchanged_cycles && 100 * (baseline - predicted[i]) >= GAIN_PERCENT * baseline)
-            TABLE_ROW(table, cell_null(), cell_text(list->changes[i]), cell_integer(baseline),
-                      cell_integer(predicted[i]), cell_share(baseline - predicted[i], baseline),
-                      cell_text(list->meanings[i]));
-    if (basis.caution && table->row_count)
-        table_note(table, "%s", basis.caution);
+    for (size_t i = 0; i < list->count; i++) {
+        int64_t predicted = predictions[i].cycles;
+        if (predicted >= unchanged || 100 * (baseline - predicted) < GAIN_PERCENT * baseline)
+            continue;
+        const struct caution *caution = predictions[i].caution;
+        TABLE_ROW(table, cell_null(), cell_text(list->changes[i]), cell_integer(baseline), cell_integer(predicted),
+                  cell_share(baseline - predicted, baseline), cell_text(list->meanings[i]),
+                  cell_text(caution ? caution->name : NULL));
+        if (caution && predicted < doubted.cycles) {
+            doubted = predictions[i];
+            doubted_change = list->changes[i];
+        }
+    }
+    if (doubted.caution)
+        table_note(table, "confirm %s by simulation: %s", doubted_change, doubted.caution->text);
     table_sort(table, "predicted_cycles");
     table_number_rows(table, "rank");
     return true;

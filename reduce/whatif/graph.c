@@ -13,7 +13,8 @@ struct graph {
     struct misses *misses;
     size_t row, drain_row; /* in the current chunks */
     int64_t index, stores; /* retired instructions and drains so far */
-    int64_t wrong_path_until, own_cycles, spared_cycles, fetch_wait_cycles;
+    int64_t wrong_path_until;
+    struct graph_totals totals;
     bool opening, measuring, ended;
     struct early_store *early;
     size_t early_count, early_capacity;
@@ -190,8 +191,8 @@ static void read_load(struct graph *graph, struct node *node)
         node->line_user = distance(graph, field(graph, INSN_LINE_USER));
     if (field(graph, INSN_EARLY_REQUEST) != MFIR_NULL)
         read_spared_miss(graph, node, field(graph, INSN_EARLY_REQUEST));
-    graph->spared_cycles += node->spared.service;
-    graph->own_cycles += node->load.service;
+    graph->totals.spared_cycles += node->spared.service;
+    graph->totals.load_cycles += node->load.service;
     if (node->writer)
         node->writer_pc = graph->pcs[(graph->index - node->writer) & REACH_MASK];
     if (node->load.level == LEVEL_FORWARD)
@@ -246,7 +247,7 @@ static void read_node(struct graph *graph, struct node *node)
                           .measured = field(graph, INSN_EDGE) != 1,
                           .fetch_wait = (int32_t)field(graph, INSN_FETCH_WAIT),
                           .port_wait = (int32_t)(field(graph, INSN_ISSUE) - field(graph, INSN_READY))};
-    graph->fetch_wait_cycles += node->fetch_wait;
+    graph->totals.fetch_wait_cycles += node->fetch_wait;
     for (int i = 0, count = 0; i < NODE_INPUTS; i++)
         if (field(graph, input_columns[i]) != MFIR_NULL)
             count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
@@ -281,14 +282,9 @@ size_t graph_next(struct graph *graph, struct node **nodes)
     return count;
 }
 
-double graph_spared_share(const struct graph *graph)
+struct graph_totals graph_totals(const struct graph *graph)
 {
-    return (double)graph->spared_cycles / (double)max_i64(graph->spared_cycles + graph->own_cycles, 1);
-}
-
-int64_t graph_fetch_wait_cycles(const struct graph *graph)
-{
-    return graph->fetch_wait_cycles;
+    return graph->totals;
 }
 
 int64_t graph_tail_cycles(const struct graph *graph)

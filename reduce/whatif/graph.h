@@ -49,6 +49,12 @@ struct early_store {
     int64_t send, release;
 };
 
+/* Over the nodes so far. */
+struct graph_totals {
+    int64_t load_cycles, spared_cycles; /* the service of loads, and of the misses that wrong paths spared them */
+    int64_t fetch_wait_cycles;          /* for instruction misses */
+};
+
 struct graph;
 
 struct graph *graph_open(struct mfir *mfir);
@@ -58,10 +64,7 @@ size_t graph_early_stores(const struct graph *graph, const struct early_store **
 bool graph_loads_speculate(const struct graph *graph);
 /* The next nodes, valid until the next call; 0 after the first one beyond the window, or the last. */
 size_t graph_next(struct graph *graph, struct node **nodes);
-/* The service time of the misses that wrong paths have spared loads so far, as a share of that of all loads. */
-double graph_spared_share(const struct graph *graph);
-/* The cycles that fetch has waited for instruction misses so far. */
-int64_t graph_fetch_wait_cycles(const struct graph *graph);
+struct graph_totals graph_totals(const struct graph *graph);
 /* Once the graph has ended: the cycles from its last node's commit to the window's end. */
 int64_t graph_tail_cycles(const struct graph *graph);
 

@@ -12,7 +12,7 @@
 
 struct replay;
 
-/* Up to LANES machines, which must outlive it. The one that is `recorded` itself is the baseline, which must see each
+/* Up to LANES machines, which must outlive it (the array need not). The one that is `recorded` itself is the baseline, which must see each
  * node before any other does. */
 struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
                              const struct graph *graph);

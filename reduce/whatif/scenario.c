@@ -124,15 +124,34 @@ static const char *first_refused(const struct scenario *scenario, const struct m
     return refused;
 }
 
+/* Every key has a dot, which tells it from `operator==`. */
+static bool starts_with_key(const char *text)
+{
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_.");
+    return text[length] == '=' && memchr(text, '.', length);
+}
+
+const char *scenario_word(const char *text, size_t *length)
+{
+    static const char spaces[] = " \t";
+    const char *word = text + strspn(text, spaces), *end = word + strcspn(word, spaces), *next;
+    while (!strncmp(word, "ideal.at=", strlen("ideal.at=")) && *(next = end + strspn(end, spaces)) && !starts_with_key(next))
+        end = next + strcspn(next, spaces);
+    *length = (size_t)(end - word);
+    return *length ? word : NULL;
+}
+
 bool scenario_parse(struct scenario *scenario, const char *words, const struct machine *recorded,
                     const struct software *software, struct error *err)
 {
     *scenario = (struct scenario){.machine = *recorded, .settings = json_object()};
-    char *copy = xstrdup(words), *state = NULL;
     bool read = true;
-    for (char *word = strtok_r(copy, SCENARIO_SPACES, &state); word && read; word = strtok_r(NULL, SCENARIO_SPACES, &state))
-        read = read_word(scenario->settings, word, software, err);
-    free(copy);
+    size_t length;
+    for (const char *word = words; read && (word = scenario_word(word, &length)); word += length) {
+        char *copy = xformat("%.*s", (int)length, word);
+        read = read_word(scenario->settings, copy, software, err);
+        free(copy);
+    }
     struct machine *machine = &scenario->machine;
     if (!read || !machine_apply(machine, scenario->settings, err) || !machine_validate(machine, err))
         return false;

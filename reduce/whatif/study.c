@@ -19,18 +19,11 @@ static void add_part(struct study *study, size_t row, size_t part)
     study->rows[row].parts[study->rows[row].part_count++] = part;
 }
 
-/* The next word of a scenario, or null. */
-static const char *next_word(const char *word)
+static bool has_word_starting(const char *words, const char *start, size_t start_length)
 {
-    word += strcspn(word, SCENARIO_SPACES);
-    word += strspn(word, SCENARIO_SPACES);
-    return *word ? word : NULL;
-}
-
-static bool has_word_starting(const char *words, const char *start, size_t length)
-{
-    for (const char *word = words; word; word = next_word(word))
-        if (!strncmp(word, start, length))
+    size_t length;
+    for (const char *word = words; (word = scenario_word(word, &length)); word += length)
+        if (!strncmp(word, start, start_length))
             return true;
     return false;
 }
@@ -62,7 +55,8 @@ static bool add_settings(struct study *study, const json_t *settings, struct err
 /* A machine has one value for a key, and one scope for all of ideal.*. */
 static bool can_combine(const char *left, const char *right)
 {
-    for (const char *word = left + strspn(left, SCENARIO_SPACES); word && *word; word = next_word(word))
+    size_t length;
+    for (const char *word = left; (word = scenario_word(word, &length)); word += length)
         if (has_word_starting(right, word, strcspn(word, "=") + 1))
             return false;
     return !((has_scope(left) || has_scope(right)) && mentions(left, "ideal.") && mentions(right, "ideal."));
@@ -110,8 +104,8 @@ void study_destroy(struct study *study)
 
 int64_t study_interaction(const struct study *study, size_t row, int64_t baseline_cycles)
 {
-    int64_t saved = baseline_cycles - study->cycles[row];
+    int64_t saved = baseline_cycles - study->predictions[row].cycles;
     for (size_t i = 0; i < study->rows[row].part_count; i++)
-        saved -= baseline_cycles - study->cycles[study->rows[row].parts[i]];
+        saved -= baseline_cycles - study->predictions[study->rows[row].parts[i]].cycles;
     return saved;
 }

@@ -9,12 +9,13 @@ struct study_row {
     size_t parts[WHATIF_MAX_SCENARIOS], part_count; /* the rows that it combines */
 };
 
-/* The caller parses each row into `scenarios`, and has `cycles` predicted. */
+/* The caller parses each row into `scenarios`, and has the rest filled in by whatif_predict. */
 struct study {
     size_t count;
     struct study_row rows[WHATIF_MAX_SCENARIOS];
     struct scenario scenarios[WHATIF_MAX_SCENARIOS];
-    int64_t cycles[WHATIF_MAX_SCENARIOS];
+    struct prediction predictions[WHATIF_MAX_SCENARIOS];
+    int64_t unchanged_cycles;
 };
 
 /* `settings` and `further` are arrays of strings, or null. The settings make the first row together, and then one each;

@@ -6,12 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CAUTION_SHARE 0.05
-/* A gain of more than CAUTION_SHARE is in doubt if it keeps DRAM busier than this. */
-#define BUSY_DRAM_SHARE 0.8
-/* Fetch is starved if it waits for misses in more of the cycles than this. */
-#define STARVED_SHARE 0.25
-
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {
     const struct mfir_info *info = mfir_info(mfir);
@@ -26,68 +20,59 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
            machine_apply(machine, json_object_get(info->description, "machine"), err);
 }
 
-/* True if the gain that is left needs a busy DRAM. */
-static bool bound_by_dram(int64_t *cycles, int64_t unchanged, double dram_cycles)
+/* Machine 0 is the recorded one, and the scenarios follow, in groups of LANES. */
+struct replays {
+    struct replay **groups;
+    size_t group_count;
+};
+
+static struct replays replay_all(struct graph *graph, const struct machine *recorded, const struct scenario *scenarios,
+                                 size_t count)
 {
-    *cycles = max_i64(*cycles, min_i64((int64_t)dram_cycles, unchanged));
-    return (double)*cycles < (1 - CAUTION_SHARE) * (double)unchanged && dram_cycles > BUSY_DRAM_SHARE * (double)*cycles;
+    struct replays replays = {xcalloc(count / LANES + 1, sizeof(struct replay *)), count / LANES + 1};
+    for (size_t group = 0; group < replays.group_count; group++) {
+        const struct machine *machines[LANES];
+        int lanes = 0;
+        for (size_t i = group * LANES; i <= count && lanes < LANES; i++)
+            machines[lanes++] = i ? &scenarios[i - 1].machine : recorded;
+        replays.groups[group] = replay_create(recorded, machines, lanes, graph);
+    }
+    struct node *nodes;
+    for (size_t length; (length = graph_next(graph, &nodes));)
+        for (size_t group = 0; group < replays.group_count; group++)
+            replay_nodes(replays.groups[group], nodes, length);
+    return replays;
 }
 
-static bool prefetches(const struct cache_settings *cache)
+static int64_t window_cycles(const struct replays *replays, size_t machine, int64_t offset)
 {
-    return strcmp(cache->prefetcher, "none") != 0;
+    return max_i64(0, replay_last_commit(replays->groups[machine / LANES], (int)(machine % LANES)) + offset);
 }
 
-static const char *find_caution(const struct graph *graph, const struct machine *recorded,
-                                const struct scenario *scenarios, size_t count, int64_t cycles)
+static int64_t dram_reads(const struct replays *replays, size_t machine)
 {
-    bool starved = recorded->fetch.ftq && (double)graph_fetch_wait_cycles(graph) > STARVED_SHARE * (double)cycles;
-    for (size_t i = 0; starved && i < count; i++)
-        if (scenarios[i].machine.ideal.branch && !scenarios[i].machine.ideal.l1i && !recorded->ideal.branch)
-            return "with fewer mispredictions, fetch would run ahead and overlap this run's instruction misses, "
-                   "which replay leaves out: confirm by simulation";
-    if (prefetches(&recorded->l1d) || prefetches(&recorded->l2) || prefetches(&recorded->llc))
-        return "this machine prefetches, and replay cannot tell which prefetches a change would make early or late: "
-               "confirm by simulation";
-    if (graph_spared_share(graph) > CAUTION_SHARE)
-        return "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change "
-               "of the window or the MSHRs alters that: confirm by simulation";
-    return NULL;
+    return replay_dram_reads(replays->groups[machine / LANES], (int)(machine % LANES));
 }
 
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
-                    int64_t *cycles, struct whatif_basis *basis, struct error *err)
+                    struct prediction *predictions, int64_t *unchanged_cycles, struct error *err)
 {
     struct graph *graph = graph_open(mfir);
-    const struct machine **machines = xcalloc(count + 1, sizeof(struct machine *));
-    for (size_t i = 0; i <= count; i++)
-        machines[i] = i ? &scenarios[i - 1].machine : recorded;
-    size_t groups = count / LANES + 1;
-    struct replay **replays = xcalloc(groups, sizeof(struct replay *));
-    for (size_t i = 0; i < groups; i++)
-        replays[i] = replay_create(recorded, machines + i * LANES, (int)min_u64(count + 1 - i * LANES, LANES), graph);
-    struct node *nodes;
-    for (size_t length; (length = graph_next(graph, &nodes));)
-        for (size_t i = 0; i < groups; i++)
-            replay_nodes(replays[i], nodes, length);
-    int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle;
-    for (size_t i = 0; i <= count; i++)
-        *(i ? &cycles[i - 1] : &basis->unchanged_cycles) =
-            max_i64(0, replay_last_commit(replays[i / LANES], (int)(i % LANES)) + offset);
-    basis->caution = find_caution(graph, recorded, scenarios, count, basis->unchanged_cycles);
-    /* An ideal L1D takes its share of the traffic away. */
-    int64_t reads = replay_dram_reads(replays[0], 0);
+    struct replays replays = replay_all(graph, recorded, scenarios, count);
+    struct run_traits traits = caution_survey(mfir, graph, recorded);
+    int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle, reads = dram_reads(&replays, 0);
     double cycles_a_read = reads ? bandwidth_least_cycles(mfir, recorded) / (double)reads : 0;
-    for (size_t i = 1; i <= count; i++)
-        if (bound_by_dram(&cycles[i - 1], basis->unchanged_cycles,
-                          cycles_a_read *
-                              (double)min_i64(replay_dram_reads(replays[i / LANES], (int)(i % LANES)), reads)))
-            basis->caution = "a predicted gain needs most of DRAM's bandwidth, which replay only estimates: confirm by "
-                             "simulation";
-    for (size_t i = 0; i < groups; i++)
-        replay_destroy(replays[i]);
-    free(replays);
-    free(machines);
+    *unchanged_cycles = window_cycles(&replays, 0, offset);
+    for (size_t i = 0; i < count; i++) {
+        /* No gain goes beyond what DRAM can carry. An ideal L1D takes its share of the traffic away. */
+        double dram_cycles = cycles_a_read * (double)min_i64(dram_reads(&replays, i + 1), reads);
+        int64_t cycles =
+            max_i64(window_cycles(&replays, i + 1, offset), min_i64((int64_t)dram_cycles, *unchanged_cycles));
+        predictions[i] = (struct prediction){cycles, caution_find(&traits, &scenarios[i].machine, cycles, dram_cycles)};
+    }
+    for (size_t group = 0; group < replays.group_count; group++)
+        replay_destroy(replays.groups[group]);
+    free(replays.groups);
     graph_close(graph);
     return mfir_status(mfir, err);
 }

@@ -2,19 +2,20 @@
 #ifndef REDUCE_WHATIF_WHATIF_H
 #define REDUCE_WHATIF_WHATIF_H
 
+#include "reduce/whatif/caution.h"
 #include "reduce/whatif/scenario.h"
 
 enum { WHATIF_MAX_SCENARIOS = 256 };
 
 /* The machine of a run that can be replayed; the error says why another cannot. */
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err);
-struct whatif_basis {
-    int64_t unchanged_cycles; /* the replay of the recorded machine */
-    const char *caution;      /* why predictions for this run are less sure than usual, or null */
+struct prediction {
+    int64_t cycles;
+    const struct caution *caution; /* why it is less sure than usual, or null */
 };
 
-/* One pass for all scenarios. */
+/* One pass for all scenarios. `unchanged_cycles` is the replay of the recorded machine. */
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
-                    int64_t *cycles, struct whatif_basis *basis, struct error *err);
+                    struct prediction *predictions, int64_t *unchanged_cycles, struct error *err);
 
 #endif

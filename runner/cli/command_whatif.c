@@ -31,8 +31,9 @@ static const struct table_column columns[] = {
     {"interaction_cycles", CELL_INTEGER, "cycles saved together, less those saved by the parts alone"},
     {"simulated_cycles", CELL_INTEGER, "measured by simulation"},
     {"error", CELL_SHARE, "predicted / simulated - 1"},
+    {"caution", CELL_TEXT, "why the prediction should be confirmed by simulation, if it should"},
 };
-enum { CONFIRM_COLUMNS = 2 };
+#define UNCONFIRMED_COLUMNS "scenario,baseline_cycles,predicted_cycles,gain,interaction_cycles,caution"
 
 static bool refuse(const char *run, const struct scenario *scenario, struct error *err)
 {
@@ -45,8 +46,7 @@ static bool refuse(const char *run, const struct scenario *scenario, struct erro
     return false;
 }
 
-static bool predict(const char *run, struct mfir *mfir, struct study *study, struct whatif_basis *basis,
-                    struct error *err)
+static bool predict(const char *run, struct mfir *mfir, struct study *study, struct error *err)
 {
     struct machine recorded;
     if (!whatif_recorded_machine(mfir, &recorded, err))
@@ -59,30 +59,49 @@ static bool predict(const char *run, struct mfir *mfir, struct study *study, str
                 (!scenario->refused || refuse(run, scenario, err));
     }
     software_close(software);
-    return ready && whatif_predict(mfir, &recorded, study->scenarios, study->count, study->cycles, basis, err);
+    return ready && whatif_predict(mfir, &recorded, study->scenarios, study->count, study->predictions, &study->unchanged_cycles, err);
 }
 
 static struct table *tabulate(const char *run, const struct study *study, int64_t baseline, bool confirm,
                               struct error *err)
 {
-    size_t width = COUNT_OF(columns) - (confirm ? 0 : CONFIRM_COLUMNS);
-    struct table *table = table_create(columns, width);
+    struct table *table = table_create(columns, COUNT_OF(columns));
     for (size_t i = 0; i < study->count; i++) {
-        int64_t predicted = study->cycles[i], interaction = study_interaction(study, i, baseline), simulated = 0;
+        const struct caution *caution = study->predictions[i].caution;
+        int64_t predicted = study->predictions[i].cycles, interaction = study_interaction(study, i, baseline), simulated = 0;
         if (confirm && !resimulate(run, study->scenarios[i].settings, &simulated, err)) {
             table_destroy(table);
             return NULL;
         }
-        struct cell cells[] = {cell_text(*study->rows[i].words ? study->rows[i].words : "no change"),
+        TABLE_ROW(table, cell_text(*study->rows[i].words ? study->rows[i].words : "no change"),
                                cell_integer(baseline),
                                cell_integer(predicted),
                                cell_share(baseline - predicted, baseline),
                                study->rows[i].part_count ? cell_integer(interaction) : cell_null(),
                                cell_integer(simulated),
-                               cell_share(predicted - simulated, simulated)};
-        table_add_row(table, cells, width);
+                               cell_share(predicted - simulated, simulated), cell_text(caution ? caution->name : NULL));
     }
-    return table;
+    if (confirm)
+        return table;
+    struct table *unconfirmed = table_select(table, UNCONFIRMED_COLUMNS, SIZE_MAX);
+    table_destroy(table);
+    return unconfirmed;
+}
+
+/* Each caution is spelt out once. */
+static void warn_of_doubts(const struct study *study, int64_t baseline)
+{
+    for (size_t i = 0; i < study->count; i++) {
+        const struct caution *caution = study->predictions[i].caution;
+        size_t first = 0;
+        while (study->predictions[first].caution != caution)
+            first++;
+        if (caution && first == i)
+            cli_warn("%s: %s: confirm by simulation", caution->name, caution->text);
+    }
+    if (study->unchanged_cycles != baseline)
+        cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64, study->unchanged_cycles,
+                 baseline);
 }
 
 static bool run_whatif(struct invocation *call, struct error *err)
@@ -90,15 +109,10 @@ static bool run_whatif(struct invocation *call, struct error *err)
     const char *run = invocation_operand(call, 0);
     struct study *study = study_create(json_object_get(call->options, "set"), json_object_get(call->options, "scenario"), options_flag(call->options, "pairs"), err);
     struct mfir *mfir = study ? cli_open_mfir(run, err) : NULL;
-    struct whatif_basis basis = {0};
-    bool done = mfir && predict(run, mfir, study, &basis, err);
+    bool done = mfir && predict(run, mfir, study, err);
     if (done) {
         int64_t baseline = mfir_info(mfir)->end_cycle - mfir_info(mfir)->start_cycle;
-        if (basis.caution && *study->rows[0].words)
-            cli_warn("%s", basis.caution);
-        if (basis.unchanged_cycles != baseline)
-            cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64,
-                     basis.unchanged_cycles, baseline);
+        warn_of_doubts(study, baseline);
         struct table *table = tabulate(run, study, baseline, options_flag(call->options, "confirm"), err);
         if (table)
             analysis_note_caveats(mfir_info(mfir), table);

@@ -1,4 +1,5 @@
 """Replay against arithmetic and against simulation."""
+import json
 import re
 import shlex
 import shutil
@@ -53,11 +54,12 @@ class WhatIf(LoopCase):
         listed = re.findall(r"(\w+) (\w+) \w (_ZN4game\w+)", call("riscv64-linux-gnu-nm", "--print-size", program).stdout)
         extents = {name: (int(start, 16), int(size, 16)) for start, size, name in listed}
         plain, overloaded, generic = "_ZN4game5plainEmi", "_ZN4game10overloadedEmi", "_ZN4game7genericILi1EEEmm"
-        for name, mangled in [("game::plain", plain), (plain, plain), (overloaded, overloaded), (generic, generic)]:
+        for name, mangled in [("game::plain", plain), (plain, plain), (overloaded, overloaded), (generic, generic),
+                              ("game::overloaded(unsigned long, int)", overloaded), ("game::generic<1>", generic)]:
             with self.subTest(name):
                 start, size = extents[mangled]
                 named, ranged = table("whatif", run, *scenarios(
-                    f"ideal.branch=true ideal.at={name}",
+                    f"ideal.at={name} ideal.branch=true",
                     f"ideal.branch=true ideal.from_pc={start} ideal.to_pc={start + size}"))
                 self.assertEqual(named["predicted_cycles"], ranged["predicted_cycles"])
                 self.assertTrue(0.05 < named["gain"] < 0.25, "each of the four takes about a quarter of the time")
@@ -104,6 +106,38 @@ class WhatIf(LoopCase):
         self.assertIn("core.rob twice", microflow("whatif", run, *settings("core.rob=8", "core.rob=9"), status=2).stderr)
         rows = table("whatif", run, "--pairs", *scenarios("core.rob=8", "core.rob=9", "core.iq=4"))
         self.assertEqual([row["scenario"] for row in rows[3:]], ["core.rob=8 core.iq=4", "core.rob=9 core.iq=4"])
+
+    def test_a_scoped_ideal_is_never_paired_with_another_ideal(self):
+        run = self.trace(self.build("nop"))[0]
+        for scope in "ideal.at=_start", "ideal.from_pc=0x10000\tideal.to_pc=0x20000":
+            scoped = f"ideal.branch=true {scope}"
+            rows = table("whatif", run, "--pairs", *scenarios(scoped, "ideal.l1d=true", "core.iq=4"))
+            self.assertEqual([row["scenario"] for row in rows[3:]], [f"{scoped} core.iq=4", "ideal.l1d=true core.iq=4"])
+
+    def assert_cautions(self, run, expected):
+        done = microflow("whatif", run, "--format", "json", *scenarios(*expected))
+        self.assertEqual({row["scenario"]: row["caution"] for row in json.loads(done.stdout)}, expected)
+        self.assertEqual(set(re.findall(r"warning: ([\w-]+):", done.stderr)), set(expected.values()) - {None})
+
+    def test_only_the_changes_that_alter_how_far_fetch_runs_ahead_get_its_caution(self):
+        # 128 KiB of straight code misses the L1I on every line, and the L2 serves it.
+        program = self.build(".rept 32768; addi a0, a1, 1; .endr", iterations=2)
+        changes = {"core.width=2": "run-ahead", "l2.latency=40": "run-ahead", "latency.div=10": None,
+                   "ideal.l1i=true": None, "ideal.l1i=true core.width=2": None}
+        self.assert_cautions(self.trace(program)[0], changes)
+        self.assert_cautions(self.trace(program, "fetch.ftq=0")[0], dict.fromkeys(changes))
+        cold = self.sim("--elf", program, "--trace", "--instructions", 20000)[0]
+        self.assert_cautions(cold, {"ideal.l1i=true": "shared-dram", "latency.div=10": None})
+
+    def test_a_change_that_parts_misses_to_one_dram_row_gets_a_caution(self):
+        stream = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
+        self.assert_cautions(self.trace(stream)[0], {"core.rob=8": "dram-rows", "latency.div=10": None})
+
+    def test_a_run_that_trains_the_dependence_predictor_gets_a_caution_unless_nothing_changes(self):
+        # Each load is ready long before its store's address, and no load runs twice.
+        program = self.build(repeat(50, "divu t0, s0, s1; sd s1, (t0); ld t1, (s0)"), iterations=1)
+        run = self.sim("--elf", program, "--trace", *settings("ideal.l1i=true"))[0]
+        self.assert_cautions(run, {"latency.div=10": "store-sets", "latency.div=20": None})
 
     def test_prefetches_that_replay_leaves_out_get_a_warning(self):
         run = self.trace(self.build("nop"), "l2.prefetcher=stride")[0]
