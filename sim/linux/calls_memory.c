@@ -92,11 +92,11 @@ CALL(mmap)
         return address;
     map(p, (uint64_t)address, bytes, permissions_of(arg[2]));
     if (file && file_node(p, file)->kind == NODE_FILE) {
-        struct view view = {(uint64_t)address, bytes, file->node, offset, (arg[2] & PROT_WRITE) != 0};
+        struct view view = {(uint64_t)address,    bytes, file->node, offset, (arg[2] & PROT_WRITE) != 0,
+                            !(flags & MAP_SHARED)};
         views_exchange(p, file_node(p, file), offset, bytes, true);
         view_load(p, view);
-        if (flags & MAP_SHARED)
-            views_add(p, view);
+        views_add(p, view);
     }
     return address;
 }
@@ -121,11 +121,8 @@ CALL(mprotect)
     int error = has_room_for_a_region(p) ? check_mapped(p, arg[0], arg[1]) : -ENOMEM;
     if (error || !arg[1])
         return error;
-    for (size_t i = 0; i < p->view_count && arg[2] & PROT_WRITE; i++) {
-        const struct view *view = &p->views[i];
-        if (!view->writable && view->address < arg[0] + arg[1] && arg[0] < view->address + view->bytes)
-            return -EACCES;
-    }
+    if (arg[2] & PROT_WRITE && !views_allow_writes(p, arg[0], arg[1]))
+        return -EACCES;
     EACH_SPACE(space, p) {
         space_protect(space, arg[0], page_ceiling(arg[1]), permissions_of(arg[2]));
     }
@@ -140,13 +137,24 @@ CALL(msync)
     return error;
 }
 
+/* Discarded anonymous pages read as zeros. Those of a file read as the file does, which a view already holds unless it
+ * is private and has been written. */
 CALL(madvise)
 {
     int error = check_mapped(p, arg[0], arg[1]);
-    if (error || !arg[1] || arg[2] != MADV_DONTNEED || views_overlap(p, arg[0], arg[1]))
+    if (error || arg[2] != MADV_DONTNEED)
         return error;
-    EACH_SPACE(space, p) {
-        space_zero(space, arg[0], page_ceiling(arg[1]));
+    for (uint64_t at = arg[0], end = at + page_ceiling(arg[1]); at < end;) {
+        struct view view = views_first(p, at, end - at);
+        if (view.is_private && view.writable)
+            return process_stop(p, STATUS_UNSUPPORTED,
+                                "discarding a writable private mapping of a file (madvise) is not supported");
+        uint64_t anonymous_end = view.bytes ? view.address : end;
+        EACH_SPACE(space, p) {
+            if (anonymous_end > at)
+                space_zero(space, at, anonymous_end - at);
+        }
+        at = anonymous_end + view.bytes;
     }
     return 0;
 }
@@ -164,8 +172,8 @@ CALL(mremap)
         unmap(p, from + new, old - new);
         return (int64_t)from;
     }
-    if (views_overlap(p, from, old))
-        return process_stop(p, STATUS_UNSUPPORTED, "growing a shared mapping of a file (mremap) is not supported");
+    if (views_first(p, from, old).bytes)
+        return process_stop(p, STATUS_UNSUPPORTED, "growing a mapping of a file (mremap) is not supported");
     if (space_is_free(p->guest.oracle.space, from + old, new - old) && from + new <= MAPPINGS_TOP) {
         map(p, from + old, new - old, permissions);
         return (int64_t)from;

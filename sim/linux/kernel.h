@@ -56,10 +56,11 @@ struct kernel_state {
     struct open_file files[DESCRIPTORS];
 };
 
-/* A shared mapping of a file. Memory holds a copy, which is exchanged with the file when either is looked at. */
+/* A mapping of a file. Memory holds a copy. A shared one keeps its file open, and is exchanged with it when either is
+ * looked at; a private one is only remembered, so as not to be taken for anonymous memory. */
 struct view {
     uint64_t address, bytes, node, offset;
-    uint64_t writable;
+    uint32_t writable, is_private;
 };
 
 struct process {
@@ -114,6 +115,9 @@ void views_add(struct process *p, struct view view);
 void views_write_back(struct process *p, uint64_t address, uint64_t bytes, bool drop);
 /* Brings a range of a file up to date with its views, or they with it. */
 void views_exchange(struct process *p, const struct node *node, uint64_t offset, uint64_t bytes, bool to_file);
-bool views_overlap(const struct process *p, uint64_t address, uint64_t bytes);
+/* The part of a range that the first view in it covers. It has no bytes if there is none. */
+struct view views_first(const struct process *p, uint64_t address, uint64_t bytes);
+/* For mprotect. False if a shared view in the range has a file that was not opened for writing. */
+bool views_allow_writes(struct process *p, uint64_t address, uint64_t bytes);
 
 #endif

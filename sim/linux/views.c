@@ -38,7 +38,7 @@ static struct view clip(struct view view, uint64_t origin, uint64_t start, uint6
 
 void views_add(struct process *p, struct view view)
 {
-    if (!view.bytes || node_open(&p->fs, p->fs.nodes[view.node]))
+    if (!view.bytes || (!view.is_private && node_open(&p->fs, p->fs.nodes[view.node])))
         return;
     ARRAY_RESERVE(p->views, p->view_capacity, p->view_count + 1);
     p->views[p->view_count++] = view;
@@ -50,28 +50,45 @@ void views_write_back(struct process *p, uint64_t address, uint64_t bytes, bool 
         struct view view = p->views[i], part = clip(view, view.address, address, address + bytes);
         if (!part.bytes)
             continue;
-        if (view.writable)
+        if (view.writable && !view.is_private)
             copy_view(p, part, true);
         if (!drop)
             continue;
         p->views[i] = p->views[--p->view_count];
         views_add(p, clip(view, view.address, 0, address));
         views_add(p, clip(view, view.address, address + bytes, SPACE_BYTES));
-        node_close(&p->fs, p->fs.nodes[view.node]);
+        if (!view.is_private)
+            node_close(&p->fs, p->fs.nodes[view.node]);
     }
 }
 
 void views_exchange(struct process *p, const struct node *node, uint64_t offset, uint64_t bytes, bool to_file)
 {
     for (size_t i = 0; i < p->view_count; i++)
-        if (p->views[i].node == node->id && (p->views[i].writable || !to_file))
+        if (!p->views[i].is_private && p->views[i].node == node->id && (p->views[i].writable || !to_file))
             copy_view(p, clip(p->views[i], p->views[i].offset, offset, offset + bytes), to_file);
 }
 
-bool views_overlap(const struct process *p, uint64_t address, uint64_t bytes)
+struct view views_first(const struct process *p, uint64_t address, uint64_t bytes)
 {
-    for (size_t i = 0; i < p->view_count; i++)
-        if (clip(p->views[i], p->views[i].address, address, address + bytes).bytes)
-            return true;
-    return false;
+    struct view first = {0};
+    for (size_t i = 0; i < p->view_count; i++) {
+        struct view part = clip(p->views[i], p->views[i].address, address, address + bytes);
+        if (part.bytes && (!first.bytes || part.address < first.address))
+            first = part;
+    }
+    return first;
+}
+
+bool views_allow_writes(struct process *p, uint64_t address, uint64_t bytes)
+{
+    for (size_t i = 0; i < p->view_count; i++) {
+        struct view *view = &p->views[i];
+        if (view->writable || !clip(*view, view->address, address, address + bytes).bytes)
+            continue;
+        if (!view->is_private)
+            return false;
+        view->writable = true;
+    }
+    return true;
 }

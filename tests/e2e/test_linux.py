@@ -116,6 +116,7 @@ class Messages(LinuxCase):
                                       ("fork", "unsupported", "another process"),
                                       ("exec", "unsupported", "execve"), ("handler", "unsupported", "SIGUSR1"),
                                       ("vector", "unsupported", r"vector instruction at pc \S+ \(use_vectors"),
+                                      ("grow", "unsupported", "mremap"), ("discard", "unsupported", "madvise"),
                                       ("abort", "failed", "aborted"),
                                       ("recurse", "failed", r"stack overflow.*\(recurse")]:
             with self.subTest(action):

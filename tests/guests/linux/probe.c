@@ -5,10 +5,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -94,6 +96,18 @@ static void write_blocks(int blocks, const char *path)
         write(file, block, sizeof block);
 }
 
+/* Only the file could say what the pages hold after either of these. */
+static void reread_mapping(bool grow)
+{
+    int file = open("own", O_RDWR | O_CREAT, 0644);
+    ftruncate(file, 2 << 12);
+    char *view = mmap(NULL, 1 << 12, PROT_READ, MAP_PRIVATE, file, 0);
+    if (grow)
+        mremap(view, 1 << 12, 2 << 12, MREMAP_MAYMOVE);
+    mprotect(view, 1 << 12, PROT_READ | PROT_WRITE);
+    madvise(view, 1 << 12, MADV_DONTNEED);
+}
+
 int main(int argc, char **argv)
 {
     const char *action = argc > 1 ? argv[1] : "";
@@ -101,6 +115,8 @@ int main(int argc, char **argv)
         host(argv);
     if (!strcmp(action, "touch"))
         touch(argv + 2);
+    if (!strcmp(action, "grow") || !strcmp(action, "discard"))
+        reread_mapping(!strcmp(action, "grow"));
     if (!strcmp(action, "unknown"))
         return !(syscall(999) < 0 && syscall(999, 0) < 0 && pipe((int[2]){0}) < 0 && errno == ENOSYS);
     if (!strcmp(action, "thread"))

@@ -117,6 +117,13 @@ static void memory(void)
     SHOW(munmap(shared, 4));
     show_file("input.txt");
 
+    /* A page of the file between two anonymous ones. */
+    area[0] = area[2 << 12] = 7;
+    SHOW(mmap(area + (1 << 12), 4, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == area + (1 << 12));
+    SHOW(madvise(area, 3 << 12, MADV_DONTNEED));
+    SHOW(area[0] + 10 * area[1 << 12] + 10000 * area[2 << 12]);
+    SHOW(mprotect(area, 3 << 12, PROT_READ | PROT_WRITE));
+
     unsigned *code = mmap(NULL, 8, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (unsigned value = 1; value <= 2; value++) {
         code[0] = 0x00000513 | value << 20; /* li a0, value */
