@@ -1,11 +1,32 @@
-/* The names by which the simulator, the compiler and the runner recognise each other's directories. */
+/* The names in a campaign's results and in a run's directory, by which the simulator, the compiler, the summary and
+ * the runner find each other's work. */
 #ifndef COMMON_RUN_FILES_H
 #define COMMON_RUN_FILES_H
 
+/* In a campaign's results. */
 #define CAMPAIGN_FILE "campaign.json"
+#define RUNS_DIRECTORY "runs"
+#define SUMMARY_DIRECTORY "summary"
+#define CHECKPOINTS_DIRECTORY "checkpoints"
+#define SUPERSEDED_DIRECTORY "superseded"
+
+/* In a run. */
 #define RECORD_FILE "run.json"
 #define RESULT_FILE "result.json"
+#define CLOCK_FILE "clock.json"
+#define STDOUT_FILE "stdout.txt"
+#define STDERR_FILE "stderr.txt"
 #define DIAGNOSIS_FILE "diagnosis.txt"
 #define REPORT_FILE "report.html"
+#define WORK_DIRECTORY "work"
+#define TRACE_DIRECTORY "trace"
+#define MFIR_DIRECTORY "mfir"
+#define TABLES_DIRECTORY "tables"
+#define REGIONS_DIRECTORY "regions"
+#define REPEATS_DIRECTORY "repeats"
+#define CONFIRM_DIRECTORY "confirm"
+
+/* In a trace: a copy of the program, for the software layer. */
+#define TRACED_PROGRAM_FILE "program.elf"
 
 #endif

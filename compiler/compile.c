@@ -21,7 +21,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define TRACE_DIRECTORY "trace"
 #define SPENT_TRACE "trace.compiled"
 #define RECEIPT_SUFFIX ".json"
 
@@ -151,7 +150,7 @@ static bool write_manifest(const char *run_directory, const json_t *seal, const 
                            struct error *err)
 {
     char *mfir = path_join(run_directory, MFIR_DIRECTORY),
-         *program = path_join(run_directory, TRACE_DIRECTORY "/program.elf");
+         *program = path_join(run_directory, TRACE_DIRECTORY "/" TRACED_PROGRAM_FILE);
     json_t *shards = json_array(), *description = describe(seal, domains);
     struct mapping mapping;
     bool ok = mapping_init(&mapping, domains, err) || error_wrap(err, "%s/" TRACE_DIRECTORY, run_directory);
@@ -187,7 +186,7 @@ static bool finish_sealed(const char *run_directory, struct error *err)
 
 static bool refuse_untraced(const char *run_directory, struct error *err)
 {
-    char *path = path_join(run_directory, "result.json");
+    char *path = path_join(run_directory, RESULT_FILE);
     struct error ignored;
     json_t *result = json_read_file(path, &ignored);
     if (!json_is_true(json_object_get(json_object_get(result, "options"), "trace")))
@@ -239,7 +238,7 @@ bool compile_run(const char *run_directory, struct error *err)
     if (stage_of(run_directory) == COMPILE_UNTRACED && path_has(run_directory, CAMPAIGN_FILE))
         return error_set(err, "%s is a campaign's results; name one of its runs, %s/runs/BENCHMARK/MACHINE",
                          run_directory, run_directory);
-    if (stage_of(run_directory) == COMPILE_UNTRACED && path_has(run_directory, "regions"))
+    if (stage_of(run_directory) == COMPILE_UNTRACED && path_has(run_directory, REGIONS_DIRECTORY))
         return error_set(err, "%s was simulated in regions; name one of them, %s/regions/N", run_directory,
                          run_directory);
     return compile_finish(run_directory, err);

@@ -2,10 +2,10 @@
 #ifndef COMPILER_MFIR_LAYOUT_H
 #define COMPILER_MFIR_LAYOUT_H
 
+#include "common/run_files.h"
 #include "compiler/mfir/encoding.h"
 
 enum { MFIR_VERSION = 1 };
-#define MFIR_DIRECTORY "mfir"
 #define MFIR_MANIFEST "manifest.json"
 #define MFIR_SHARD_PREFIX "shard-"
 

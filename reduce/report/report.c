@@ -119,7 +119,8 @@ bool report_campaign(const struct summary *summary, const char *path, struct err
 {
     json_t *data = begin_data(summary->results->name);
     add_campaign(data, summary);
-    char *directory = path_join(summary->results->directory, "summary"), *usual = path_join(directory, REPORT_FILE);
+    char *directory = path_join(summary->results->directory, SUMMARY_DIRECTORY),
+         *usual = path_join(directory, REPORT_FILE);
     bool ok = (path || file_make_directories(directory, err)) && page_write(data, path ? path : usual, err);
     free(usual);
     free(directory);

@@ -1,6 +1,7 @@
 /* The summary as files, and in the shorter forms that people read. */
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "common/text.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
@@ -118,7 +119,7 @@ static bool write_markdown(const struct summary *summary, const struct table *gr
 
 bool summary_write(const struct summary *summary, struct error *err)
 {
-    char *directory = path_join(summary->results->directory, "summary");
+    char *directory = path_join(summary->results->directory, SUMMARY_DIRECTORY);
     bool ok = file_make_directories(directory, err);
     for (size_t which = 0; ok && which < SUMMARY_TABLES; which++) {
         char *path = xformat("%s/%s.csv", directory, summary_names[which]);

@@ -1,6 +1,7 @@
 #include "reduce/summary/record.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -135,16 +136,16 @@ void record_free(struct record *record)
 
 char *record_repeat_directory(const char *run_directory, int64_t index, int64_t warmups)
 {
-    return xformat("%s/repeats/%s%" PRId64, run_directory, index < warmups ? "warmup-" : "",
+    return xformat("%s/" REPEATS_DIRECTORY "/%s%" PRId64, run_directory, index < warmups ? "warmup-" : "",
                    (index < warmups ? index : index - warmups) + 1);
 }
 
 char *record_region_directory(const char *run_directory, size_t index)
 {
-    return xformat("%s/regions/%zu", run_directory, index + 1);
+    return xformat("%s/" REGIONS_DIRECTORY "/%zu", run_directory, index + 1);
 }
 
 char *record_confirm_directory(const char *run_directory, size_t index)
 {
-    return xformat("%s/confirm/%zu", run_directory, index + 1);
+    return xformat("%s/" CONFIRM_DIRECTORY "/%zu", run_directory, index + 1);
 }

@@ -1,6 +1,7 @@
 #include "reduce/summary/results.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,7 +95,7 @@ void results_run_free(struct results_run *run)
 
 char *results_run_directory(const char *directory, const char *benchmark, const char *machine)
 {
-    char *relative = xformat("runs/%s/%s", benchmark, machine), *path = path_join(directory, relative);
+    char *relative = xformat(RUNS_DIRECTORY "/%s/%s", benchmark, machine), *path = path_join(directory, relative);
     free(relative);
     return path;
 }

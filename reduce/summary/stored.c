@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/json.h"
+#include "common/run_files.h"
 #include "reduce/analysis/module.h"
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,7 @@ bool stored_write(const char *run_directory, const char *module, const struct ta
     for (size_t i = 0; i < kept->note_count; i++)
         json_array_append_new(notes, json_text(kept->notes[i]));
     json_t *file = json_pack("{ss so so}", "schema", STORED_SCHEMA, "notes", notes, "rows", table_to_json(kept));
-    char *directory = path_join(run_directory, "tables"), *path = xformat("%s/%s.json", directory, module);
+    char *directory = path_join(run_directory, TABLES_DIRECTORY), *path = xformat("%s/%s.json", directory, module);
     bool ok = file_make_directories(directory, err) && json_write_file(path, file, err);
     free(path);
     free(directory);
@@ -67,7 +68,7 @@ struct table *stored_read(const char *run_directory, const char *module_name, st
     const struct module *module = module_find(module_name, err);
     if (!module)
         return NULL;
-    char *path = xformat("%s/tables/%s.json", run_directory, module_name);
+    char *path = xformat("%s/" TABLES_DIRECTORY "/%s.json", run_directory, module_name);
     json_t *file = json_read_file(path, err), *notes = json_object_get(file, "notes");
     struct table *table = NULL;
     if (file && strcmp(json_get_text(file, "schema", ""), STORED_SCHEMA) != 0)

@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 #include "common/archive.h"
+#include "common/run_files.h"
 #include "reduce/summary/results.h"
 #include "runner/cli/command.h"
 #include "runner/process/lock.h"
@@ -22,7 +23,9 @@ static bool matches(const char *pattern, const char *relative)
 /* By place and not by name alone, since a benchmark or a machine may be called "trace". */
 static bool is_in_a_run(const char *relative, const char *name)
 {
-    static const char *const places[] = {"runs/*/*", "runs/*/*/regions/*", "runs/*/*/repeats/*", "runs/*/*/confirm/*"};
+    static const char *const places[] = {RUNS_DIRECTORY "/*/*", RUNS_DIRECTORY "/*/*/" REGIONS_DIRECTORY "/*",
+                                         RUNS_DIRECTORY "/*/*/" REPEATS_DIRECTORY "/*",
+                                         RUNS_DIRECTORY "/*/*/" CONFIRM_DIRECTORY "/*"};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         char pattern[64];
@@ -35,13 +38,13 @@ static bool is_in_a_run(const char *relative, const char *name)
 static bool keep(const char *relative, void *context)
 {
     const struct invocation *call = context;
-    if (matches("runs/*", relative) || matches("runs/*/*", relative))
+    if (matches(RUNS_DIRECTORY "/*", relative) || matches(RUNS_DIRECTORY "/*/*", relative))
         return true;
-    if (record_is_temporary(relative) || matches(".lock*", relative) || matches("superseded", relative) ||
-        matches("checkpoints/*/*.checkpoint", relative) || is_in_a_run(relative, "work"))
+    if (record_is_temporary(relative) || matches(".lock*", relative) || matches(SUPERSEDED_DIRECTORY, relative) ||
+        matches(CHECKPOINTS_DIRECTORY "/*/*.checkpoint", relative) || is_in_a_run(relative, WORK_DIRECTORY))
         return false;
     return !options_flag(call->options, "no_mfir") ||
-           !(is_in_a_run(relative, "mfir") || is_in_a_run(relative, "trace"));
+           !(is_in_a_run(relative, MFIR_DIRECTORY) || is_in_a_run(relative, TRACE_DIRECTORY));
 }
 
 static bool run_pack(struct invocation *call, struct error *err)

@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "compiler/compile.h"
 #include "reduce/sql/query.h"
 #include "reduce/summary/results.h"
@@ -36,7 +37,7 @@ static bool is_queried(const struct results_run *run)
     if (!status_is_good(run->status))
         cli_warn("%s/%s is left out: its status is %s", run->benchmark, run->machine,
                  vocabulary_name(&status_words, run->status));
-    else if (path_has(run->directory, "regions"))
+    else if (path_has(run->directory, REGIONS_DIRECTORY))
         cli_warn("%s/%s is left out: query its regions, %s/regions/N", run->benchmark, run->machine, run->directory);
     else if (!run->analysed)
         cli_warn("%s/%s is left out: it has no trace", run->benchmark, run->machine);

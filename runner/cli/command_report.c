@@ -33,7 +33,7 @@ static bool run(struct invocation *call, struct error *err)
 {
     const char *directory = invocation_operand(call, 0), *given = json_get_text(call->options, "output", NULL);
     bool campaign = path_has(directory, CAMPAIGN_FILE);
-    char *usual = path_join(directory, campaign ? "summary/" REPORT_FILE : REPORT_FILE);
+    char *usual = path_join(directory, campaign ? SUMMARY_DIRECTORY "/" REPORT_FILE : REPORT_FILE);
     const char *path = given ? given : usual;
     bool ok = campaign ? write_campaign(directory, given, err) : write_run(call, directory, path, err);
     if (ok)

@@ -78,7 +78,7 @@ bool cli_summarize(struct invocation *call, const char *directory, bool show, st
 void cli_refresh_summary(const char *directory)
 {
     struct error ignored; /* it comes again at the end of the launch */
-    struct results *results = path_has(directory, "summary") ? results_open(directory, &ignored) : NULL;
+    struct results *results = path_has(directory, SUMMARY_DIRECTORY) ? results_open(directory, &ignored) : NULL;
     struct summary *summary = results ? summary_create(results, &ignored) : NULL;
     if (summary)
         write_files(summary, &ignored);

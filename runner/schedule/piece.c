@@ -3,11 +3,12 @@
 #include "common/command_line.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "compiler/compile.h"
 #include "reduce/summary/record.h"
+#include "runner/campaign/estimate.h"
 #include "runner/campaign/external.h"
 #include "runner/campaign/keys.h"
-#include "runner/campaign/estimate.h"
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +66,7 @@ static bool is_analysed(const struct piece *piece, const struct record *record)
 {
     return status_is_good(record->status) &&
            !strcmp(json_get_text(record->run, "analysis", ""), analysis_source_hash) &&
-           (!piece->suggests || path_has(piece->directory, "tables/suggestions.json"));
+           (!piece->suggests || path_has(piece->directory, TABLES_DIRECTORY "/suggestions.json"));
 }
 
 static enum piece_need judge(const struct piece *piece, const struct record *record)
@@ -135,15 +136,17 @@ bool piece_clear(const struct piece *piece, enum piece_need need, struct error *
         ok = !record_is_temporary(entry->d_name) || remove_entry(piece->directory, entry->d_name, err);
     closedir(listing);
     /* The files that vouch for the others go first. */
-    ok = ok && remove_entry(piece->directory, DIAGNOSIS_FILE, err) && remove_entry(piece->directory, "tables", err);
+    ok = ok && remove_entry(piece->directory, DIAGNOSIS_FILE, err) &&
+         remove_entry(piece->directory, TABLES_DIRECTORY, err);
     if (need == PIECE_ANALYSIS) {
         json_t *record = piece_record(piece);
         ok = ok && record_write(piece->directory, RECORD_FILE, record, err);
         json_decref(record);
         return ok;
     }
-    return ok && remove_entry(piece->directory, RESULT_FILE, err) && remove_entry(piece->directory, "mfir", err) &&
-           remove_entry(piece->directory, "trace", err) && remove_entry(piece->directory, "work", err);
+    return ok && remove_entry(piece->directory, RESULT_FILE, err) &&
+           remove_entry(piece->directory, MFIR_DIRECTORY, err) &&
+           remove_entry(piece->directory, TRACE_DIRECTORY, err) && remove_entry(piece->directory, WORK_DIRECTORY, err);
 }
 
 struct job *piece_job(const struct piece *piece, enum piece_need need)

@@ -1,6 +1,7 @@
 #include "runner/schedule/shelf.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "reduce/summary/results.h"
 #include <dirent.h>
 #include <errno.h>
@@ -53,10 +54,10 @@ static bool move(const char *from, const char *to, struct error *err)
 static bool supersede(struct shelf *shelf, const char *directory, const char *id, struct error *err)
 {
     const char *name = *id ? id : "unknown";
-    char *path = xformat("%s/superseded/%s", shelf->results, name);
+    char *path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s", shelf->results, name);
     for (int copy = 2; path_exists(path); copy++) {
         free(path);
-        path = xformat("%s/superseded/%s-%d", shelf->results, name, copy);
+        path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s-%d", shelf->results, name, copy);
     }
     json_object_set_new_nocheck(shelf->moved, path, json_true());
     bool ok = move(directory, path, err);
@@ -114,7 +115,7 @@ bool shelf_arrange(const struct plan *plan, const char *results, size_t *superse
         free(id);
         free(directory);
     }
-    static const char *const stores[] = {"superseded", "runs"};
+    static const char *const stores[] = {SUPERSEDED_DIRECTORY, RUNS_DIRECTORY};
     for (int i = 0; i < 2 && json_object_size(vacant); i++) {
         char *store = path_join(results, stores[i]);
         find_spares(&shelf, store, i + 1);

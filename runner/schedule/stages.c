@@ -1,6 +1,7 @@
 #include "runner/schedule/stages.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"
 #include "runner/campaign/keys.h"
@@ -16,8 +17,7 @@ void stage_note_trouble(struct active_run *run, enum status status, const char *
     run->worked = true;
 }
 
-struct job *stage_submit(struct launch *launch, struct active_run *run, const struct piece *piece,
-                          enum piece_need need)
+struct job *stage_submit(struct launch *launch, struct active_run *run, const struct piece *piece, enum piece_need need)
 {
     struct error err;
     if (need == PIECE_NOTHING)
@@ -53,7 +53,7 @@ static struct piece own_piece(const struct active_run *run)
 
 static char *program_directory(const struct launch *launch, const struct active_run *run)
 {
-    return xformat("%s/checkpoints/%s", launch->results, run->planned->program_id);
+    return xformat("%s/" CHECKPOINTS_DIRECTORY "/%s", launch->results, run->planned->program_id);
 }
 
 /* The options of one of the run's simulations, to be changed further. */

@@ -2,6 +2,7 @@
 #include "runner/campaign/external.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "common/stopwatch.h"
 #include "compiler/compile.h"
 #include "runner/task/task.h"
@@ -47,14 +48,14 @@ static bool furnish(struct command *command, const char *directory, struct error
 {
     if (chdir(directory) != 0)
         return error_system(err, ERROR_IO, errno, "cannot enter %s", directory);
-    bool ok = file_make_directories("trace", err) &&
-              source_stage_files(json_object_get(command->options, "files"), "work", err);
-    const char *names[] = {json_get_text(command->options, "stdin", "/dev/null"), "stdout.txt", "stderr.txt"};
+    bool ok = file_make_directories(TRACE_DIRECTORY, err) &&
+              source_stage_files(json_object_get(command->options, "files"), WORK_DIRECTORY, err);
+    const char *names[] = {json_get_text(command->options, "stdin", "/dev/null"), STDOUT_FILE, STDERR_FILE};
     for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
         command->streams[i] = open(names[i], O_CLOEXEC | (i ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY), 0666);
         ok = command->streams[i] >= 0 || error_system(err, ERROR_IO, errno, "cannot open %s", names[i]);
     }
-    char *trace = path_join(directory, "trace");
+    char *trace = path_join(directory, TRACE_DIRECTORY);
     ok = ok && (command->words = external_words(command->options, trace, err));
     free(trace);
     return ok;
@@ -74,7 +75,7 @@ static _Noreturn void become_command(const struct command *command, const sigset
     for (size_t i = 0; i < json_array_size(command->words); i++)
         words[i] = json_string_value(json_array_get(command->words, i));
     task_limit_allocation(command->options);
-    if (words[0] && chdir("work") == 0)
+    if (words[0] && chdir(WORK_DIRECTORY) == 0)
         execv(words[0], (char *const *)words);
     dprintf(STDERR_FILENO, "cannot start the command: %s\n", strerror(errno));
     _exit(EXIT_CANNOT_START);

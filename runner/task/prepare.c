@@ -1,5 +1,6 @@
 /* What all machines share of one program: its regions, and a checkpoint where each detailed simulation starts. */
 #include "common/file.h"
+#include "common/run_files.h"
 #include "runner/task/task.h"
 #include "sim/driver/source.h"
 #include "sim/regions/regions.h"
@@ -11,7 +12,7 @@ static bool start_program(const json_t *task, const struct run_plan *plan, struc
                           struct error *err)
 {
     const char *directory = json_get_text(task, "directory", "");
-    char *work = path_join(directory, "work");
+    char *work = path_join(directory, WORK_DIRECTORY);
     *simulation = (struct simulation){0};
     bool ok = file_remove_tree(work, err) && source_open(plan, directory, simulation, err);
     free(work);

@@ -13,8 +13,8 @@
 
 static const char mark_name[] = ".unfinished";
 /* In the order of their removal: the result goes first, so that it never stands beside part of a run. */
-static const char *const outputs[] = {RESULT_FILE,  "mfir",       "trace",      DIAGNOSIS_FILE, REPORT_FILE,
-                                      "clock.json", "stdout.txt", "stderr.txt", "work"};
+static const char *const outputs[] = {RESULT_FILE, MFIR_DIRECTORY, TRACE_DIRECTORY, DIAGNOSIS_FILE, REPORT_FILE,
+                                      CLOCK_FILE,  STDOUT_FILE,    STDERR_FILE,     WORK_DIRECTORY};
 
 static bool has_entry(const char *directory, const char *name)
 {

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/number.h"
+#include "common/run_files.h"
 #include "common/stopwatch.h"
 #include "sim/driver/directory.h"
 #include "sim/driver/result.h"
@@ -161,7 +162,7 @@ static json_t *prepare_and_measure(struct execution *run, struct error *err)
                                                  .events = plan_count(plan, "max_events", UINT64_MAX),
                                                  .instructions = plan_count(plan, "max_instructions", UINT64_MAX)},
                                       .observations = json_object()};
-    char *trace = path_join(run->directory, "trace");
+    char *trace = path_join(run->directory, TRACE_DIRECTORY);
     double start = stopwatch_seconds();
     bool ready = source_open(plan, run->directory, simulation, err) &&
                  (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, err)));

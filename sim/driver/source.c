@@ -3,6 +3,7 @@
 #include "common/archive.h"
 #include "common/file.h"
 #include "common/number.h"
+#include "common/run_files.h"
 #include "sim/driver/setup.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/process.h"
@@ -28,8 +29,8 @@ static struct guest *open_process(const struct run_plan *plan, const char *direc
     const char *key;
     json_object_foreach(env, key, value)
         words[count++] = xformat("%s=%s", key, json_string_value(value));
-    char *work = path_join(directory, "work"), *out = path_join(directory, "stdout.txt"),
-         *errors = path_join(directory, "stderr.txt");
+    char *work = path_join(directory, WORK_DIRECTORY), *out = path_join(directory, STDOUT_FILE),
+         *errors = path_join(directory, STDERR_FILE);
     struct process_options options = {
         .image = plan->setup->image,
         .image_name = plan_text(plan, "elf"),
@@ -78,7 +79,7 @@ static struct guest *resume_process(const struct run_plan *plan, const char *dir
     uint64_t skip = plan_count(plan, "skip", 0);
     if (!guest || !plan_has(plan, "checkpoints") || skip > plan_count(plan, "max_instructions", UINT64_MAX))
         return guest;
-    char *path = checkpoint_path(plan, skip), *work = path_join(directory, "work");
+    char *path = checkpoint_path(plan, skip), *work = path_join(directory, WORK_DIRECTORY);
     if (path_exists(path) &&
         (!checkpoint_restore(guest, plan->program_id, path, err) || guest->oracle.retired != skip)) {
         guest->ops->destroy(guest);

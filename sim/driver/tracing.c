@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/embedded.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "sim/driver/setup.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
@@ -48,7 +49,7 @@ bool tracing_check(const struct run_plan *plan, struct error *err)
 
 static bool keep_program(const struct elf_image *image, const char *trace, struct error *err)
 {
-    char *path = path_join(trace, "program.elf");
+    char *path = path_join(trace, TRACED_PROGRAM_FILE);
     bool ok = !image || file_write(path, image->data, image->bytes, err);
     free(path);
     return ok;
