@@ -13,7 +13,7 @@ struct embedded_file {
 /* Sorted by path; the last entry has a null path. */
 extern const struct embedded_file embedded_files[];
 extern const char microflow_version[];
-/* SHA-256, in hexadecimal, over everything in sim/ and the presets. */
+/* SHA-256, in hexadecimal, over sim/, the presets, and what of common/ can alter a result. */
 extern const char simulator_source_hash[];
 /* The same over reduce/, whose stored tables are stale once it changes. */
 extern const char analysis_source_hash[];

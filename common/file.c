@@ -83,6 +83,12 @@ char *file_temporary_name(const char *path)
     return xformat("%s.%s-%ld.tmp", path, host, (long)getpid());
 }
 
+bool file_is_temporary(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix && !strcmp(suffix, ".tmp");
+}
+
 bool file_write_all(int descriptor, const void *data, size_t bytes, const char *path, struct error *err)
 {
     for (size_t done = 0; done < bytes;) {

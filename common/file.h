@@ -22,6 +22,8 @@ bool file_write(const char *path, const void *data, size_t bytes, struct error *
 /* The two halves of file_write, for a file that is streamed. A failed commit removes the temporary file. */
 char *file_temporary_name(const char *path);
 bool file_commit(const char *temporary, const char *path, struct error *err);
+/* Whether a name is of that kind, as those that a killed writer leaves behind are. */
+bool file_is_temporary(const char *name);
 bool file_write_all(int descriptor, const void *data, size_t bytes, const char *path, struct error *err);
 /* Reads exactly `bytes` at `offset`. A file that ends first is damaged. */
 bool file_read_at(int descriptor, void *data, size_t bytes, uint64_t offset, const char *path, struct error *err);

@@ -4,6 +4,7 @@
 #include "common/number.h"
 #include "common/suggest.h"
 #include <assert.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -195,7 +196,8 @@ static const struct option_spec *find_word(const struct option_spec *const *tabl
     bool is_long = name[1] == '-';
     struct suggestion suggestion = {.word = name + (is_long ? 2 : 1)};
     OPTIONS_EACH(spec, tables) {
-        if (is_long ? !strcmp(name + 2, spec->name) : spec->letter == name[1] && !name[2])
+        if (is_long ? !strcmp(name + 2, spec->name)
+                    : spec->letter == name[1] && (!name[2] || isdigit((unsigned char)name[2])))
             return spec;
         suggestion_offer(&suggestion, spec->name);
     }
@@ -204,6 +206,15 @@ static const struct option_spec *find_word(const struct option_spec *const *tabl
     else
         error_format(err, ERROR_INPUT, 0, "unknown option %s", name);
     return NULL;
+}
+
+/* Of --name=VALUE, -x=VALUE or -j4; else null. Only digits may follow a letter, since -output is a misspelling. */
+static const char *attached_value(const char *word)
+{
+    if (word[1] != '-' && isdigit((unsigned char)word[2]))
+        return word + 2;
+    const char *equals = strchr(word, '=');
+    return equals ? equals + 1 : NULL;
 }
 
 bool options_parse(const struct option_spec *const *tables, int count, char *const *words, json_t *values,
@@ -224,15 +235,15 @@ bool options_parse(const struct option_spec *const *tables, int count, char *con
         const struct option_spec *spec = find_word(tables, word, err);
         if (!spec)
             return false;
-        const char *equals = strchr(word, '=');
+        const char *attached = attached_value(word);
         if (spec->type == OPTION_FLAG) {
-            if (equals)
+            if (attached)
                 return error_set(err, "--%s takes no value", spec->name);
             struct option_key key = option_key(spec);
             json_object_set_new(values, key.text, json_true());
-        } else if (!equals && i + 1 == count) {
+        } else if (!attached && i + 1 == count) {
             return error_set(err, "--%s needs a value: %s", spec->name, option_placeholder(spec));
-        } else if (!set_text(spec, equals ? equals + 1 : words[++i], values, err)) {
+        } else if (!set_text(spec, attached ? attached : words[++i], values, err)) {
             return false;
         }
     }

@@ -53,7 +53,7 @@ const char *option_placeholder(const struct option_spec *spec);
 const struct option_spec *options_find(const struct option_spec *const *tables, const char *key);
 bool options_flag(const json_t *values, const char *key);
 
-/* Parses `--name VALUE`, `--name=VALUE` and `-x VALUE` into `values`; a repeated option keeps its last value.
+/* Parses `--name VALUE`, `--name=VALUE`, `-x VALUE` and `-xN` into `values`; a repeated option keeps its last value.
  * Other words are appended to the array `operands`, and those after `--` to `rest`, which may be the same array. */
 bool options_parse(const struct option_spec *const *tables, int count, char *const *words, json_t *values,
                    json_t *operands, json_t *rest, struct error *err);

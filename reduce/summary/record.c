@@ -2,14 +2,10 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/run_files.h"
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* NFS remembers that a name is absent for up to a minute. */
-enum { AWAIT_NAPS = 1200, NAP_MICROSECONDS = 50000 };
 enum { DIAGNOSIS_LIMIT_BYTES = 1 << 20 };
 
 json_t *record_file(const char *directory, const char *name)
@@ -42,36 +38,6 @@ bool record_write_diagnosis(const char *directory, const char *text, struct erro
     bool ok = file_write(path, text, strlen(text), err);
     free(path);
     return ok;
-}
-
-bool record_is_temporary(const char *name)
-{
-    const char *suffix = strrchr(name, '.');
-    return suffix && !strcmp(suffix, ".tmp");
-}
-
-void record_await_condition(const char *directory, bool (*holds)(const void *context), const void *context)
-{
-    for (int naps = 0; naps < AWAIT_NAPS && !holds(context); naps++) {
-        /* Opening the directory makes NFS ask the server whether it has changed. */
-        DIR *listing = opendir(directory);
-        if (listing)
-            closedir(listing);
-        if (naps)
-            usleep(NAP_MICROSECONDS);
-    }
-}
-
-static bool exists(const void *path)
-{
-    return path_exists(path);
-}
-
-void record_await(const char *directory, const char *name)
-{
-    char *path = path_join(directory, name);
-    record_await_condition(directory, exists, path);
-    free(path);
 }
 
 /* The machine's settings are most of a result, and parsing them would be most of the cost of a resume. A line break

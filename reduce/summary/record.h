@@ -30,12 +30,6 @@ bool record_write(const char *directory, const char *name, const json_t *value, 
 /* The caller frees it. */
 char *record_read_diagnosis(const char *directory, struct error *err);
 bool record_write_diagnosis(const char *directory, const char *text, struct error *err);
-/* Whether a file of this name is one that a killed writer left behind. */
-bool record_is_temporary(const char *name);
-
-/* Waits, for a minute at most, for what another host has written: NFS shows new files late. */
-void record_await(const char *directory, const char *name);
-void record_await_condition(const char *directory, bool (*holds)(const void *context), const void *context);
 
 /* The folders within a run's directory, by an index from 0; warm-ups come first. The caller frees them. */
 char *record_repeat_directory(const char *run_directory, int64_t index, int64_t warmups);

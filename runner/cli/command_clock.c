@@ -1,15 +1,11 @@
+#include "runner/cli/print.h"
 #include "sim/netlist/bundle.h"
 #include "sim/netlist/certificate.h"
-#include "runner/cli/print.h"
 #include <string.h>
 
 static const struct option_spec clock_options[] = {
     {"core", .type = OPTION_TEXT, .placeholder = "CORE", .group = "Machine", .help = "single, baseline or advanced"},
-    {"predictor", .type = OPTION_TEXT, .placeholder = "NAME",
-     .help = "advanced: not-taken, taken, backward-taken, one-bit or two-bit (default)"},
-    {"predictor-entries", .type = OPTION_TEXT, .placeholder = "N", .help = "the size of its table, as for sim"},
-    {"memory", .type = OPTION_TEXT, .placeholder = "NAME", .help = "the memory technology, as for sim"},
-    {"data-memory", .type = OPTION_TEXT, .placeholder = "NAME", .help = "that of the data memory, as for sim"},
+    INORDER_MACHINE_OPTIONS,
     {"fidelity", .type = OPTION_TEXT, .placeholder = "NAME", .help = "no effect: one certificate serves both"},
     {"period", .type = OPTION_TEXT, .placeholder = "auto|TICKS", .group = "Checks",
      .help = "judge this period: below the safe one, the status is timing-violation"},
@@ -29,24 +25,17 @@ static bool print_certificate(struct invocation *call, json_t *certificate)
 
 static bool run_clock(struct invocation *call, struct error *err)
 {
-    const json_t *given = call->options;
-    const char *directory = json_get_text(given, "export", NULL);
-    struct inorder_choices choices = {.core = json_get_text(given, "core", NULL),
-                                      .predictor = json_get_text(given, "predictor", NULL),
-                                      .predictor_entries = json_get_text(given, "predictor_entries", NULL),
-                                      .fidelity = json_get_text(given, "fidelity", NULL),
-                                      .memory = json_get_text(given, "memory", NULL),
-                                      .data_memory = json_get_text(given, "data_memory", NULL),
-                                      .period = json_get_text(given, "period", NULL)};
-    if (!choices.core)
+    const char *core = json_get_text(call->options, "core", NULL),
+               *directory = json_get_text(call->options, "export", NULL);
+    if (!core)
         return error_set(err, "--core is needed: single, baseline or advanced");
-    if (!strcmp(choices.core, "ooo")) {
+    if (!strcmp(core, "ooo")) {
         if (json_object_size(call->given) > 1)
             return error_set(err, "--core ooo has no netlist, so no other option applies to it");
-        return print_certificate(call, certificate_without_netlist(choices.core));
+        return print_certificate(call, certificate_without_netlist(core));
     }
     struct inorder_config config;
-    if (!inorder_config_choose(&config, &choices, err))
+    if (!inorder_config_choose(&config, call->options, err))
         return false;
     json_t *certificate = certificate_create(&config);
     if (config.period_ticks == PERIOD_AUTO)

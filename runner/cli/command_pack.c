@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 #include "common/archive.h"
+#include "common/file.h"
 #include "common/run_files.h"
 #include "reduce/summary/results.h"
 #include "runner/cli/command.h"
@@ -40,7 +41,7 @@ static bool keep(const char *relative, void *context)
     const struct invocation *call = context;
     if (matches(RUNS_DIRECTORY "/*", relative) || matches(RUNS_DIRECTORY "/*/*", relative))
         return true;
-    if (record_is_temporary(relative) || matches(".lock*", relative) || matches(SUPERSEDED_DIRECTORY, relative) ||
+    if (file_is_temporary(relative) || matches(".lock*", relative) || matches(SUPERSEDED_DIRECTORY, relative) ||
         matches(CHECKPOINTS_DIRECTORY "/*/*.checkpoint", relative) || is_in_a_run(relative, WORK_DIRECTORY))
         return false;
     return !options_flag(call->options, "no_mfir") ||

@@ -3,6 +3,7 @@
 #include "reduce/summary/results.h"
 #include "runner/campaign/estimate.h"
 #include "runner/campaign/keys.h"
+#include "runner/process/await.h"
 #include "runner/schedule/stages.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
@@ -114,7 +115,7 @@ static void finish_job(struct launch *launch, struct job *job)
     const char *directory = json_get_text(job->task, "directory", "");
     bool prepares = !strcmp(json_get_text(job->task, "kind", ""), "prepare");
     if (status_is_good(outcome->status)) {
-        record_await(directory, RESULT_FILE);
+        await_file(directory, RESULT_FILE);
     } else if (job->report.damaged && job->resumed) {
         resubmit(launch, job, directory);
     } else {

@@ -133,7 +133,7 @@ bool piece_clear(const struct piece *piece, enum piece_need need, struct error *
         return true;
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(listing));)
-        ok = !record_is_temporary(entry->d_name) || remove_entry(piece->directory, entry->d_name, err);
+        ok = !file_is_temporary(entry->d_name) || remove_entry(piece->directory, entry->d_name, err);
     closedir(listing);
     /* The files that vouch for the others go first. */
     ok = ok && remove_entry(piece->directory, DIAGNOSIS_FILE, err) &&

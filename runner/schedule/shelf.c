@@ -27,7 +27,7 @@ static char *held_id(const char *directory)
 
 static int is_lasting(const struct dirent *entry)
 {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 && !record_is_temporary(entry->d_name);
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 && !file_is_temporary(entry->d_name);
 }
 
 static bool holds_anything(const char *directory)

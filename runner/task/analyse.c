@@ -4,6 +4,7 @@
 #include "reduce/report/detail.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"
+#include "runner/process/await.h"
 #include "runner/task/external_result.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static bool store_analysis(const json_t *task, struct analysis *analysis, struct
 bool task_analyse(const json_t *task, struct error *err)
 {
     const char *directory = json_get_text(task, "directory", "");
-    record_await(directory, RESULT_FILE);
+    await_file(directory, RESULT_FILE);
     struct record record = record_read(directory, task_run_id(task), false);
     if (!record.simulated) {
         /* The run's own status stands. What it traced is still compiled, so that partitions do not pile up. */

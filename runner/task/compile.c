@@ -2,7 +2,7 @@
 #include "compiler/compile.h"
 #include "common/file.h"
 #include "common/run_files.h"
-#include "reduce/summary/record.h"
+#include "runner/process/await.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ bool task_compile(const json_t *task, struct error *err)
     struct partition partition = {json_get_text(task, "directory", ""),
                                   (uint64_t)json_get_integer(task, "partition", 0)};
     char *trace = path_join(partition.directory, TRACE_DIRECTORY);
-    record_await_condition(trace, is_settled, &partition);
+    await_condition(trace, is_settled, &partition);
     bool ok = compile_partition(partition.directory, partition.index, err) || !path_exists(trace);
     free(trace);
     return ok;

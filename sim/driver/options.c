@@ -1,4 +1,5 @@
 #include "sim/driver/driver.h"
+#include "sim/inorder/config.h"
 #include "sim/workload/kernels.h"
 #include "sim/workload/programs.h"
 
@@ -40,17 +41,9 @@ const struct option_spec sim_options[] = {
      .help = "golden-cove (default), small, champsim, or a JSON file of settings"},
     {"set", .type = OPTION_SETTINGS, .help = "changes one setting of the machine"},
 
-    {"predictor", .type = OPTION_CHOICE, .choices = "not-taken|taken|backward-taken|one-bit|two-bit",
-     .placeholder = "NAME", .group = "In-order cores",
-     .help = "advanced: not-taken, taken, backward-taken, one-bit or two-bit (default)"},
-    {"predictor-entries", .type = OPTION_TEXT, .placeholder = "N",
-     .help = "advanced: a power of two from 1 to 256 (default: 16)"},
-    {"fidelity", .type = OPTION_CHOICE, .choices = "behavioral|reference",
+    {"fidelity", .type = OPTION_CHOICE, .choices = "behavioral|reference", .group = "In-order cores",
      .help = "the fast model (default), or the netlist"},
-    {"memory", .type = OPTION_CHOICE, .choices = "ff|sram|dram|rom|nor-flash", .placeholder = "NAME",
-     .help = "ff (default), or on advanced sram, dram, rom or nor-flash"},
-    {"data-memory", .type = OPTION_CHOICE, .choices = "ff|sram|dram|rom|nor-flash", .placeholder = "NAME",
-     .help = "ff, sram or dram for data (default: as --memory, and sram beside rom or nor-flash)"},
+    INORDER_MACHINE_OPTIONS,
     {"period", .type = OPTION_TEXT, .placeholder = "auto|TICKS",
      .help = "the clock period, even and at least 4 (default: auto, the certified safe period)"},
     {"trace-cycles", .type = OPTION_FLAG, .role = OPTION_NEUTRAL,

@@ -40,20 +40,13 @@ static bool resolve_period(struct run_plan *plan, struct input_cache *cache, str
 static bool resolve_in_order(struct run_plan *plan, struct input_cache *cache, struct error *err)
 {
     struct inorder_config *config = &plan->setup->config;
-    struct inorder_choices choices = {.core = plan_text(plan, "core"),
-                                      .predictor = plan_text(plan, "predictor"),
-                                      .predictor_entries = plan_text(plan, "predictor_entries"),
-                                      .fidelity = plan_text(plan, "fidelity"),
-                                      .memory = plan_text(plan, "memory"),
-                                      .data_memory = plan_text(plan, "data_memory"),
-                                      .period = plan_text(plan, "period")};
-    if (!inorder_config_choose(config, &choices, err))
+    if (!inorder_config_choose(config, plan->options, err))
         return false;
     json_t *period = config->period_ticks ? json_sprintf("%u", config->period_ticks) : json_string("auto");
     plan->machine =
-        json_pack("{ss ss ss ss so}", "core", choices.core, "fidelity", fidelity_words.names[config->fidelity],
-                  "memory", technology_words.names[config->instruction_memory], "data_memory",
-                  technology_words.names[config->data_memory], "period", period);
+        json_pack("{ss ss ss ss so}", "core", plan_text(plan, "core"), "fidelity",
+                  fidelity_words.names[config->fidelity], "memory", technology_words.names[config->instruction_memory],
+                  "data_memory", technology_words.names[config->data_memory], "period", period);
     if (config->core == CORE_ADVANCED) {
         json_object_set_new(plan->machine, "predictor", json_string(inorder_predictor_words.names[config->predictor]));
         json_object_set_new(plan->machine, "predictor_entries", json_sprintf("%u", config->predictor_entries));

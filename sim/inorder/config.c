@@ -67,20 +67,24 @@ static bool validate(const struct inorder_config *config, struct error *err)
     return true;
 }
 
-bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err)
+bool inorder_config_choose(struct inorder_config *config, const json_t *options, struct error *err)
 {
+    const char *predictor_name = json_get_text(options, "predictor", NULL);
+    const char *entries = json_get_text(options, "predictor_entries", NULL),
+               *period = json_get_text(options, "period", "auto");
     int core = CORE_ADVANCED, predictor = PREDICT_TWO_BIT, fidelity = FIDELITY_BEHAVIORAL, memory = MEMORY_FF;
-    if (!choose_word("--core", choices->core, &inorder_core_words, &core, err) ||
-        !choose_word("--predictor", choices->predictor, &inorder_predictor_words, &predictor, err) ||
-        !choose_word("--fidelity", choices->fidelity, &fidelity_words, &fidelity, err) ||
-        !choose_word("--memory", choices->memory, &technology_words, &memory, err))
+    if (!choose_word("--core", json_get_text(options, "core", NULL), &inorder_core_words, &core, err) ||
+        !choose_word("--predictor", predictor_name, &inorder_predictor_words, &predictor, err) ||
+        !choose_word("--fidelity", json_get_text(options, "fidelity", NULL), &fidelity_words, &fidelity, err) ||
+        !choose_word("--memory", json_get_text(options, "memory", NULL), &technology_words, &memory, err))
         return false;
     int data_memory = is_read_only((enum technology)memory) ? MEMORY_SRAM : memory;
-    if (!choose_word("--data-memory", choices->data_memory, &technology_words, &data_memory, err))
+    if (!choose_word("--data-memory", json_get_text(options, "data_memory", NULL), &technology_words, &data_memory,
+                     err))
         return false;
-    if (core != CORE_ADVANCED && (choices->predictor || choices->predictor_entries))
+    if (core != CORE_ADVANCED && (predictor_name || entries))
         return error_set(err, "%s needs --core advanced: the %s core has no predictor",
-                         choices->predictor ? "--predictor" : "--predictor-entries", core_names[core]);
+                         predictor_name ? "--predictor" : "--predictor-entries", core_names[core]);
     *config = (struct inorder_config){
         .core = (enum inorder_core)core,
         .predictor = core == CORE_ADVANCED ? (enum inorder_predictor)predictor : PREDICT_NOT_TAKEN,
@@ -89,7 +93,7 @@ bool inorder_config_choose(struct inorder_config *config, const struct inorder_c
         .instruction_memory = (enum technology)memory,
         .data_memory = (enum technology)data_memory,
     };
-    const char *period = choices->period && strcmp(choices->period, "auto") != 0 ? choices->period : NULL;
-    return choose_number(choices->predictor_entries, entries_rule, &config->predictor_entries, err) &&
-           choose_number(period, period_rule, &config->period_ticks, err) && validate(config, err);
+    return choose_number(entries, entries_rule, &config->predictor_entries, err) &&
+           choose_number(strcmp(period, "auto") != 0 ? period : NULL, period_rule, &config->period_ticks, err) &&
+           validate(config, err);
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_INORDER_CONFIG_H
 #define SIM_INORDER_CONFIG_H
 
-#include "common/error.h"
+#include "common/options.h"
 #include "common/vocabulary.h"
 
 /* clang-format off */
@@ -33,12 +33,21 @@ struct inorder_config {
     uint32_t period_ticks; /* PERIOD_AUTO until the certificate has supplied it; never so in a simulation */
 };
 
-/* The options of the same names, as the user wrote them; null where one was not given. */
-struct inorder_choices {
-    const char *core, *predictor, *predictor_entries, *fidelity, *memory, *data_memory, *period;
-};
+/* clang-format off */
+/* The rows of an option table that choose a core's predictor and memories. */
+#define INORDER_MACHINE_OPTIONS \
+    {"predictor", .type = OPTION_CHOICE, .choices = "not-taken|taken|backward-taken|one-bit|two-bit", \
+     .placeholder = "NAME", .help = "advanced: not-taken, taken, backward-taken, one-bit or two-bit (default)"}, \
+    {"predictor-entries", .type = OPTION_TEXT, .placeholder = "N", \
+     .help = "advanced: a power of two from 1 to 256 (default: 16)"}, \
+    {"memory", .type = OPTION_CHOICE, .choices = "ff|sram|dram|rom|nor-flash", .placeholder = "NAME", \
+     .help = "ff (default), or on advanced sram, dram, rom or nor-flash"}, \
+    {"data-memory", .type = OPTION_CHOICE, .choices = "ff|sram|dram|rom|nor-flash", .placeholder = "NAME", \
+     .help = "ff, sram or dram for data (default: as --memory, and sram beside rom or nor-flash)"}
+/* clang-format on */
 
-/* Parses, fills in the defaults and validates. An error names the rule that is broken. */
-bool inorder_config_choose(struct inorder_config *config, const struct inorder_choices *choices, struct error *err);
+/* From the values of those options, and of core, fidelity and period. Fills in the defaults and validates; an error
+ * names the rule that is broken. */
+bool inorder_config_choose(struct inorder_config *config, const json_t *options, struct error *err);
 
 #endif

@@ -255,5 +255,5 @@ class Progress(CampaignCase):
         lengths = {"short": 1000, "long": 30000, "middle": 10000}
         benchmarks = [{"name": name, "elf": str(guest("campaign/unruly.c")), "args": ["spin"], "instructions": length}
                       for name, length in lengths.items()]
-        log = run(write_campaign(self.directory, benchmarks, [{"name": "m"}]), self.results, "--jobs", 1).stderr
+        log = run(write_campaign(self.directory, benchmarks, [{"name": "m"}]), self.results, "-j1").stderr
         self.assertEqual(re.findall(r"\] (\w+) on m:", log), ["long", "middle", "short"])

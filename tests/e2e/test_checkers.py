@@ -37,7 +37,8 @@ class Includes(Case):
         for name, header in [("common/planted.c", '"sim/isa/planted.h"'), ("tracer/planted.h", '"common/elf.h"'),
                              ("sim/ooo/planted.c", '"tracer/tracer.h"'), ("compiler/planted.c", '"sim/ooo/planted.h"'),
                              ("reduce/modules/planted.c", '"runner/cli/planted.h"'), ("compiler/planted.c", "<hdf5.h>"),
-                             ("sim/driver/planted.c", "<mpi.h>")]:
+                             ("sim/driver/planted.c", "<mpi.h>"), ("sim/isa/planted.c", '"sim/ooo/planted.h"'),
+                             ("reduce/whatif/planted.c", '"reduce/modules/planted.h"')]:
             with self.subTest(name, header=header):
                 (root / name).write_text(f"#include {header}\n")
                 complaint = self.check(root, status=1)
