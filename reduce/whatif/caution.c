@@ -4,7 +4,7 @@
 #include "common/number.h"
 #include <string.h>
 
-/* The thresholds are where errors of over 10% begin in docs/validation.md's sweep. */
+/* The thresholds are empirical: about where errors of over 10% begin. tests/bench/cautions.py scores them. */
 #define NOTABLE_SHARE 0.05
 #define BUSY_DRAM_SHARE 0.8
 #define STARVED_SHARE 0.2
@@ -85,7 +85,8 @@ static const struct {
     {relieves_dram_of_instructions,
      {"shared-dram", "this run's instruction misses reach DRAM, and replay cannot tell how much they delay its loads"}},
     {has_prefetcher,
-     {"prefetcher", "this machine prefetches, and replay cannot tell which prefetches a change would make early or late"}},
+     {"prefetcher",
+      "this machine prefetches, and replay cannot tell which prefetches a change would make early or late"}},
     {wrong_path_prefetches,
      {"wrong-path", "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change of "
                     "the window or the MSHRs alters that"}},
@@ -136,8 +137,8 @@ struct run_traits caution_survey(struct mfir *mfir, const struct graph *graph, c
     int64_t cycles = max_i64(info->end_cycle - info->start_cycle, 1);
     return (struct run_traits){.machine = recorded,
                                .cycles = cycles,
-.instructions = mfir_rows(mfir, MFIR_RETIRED),
-.memory_order_squashes = count_memory_order_squashes(mfir),
+                               .instructions = mfir_rows(mfir, MFIR_RETIRED),
+                               .memory_order_squashes = count_memory_order_squashes(mfir),
                                .totals = graph_totals(graph),
                                .instruction_miss_load = (double)instruction / (double)cycles,
                                .instruction_dram_load = (double)instruction_dram / (double)cycles,
@@ -154,8 +155,8 @@ static bool is_unchanged(const struct machine *was, const struct machine *now)
     return same;
 }
 
-const struct caution *caution_find(const struct run_traits *run, const struct machine *changed, int64_t predicted_cycles,
-                                   double dram_cycles)
+const struct caution *caution_find(const struct run_traits *run, const struct machine *changed,
+                                   int64_t predicted_cycles, double dram_cycles)
 {
     struct question q = {run, run->machine, changed, (double)predicted_cycles / (double)run->cycles,
                          dram_cycles / (double)max_i64(predicted_cycles, 1)};
