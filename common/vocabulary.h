@@ -117,16 +117,21 @@ const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);
 /* -1 for a name that is not a word. */
 int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
 
-/* These take a stored column's value too: a null is no word, and gives false. */
+/* A shift, since the core asks several times for each instruction. A stored null is in no set. */
+static inline bool unit_is_among(int64_t unit, uint64_t set)
+{
+    return set >> (unit & 63) & 1;
+}
+
 static inline bool unit_loads(int64_t unit)
 {
-    return unit == UNIT_LOAD || unit == UNIT_LOAD_STORE || unit == UNIT_ATOMIC;
+    return unit_is_among(unit, 1U << UNIT_LOAD | 1U << UNIT_LOAD_STORE | 1U << UNIT_ATOMIC);
 }
 
 /* An atomic writes as it executes, and so is not among these. */
 static inline bool unit_stores(int64_t unit)
 {
-    return unit == UNIT_STORE || unit == UNIT_LOAD_STORE;
+    return unit_is_among(unit, 1U << UNIT_STORE | 1U << UNIT_LOAD_STORE);
 }
 
 static inline bool unit_accesses_memory(int64_t unit)
