@@ -283,8 +283,8 @@ static bool say_suggestions(struct page *page, struct error *err)
         say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
             100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
             table_get(suggestions, row, "change").text);
-    if (suggestions->row_count && suggestions->note_count > page->cautions)
-        say(page, "", "Caution: %s.", suggestions->notes[suggestions->note_count - 1]);
+    for (size_t i = page->cautions; suggestions->row_count && i < suggestions->note_count; i++)
+        say(page, "", "Caution: %s.", suggestions->notes[i]);
     if (!suggestions->row_count && !suggestions->note_count)
         say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
     return true;

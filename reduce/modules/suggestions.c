@@ -1,4 +1,5 @@
 /* The changes most worth trying: the critical path proposes them, and replay ranks them. */
+#include "common/alloc.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "reduce/analysis/verdict.h"
@@ -148,13 +149,31 @@ static const struct table_column columns[] = {
     {"caution", CELL_TEXT, "why the prediction should be confirmed by simulation, if it should"},
 };
 
+/* One note for each kind of caution, with the ranks that it covers. */
+static void note_cautions(struct table *table, const struct prediction *predictions, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!prediction_is_first_with_caution(predictions, i))
+            continue;
+        const struct caution *caution = predictions[i].caution;
+        char *ranks = xstrdup("");
+        for (size_t row = 0; row < table->row_count; row++) {
+            struct cell named = table_get(table, row, "caution");
+            if (named.type == CELL_TEXT && !strcmp(named.text, caution->name))
+                text_append(&ranks, "%s%zu", *ranks ? ", " : "", row + 1);
+        }
+        if (*ranks)
+            table_note(table, "%s: confirm %s by simulation", caution->text, ranks);
+        free(ranks);
+    }
+}
+
 static bool rank(struct candidates *list, struct table *table, struct error *err)
 {
     struct prediction predictions[MAX_CANDIDATES];
-    struct prediction doubted = {INT64_MAX, NULL}; /* the best one that has a caution */
-    const char *doubted_change = NULL;
     int64_t unchanged, baseline = interval_length(list->analysis->window);
-    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predictions, &unchanged, err))
+    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predictions, &unchanged,
+                        err))
         return false;
     for (size_t i = 0; i < list->count; i++) {
         int64_t predicted = predictions[i].cycles;
@@ -164,15 +183,10 @@ static bool rank(struct candidates *list, struct table *table, struct error *err
         TABLE_ROW(table, cell_null(), cell_text(list->changes[i]), cell_integer(baseline), cell_integer(predicted),
                   cell_share(baseline - predicted, baseline), cell_text(list->meanings[i]),
                   cell_text(caution ? caution->name : NULL));
-        if (caution && predicted < doubted.cycles) {
-            doubted = predictions[i];
-            doubted_change = list->changes[i];
-        }
     }
-    if (doubted.caution)
-        table_note(table, "confirm %s by simulation: %s", doubted_change, doubted.caution->text);
     table_sort(table, "predicted_cycles");
     table_number_rows(table, "rank");
+    note_cautions(table, predictions, list->count);
     return true;
 }
 

@@ -59,7 +59,8 @@ static bool predict(const char *run, struct mfir *mfir, struct study *study, str
                 (!scenario->refused || refuse(run, scenario, err));
     }
     software_close(software);
-    return ready && whatif_predict(mfir, &recorded, study->scenarios, study->count, study->predictions, &study->unchanged_cycles, err);
+    return ready && whatif_predict(mfir, &recorded, study->scenarios, study->count, study->predictions,
+                                   &study->unchanged_cycles, err);
 }
 
 static struct table *tabulate(const char *run, const struct study *study, int64_t baseline, bool confirm,
@@ -68,18 +69,16 @@ static struct table *tabulate(const char *run, const struct study *study, int64_
     struct table *table = table_create(columns, COUNT_OF(columns));
     for (size_t i = 0; i < study->count; i++) {
         const struct caution *caution = study->predictions[i].caution;
-        int64_t predicted = study->predictions[i].cycles, interaction = study_interaction(study, i, baseline), simulated = 0;
+        int64_t predicted = study->predictions[i].cycles, interaction = study_interaction(study, i, baseline),
+                simulated = 0;
         if (confirm && !resimulate(run, study->scenarios[i].settings, &simulated, err)) {
             table_destroy(table);
             return NULL;
         }
-        TABLE_ROW(table, cell_text(*study->rows[i].words ? study->rows[i].words : "no change"),
-                               cell_integer(baseline),
-                               cell_integer(predicted),
-                               cell_share(baseline - predicted, baseline),
-                               study->rows[i].part_count ? cell_integer(interaction) : cell_null(),
-                               cell_integer(simulated),
-                               cell_share(predicted - simulated, simulated), cell_text(caution ? caution->name : NULL));
+        TABLE_ROW(table, cell_text(*study->rows[i].words ? study->rows[i].words : "no change"), cell_integer(baseline),
+                  cell_integer(predicted), cell_share(baseline - predicted, baseline),
+                  study->rows[i].part_count ? cell_integer(interaction) : cell_null(), cell_integer(simulated),
+                  cell_share(predicted - simulated, simulated), cell_text(caution ? caution->name : NULL));
     }
     if (confirm)
         return table;
@@ -88,15 +87,11 @@ static struct table *tabulate(const char *run, const struct study *study, int64_
     return unconfirmed;
 }
 
-/* Each caution is spelt out once. */
 static void warn_of_doubts(const struct study *study, int64_t baseline)
 {
     for (size_t i = 0; i < study->count; i++) {
         const struct caution *caution = study->predictions[i].caution;
-        size_t first = 0;
-        while (study->predictions[first].caution != caution)
-            first++;
-        if (caution && first == i)
+        if (prediction_is_first_with_caution(study->predictions, i))
             cli_warn("%s: %s: confirm by simulation", caution->name, caution->text);
     }
     if (study->unchanged_cycles != baseline)
@@ -107,7 +102,9 @@ static void warn_of_doubts(const struct study *study, int64_t baseline)
 static bool run_whatif(struct invocation *call, struct error *err)
 {
     const char *run = invocation_operand(call, 0);
-    struct study *study = study_create(json_object_get(call->options, "set"), json_object_get(call->options, "scenario"), options_flag(call->options, "pairs"), err);
+    struct study *study =
+        study_create(json_object_get(call->options, "set"), json_object_get(call->options, "scenario"),
+                     options_flag(call->options, "pairs"), err);
     struct mfir *mfir = study ? cli_open_mfir(run, err) : NULL;
     bool done = mfir && predict(run, mfir, study, err);
     if (done) {

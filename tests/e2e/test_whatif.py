@@ -128,6 +128,9 @@ class WhatIf(LoopCase):
         self.assert_cautions(self.trace(program, "fetch.ftq=0")[0], dict.fromkeys(changes))
         cold = self.sim("--elf", program, "--trace", "--instructions", 20000)[0]
         self.assert_cautions(cold, {"ideal.l1i=true": "shared-dram", "latency.div=10": None})
+        best = table("analyze", cold, "suggestions")[0]
+        self.assertEqual((best["change"].split()[0], best["caution"]), ("ideal.l1i=true", "shared-dram"))
+        self.assertRegex(" ".join(microflow("diagnose", cold).stdout.split()), "Caution: [^.]*DRAM[^.]*confirm 1 by sim")
 
     def test_a_change_that_parts_misses_to_one_dram_row_gets_a_caution(self):
         stream = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
