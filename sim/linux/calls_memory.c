@@ -94,7 +94,6 @@ CALL(mmap)
     if (file && file_node(p, file)->kind == NODE_FILE) {
         struct view view = {(uint64_t)address,    bytes, file->node, offset, (arg[2] & PROT_WRITE) != 0,
                             !(flags & MAP_SHARED)};
-        views_exchange(p, file_node(p, file), offset, bytes, true);
         view_load(p, view);
         views_add(p, view);
     }
@@ -137,8 +136,21 @@ CALL(msync)
     return error;
 }
 
-/* Discarded anonymous pages read as zeros. Those of a file read as the file does, which a view already holds unless it
- * is private and has been written. */
+static void zero(struct process *p, uint64_t address, uint64_t bytes)
+{
+    EACH_SPACE(space, p) {
+        if (bytes)
+            space_zero(space, address, bytes);
+    }
+}
+
+static int64_t stop_without_file(struct process *p, const char *call)
+{
+    return process_stop(p, STATUS_UNSUPPORTED, "%s on a private mapping of a deleted file is not supported", call);
+}
+
+/* Discarded anonymous pages read as zeros, and a file's as the file does. A private view is read again only if
+ * it may have been written: POSIX does not ask it to follow later changes of the file. */
 CALL(madvise)
 {
     int error = check_mapped(p, arg[0], arg[1]);
@@ -146,17 +158,35 @@ CALL(madvise)
         return error;
     for (uint64_t at = arg[0], end = at + page_ceiling(arg[1]); at < end;) {
         struct view view = views_first(p, at, end - at);
-        if (view.is_private && view.writable)
-            return process_stop(p, STATUS_UNSUPPORTED,
-                                "discarding a writable private mapping of a file (madvise) is not supported");
         uint64_t anonymous_end = view.bytes ? view.address : end;
-        EACH_SPACE(space, p) {
-            if (anonymous_end > at)
-                space_zero(space, at, anonymous_end - at);
+        zero(p, at, anonymous_end - at);
+        if (view.is_private && view.writable) {
+            zero(p, view.address, view.bytes);
+            if (!view_load(p, view))
+                return stop_without_file(p, "madvise");
         }
         at = anonymous_end + view.bytes;
     }
     return 0;
+}
+
+/* Where the grown range is, or 0. */
+static uint64_t grow(struct process *p, uint64_t from, uint64_t old, uint64_t new, bool may_move)
+{
+    unsigned permissions = space_region_at(p->guest.oracle.space, from)->permissions;
+    if (space_is_free(p->guest.oracle.space, from + old, new - old) && from + new <= MAPPINGS_TOP) {
+        map(p, from + old, new - old, permissions);
+        return from;
+    }
+    uint64_t to = may_move ? find_free(p, new) : 0;
+    if (!to)
+        return 0;
+    map(p, to, new, permissions);
+    EACH_SPACE(space, p) {
+        space_move(space, to, from, old);
+    }
+    unmap(p, from, old);
+    return to;
 }
 
 CALL(mremap)
@@ -167,26 +197,22 @@ CALL(mremap)
     const struct region *region = space_region_at(p->guest.oracle.space, from);
     if (!region || from + old > region->end)
         return -EFAULT;
-    unsigned permissions = region->permissions;
     if (new <= old) {
         unmap(p, from + new, old - new);
         return (int64_t)from;
     }
-    if (views_first(p, from, old).bytes)
-        return process_stop(p, STATUS_UNSUPPORTED, "growing a mapping of a file (mremap) is not supported");
-    if (space_is_free(p->guest.oracle.space, from + old, new - old) && from + new <= MAPPINGS_TOP) {
-        map(p, from + old, new - old, permissions);
-        return (int64_t)from;
-    }
-    uint64_t to = arg[3] ? find_free(p, new) : 0;
-    if (!to)
-        return -ENOMEM;
-    map(p, to, new, permissions);
-    EACH_SPACE(space, p) {
-        space_move(space, to, from, old);
-    }
-    unmap(p, from, old);
-    return (int64_t)to;
+    struct view view = views_first(p, from, old);
+    if (view.bytes && !view.is_private)
+        return process_stop(p, STATUS_UNSUPPORTED, "growing a shared mapping of a file (mremap) is not supported");
+    if (view.bytes && view.address != from)
+        return -EFAULT;
+    uint64_t to = grow(p, from, old, new, arg[3]);
+    if (!to || !view.bytes)
+        return to ? (int64_t)to : -ENOMEM;
+    views_write_back(p, to, new, true);
+    views_add(p, (struct view){to, new, view.node, view.offset, view.writable, true});
+    struct view added = {to + old, new - old, view.node, view.offset + old, view.writable, true};
+    return view_load(p, added) ? (int64_t)to : stop_without_file(p, "mremap");
 }
 
 CALL(riscv_flush_icache)

@@ -57,7 +57,7 @@ struct kernel_state {
 };
 
 /* A mapping of a file. Memory holds a copy. A shared one keeps its file open, and is exchanged with it when either is
- * looked at; a private one is only remembered, so as not to be taken for anonymous memory. */
+ * looked at; a private one does neither, so that a program can map more files than the host can keep open. */
 struct view {
     uint64_t address, bytes, node, offset;
     uint32_t writable, is_private;
@@ -109,7 +109,9 @@ static inline struct node *file_node(const struct process *p, const struct open_
 }
 
 /* Copies part of a file into memory, as far as the file goes. */
-void view_load(struct process *p, struct view view);
+/* Copies the file into zeroed memory. False if the file has been deleted and closed, which only a private view allows.
+ */
+bool view_load(struct process *p, struct view view);
 void views_add(struct process *p, struct view view);
 /* Writes back the views of a range of memory, and with `drop` forgets them. */
 void views_write_back(struct process *p, uint64_t address, uint64_t bytes, bool drop);

@@ -20,9 +20,15 @@ static void copy_view(struct process *p, struct view view, bool to_file)
     }
 }
 
-void view_load(struct process *p, struct view view)
+bool view_load(struct process *p, struct view view)
 {
+    struct node *node = p->fs.nodes[view.node];
+    if ((!node->parent && !node->users) || node_open(&p->fs, node))
+        return false;
+    views_exchange(p, node, view.offset, view.bytes, true);
     copy_view(p, view, false);
+    node_close(&p->fs, node);
+    return true;
 }
 
 /* The part of a view that lies in a range, when its own start counts as `origin`. It may be empty. */

@@ -96,12 +96,14 @@ static void write_blocks(int blocks, const char *path)
         write(file, block, sizeof block);
 }
 
-/* Only the file could say what the pages hold after either of these. */
+/* Only the file, which is gone, could say what the pages hold after either of these. */
 static void reread_mapping(bool grow)
 {
     int file = open("own", O_RDWR | O_CREAT, 0644);
     ftruncate(file, 2 << 12);
     char *view = mmap(NULL, 1 << 12, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    unlink("own");
     if (grow)
         mremap(view, 1 << 12, 2 << 12, MREMAP_MAYMOVE);
     mprotect(view, 1 << 12, PROT_READ | PROT_WRITE);

@@ -123,6 +123,19 @@ static void memory(void)
     SHOW(madvise(area, 3 << 12, MADV_DONTNEED));
     SHOW(area[0] + 10 * area[1 << 12] + 10000 * area[2 << 12]);
     SHOW(mprotect(area, 3 << 12, PROT_READ | PROT_WRITE));
+    area[1 << 12] = 'x';
+    SHOW(madvise(area, 3 << 12, MADV_DONTNEED) + area[1 << 12]);
+
+    /* A private mapping of a closed file grows twice: by moving, since it is hemmed in, and then perhaps in place. */
+    int pages = open("pages", O_RDWR | O_CREAT, 0644);
+    for (int page = 0; page < 3; page++)
+        pwrite(pages, &"abc"[page], 1, page << 12);
+    char *grown = mmap(area, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, pages, 0);
+    close(pages);
+    grown[0] = 'A';
+    grown = mremap(mremap(grown, 1 << 12, 2 << 12, MREMAP_MAYMOVE), 2 << 12, 3 << 12, MREMAP_MAYMOVE);
+    SHOW(grown[0] + 1000 * grown[1 << 12] + 1000000 * grown[2 << 12]);
+    SHOW(madvise(grown, 1 << 12, MADV_DONTNEED) + grown[0]);
 
     unsigned *code = mmap(NULL, 8, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (unsigned value = 1; value <= 2; value++) {
