@@ -1,8 +1,11 @@
 #include "reduce/analysis/diagnosis_text.h"
+#include "common/number.h"
 #include "common/text.h"
+#include "reduce/analysis/doubts.h"
 #include "reduce/analysis/verdict.h"
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +23,6 @@ struct page {
     struct analysis *analysis;
     struct verdict verdict;
     FILE *out;
-    size_t cautions; /* the notes that every table of the run has */
 };
 
 /* A paragraph under its label, wrapped, with the control characters of users' names removed. */
@@ -279,12 +281,17 @@ static bool say_suggestions(struct page *page, struct error *err)
     const struct table *suggestions = analysis_table(page->analysis, "suggestions", err);
     if (!suggestions)
         return false;
-    for (size_t row = 0; row < suggestions->row_count && row < SHOWN_SUGGESTIONS; row++)
+    size_t shown = min_u64(suggestions->row_count, SHOWN_SUGGESTIONS);
+    for (size_t row = 0; row < shown; row++)
         say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
             100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
             table_get(suggestions, row, "change").text);
-    for (size_t i = page->cautions; suggestions->row_count && i < suggestions->note_count; i++)
-        say(page, "", "Caution: %s.", suggestions->notes[i]);
+    for (size_t row = 0; row < shown; row++) {
+        char *doubt = doubts_describe(suggestions, shown, row);
+        if (doubt)
+            say(page, "", "Caution: %s.", doubt);
+        free(doubt);
+    }
     if (!suggestions->row_count && !suggestions->note_count)
         say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
     return true;
@@ -300,7 +307,6 @@ char *diagnosis_text(struct analysis *analysis, struct error *err)
     page.out = text_open(&stream);
     for (size_t i = 0; i < row->note_count; i++)
         say(&page, "Caution", "%s.", row->notes[i]);
-    page.cautions = page.verdict.tma->note_count;
     say_slots(&page);
     bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
     char *text = text_close(&stream);

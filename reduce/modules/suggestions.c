@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "reduce/analysis/doubts.h"
 #include "reduce/analysis/verdict.h"
 #include "reduce/whatif/whatif.h"
 #include <inttypes.h>
@@ -149,25 +150,6 @@ static const struct table_column columns[] = {
     {"caution", CELL_TEXT, "why the prediction should be confirmed by simulation, if it should"},
 };
 
-/* One note for each kind of caution, with the ranks that it covers. */
-static void note_cautions(struct table *table, const struct prediction *predictions, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!prediction_is_first_with_caution(predictions, i))
-            continue;
-        const struct caution *caution = predictions[i].caution;
-        char *ranks = xstrdup("");
-        for (size_t row = 0; row < table->row_count; row++) {
-            struct cell named = table_get(table, row, "caution");
-            if (named.type == CELL_TEXT && !strcmp(named.text, caution->name))
-                text_append(&ranks, "%s%zu", *ranks ? ", " : "", row + 1);
-        }
-        if (*ranks)
-            table_note(table, "%s: confirm %s by simulation", caution->text, ranks);
-        free(ranks);
-    }
-}
-
 static bool rank(struct candidates *list, struct table *table, struct error *err)
 {
     struct prediction predictions[MAX_CANDIDATES];
@@ -186,7 +168,12 @@ static bool rank(struct candidates *list, struct table *table, struct error *err
     }
     table_sort(table, "predicted_cycles");
     table_number_rows(table, "rank");
-    note_cautions(table, predictions, list->count);
+    for (size_t row = 0; row < table->row_count; row++) {
+        char *doubt = doubts_describe(table, table->row_count, row);
+        if (doubt)
+            table_note(table, "%s", doubt);
+        free(doubt);
+    }
     return true;
 }
 

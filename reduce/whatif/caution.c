@@ -80,8 +80,9 @@ static const struct {
      {"run-ahead", "with fewer mispredictions, fetch would run ahead and overlap this run's instruction misses, which "
                    "replay leaves out"}},
     {retimes_run_ahead,
-     {"run-ahead", "fetch runs ahead to hide this run's instruction misses, and replay cannot tell how much of them "
-                   "another width or latency hides"}},
+     {"hidden-misses",
+      "fetch runs ahead to hide this run's instruction misses, and replay cannot tell how much of them "
+      "another width or latency hides"}},
     {relieves_dram_of_instructions,
      {"shared-dram", "this run's instruction misses reach DRAM, and replay cannot tell how much they delay its loads"}},
     {has_prefetcher,
@@ -165,5 +166,13 @@ const struct caution *caution_find(const struct run_traits *run, const struct ma
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].applies(&q))
             return &rules[i].caution;
+    return NULL;
+}
+
+const char *caution_text(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (!strcmp(rules[i].caution.name, name))
+            return rules[i].caution.text;
     return NULL;
 }

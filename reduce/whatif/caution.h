@@ -6,7 +6,7 @@
 #include "sim/machine/machine.h"
 
 struct caution {
-    const char *name; /* one word, for tables */
+    const char *name; /* for tables; no two are the same */
     const char *text;
 };
 
@@ -22,7 +22,9 @@ struct run_traits {
 /* Once the graph has ended. */
 struct run_traits caution_survey(struct mfir *mfir, const struct graph *graph, const struct machine *recorded);
 /* The first that applies, or null. DRAM would be busy for `dram_cycles` of the predicted ones. */
-const struct caution *caution_find(const struct run_traits *run, const struct machine *changed, int64_t predicted_cycles,
-                                   double dram_cycles);
+const struct caution *caution_find(const struct run_traits *run, const struct machine *changed,
+                                   int64_t predicted_cycles, double dram_cycles);
+/* Null for a name that no caution has. */
+const char *caution_text(const char *name);
 
 #endif

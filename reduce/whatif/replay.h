@@ -12,8 +12,8 @@
 
 struct replay;
 
-/* Up to LANES machines, which must outlive it (the array need not). The one that is `recorded` itself is the baseline, which must see each
- * node before any other does. */
+/* Up to LANES machines, which must outlive it (the array need not). The one that is `recorded` itself is the baseline,
+ * which must see each node before any other does. */
 struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
                              const struct graph *graph);
 void replay_destroy(struct replay *replay);

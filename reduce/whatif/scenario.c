@@ -124,18 +124,21 @@ static const char *first_refused(const struct scenario *scenario, const struct m
     return refused;
 }
 
-/* Every key has a dot, which tells it from `operator==`. */
+/* Also a key that lacks its value or its dot, so that the error is about that; but not `operator==`. */
 static bool starts_with_key(const char *text)
 {
     size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_.");
-    return text[length] == '=' && memchr(text, '.', length);
+    if (text[length] == '=')
+        return length && strncmp(text, "operator=", strlen("operator=")) != 0;
+    return memchr(text, '.', length) && strchr(" \t", text[length]);
 }
 
 const char *scenario_word(const char *text, size_t *length)
 {
     static const char spaces[] = " \t";
     const char *word = text + strspn(text, spaces), *end = word + strcspn(word, spaces), *next;
-    while (!strncmp(word, "ideal.at=", strlen("ideal.at=")) && *(next = end + strspn(end, spaces)) && !starts_with_key(next))
+    while (!strncmp(word, "ideal.at=", strlen("ideal.at=")) && *(next = end + strspn(end, spaces)) &&
+           !starts_with_key(next))
         end = next + strcspn(next, spaces);
     *length = (size_t)(end - word);
     return *length ? word : NULL;

@@ -20,14 +20,6 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
            machine_apply(machine, json_object_get(info->description, "machine"), err);
 }
 
-bool prediction_is_first_with_caution(const struct prediction *predictions, size_t index)
-{
-    size_t first = 0;
-    while (predictions[first].caution != predictions[index].caution)
-        first++;
-    return predictions[index].caution && first == index;
-}
-
 /* Machine 0 is the recorded one, and the scenarios follow, in groups of LANES. */
 struct replays {
     struct replay **groups;

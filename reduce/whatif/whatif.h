@@ -14,9 +14,6 @@ struct prediction {
     const struct caution *caution; /* why it is less sure than usual, or null */
 };
 
-/* For spelling each caution out once. */
-bool prediction_is_first_with_caution(const struct prediction *predictions, size_t index);
-
 /* One pass for all scenarios. `unchanged_cycles` is the replay of the recorded machine. */
 bool whatif_predict(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios, size_t count,
                     struct prediction *predictions, int64_t *unchanged_cycles, struct error *err);

@@ -1,5 +1,6 @@
 #include "common/alloc.h"
 #include "common/file.h"
+#include "runner/campaign/estimate.h"
 #include "runner/cli/print.h"
 #include "runner/cli/progress.h"
 #include "runner/cli/summarize.h"
@@ -7,7 +8,6 @@
 #include "runner/process/lock.h"
 #include "runner/schedule/shelf.h"
 #include "runner/task/task.h"
-#include "runner/campaign/estimate.h"
 #include <stdlib.h>
 #include <sys/statvfs.h>
 

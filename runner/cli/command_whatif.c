@@ -87,11 +87,15 @@ static struct table *tabulate(const char *run, const struct study *study, int64_
     return unconfirmed;
 }
 
+/* Each caution is spelt out once. */
 static void warn_of_doubts(const struct study *study, int64_t baseline)
 {
     for (size_t i = 0; i < study->count; i++) {
         const struct caution *caution = study->predictions[i].caution;
-        if (prediction_is_first_with_caution(study->predictions, i))
+        size_t first = 0;
+        while (study->predictions[first].caution != caution)
+            first++;
+        if (caution && first == i)
             cli_warn("%s: %s: confirm by simulation", caution->name, caution->text);
     }
     if (study->unchanged_cycles != baseline)

@@ -34,7 +34,7 @@ void stage_begin(struct launch *launch, struct active_run *run);
 
 /* Clears the piece's directory and submits its job, for which the run then waits. Null if that failed. */
 struct job *stage_submit(struct launch *launch, struct active_run *run, const struct piece *piece,
-                          enum piece_need need);
+                         enum piece_need need);
 void stage_note_trouble(struct active_run *run, enum status status, const char *reason);
 
 #endif

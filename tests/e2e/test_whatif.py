@@ -63,7 +63,8 @@ class WhatIf(LoopCase):
                     f"ideal.branch=true ideal.from_pc={start} ideal.to_pc={start + size}"))
                 self.assertEqual(named["predicted_cycles"], ranged["predicted_cycles"])
                 self.assertTrue(0.05 < named["gain"] < 0.25, "each of the four takes about a quarter of the time")
-        for name, words in [("game::overloaded", "several functions"), ("game::plai", "no function")]:
+        for name, words in [("game::overloaded", "several functions"), ("game::plai", "no function"),
+                            ("game::plain ideal.l1d", "'ideal.l1d' is not KEY=VALUE"), ("game::plain rob=3", "setting 'rob'")]:
             done = microflow("whatif", run, *settings("ideal.branch=true", f"ideal.at={name}"), status=2)
             self.assertIn(words, done.stderr)
 
@@ -122,7 +123,7 @@ class WhatIf(LoopCase):
     def test_only_the_changes_that_alter_how_far_fetch_runs_ahead_get_its_caution(self):
         # 128 KiB of straight code misses the L1I on every line, and the L2 serves it.
         program = self.build(".rept 32768; addi a0, a1, 1; .endr", iterations=2)
-        changes = {"core.width=2": "run-ahead", "l2.latency=40": "run-ahead", "latency.div=10": None,
+        changes = {"core.width=2": "hidden-misses", "l2.latency=40": "hidden-misses", "latency.div=10": None,
                    "ideal.l1i=true": None, "ideal.l1i=true core.width=2": None}
         self.assert_cautions(self.trace(program)[0], changes)
         self.assert_cautions(self.trace(program, "fetch.ftq=0")[0], dict.fromkeys(changes))
@@ -147,6 +148,12 @@ class WhatIf(LoopCase):
         self.assertIn("this machine prefetches", microflow("whatif", run, "--set", "core.rob=8").stderr)
         cold = self.sim("--elf", guest("cases/coin.c"), "--trace", "--instructions", 3000)[0]
         self.assertIn("fetch would run ahead", microflow("whatif", cold, "--set", "ideal.branch=true").stderr)
+
+    def test_a_diagnosis_cautions_about_the_suggestions_that_it_shows_and_no_others(self):
+        run = self.sim("--elf", guest("ooo/mixer.c"), "--trace", *WINDOW, *settings("l2.prefetcher=next-line"), "--", 3, 600)[0]
+        self.assertGreater(len(table("analyze", run, "suggestions")), 3)
+        text = " ".join(microflow("diagnose", run).stdout.split())
+        self.assertEqual(sorted(re.findall(r"\d", "".join(re.findall(r"confirm ([\d, ]+)by", text)))), ["1", "2", "3"])
 
     def test_replay_needs_only_mfir(self):
         run = self.trace(self.build(repeat(2, "divu a0, a0, s1")))[0]
