@@ -26,7 +26,8 @@ static bool saturates_dram(const struct question *q)
 
 static bool still_runs_ahead(const struct question *q)
 {
-    return q->was->fetch.ftq && !machine_idealizes(q->now, q->now->ideal.l1i, UINT64_MAX);
+    bool never_misses = q->now->ideal.l1i && !q->now->ideal.to_pc;
+    return q->was->fetch.ftq && !never_misses;
 }
 
 static bool frees_run_ahead(const struct question *q)

@@ -189,5 +189,5 @@ bool driver_write_result(const struct run_plan *plan, const json_t *result, cons
 bool driver_result_succeeded(const json_t *result)
 {
     int status = vocabulary_find(&status_words, json_get_text(result, "status", ""));
-    return status == STATUS_PREFIX || (status >= 0 && status_is_good((enum status)status));
+    return status >= 0 && status_is_success((enum status)status);
 }
