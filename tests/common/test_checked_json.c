@@ -1,0 +1,67 @@
+#include "common/checked_json.h"
+#include "common/file.h"
+#include "tests/support/check.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* The checksum is that of: printf '{"a":"x y","b":[12,true]' | xxhsum -H3 */
+static const char sample[] = "{\n  \"a\": \"x y\",\n  \"b\": [\n    12,\n    true\n  ],\n"
+                             "  \"checksum\": \"xxh3-47dde97938164cef\"\n}\n";
+
+static json_t *sample_value(void)
+{
+    return json_pack("{ss s[ib]}", "a", "x y", "b", 12, true);
+}
+
+static json_t *read_text(const char *text, size_t bytes, struct error *err)
+{
+    const char *path = check_scratch_path("file.json");
+    FILE *file = fopen(path, "w");
+    REQUIRE(file);
+    fwrite(text, 1, bytes, file);
+    fclose(file);
+    return checked_json_read(path, err);
+}
+
+static bool reads_as_the_sample(const char *text)
+{
+    struct error err;
+    json_t *read = read_text(text, strlen(text), &err), *wanted = sample_value();
+    bool same = json_equal(read, wanted);
+    json_decref(read);
+    json_decref(wanted);
+    return same;
+}
+
+TEST(a_checked_file_ends_with_the_checksum_of_its_tokens)
+{
+    struct error err;
+    const char *path = check_scratch_path("file.json");
+    json_t *value = sample_value();
+    REQUIRE_OK(checked_json_write(path, value, &err), &err);
+    char *text = file_read(path, 1000, NULL, &err);
+    CHECK_TEXT(text, sample);
+    free(text);
+    json_decref(value);
+}
+
+TEST(line_ends_do_not_matter_and_an_older_file_has_no_checksum)
+{
+    CU_ASSERT(reads_as_the_sample(
+        "{\r\n\t\"a\": \"x y\", \"b\": [12, true],\r\n\"checksum\": \"xxh3-47dde97938164cef\"}\r\n"));
+    CU_ASSERT(reads_as_the_sample("{\"a\": \"x y\", \"b\": [12, true]}"));
+}
+
+TEST(every_flipped_bit_and_every_cut_is_damage)
+{
+    struct error err;
+    for (size_t bit = 0; bit < 8 * strlen(sample); bit++) {
+        char text[sizeof sample];
+        memcpy(text, sample, sizeof sample);
+        text[bit / 8] = (char)(text[bit / 8] ^ 1 << bit % 8);
+        REQUIRE(!read_text(text, strlen(sample), &err));
+        CHECK_EQUAL(err.kind, ERROR_DAMAGED);
+    }
+    for (size_t bytes = 0; bytes < strlen(sample) - 1; bytes++)
+        REQUIRE(!read_text(sample, bytes, &err));
+}
