@@ -22,7 +22,10 @@ struct mfir_info {
     int64_t dropped;                /* events that a lossy queue lost */
     bool wrong_path;                /* the source executes the wrong path */
     bool inferred;                  /* bounds and sources were inferred, not recorded */
-    const json_t *description;      /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
+    bool in_order;             /* a scalar pipeline without caches, in which a stall holds up all that is younger */
+    bool replayable;           /* it has every edge that replay needs, and "machine" gives their lengths */
+    bool exact_slots;          /* every empty dispatch slot has a reason */
+    const json_t *description; /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
 };
 
 struct mfir *mfir_open(const char *run_directory, struct error *err);

@@ -114,19 +114,33 @@ static bool open_shard(struct mfir *mfir, size_t number, struct error *err)
     return ok;
 }
 
+/* The first release stored no capabilities. They follow from the names that it gave its own sources. */
+static bool read_capability(const json_t *description, const char *key, const char *first_sources)
+{
+    const json_t *stated = json_object_get(description, key);
+    char *name = xformat(" %s ", json_get_text(description, "source", "external"));
+    bool has = stated ? json_is_true(stated) : json_object_get(description, "run_id") && strstr(first_sources, name);
+    free(name);
+    return has;
+}
+
 void store_read_info(struct mfir *mfir)
 {
     const json_t *description = json_object_get(mfir->manifest, "description");
-    mfir->info = (struct mfir_info){.source = json_get_text(description, "source", "external"),
-                                    .start_cycle = json_get_integer(description, "start_cycle", 0),
-                                    .end_cycle = json_get_integer(description, "end_cycle", 0),
-                                    .width = json_get_integer(description, "width", 1),
-                                    .min_issue_cycles = json_get_integer(description, "min_issue_cycles", 0),
-                                    .min_commit_cycles = json_get_integer(description, "min_commit_cycles", 0),
-                                    .dropped = json_get_integer(description, "dropped", 0),
-                                    .wrong_path = json_is_true(json_object_get(description, "wrong_path")),
-                                    .inferred = json_is_true(json_object_get(description, "inferred")),
-                                    .description = description};
+    mfir->info =
+        (struct mfir_info){.source = json_get_text(description, "source", "external"),
+                           .start_cycle = json_get_integer(description, "start_cycle", 0),
+                           .end_cycle = json_get_integer(description, "end_cycle", 0),
+                           .width = json_get_integer(description, "width", 1),
+                           .min_issue_cycles = json_get_integer(description, "min_issue_cycles", 0),
+                           .min_commit_cycles = json_get_integer(description, "min_commit_cycles", 0),
+                           .dropped = json_get_integer(description, "dropped", 0),
+                           .wrong_path = json_is_true(json_object_get(description, "wrong_path")),
+                           .inferred = json_is_true(json_object_get(description, "inferred")),
+                           .in_order = read_capability(description, "in_order", " inorder "),
+                           .replayable = read_capability(description, "replayable", " ooo champsim "),
+                           .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),
+                           .description = description};
 }
 
 struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct error *err)

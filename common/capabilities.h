@@ -1,0 +1,14 @@
+/* What a source of instructions can tell a core. Code asks these, and never what the source is called. */
+#ifndef COMMON_CAPABILITIES_H
+#define COMMON_CAPABILITIES_H
+
+#include <stdbool.h>
+
+struct source_capabilities {
+    bool oracle;     /* instructions have values, which are checked at each retirement */
+    bool wrong_path; /* it can supply instructions behind a mispredicted branch */
+    bool operations; /* it says which unit an instruction needs, beyond load, store and branch */
+    bool addresses;  /* loads and stores come with their addresses, so the core need not compute them */
+};
+
+#endif
