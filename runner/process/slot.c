@@ -4,7 +4,6 @@
 #include "compiler/compile.h"
 #include "runner/process/channel.h"
 #include "runner/process/host.h"
-#include "runner/process/lock.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -163,9 +162,7 @@ static void obey(struct slot *slot, const json_t *order)
 {
     const char *name = json_get_text(order, "order", ""), *watch = json_get_text(order, "watch", NULL);
     slot->allowed = json_get_integer(order, "allowed", slot->allowed);
-    if (!strcmp(name, "join")) {
-        lock_join(json_get_text(order, "results", ""));
-    } else if (!strcmp(name, "start")) {
+    if (!strcmp(name, "start")) {
         free(slot->watched);
         slot->watched = watch ? xstrdup(watch) : NULL;
         slot->sealed = 0;

@@ -5,7 +5,6 @@
  * When its socket closes, for whatever reason, a slot kills its children and ends.
  *
  * Orders, by "order":
- *   join    results                       shares the lock of that directory
  *   start   task, timeout_seconds         with "watch" (a run) and "allowed", reports that run's sealed partitions
  *   side    task, timeout_seconds         runs beside the paused task
  *   allow   allowed                       the task is paused while it has sealed this many partitions or more

@@ -23,7 +23,7 @@ struct launch *launch_create(struct plan *plan, const char *results, struct tran
     *launch = (struct launch){
         .plan = plan,
         .results = xstrdup(results),
-        .scheduler = scheduler_create(transport, results, plan->campaign->benchmarks.count, memory_mib),
+        .scheduler = scheduler_create(transport, plan->campaign->benchmarks.count, memory_mib),
         .runs = xcalloc(plan->run_count, sizeof *launch->runs),
         .preparers = json_object(),
         .news = xcalloc(plan->run_count, sizeof *launch->news),
@@ -112,7 +112,7 @@ static void finish_job(struct launch *launch, struct job *job)
 {
     struct active_run *run = job->owner;
     const struct outcome *outcome = &job->report.outcome;
-    const char *directory = json_get_text(job->task, "directory", "");
+    const char *directory = job->directory;
     bool prepares = !strcmp(json_get_text(job->task, "kind", ""), "prepare");
     if (status_is_good(outcome->status)) {
         await_file(directory, RESULT_FILE);

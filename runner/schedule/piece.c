@@ -149,9 +149,24 @@ bool piece_clear(const struct piece *piece, enum piece_need need, struct error *
            remove_entry(piece->directory, TRACE_DIRECTORY, err) && remove_entry(piece->directory, WORK_DIRECTORY, err);
 }
 
+static json_t *compile_task(const struct job *job, int64_t partition)
+{
+    return json_pack("{ss ss sI}", "kind", "compile", "directory", job->directory, "partition", (json_int_t)partition);
+}
+
+static json_t *analyse_task(const struct job *job)
+{
+    json_t *task = json_copy(job->task);
+    json_object_set_new(task, "kind", json_string("analyse"));
+    return task;
+}
+
 struct job *piece_job(const struct piece *piece, enum piece_need need)
 {
+    static const struct job_follow_ups follow_ups = {compile_task, analyse_task};
     struct job *job = xcalloc(1, sizeof *job);
+    job->directory = xstrdup(piece->directory);
+    job->follow_ups = &follow_ups;
     job->task = json_pack("{ss ss sO so sb}", "kind", piece->kind, "directory", piece->directory, "options",
                           piece->options, "record", piece_record(piece), "suggests", piece->suggests);
     job->traced = piece->traced;

@@ -28,7 +28,6 @@ struct job_list {
 
 struct scheduler {
     struct transport *transport;
-    char *results;
     int64_t memory_mib;
     struct slot_state *slots;
     struct host *hosts;
@@ -56,6 +55,7 @@ static void list_remove(struct job_list *list, const struct job *job)
 void job_destroy(struct job *job)
 {
     json_decref(job->task);
+    free(job->directory);
     free(job);
 }
 
@@ -66,12 +66,11 @@ static void list_destroy(struct job_list *list)
     free(list->jobs);
 }
 
-struct scheduler *scheduler_create(struct transport *transport, const char *results, size_t groups, int64_t memory_mib)
+struct scheduler *scheduler_create(struct transport *transport, size_t groups, int64_t memory_mib)
 {
     struct scheduler *scheduler = xmalloc(sizeof *scheduler);
     *scheduler = (struct scheduler){
         .transport = transport,
-        .results = xstrdup(results),
         .memory_mib = memory_mib,
         .slots = xcalloc((size_t)transport->slot_count, sizeof *scheduler->slots),
         .hosts = xcalloc((size_t)transport->slot_count, sizeof *scheduler->hosts),
@@ -91,7 +90,6 @@ void scheduler_destroy(struct scheduler *scheduler)
     free(scheduler->group_factors);
     free(scheduler->hosts);
     free(scheduler->slots);
-    free(scheduler->results);
     free(scheduler);
 }
 
@@ -127,10 +125,7 @@ static void send(struct scheduler *scheduler, int slot, json_t *order)
 /* Compiles and analyses have no budget of the user's; this one only ends a hang. */
 static json_t *follow_up_order(const char *order, struct job *job, enum work work)
 {
-    json_t *task = work == WORK_ANALYSE ? json_copy(job->task)
-                                        : json_pack("{sO sI}", "directory", json_object_get(job->task, "directory"),
-                                                    "partition", (json_int_t)job->handed++);
-    json_object_set_new(task, "kind", json_string(work == WORK_COMPILE ? "compile" : "analyse"));
+    json_t *task = work == WORK_ANALYSE ? job->follow_ups->analyse(job) : job->follow_ups->compile(job, job->handed++);
     job->analysing = work == WORK_ANALYSE;
     return json_pack("{ss so sI}", "order", order, "task", task, "timeout_seconds",
                      10 * (json_int_t)job->timeout_seconds + 600);
@@ -153,9 +148,9 @@ static void start(struct scheduler *scheduler, int number, struct job *job, enum
     list_add(&scheduler->started, job);
     job->slot = number;
     send(scheduler, number,
-         json_pack("{ss sO sI sO* si}", "order", "start", "task", job->task, "timeout_seconds",
-                   (json_int_t)job->timeout_seconds, "watch",
-                   job->traced ? json_object_get(job->task, "directory") : NULL, "allowed", SCHEDULER_BACKLOG));
+         json_pack("{ss sO sI ss* si}", "order", "start", "task", job->task, "timeout_seconds",
+                   (json_int_t)job->timeout_seconds, "watch", job->traced ? job->directory : NULL, "allowed",
+                   SCHEDULER_BACKLOG));
 }
 
 /* An idle host takes anything, so that a job larger than every host still gets its chance. */
@@ -230,7 +225,6 @@ static void greet(struct scheduler *scheduler, int number, const json_t *event)
             scheduler->memory_mib ? scheduler->memory_mib : json_get_integer(event, "memory_mib", 0);
     }
     scheduler->slots[number].host = &scheduler->hosts[host];
-    send(scheduler, number, json_pack("{ss ss}", "order", "join", "results", scheduler->results));
 }
 
 static void take_report(struct scheduler *scheduler, struct job *job, enum work work, const json_t *event)

@@ -12,9 +12,19 @@ enum { SCHEDULER_TASK_MIB = 512 };
 /* The estimate of a job that others wait for. */
 #define SCHEDULER_FIRST 1e30
 
+struct job;
+
+/* Makes the tasks that follow a traced job's own. Each is a new message, which the scheduler takes. */
+struct job_follow_ups {
+    json_t *(*compile)(const struct job *job, int64_t partition);
+    json_t *(*analyse)(const struct job *job);
+};
+
 /* One task and, if it traces, the compiles beside it and the analysis after it. */
 struct job {
-    json_t *task; /* runner/task/task.h; its "directory" is the job's */
+    json_t *task;    /* a message for the slots' task_function, which the scheduler does not read */
+    char *directory; /* where the task seals its partitions; job_destroy frees both */
+    const struct job_follow_ups *follow_ups;
     bool traced;
     bool simulated; /* the task has been done, now or in an earlier launch */
     int64_t timeout_seconds, memory_mib;
@@ -33,7 +43,7 @@ struct job {
 struct scheduler;
 
 /* `memory_mib` is for each host; 0 takes what its slots report. */
-struct scheduler *scheduler_create(struct transport *transport, const char *results, size_t groups, int64_t memory_mib);
+struct scheduler *scheduler_create(struct transport *transport, size_t groups, int64_t memory_mib);
 /* Frees the jobs that have not finished, but leaves running tasks for the transport to end. */
 void scheduler_destroy(struct scheduler *scheduler);
 
