@@ -24,7 +24,7 @@ all:
 
 demo:
 	$(call build,build demo)
-	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run campaigns/quickstart.json -o "$(RESULTS)"
+	$(MPIRUN) -n $(RANKS) $(BUILD)/microflow run $(BUILD)/campaigns/quickstart.json -o "$(RESULTS)"
 
 # ctest calls a module passed even if some of its tests were skipped, so those are listed after it.
 test:

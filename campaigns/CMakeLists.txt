@@ -1,7 +1,8 @@
 # The guest workloads, built with the RISC-V cross-compiler, and the campaigns that run them.
 set(share ${CMAKE_INSTALL_DATADIR}/microflow)
 
-# In the checkout a campaign finds the workloads in build/; an installed copy finds them beside its own directory.
+# In the checkout a campaign finds the workloads in build/. Its copy in a build directory, which `make demo` runs and
+# which is installed, finds them beside its own directory.
 file(GLOB campaigns CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.json)
 foreach(campaign ${campaigns})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${campaign})
