@@ -16,13 +16,15 @@ enum {
     TAIL_BYTES = HEAD_BYTES + sizeof("\"" ALGORITHM "0123456789abcdef\"}") - 1
 };
 
-static char *without_spaces(const char *text, size_t *bytes)
+/* `*depth` becomes the number of objects that are left open. */
+static char *without_spaces(const char *text, size_t *bytes, int *depth)
 {
     char *tokens = xmalloc(*bytes + 1), *end = tokens;
     bool quoted = false, escaped = false;
     for (const char *at = text; at < text + *bytes; at++) {
         if (quoted || (*at != ' ' && *at != '\n' && *at != '\r' && *at != '\t'))
             *end++ = *at;
+        *depth += quoted ? 0 : (*at == '{') - (*at == '}');
         quoted ^= *at == '"' && !escaped;
         escaped = *at == '\\' && !escaped;
     }
@@ -37,7 +39,8 @@ bool checked_json_write(const char *path, const json_t *object, struct error *er
     if (!text)
         alloc_fail();
     size_t open_bytes = strlen(text) - strlen("\n}"), bytes = open_bytes;
-    char *tokens = without_spaces(text, &bytes);
+    int depth = 0;
+    char *tokens = without_spaces(text, &bytes, &depth);
     char *whole = xformat("%.*s,\n  \"" KEY "\": \"" ALGORITHM "%016" PRIx64 "\"\n}\n", (int)open_bytes, text,
                           checksum_bytes(tokens, bytes, 0));
     bool done = file_write(path, whole, strlen(whole), err);
@@ -50,13 +53,14 @@ bool checked_json_write(const char *path, const json_t *object, struct error *er
 /* The key and the algorithm's name each announce a checksum, so that damage to one cannot pass for an older file. */
 static bool is_sound(const char *text, size_t bytes)
 {
-    char *tokens = without_spaces(text, &bytes);
+    int depth = 0;
+    char *tokens = without_spaces(text, &bytes, &depth);
     const char *tail = bytes > TAIL_BYTES ? tokens + bytes - TAIL_BYTES : tokens;
     const char *near_end = tail - tokens > HEAD_BYTES ? tail - HEAD_BYTES : tokens;
     char *wanted =
         xformat(MEMBER_HEAD "\"" ALGORITHM "%016" PRIx64 "\"}", checksum_bytes(tokens, (size_t)(tail - tokens), 0));
-    bool announced = strstr(near_end, "\"" KEY "\":") || strstr(near_end, ":\"" ALGORITHM);
-    bool sound = strlen(tokens) == bytes && (!announced || !strcmp(tail, wanted));
+    bool announced = strstr(near_end, "\"" KEY "\"") || strstr(near_end, "\"" ALGORITHM);
+    bool sound = bytes && !depth && strlen(tokens) == bytes && (!announced || !strcmp(tail, wanted));
     free(wanted);
     free(tokens);
     return sound;
@@ -70,7 +74,7 @@ char *checked_json_read_text(const char *path, struct error *err)
         err->kind = ERROR_DAMAGED;
     if (!text || is_sound(text, bytes))
         return text;
-    error_format(err, ERROR_DAMAGED, 0, "%s is damaged: it fails its checksum", path);
+    error_format(err, ERROR_DAMAGED, 0, "%s is damaged: it is cut short, or fails its checksum", path);
     free(text);
     return NULL;
 }

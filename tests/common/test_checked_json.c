@@ -13,20 +13,20 @@ static json_t *sample_value(void)
     return json_pack("{ss s[ib]}", "a", "x y", "b", 12, true);
 }
 
-static json_t *read_text(const char *text, size_t bytes, struct error *err)
+static const char *store(const char *text, size_t bytes)
 {
     const char *path = check_scratch_path("file.json");
     FILE *file = fopen(path, "w");
     REQUIRE(file);
     fwrite(text, 1, bytes, file);
     fclose(file);
-    return checked_json_read(path, err);
+    return path;
 }
 
 static bool reads_as_the_sample(const char *text)
 {
     struct error err;
-    json_t *read = read_text(text, strlen(text), &err), *wanted = sample_value();
+    json_t *read = checked_json_read(store(text, strlen(text)), &err), *wanted = sample_value();
     bool same = json_equal(read, wanted);
     json_decref(read);
     json_decref(wanted);
@@ -59,9 +59,9 @@ TEST(every_flipped_bit_and_every_cut_is_damage)
         char text[sizeof sample];
         memcpy(text, sample, sizeof sample);
         text[bit / 8] = (char)(text[bit / 8] ^ 1 << bit % 8);
-        REQUIRE(!read_text(text, strlen(sample), &err));
+        REQUIRE(!checked_json_read_text(store(text, strlen(sample)), &err));
         CHECK_EQUAL(err.kind, ERROR_DAMAGED);
     }
     for (size_t bytes = 0; bytes < strlen(sample) - 1; bytes++)
-        REQUIRE(!read_text(sample, bytes, &err));
+        REQUIRE(!checked_json_read_text(store(sample, bytes), &err));
 }
