@@ -145,7 +145,8 @@ bool file_write(const char *path, const void *data, size_t bytes, struct error *
 bool file_make_directories(const char *path, struct error *err)
 {
     int number = mkdir(path, 0777) == 0 ? 0 : errno;
-    if (number == ENOENT && strchr(path, '/')) {
+    const char *slash = strrchr(path, '/');
+    if (number == ENOENT && slash && strcmp(slash, "/..") != 0) {
         char *parent = path_directory(path);
         bool made = file_make_directories(parent, err);
         free(parent);

@@ -28,6 +28,7 @@ bool file_write_all(int descriptor, const void *data, size_t bytes, const char *
 /* Reads exactly `bytes` at `offset`. A file that ends first is damaged. */
 bool file_read_at(int descriptor, void *data, size_t bytes, uint64_t offset, const char *path, struct error *err);
 
+/* It never makes a folder that the path leaves again by "..", which is how a lease fences its holder off. */
 bool file_make_directories(const char *path, struct error *err);
 /* A new, empty directory under $TMPDIR. */
 char *file_make_temporary_directory(struct error *err);
