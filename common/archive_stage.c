@@ -3,9 +3,11 @@
 #include "common/archive_transfer.h"
 #include "common/file.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 /* The number of names in a path, or -1 if it is absolute or has "..". */
@@ -43,26 +45,20 @@ static bool check_entry(struct archive_entry *entry, const char *name, struct er
            error_set(err, "it is not a file, a folder or a link");
 }
 
-/* Moves the entry under `root`, with permissions that do not depend on where it came from. */
-static bool place_entry(struct archive_entry *entry, const char *name, const char *root, struct error *err)
+/* Gives the entry its name, and permissions that do not depend on where it came from. */
+static bool place_entry(struct archive_entry *entry, const char *name, struct error *err)
 {
     struct stat status;
-    char *path = path_join(root, name);
-    char *hard = archive_entry_hardlink(entry) ? path_join(root, archive_entry_hardlink(entry)) : NULL;
+    const char *hard = archive_entry_hardlink(entry);
     /* A second name for a symbolic link, in another folder, would lead somewhere else. */
-    bool ok = !hard || (lstat(hard, &status) == 0 && S_ISREG(status.st_mode)) ||
-              error_set(err, "it is a hard link to something that is not a file");
-    archive_entry_copy_pathname(entry, path);
-    if (hard)
-        archive_entry_copy_hardlink(entry, hard);
+    if (hard && (lstat(hard, &status) != 0 || !S_ISREG(status.st_mode)))
+        return error_set(err, "it is a hard link to something that is not a file");
+    archive_entry_copy_pathname(entry, name);
     archive_entry_set_perm(entry, archive_entry_filetype(entry) == AE_IFDIR ? 0755 : 0644);
-    free(path);
-    free(hard);
-    return ok;
+    return true;
 }
 
-static bool stage_entries(struct archive_transfer *transfer, bool from_disk, size_t prefix_bytes, const char *root,
-                          struct error *err)
+static bool stage_entries(struct archive_transfer *transfer, bool from_disk, size_t prefix_bytes, struct error *err)
 {
     struct archive_entry *entry;
     for (int count = 0, status; (status = archive_read_next_header(transfer->from, &entry)) != ARCHIVE_EOF; count++) {
@@ -74,7 +70,7 @@ static bool stage_entries(struct archive_transfer *transfer, bool from_disk, siz
         if (from_disk && archive_read_disk_can_descend(transfer->from))
             archive_read_disk_descend(transfer->from);
         bool ok = path_depth(name) == 0 ||
-                  (check_entry(entry, name, err) && (!root || place_entry(entry, name, root, err)) &&
+                  (check_entry(entry, name, err) && (!transfer->to || place_entry(entry, name, err)) &&
                    archive_copy_entry(transfer, entry, err)) ||
                   error_wrap(err, "entry '%s'", name);
         free(name);
@@ -97,8 +93,7 @@ static bool check_gzip(const char *path, uint64_t limit_bytes, struct error *err
     return (file && gzclose(file) == Z_OK && got == 0) || error_set(err, "its gzip checksum or length is wrong");
 }
 
-static bool stage(struct archive_transfer *transfer, const char *path, bool is_directory, const char *root,
-                  struct error *err)
+static bool read_entries(struct archive_transfer *transfer, const char *path, bool is_directory, struct error *err)
 {
     if (is_directory || !archive_has_suffix(path)) {
         const char *slash = strrchr(path, '/');
@@ -106,7 +101,7 @@ static bool stage(struct archive_transfer *transfer, const char *path, bool is_d
         transfer->from = archive_create_disk_reader(true);
         if (archive_read_disk_open(transfer->from, path) != ARCHIVE_OK)
             return archive_fail(transfer->from, ERROR_INPUT, err);
-        return stage_entries(transfer, true, prefix_bytes, root, err);
+        return stage_entries(transfer, true, prefix_bytes, err);
     }
     transfer->from = archive_read_new();
     archive_read_support_filter_gzip(transfer->from);
@@ -118,30 +113,69 @@ static bool stage(struct archive_transfer *transfer, const char *path, bool is_d
     if (archive_read_open_filename(transfer->from, path, ARCHIVE_BLOCK_BYTES) != ARCHIVE_OK)
         return archive_fail(transfer->from, ERROR_INPUT, err);
     bool gzip = archive_filter_code(transfer->from, 0) == ARCHIVE_FILTER_GZIP;
-    return stage_entries(transfer, false, 0, root, err) && (!gzip || check_gzip(path, transfer->limit_bytes, err));
+    return stage_entries(transfer, false, 0, err) && (!gzip || check_gzip(path, transfer->limit_bytes, err));
+}
+
+static bool transfer_all(struct archive_transfer *transfer, const char *path, struct error *err)
+{
+    struct stat status;
+    locale_t before = archive_enter_utf8();
+    bool ok = read_entries(transfer, path, stat(path, &status) == 0 && S_ISDIR(status.st_mode), err);
+    archive_read_free(transfer->from);
+    archive_write_free(transfer->to);
+    archive_leave_utf8(before);
+    return ok;
+}
+
+static bool check_exists(const char *path, struct error *err)
+{
+    return path_exists(path) || error_system(err, ERROR_INPUT, errno, "cannot read %s", path);
+}
+
+bool archive_measure(const char *path, uint64_t limit_bytes, uint64_t *bytes, struct error *err)
+{
+    struct archive_transfer transfer = {.limit_bytes = limit_bytes};
+    bool ok = check_exists(path, err) && (transfer_all(&transfer, path, err) || error_wrap(err, "%s", path));
+    *bytes = transfer.bytes;
+    return ok;
+}
+
+static bool check_apart(const char *path, const char *directory, struct error *err)
+{
+    char *source = realpath(path, NULL), *root = realpath(directory, NULL);
+    bool nested = source && root && !strncmp(root, source, strlen(source)) && strchr("/", root[strlen(source)]);
+    free(source);
+    free(root);
+    return !nested || error_set(err, "the run's own directory is inside it");
+}
+
+/* The writer refuses every link and ".." in a path, also those of the directory itself, so it works from inside. */
+static bool stage_inside(const char *absolute, const char *directory, uint64_t limit_bytes, struct error *err)
+{
+    int former = open(".", O_PATH | O_CLOEXEC);
+    bool ok =
+        (former >= 0 && chdir(directory) == 0) || error_system(err, ERROR_IO, errno, "cannot write to %s", directory);
+    if (ok) {
+        struct archive_transfer transfer = {.to = archive_write_disk_new(), .limit_bytes = limit_bytes};
+        archive_write_disk_set_options(transfer.to, ARCHIVE_EXTRACT_SECURE_SYMLINKS | ARCHIVE_EXTRACT_SECURE_NODOTDOT);
+        ok = transfer_all(&transfer, absolute, err);
+        if (fchdir(former) != 0)
+            ok = error_system(err, ERROR_IO, errno, "cannot return from %s", directory);
+    }
+    if (former >= 0)
+        close(former);
+    return ok;
 }
 
 bool archive_stage(const char *path, const char *directory, uint64_t limit_bytes, struct error *err)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_system(err, ERROR_INPUT, errno, "cannot read %s", path);
-    /* The writer refuses every link and ".." in a path, also those of the directory itself. */
-    char *root = directory ? realpath(directory, NULL) : NULL;
-    if (directory && !root)
-        return error_system(err, ERROR_IO, errno, "cannot write to %s", directory);
-    char *source = root && S_ISDIR(status.st_mode) ? realpath(path, NULL) : NULL;
-    bool nested = source && !strncmp(root, source, strlen(source)) && strchr("/", root[strlen(source)]);
-    struct archive_transfer transfer = {.to = root ? archive_write_disk_new() : NULL, .limit_bytes = limit_bytes};
-    if (root)
-        archive_write_disk_set_options(transfer.to, ARCHIVE_EXTRACT_SECURE_SYMLINKS | ARCHIVE_EXTRACT_SECURE_NODOTDOT);
-    locale_t before = archive_enter_utf8();
-    bool ok = (!nested || error_set(err, "the run's own directory is inside it")) &&
-              stage(&transfer, path, S_ISDIR(status.st_mode), root, err);
-    archive_read_free(transfer.from);
-    archive_write_free(transfer.to);
-    archive_leave_utf8(before);
-    free(source);
-    free(root);
+    if (!directory)
+        return archive_measure(path, limit_bytes, &(uint64_t){0}, err);
+    if (!check_exists(path, err))
+        return false;
+    char *current = getcwd(NULL, 0), *absolute = path_join(current ? current : "", path);
+    bool ok = check_apart(path, directory, err) && stage_inside(absolute, directory, limit_bytes, err);
+    free(absolute);
+    free(current);
     return ok || error_wrap(err, "%s", path);
 }

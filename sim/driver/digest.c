@@ -96,7 +96,7 @@ json_t *digest_file(const char *path, struct error *err)
     return NULL;
 }
 
-/* A file's hash, or for a directory an object of these by name. archive_stage has already refused loops. */
+/* A file's hash, or for a directory an object of these by name. archive_measure has already refused loops. */
 static json_t *describe_tree(const char *path, struct error *err)
 {
     struct dirent **entries;
@@ -120,9 +120,9 @@ static json_t *describe_tree(const char *path, struct error *err)
     return tree;
 }
 
-json_t *digest_staged(const char *path, struct error *err)
+json_t *digest_staged(const char *path, uint64_t *bytes, struct error *err)
 {
-    json_t *tree = archive_stage(path, NULL, ARCHIVE_DEFAULT_LIMIT_BYTES, err) ? describe_tree(path, err) : NULL;
+    json_t *tree = archive_measure(path, ARCHIVE_DEFAULT_LIMIT_BYTES, bytes, err) ? describe_tree(path, err) : NULL;
     if (!tree)
         return NULL;
     if (json_is_string(tree) && !archive_has_suffix(path)) {

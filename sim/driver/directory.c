@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +24,7 @@ static bool has_entry(const char *directory, const char *name)
     return found;
 }
 
+/* The checksum is not asked: a result that fails it is still a run's own, and running again is its repair. */
 static bool holds_a_result(const char *directory)
 {
     struct error ignored;
@@ -87,49 +87,33 @@ static bool check_inputs(const struct run_plan *plan, const char *directory, str
     return ok;
 }
 
-static int take_lock(const char *directory, struct error *err)
+static bool leave_mark(const char *directory, struct error *err)
 {
-    char *mark = path_join(directory, mark_name);
-    int lock = open(mark, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    free(mark);
-    if (lock < 0) {
-        error_format(err, ERROR_IO, errno, "writing in %s", directory);
-        return -1;
-    }
-    /* A file system without locks only loses this check. */
-    if (!flock(lock, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
-        return lock;
-    error_format(err, ERROR_INPUT, 0, "another simulation is running in %s", directory);
-    close(lock);
-    return -1;
+    char *path = path_join(directory, mark_name);
+    int mark = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    bool ok = (mark >= 0 && close(mark) == 0) || error_system(err, ERROR_IO, errno, "writing in %s", directory);
+    free(path);
+    return ok;
 }
 
-int directory_claim(const struct run_plan *plan, const char *directory, struct error *err)
+bool directory_claim(const struct run_plan *plan, const char *directory, struct error *err)
 {
     struct stat status;
-    if (!stat(directory, &status) && !S_ISDIR(status.st_mode)) {
-        error_format(err, ERROR_INPUT, 0, "%s is a file, not a directory", directory);
-        return -1;
-    }
-    if (!file_make_directories(directory, err) || !check_owner(directory, err) || !check_inputs(plan, directory, err))
-        return -1;
-    int lock = take_lock(directory, err);
-    for (size_t i = 0; lock >= 0 && i < COUNT_OF(outputs); i++) {
+    if (!stat(directory, &status) && !S_ISDIR(status.st_mode))
+        return error_set(err, "%s is a file, not a directory", directory);
+    bool ok = file_make_directories(directory, err) && check_owner(directory, err) &&
+              check_inputs(plan, directory, err) && leave_mark(directory, err);
+    for (size_t i = 0; ok && i < COUNT_OF(outputs); i++) {
         char *path = path_join(directory, outputs[i]);
-        if (!file_remove_tree(path, err)) {
-            close(lock);
-            lock = -1;
-        }
+        ok = file_remove_tree(path, err);
         free(path);
     }
-    return lock;
+    return ok;
 }
 
-void directory_release(const char *directory, int lock, bool finished)
+void directory_finish(const char *directory)
 {
     char *mark = path_join(directory, mark_name);
-    if (finished)
-        unlink(mark);
+    unlink(mark);
     free(mark);
-    close(lock);
 }

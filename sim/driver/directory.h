@@ -4,9 +4,10 @@
 
 #include "sim/driver/driver.h"
 
-/* Makes the directory, locks it and removes an earlier run's files. Returns the lock, or -1. */
-int directory_claim(const struct run_plan *plan, const char *directory, struct error *err);
-/* Unless `finished`, a mark stays behind, by which the next claim knows the files for a run's own. */
-void directory_release(const char *directory, int lock, bool finished);
+/* Makes the directory, marks it as unfinished and removes an earlier run's files. By that mark, the next claim knows
+ * the files for a run's own. */
+bool directory_claim(const struct run_plan *plan, const char *directory, struct error *err);
+/* Removes the mark, once there is a result. */
+void directory_finish(const char *directory);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SIM_DRIVER_DRIVER_H
 #define SIM_DRIVER_DRIVER_H
 
+#include "common/capabilities.h"
 #include "common/options.h"
 #include "common/status.h"
 
@@ -24,6 +25,13 @@ struct input_cache;
 
 struct input_cache *input_cache_create(void);
 void input_cache_destroy(struct input_cache *cache);
+/* A message for another process: the hashes of the files that `options` name, an external command's words included. */
+json_t *input_cache_known(const struct input_cache *cache, const json_t *options);
+/* Takes a hash from that message, which may be null, wherever the file has not been touched since. */
+void input_cache_assume(struct input_cache *cache, const json_t *known);
+/* ERROR_IO, with the file's name, if a file has been touched since this cache gave its hash. An executable and a
+ * machine file need no check: each is read once, and known by the bytes that were read. */
+bool input_cache_verify(struct input_cache *cache, struct error *err);
 
 enum { DRIVER_ID_BYTES = 33 }; /* 128 bits in hexadecimal, and a NUL */
 
@@ -37,6 +45,11 @@ struct run_plan {
     json_t *clock;   /* the contents of clock.json */
     const char *clock_basis;
     bool below_safe_period; /* reference fidelity allows it; a campaign must not */
+    struct source_capabilities capabilities;
+    bool in_order;
+    bool can_checkpoint; /* its state after --skip can be saved */
+    bool can_profile;    /* its regions can be found by running it */
+    struct input_cache *cache;
     struct run_setup *setup;
 };
 
@@ -47,14 +60,16 @@ void run_plan_destroy(struct run_plan *plan);
 
 /* Without `out_of_memory`, an allocation limit gives no result. */
 struct driver_hooks {
-    /* The host had no memory left, and `result` is already in result.json. It must end the process. */
+    /* No memory was left, and `result` is already in result.json. It must end the process. */
     void (*out_of_memory)(void *context, const json_t *result);
     void *context;
 };
 
 /* Simulates into `directory`, and returns the result, whatever its status. result.json is removed first and written
  * last. An earlier run's files are replaced, but not regions/, repeats/ or confirm/, and a directory in which one of
- * their names is somebody else's is refused. The allocation limit binds the whole process while the run lasts. */
+ * their names is somebody else's is refused. The allocation limit binds the whole process while the run lasts.
+ * It takes no lock: the caller keeps other writers out. If an input changes while it is in use, the status is io-error.
+ */
 json_t *driver_execute(const struct run_plan *plan, const char *directory, const struct driver_hooks *hooks,
                        struct error *err);
 

@@ -1,75 +1,34 @@
 /* Carries a plan out, within its allocation limit, and judges how the run ended. */
 #include "common/alloc.h"
 #include "common/file.h"
-#include "common/number.h"
 #include "common/run_files.h"
 #include "common/stopwatch.h"
+#include "sim/driver/allocation.h"
 #include "sim/driver/directory.h"
 #include "sim/driver/result.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/source.h"
+#include "sim/driver/staging.h"
 #include "sim/driver/tracing.h"
 #include "sim/inorder/behavioral.h"
 #include "sim/inorder/inorder.h"
 #include "sim/netlist/reference.h"
 #include "sim/ooo/ooo.h"
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-
-/* Given back when memory runs out, so that the result can be written even under a limit that is not ours. */
-enum { RESERVE_BYTES = 1 << 20 };
+#include <string.h>
 
 struct execution {
     const struct run_plan *plan;
     const char *directory;
     struct driver_hooks hooks;
-    int lock;
-    struct rlimit former_limit;
-    void *reserve;
+    struct allocation_limit limit;
     struct simulation simulation;
     struct host_times times;
+    bool started; /* the core has run */
+    struct mt_totals trace_totals;
+    json_t *cycle_trace;
 };
-
-static void lift_allocation_limit(struct execution *run)
-{
-    alloc_set_handler(NULL, NULL);
-    setrlimit(RLIMIT_AS, &run->former_limit);
-    free(run->reserve);
-    run->reserve = NULL;
-}
-
-static void end_without_memory(void *context)
-{
-    struct execution *run = context;
-    lift_allocation_limit(run);
-    char *reason = plan_has(run->plan, "allocation_limit_mib")
-                       ? xformat("the simulator needed more than its allocation limit of %" PRIu64 " MiB",
-                                 plan_count(run->plan, "allocation_limit_mib", 0))
-                       : xstrdup("the host had no memory left");
-    json_t *result = driver_empty_result(run->plan, STATUS_MEMORY_LIMIT, reason);
-    result_add_host(result, &run->times, &run->simulation, NULL);
-    struct error err;
-    directory_release(run->directory, run->lock, driver_write_result(run->plan, result, run->directory, &err));
-    run->hooks.out_of_memory(run->hooks.context, result);
-    free(reason);
-}
-
-static void impose_allocation_limit(struct execution *run)
-{
-    getrlimit(RLIMIT_AS, &run->former_limit);
-    run->reserve = xmalloc(RESERVE_BYTES);
-    if (run->hooks.out_of_memory)
-        alloc_set_handler(end_without_memory, run);
-    if (!DRIVER_LIMITS_ALLOCATION || !plan_has(run->plan, "allocation_limit_mib"))
-        return;
-    /* A second arena would reserve 64 MiB of address space for the tracer's thread. */
-    mallopt(M_ARENA_MAX, 1);
-    struct rlimit limit = run->former_limit;
-    limit.rlim_cur = min_u64(limit.rlim_cur, plan_count(run->plan, "allocation_limit_mib", 0) << 20);
-    setrlimit(RLIMIT_AS, &limit);
-}
 
 static void judge_unopened_window(const struct run_plan *plan, struct simulation *simulation)
 {
@@ -116,45 +75,107 @@ static struct model *create_model(const struct model_setup *setup, void *context
     return setup->config->fidelity == FIDELITY_REFERENCE ? reference_create(setup) : behavioral_create(setup);
 }
 
-/* False if the run ended before the core could start. */
-static bool simulate(struct execution *run, json_t *cycle_trace)
-{
-    const struct run_setup *setup = run->plan->setup;
-    struct simulation *simulation = &run->simulation;
-    double start = stopwatch_seconds();
-    bool started = source_skip(run->plan, simulation);
-    if (started) {
-        window_init(&simulation->window, &setup->window);
-        if (setup->in_order)
-            inorder_run(simulation, &setup->config, cycle_trace, create_model, NULL);
-        else
-            ooo_run(simulation, &setup->machine);
-        judge(run->plan, simulation);
-    }
-    run->times.execution_seconds = stopwatch_seconds() - start;
-    return started;
-}
-
-static json_t *measure(struct execution *run, const char *trace)
+static void simulate(struct execution *run)
 {
     const struct run_plan *plan = run->plan;
     struct simulation *simulation = &run->simulation;
-    json_t *cycle_trace = plan_has(plan, "trace_cycles") ? json_array() : NULL;
-    bool started = simulate(run, cycle_trace);
-    struct mt_totals totals = {0};
+    double start = stopwatch_seconds();
+    run->cycle_trace = plan_has(plan, "trace_cycles") ? json_array() : NULL;
+    run->started = source_skip(plan, simulation);
+    if (run->started) {
+        window_init(&simulation->window, &plan->setup->window);
+        if (plan->in_order)
+            inorder_run(simulation, &plan->setup->config, run->cycle_trace, create_model, NULL);
+        else
+            ooo_run(simulation, &plan->setup->machine);
+        judge(plan, simulation);
+    }
+    run->times.execution_seconds = stopwatch_seconds() - start;
+}
+
+/* What was simulated from other bytes than those that were hashed gives no counters and no trace. */
+static void close_run(struct execution *run, const char *trace)
+{
+    struct simulation *simulation = &run->simulation;
+    struct error change, ignored;
+    bool sound = source_verify(run->plan, &change);
+    if (!sound)
+        file_remove_tree(trace, &ignored); /* first, so that no kill can leave it whole */
     if (simulation->tracer)
-        tracing_close(plan, trace, simulation, &totals);
-    json_t *result = driver_empty_result(plan, simulation->outcome.status, simulation->outcome.reason);
-    if (started)
+        tracing_close(run->plan, trace, simulation, &run->trace_totals);
+    if (sound)
+        return;
+    file_remove_tree(trace, &ignored);
+    outcome_overrule(&simulation->outcome, STATUS_IO_ERROR, "%s", change.text);
+    run->started = false;
+}
+
+/* The way by which the caller reached the directory may be gone when the result is read. */
+static void resolve_directory_in_reason(struct outcome *outcome, const char *directory)
+{
+    const char *found = strstr(directory, "/../") ? strstr(outcome->reason, directory) : NULL;
+    char *real = found ? realpath(directory, NULL) : NULL;
+    if (!real)
+        return;
+    char *reason =
+        xformat("%.*s%s%s", (int)(found - outcome->reason), outcome->reason, real, found + strlen(directory));
+    outcome_overrule(outcome, outcome->status, "%s", reason);
+    free(reason);
+    free(real);
+}
+
+static void lift_limit(struct execution *run)
+{
+    alloc_set_handler(NULL, NULL);
+    allocation_lift(&run->limit);
+}
+
+/* With the limit lifted. `opened` says whether the source and the tracer can be asked. */
+static json_t *make_result(struct execution *run, bool opened)
+{
+    const struct run_plan *plan = run->plan;
+    struct simulation *simulation = &run->simulation;
+    struct outcome *outcome = &simulation->outcome;
+    bool host_ran_out = outcome->status == STATUS_MEMORY_LIMIT && allocation_blame(&run->limit, outcome);
+    resolve_directory_in_reason(outcome, run->directory);
+    json_t *result = driver_empty_result(plan, outcome->status, outcome->reason);
+    if (opened && run->started)
         result_add_counters(result, plan, simulation);
-    result_add_guest(result, plan, simulation->guest);
-    result_add_host(result, &run->times, simulation, plan_has(plan, "trace") ? &totals : NULL);
-    if (cycle_trace)
-        json_object_set_new(result, "cycle_trace", cycle_trace);
+    if (opened)
+        result_add_guest(result, plan, simulation->guest);
+    result_add_host(result, &run->times, simulation, opened && plan_has(plan, "trace") ? &run->trace_totals : NULL);
+    if (host_ran_out)
+        json_object_set_new(json_object_get(result, "host"), "ran_out_of_memory", json_true());
+    if (opened && run->cycle_trace)
+        json_object_set(result, "cycle_trace", run->cycle_trace);
     return result;
 }
 
-static json_t *prepare_and_measure(struct execution *run, struct error *err)
+static bool store_result(const struct execution *run, const json_t *result, struct error *err)
+{
+    if (!driver_write_result(run->plan, result, run->directory, err))
+        return false;
+    directory_finish(run->directory);
+    return true;
+}
+
+static void end_without_memory(void *context)
+{
+    struct execution *run = context;
+    struct error err;
+    lift_limit(run);
+    if (source_verify(run->plan, &err))
+        run->simulation.outcome.status = STATUS_MEMORY_LIMIT;
+    else
+        outcome_overrule(&run->simulation.outcome, STATUS_IO_ERROR, "%s", err.text);
+    json_t *result = make_result(run, false);
+    staging_destroy(run->simulation.staging);
+    store_result(run, result, &err);
+    run->hooks.out_of_memory(run->hooks.context, result);
+}
+
+/* False if the source or the tracer could not be opened. */
+static bool open_and_simulate(struct execution *run, struct error *err)
 {
     const struct run_plan *plan = run->plan;
     struct simulation *simulation = &run->simulation;
@@ -164,35 +185,36 @@ static json_t *prepare_and_measure(struct execution *run, struct error *err)
                                       .observations = json_object()};
     char *trace = path_join(run->directory, TRACE_DIRECTORY);
     double start = stopwatch_seconds();
-    bool ready = source_open(plan, run->directory, simulation, err) &&
-                 (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, err)));
+    bool opened = source_open(plan, run->directory, simulation, err) &&
+                  (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, err)));
     run->times.setup_seconds = stopwatch_seconds() - start;
-    json_t *result = NULL;
-    if (ready)
-        result = measure(run, trace);
-    else if (err->kind != ERROR_INPUT)
-        result = driver_empty_result(plan, err->kind == ERROR_IO ? STATUS_IO_ERROR : STATUS_FAILED, err->text);
-    source_close(simulation);
-    json_decref(simulation->observations);
+    if (opened) {
+        simulate(run);
+        close_run(run, trace);
+    } else {
+        outcome_set(&simulation->outcome, err->kind == ERROR_IO ? STATUS_IO_ERROR : STATUS_FAILED, "%s", err->text);
+    }
     free(trace);
-    return result;
+    return opened;
 }
 
 json_t *driver_execute(const struct run_plan *plan, const char *directory, const struct driver_hooks *hooks,
                        struct error *err)
 {
-    struct execution run = {.plan = plan, .directory = directory, .lock = directory_claim(plan, directory, err)};
-    if (run.lock < 0)
+    if (!directory_claim(plan, directory, err))
         return NULL;
-    if (hooks)
-        run.hooks = *hooks;
-    impose_allocation_limit(&run);
-    json_t *result = prepare_and_measure(&run, err);
-    lift_allocation_limit(&run);
-    if (result && !driver_write_result(plan, result, directory, err)) {
-        json_decref(result);
-        result = NULL;
-    }
-    directory_release(directory, run.lock, result != NULL);
-    return result;
+    struct execution run = {.plan = plan, .directory = directory, .hooks = hooks ? *hooks : (struct driver_hooks){0}};
+    allocation_impose(&run.limit, plan_count(plan, "allocation_limit_mib", 0));
+    if (run.hooks.out_of_memory)
+        alloc_set_handler(end_without_memory, &run);
+    bool opened = open_and_simulate(&run, err);
+    lift_limit(&run);
+    json_t *result = opened || err->kind != ERROR_INPUT ? make_result(&run, opened) : NULL;
+    source_close(&run.simulation);
+    json_decref(run.simulation.observations);
+    json_decref(run.cycle_trace);
+    if (!result || store_result(&run, result, err))
+        return result;
+    json_decref(result);
+    return NULL;
 }

@@ -4,7 +4,6 @@
 #include "sim/driver/digest.h"
 #include "sim/memory/hierarchy.h"
 #include "sim/netlist/certificate.h"
-#include "sim/workload/champsim.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +15,8 @@ struct executable {
 };
 
 struct input_cache {
-    json_t *hashes, *certificates, *assumed;
+    struct hashed_files files;
+    json_t *certificates, *assumed_certificate;
     json_t *machine_numbers; /* indices into `machines`, by the hash of what was asked for */
     struct input_machine *machines;
     size_t machine_count, machine_capacity;
@@ -26,7 +26,6 @@ struct input_cache {
 struct input_cache *input_cache_create(void)
 {
     struct input_cache *cache = xcalloc(1, sizeof *cache);
-    cache->hashes = json_object();
     cache->machine_numbers = json_object();
     cache->certificates = json_object();
     return cache;
@@ -43,9 +42,9 @@ void input_cache_destroy(struct input_cache *cache)
         free(cache->executables->path);
         free(cache->executables);
     }
-    json_decref(cache->hashes);
+    hashed_files_release(&cache->files);
     json_decref(cache->certificates);
-    json_decref(cache->assumed);
+    json_decref(cache->assumed_certificate);
     json_decref(cache->machine_numbers);
     for (size_t i = 0; i < cache->machine_count; i++)
         json_decref(cache->machines[i].settings);
@@ -61,25 +60,48 @@ void input_identify(char id[DRIVER_ID_BYTES], json_t *value)
     json_decref(value);
 }
 
-static json_t *hash_champsim(const char *path, struct error *err)
-{
-    struct champsim_reader *reader = digest_check_file(path, err) ? champsim_open(path, err) : NULL;
-    if (!reader)
-        return NULL;
-    champsim_close(reader);
-    return digest_file(path, err);
-}
-
 json_t *input_hash(struct input_cache *cache, const char *path, enum input_kind kind, struct error *err)
 {
-    static json_t *(*const hashers[])(const char *, struct error *) = {
-        [INPUT_PLAIN] = digest_file, [INPUT_CHAMPSIM] = hash_champsim, [INPUT_STAGED] = digest_staged};
-    char *key = xformat("%d %s", kind, path);
-    json_t *hash = json_object_get(cache->hashes, key);
-    if (!hash && (hash = hashers[kind](path, err)))
-        json_object_set_new_nocheck(cache->hashes, key, hash);
-    free(key);
-    return hash;
+    const struct hashed_file *file = hashed_files_get(&cache->files, path, kind, err);
+    return file ? file->hash : NULL;
+}
+
+uint64_t input_staged_bytes(struct input_cache *cache, const json_t *files)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        struct error ignored;
+        const struct hashed_file *file =
+            hashed_files_get(&cache->files, json_string_value(json_array_get(files, i)), INPUT_STAGED, &ignored);
+        bytes += file ? file->staged_bytes : 0;
+    }
+    return bytes;
+}
+
+json_t *input_cache_known(const struct input_cache *cache, const json_t *options)
+{
+    return hashed_files_export(&cache->files, options);
+}
+
+void input_cache_assume(struct input_cache *cache, const json_t *known)
+{
+    json_decref(cache->files.assumed);
+    cache->files.assumed = json_deep_copy(known);
+}
+
+bool input_cache_verify(struct input_cache *cache, struct error *err)
+{
+    return hashed_files_verify(&cache->files, NULL, err);
+}
+
+bool input_refresh(struct input_cache *cache, const json_t *names, struct error *err)
+{
+    return hashed_files_refresh(&cache->files, names, err);
+}
+
+bool input_verify(const struct input_cache *cache, const json_t *names, struct error *err)
+{
+    return !names || hashed_files_verify(&cache->files, names, err);
 }
 
 static struct executable *find_executable(const struct input_cache *cache, const char *path)
@@ -150,13 +172,13 @@ const struct input_machine *input_machine(struct input_cache *cache, json_t *nam
 
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate)
 {
-    cache->assumed = json_incref(certificate);
+    cache->assumed_certificate = json_incref(certificate);
 }
 
 json_t *input_certificate(struct input_cache *cache, const struct inorder_config *config)
 {
-    if (cache->assumed)
-        return cache->assumed;
+    if (cache->assumed_certificate)
+        return cache->assumed_certificate;
     char *key = xformat("%d %d %u %d %d", config->core, config->predictor, config->predictor_entries,
                         config->instruction_memory, config->data_memory);
     json_t *certificate = json_object_get(cache->certificates, key);

@@ -4,15 +4,10 @@
 
 #include "common/elf.h"
 #include "sim/driver/driver.h"
+#include "sim/driver/hashed_files.h"
 #include "sim/inorder/config.h"
 #include "sim/machine/machine.h"
 #include "sim/workload/kernels.h"
-
-enum input_kind {
-    INPUT_PLAIN,
-    INPUT_CHAMPSIM,
-    INPUT_STAGED, /* for the guest's directory, where names count too */
-};
 
 struct input_machine {
     struct machine machine;
@@ -28,6 +23,12 @@ json_t *input_certificate(struct input_cache *cache, const struct inorder_config
 const struct input_machine *input_machine(struct input_cache *cache, json_t *name, json_t *changes, struct error *err);
 /* For a cache that serves one core only, whose certificate another process has made. Null assumes nothing. */
 void input_cache_assume_certificate(struct input_cache *cache, json_t *certificate);
+
+/* The bytes that the paths of --files take once they are staged. A path that cannot be staged counts for nothing. */
+uint64_t input_staged_bytes(struct input_cache *cache, const json_t *files);
+/* For the hashed files whose paths are strings in `names`; hashed_files.h says what each does. */
+bool input_refresh(struct input_cache *cache, const json_t *names, struct error *err);
+bool input_verify(const struct input_cache *cache, const json_t *names, struct error *err);
 
 /* The hash of a value, in which the order of an object's members counts. Takes the value. */
 void input_identify(char id[DRIVER_ID_BYTES], json_t *value);

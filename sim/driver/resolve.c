@@ -109,9 +109,11 @@ static void identify(struct run_plan *plan)
 struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err)
 {
     struct run_plan *plan = xmalloc(sizeof *plan);
-    *plan = (struct run_plan){
-        .options = copy_options(given), .inputs = json_object(), .setup = xcalloc(1, sizeof *plan->setup)};
-    plan->setup->in_order = strcmp(plan_text(plan, "core"), "ooo") != 0;
+    *plan = (struct run_plan){.options = copy_options(given),
+                              .inputs = json_object(),
+                              .cache = cache,
+                              .setup = xcalloc(1, sizeof *plan->setup)};
+    plan->in_order = strcmp(plan_text(plan, "core"), "ooo") != 0;
     /* A campaign's defaults may tune tracing while one benchmark turns it off. */
     bool ok = (json_object_get(given, "trace") ||
                rules_forbid(plan, "domains partition_events queue", "needs --trace", err)) &&

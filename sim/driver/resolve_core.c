@@ -57,5 +57,5 @@ static bool resolve_in_order(struct run_plan *plan, struct input_cache *cache, s
 
 bool resolve_core(struct run_plan *plan, struct input_cache *cache, struct error *err)
 {
-    return plan->setup->in_order ? resolve_in_order(plan, cache, err) : resolve_out_of_order(plan, cache, err);
+    return plan->in_order ? resolve_in_order(plan, cache, err) : resolve_out_of_order(plan, cache, err);
 }

@@ -69,7 +69,7 @@ static bool resolve_elf(struct run_plan *plan, struct input_cache *cache, struct
     if (!(setup->image = input_elf(cache, plan_text(plan, "elf"), &hash, err)))
         return false;
     json_object_set(plan->inputs, "elf", hash);
-    return setup->in_order || setup->image->xlen == 32 ? resolve_bare_elf(plan, err) : resolve_linux(plan, cache, err);
+    return plan->in_order || setup->image->xlen == 32 ? resolve_bare_elf(plan, err) : resolve_linux(plan, cache, err);
 }
 
 static bool resolve_kernel(struct run_plan *plan, struct input_cache *cache, struct error *err)
@@ -114,6 +114,10 @@ bool resolve_workload(struct run_plan *plan, struct input_cache *cache, struct e
     if (!resolve_source(plan, cache, err))
         return false;
     enum workload_kind kind = plan->setup->kind;
+    bool oracle = kind != WORKLOAD_CHAMPSIM;
+    plan->capabilities = (struct source_capabilities){
+        .oracle = oracle, .wrong_path = oracle, .operations = oracle, .addresses = !oracle};
+    plan->can_checkpoint = plan->can_profile = kind == WORKLOAD_LINUX;
     if ((kind != WORKLOAD_BARE || !plan_has(plan, "elf")) &&
         !rules_forbid(plan, "tohost", "needs a bare-metal RV32I --elf", err))
         return false;

@@ -1,12 +1,13 @@
 #include "sim/driver/result.h"
 #include "common/alloc.h"
+#include "common/checked_json.h"
 #include "common/embedded.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "sim/driver/allocation.h"
 #include "sim/driver/setup.h"
 #include "sim/linux/process.h"
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,9 +36,10 @@ static json_t *printable_copy(const json_t *value)
 }
 
 /* The out-of-order core's tick is a picosecond. */
-static double period_ticks(const struct run_setup *setup)
+static double period_ticks(const struct run_plan *plan)
 {
-    return setup->in_order ? setup->config.period_ticks : 1e6 / setup->machine.core.frequency_mhz;
+    const struct run_setup *setup = plan->setup;
+    return plan->in_order ? setup->config.period_ticks : 1e6 / setup->machine.core.frequency_mhz;
 }
 
 json_t *driver_empty_result(const struct run_plan *plan, enum status status, const char *reason)
@@ -68,7 +70,7 @@ json_t *driver_empty_result(const struct run_plan *plan, enum status status, con
         json_object_set_new(result, "modeled_time_ticks", json_null());
     json_object_update_new(
         result, json_pack("{ss so s{} so so so s{ss ss}}", "clock_basis", plan->clock_basis, "period_ticks",
-                          setup->in_order ? json_integer(setup->config.period_ticks) : json_real(period_ticks(setup)),
+                          plan->in_order ? json_integer(setup->config.period_ticks) : json_real(period_ticks(plan)),
                           "host", "options", printable_copy(plan->options), "inputs", json_deep_copy(plan->inputs),
                           "machine", json_deep_copy(plan->machine), "simulator", "version", microflow_version,
                           "source_hash", simulator_source_hash));
@@ -103,7 +105,7 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     set_count(result, "evaluations", simulation->evaluations);
     set_count(result, "wire_changes", simulation->wire_changes);
     set_count(result, "max_queue_depth", simulation->max_queue_depth);
-    uint64_t ticks = (uint64_t)llround((double)cycles * period_ticks(plan->setup));
+    uint64_t ticks = (uint64_t)llround((double)cycles * period_ticks(plan));
     set_count(result, "scheduled_time_ticks", ticks);
     if (json_object_get(result, "modeled_time_ticks"))
         set_count(result, "modeled_time_ticks", ticks);
@@ -146,20 +148,6 @@ void result_add_guest(json_t *result, const struct run_plan *plan, const struct 
         add_final_state(result, guest);
 }
 
-/* Not getrusage, whose figure is at least that of the process that started this one. */
-static json_t *peak_resident_kib(void)
-{
-    static const char key[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "re");
-    json_t *peak = json_null();
-    for (char line[256]; status && json_is_null(peak) && fgets(line, sizeof line, status);)
-        if (!strncmp(line, key, strlen(key)))
-            peak = json_integer(strtoll(line + strlen(key), NULL, 10));
-    if (status)
-        fclose(status);
-    return peak;
-}
-
 void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,
                      const struct mt_totals *trace)
 {
@@ -174,13 +162,15 @@ void result_add_host(json_t *result, const struct host_times *times, const struc
         set_count(host, "trace_bytes", trace->bytes);
     }
     json_object_set_new(result, "host", host);
-    json_object_set_new(result, "peak_rss_kib", peak_resident_kib());
+    uint64_t peak_kib = allocation_peak_resident_kib();
+    if (peak_kib)
+        set_count(result, "peak_rss_kib", peak_kib);
 }
 
 bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err)
 {
     char *clock = path_join(directory, CLOCK_FILE), *path = path_join(directory, RESULT_FILE);
-    bool ok = json_write_file(clock, plan->clock, err) && json_write_file(path, result, err);
+    bool ok = checked_json_write(clock, plan->clock, err) && checked_json_write(path, result, err);
     free(clock);
     free(path);
     return ok;

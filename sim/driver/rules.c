@@ -49,7 +49,7 @@ static bool check_workload(const struct run_plan *plan, struct error *err)
 
 static bool check_core(const struct run_plan *plan, struct error *err)
 {
-    if (!plan->setup->in_order)
+    if (!plan->in_order)
         return rules_forbid(plan, "predictor predictor_entries",
                             "needs --core advanced; the out-of-order core has --set branch.predictor=NAME", err) &&
                rules_forbid(plan, "fidelity memory data_memory period trace_cycles",

@@ -18,7 +18,6 @@ struct run_setup {
     struct bare_verdict verdict;
     struct window_plan window;
 
-    bool in_order;
     struct inorder_config config;
     struct machine machine;
 };

@@ -4,7 +4,9 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "common/run_files.h"
+#include "sim/driver/inputs.h"
 #include "sim/driver/setup.h"
+#include "sim/driver/staging.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/process.h"
 #include "sim/workload/champsim.h"
@@ -19,7 +21,8 @@ bool source_stage_files(const json_t *files, const char *work, struct error *err
     return ok;
 }
 
-static struct guest *open_process(const struct run_plan *plan, const char *directory, struct error *err)
+static struct guest *open_process(const struct run_plan *plan, const char *directory, struct staging **staging,
+                                  struct error *err)
 {
     json_t *args = json_object_get(plan->options, "args"), *env = json_object_get(plan->options, "env"), *value;
     size_t argument_count = json_array_size(args), count = 0;
@@ -47,8 +50,9 @@ static struct guest *open_process(const struct run_plan *plan, const char *direc
         .expected_exit = (int)plan_count(plan, "expect_exit", 0),
         .expected_stdout_path = plan_text(plan, "expect_stdout"),
     };
-    bool staged = source_stage_files(json_object_get(plan->options, "files"), work, err);
-    struct guest *guest = staged ? process_create(&options, err) : NULL;
+    staging_destroy(*staging);
+    *staging = staging_create(json_object_get(plan->options, "files"), work, err);
+    struct guest *guest = *staging ? process_create(&options, err) : NULL;
     while (count)
         free(words[--count]);
     free(words);
@@ -66,16 +70,17 @@ static char *checkpoint_path(const struct run_plan *plan, uint64_t instructions)
 bool source_save_checkpoint(const struct run_plan *plan, struct guest *guest, struct error *err)
 {
     char *path = checkpoint_path(plan, guest->oracle.retired);
-    bool ok = file_make_directories(plan_text(plan, "checkpoints"), err) &&
+    bool ok = source_verify(plan, err) && file_make_directories(plan_text(plan, "checkpoints"), err) &&
               checkpoint_save(guest, plan->program_id, path, err);
     free(path);
     return ok;
 }
 
 /* A checkpoint only saves time, so in place of a damaged one the program starts again. */
-static struct guest *resume_process(const struct run_plan *plan, const char *directory, struct error *err)
+static struct guest *resume_process(const struct run_plan *plan, const char *directory, struct staging **staging,
+                                    struct error *err)
 {
-    struct guest *guest = open_process(plan, directory, err);
+    struct guest *guest = open_process(plan, directory, staging, err);
     uint64_t skip = plan_count(plan, "skip", 0);
     if (!guest || !plan_has(plan, "checkpoints") || skip > plan_count(plan, "max_instructions", UINT64_MAX))
         return guest;
@@ -83,7 +88,7 @@ static struct guest *resume_process(const struct run_plan *plan, const char *dir
     if (path_exists(path) &&
         (!checkpoint_restore(guest, plan->program_id, path, err) || guest->oracle.retired != skip)) {
         guest->ops->destroy(guest);
-        guest = file_remove_tree(work, err) ? open_process(plan, directory, err) : NULL;
+        guest = file_remove_tree(work, err) ? open_process(plan, directory, staging, err) : NULL;
     }
     free(work);
     free(path);
@@ -93,13 +98,24 @@ static struct guest *resume_process(const struct run_plan *plan, const char *dir
 bool source_open(const struct run_plan *plan, const char *directory, struct simulation *simulation, struct error *err)
 {
     const struct run_setup *setup = plan->setup;
+    if (!input_refresh(plan->cache, plan->options, err))
+        return false;
     if (setup->kind == WORKLOAD_CHAMPSIM)
         simulation->champsim = champsim_open(plan_text(plan, "champsim"), err);
     else if (setup->kind == WORKLOAD_LINUX)
-        simulation->guest = resume_process(plan, directory, err);
+        simulation->guest = resume_process(plan, directory, &simulation->staging, err);
     else
         simulation->guest = bare_create(setup->image, &setup->verdict);
-    return simulation->guest || simulation->champsim;
+    if (input_verify(plan->cache, plan->options, err))
+        return simulation->guest || simulation->champsim;
+    source_close(simulation);
+    return false;
+}
+
+bool source_verify(const struct run_plan *plan, struct error *err)
+{
+    return input_verify(plan->cache, json_object_get(plan->options, "stdin"), err) &&
+           input_verify(plan->cache, json_object_get(plan->options, "champsim"), err);
 }
 
 static bool skip_records(struct simulation *simulation, uint64_t count, uint64_t *skipped)
@@ -152,4 +168,8 @@ void source_close(struct simulation *simulation)
     if (simulation->guest)
         simulation->guest->ops->destroy(simulation->guest);
     champsim_close(simulation->champsim);
+    staging_destroy(simulation->staging);
+    simulation->guest = NULL;
+    simulation->champsim = NULL;
+    simulation->staging = NULL;
 }

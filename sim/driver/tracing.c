@@ -29,7 +29,7 @@ static bool add_domain(const char *name, unsigned available, unsigned *chosen, s
 static bool choose_domains(const struct run_plan *plan, unsigned *chosen, struct error *err)
 {
     const json_t *lists = json_object_get(plan->options, "domains");
-    unsigned available = plan->setup->in_order ? 1 : (1U << COUNT_OF(domains)) - 1;
+    unsigned available = plan->in_order ? 1 : (1U << COUNT_OF(domains)) - 1;
     *chosen = lists ? 0 : available;
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(lists); i++) {
@@ -76,6 +76,8 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, s
         return NULL;
     struct mt_error failure;
     struct mt_tracer *tracer = mt_open(&options, &failure);
+    if (!tracer && strcasestr(failure.text, "out of memory"))
+        alloc_fail();
     if (!tracer)
         error_format(err, ERROR_IO, 0, "%s", failure.text);
     return tracer;
@@ -87,14 +89,14 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
     const struct window *window = &simulation->window;
     bool champsim = setup->kind == WORKLOAD_CHAMPSIM;
     /* The least distances from dispatch to issue, and from writeback to commit. */
-    int issue = setup->in_order ? setup->config.core != CORE_SINGLE : DISPATCH_TO_ISSUE;
-    int commit = setup->in_order ? setup->config.core == CORE_ADVANCED : WRITEBACK_TO_COMMIT;
+    int issue = plan->in_order ? setup->config.core != CORE_SINGLE : DISPATCH_TO_ISSUE;
+    int commit = plan->in_order ? setup->config.core == CORE_ADVANCED : WRITEBACK_TO_COMMIT;
     return json_pack("{ss sI sI sI si si sb sb sO ss ss sI}", "source",
-                     setup->in_order ? "inorder"
-                     : champsim      ? "champsim"
-                                     : "ooo",
+                     plan->in_order ? "inorder"
+                     : champsim     ? "champsim"
+                                    : "ooo",
                      "start_cycle", (json_int_t)window->start_cycle, "end_cycle", (json_int_t)window->end_cycle,
-                     "width", (json_int_t)(setup->in_order ? 1 : setup->machine.core.width), "min_issue_cycles", issue,
+                     "width", (json_int_t)(plan->in_order ? 1 : setup->machine.core.width), "min_issue_cycles", issue,
                      "min_commit_cycles", commit, "wrong_path", !champsim, "inferred", false, "machine", plan->machine,
                      "status", status_words.names[simulation->outcome.status], "run_id", plan->run_id,
                      "retired_instructions", (json_int_t)simulation_retired(simulation));

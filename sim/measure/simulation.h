@@ -23,6 +23,7 @@ struct simulation {
     /* Given. There is a guest or a trace, already past --skip. */
     struct guest *guest;
     struct champsim_reader *champsim;
+    struct staging *staging;
     struct mt_tracer *tracer; /* null when untraced */
     struct budget budget;
 

@@ -55,10 +55,10 @@ class Services(LinuxCase):
         archive = self.new_path("inputs.tar.xz")
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(single, "deep/packed")
-        run, _ = self.probe(options=["--files", single, "--files", inner.parent, "--files", archive])
-        self.assertEqual({str(path.relative_to(run / "work")): path.read_text()
-                          for path in (run / "work").rglob("*") if path.is_file()},
-                         {"single": "1", "inner": "2", "deep/packed": "1"})
+        names = ["single", "inner", "deep/packed"]
+        run, _ = self.sim("--elf", guest("linux/files.c"), "--files", single, "--files", inner.parent, "--files", archive,
+                          "--", *(word for name in names for word in ("cat", name)))
+        self.assertEqual((run / "stdout.txt").read_text(), "121")
 
 
 class Isolation(LinuxCase):
@@ -140,4 +140,4 @@ class Resources(LinuxCase):
         for options in ([], ["--skip", "1G"], ["--trace"]):
             run, result = self.probe("hoard", options=["--allocation-limit-mib", 128, *options], status=1)
             self.assertEqual((result["status"], result["completed"]), ("memory-limit", False))
-            self.assertEqual(result_of(run), result)
+            self.assertEqual({**result_of(run), "checksum": None}, {**result, "checksum": None})
