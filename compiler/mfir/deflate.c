@@ -1,10 +1,8 @@
 #include "compiler/mfir/deflate.h"
 #include "common/alloc.h"
 #include <assert.h>
-#include <stdlib.h>
-
-#ifdef MICROFLOW_HAVE_ISAL
 #include <isa-l/igzip_lib.h>
+#include <stdlib.h>
 
 enum { ZLIB_HEADER_BYTES = 2 };
 
@@ -44,30 +42,6 @@ size_t deflate_unpack(const uint8_t *packed, size_t bytes, uint8_t *data, size_t
     state.avail_out = (uint32_t)capacity;
     return isal_inflate_stateless(&state) == ISAL_DECOMP_OK ? state.total_out : 0;
 }
-
-#else
-#include <zlib.h>
-
-struct deflater {
-    char unused;
-};
-
-size_t deflater_pack(struct deflater *deflater, const uint8_t *data, size_t bytes, uint8_t *packed)
-{
-    (void)deflater;
-    uLongf used = deflate_bound(bytes);
-    if (compress2(packed, &used, data, bytes, Z_BEST_SPEED) != Z_OK)
-        alloc_fail();
-    return used;
-}
-
-size_t deflate_unpack(const uint8_t *packed, size_t bytes, uint8_t *data, size_t capacity)
-{
-    uLongf used = capacity;
-    return uncompress(data, &used, packed, bytes) == Z_OK ? used : 0;
-}
-
-#endif
 
 struct deflater *deflater_create(void)
 {

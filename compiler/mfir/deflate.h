@@ -1,5 +1,4 @@
-/* The zlib streams of HDF5's deflate filter: by ISA-L, which is several times quicker, or by zlib where it is missing.
- */
+/* The zlib streams of HDF5's deflate filter, by ISA-L, which is several times quicker than zlib. */
 #ifndef COMPILER_MFIR_DEFLATE_H
 #define COMPILER_MFIR_DEFLATE_H
 
