@@ -104,7 +104,7 @@ static bool convert(struct importer *importer, struct error *err)
         return false;
     importer->inference = inference_create(importer->writer);
     bool ok = read_log(importer, err);
-    inference_finish(importer->inference);
+    json_object_set_new(importer->description, "inferred_facts", inference_finish(importer->inference));
     if (!ok) {
         mfir_writer_abandon(importer->writer);
         return false;
@@ -114,6 +114,7 @@ static bool convert(struct importer *importer, struct error *err)
     if (importer->incomplete)
         importer_note(importer, "%" PRId64 " instructions neither retire nor are squashed in the log, and are left out",
                       importer->incomplete);
+    json_object_set_new(importer->description, "retired_instructions", json_integer(importer->retired));
     json_object_set(importer->description, "notes", importer->notes);
     return mfir_writer_finish(importer->writer, importer->description, &(struct mfir_annotation){annotate, importer},
                               err);

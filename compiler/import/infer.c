@@ -10,6 +10,16 @@ enum { HELD_LIMIT = 1 << 15, RECENT = 1 << 11 };
 /* How soon after an instruction moves on a stalled stage must resume, for that to count as having made room. */
 enum { WAKE_CYCLES = 4 };
 
+#define INFERRED_FACTS(X)                                                               \
+    X(FACT_CLASSES, "unit classes and kinds of branch, from the disassembly")           \
+    X(FACT_PRODUCERS, "register producers, from the names of registers")                \
+    X(FACT_MISPREDICTIONS, "mispredictions, from what was squashed after a branch")     \
+    X(FACT_FULL_WINDOW, "a full window, where dispatch resumes just after a commit")    \
+    X(FACT_FULL_QUEUE, "a full fetch queue, where fetch resumes just after a dispatch") \
+    X(FACT_LAST_INPUTS, "each stage's last input, from the times of the stages")
+
+enum inferred_fact { INFERRED_FACTS(WORD_CONSTANT) FACT_COUNT };
+
 struct retirement {
     int64_t seq, fetch, dispatch, commit;
 };
@@ -24,6 +34,7 @@ struct inference {
     size_t retired;
     int64_t writers[REGISTER_COUNT];
     int64_t front_end_cycles; /* the least so far from fetch to dispatch */
+    bool inferred[FACT_COUNT];
 };
 
 struct inference *inference_create(struct mfir_writer *writer)
@@ -91,6 +102,7 @@ static void infer_squash(struct inference *inference, int64_t *next)
         inference->squashed[0][INSN_PC] == next[INSN_PC])
         return;
     branch[INSN_MISPREDICT] = cause;
+    inference->inferred[FACT_MISPREDICTIONS] = true;
     /* Otherwise the front end redirected itself before the branch executed. */
     bool executed = branch[INSN_ISSUE] != MFIR_NULL && branch[INSN_ISSUE] < next[INSN_FETCH];
     for (size_t i = 0; i < inference->squashed_count; i++) {
@@ -149,12 +161,14 @@ static void infer_back_pressure(struct inference *inference, int64_t *values)
         (source = waker(inference, values, INSN_DISPATCH, INSN_COMMIT))) {
         values[INSN_DISPATCH_BOUND] = BOUND_ROB;
         values[INSN_DISPATCH_SOURCE] = source->seq;
+        inference->inferred[FACT_FULL_WINDOW] = true;
     }
     if (values[INSN_FETCH_BOUND] == MFIR_NULL && resumes(inference, values, INSN_FETCH) &&
         (source = waker(inference, values, INSN_FETCH, INSN_DISPATCH)) &&
         source->dispatch - source->fetch > inference->front_end_cycles) {
         values[INSN_FETCH_BOUND] = BOUND_FETCH_QUEUE;
         values[INSN_FETCH_SOURCE] = source->seq;
+        inference->inferred[FACT_FULL_QUEUE] = true;
     }
 }
 
@@ -162,8 +176,10 @@ static void infer_producers(struct inference *inference, int64_t *values, const 
 {
     for (int i = 0, count = 0; i < OPERAND_SOURCES; i++) {
         int64_t producer = operands->sources[i] ? inference->writers[operands->sources[i]] : MFIR_NULL;
-        if (producer != MFIR_NULL && producer != values[INSN_PRODUCER1] && producer != values[INSN_PRODUCER2])
+        if (producer != MFIR_NULL && producer != values[INSN_PRODUCER1] && producer != values[INSN_PRODUCER2]) {
             values[INSN_PRODUCER1 + count++] = producer;
+            inference->inferred[FACT_PRODUCERS] = true;
+        }
     }
     inference->writers[operands->destination] = values[INSN_SEQ];
 }
@@ -173,6 +189,8 @@ void inference_add(struct inference *inference, const struct logged_instruction 
     struct logged_instruction next = *instruction;
     int64_t *values = next.values;
     if (!next.exact) {
+        inference->inferred[FACT_LAST_INPUTS] = true;
+        inference->inferred[FACT_CLASSES] |= next.operands.unit != MFIR_NULL;
         values[INSN_UNIT] = next.operands.unit;
         values[INSN_CONTROL] = next.operands.control;
         values[INSN_SQUASH_CAUSE] = values[INSN_COMMIT] == MFIR_NULL ? SQUASH_UNKNOWN : MFIR_NULL;
@@ -196,9 +214,15 @@ void inference_add(struct inference *inference, const struct logged_instruction 
         (struct retirement){values[INSN_SEQ], values[INSN_FETCH], values[INSN_DISPATCH], values[INSN_COMMIT]};
 }
 
-void inference_finish(struct inference *inference)
+json_t *inference_finish(struct inference *inference)
 {
+    static const char *const sentences[] = {INFERRED_FACTS(WORD_NAME)};
     write_held(inference);
+    json_t *facts = json_array();
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (inference->inferred[fact])
+            json_array_append_new(facts, json_string(sentences[fact]));
     free(inference->squashed);
     free(inference);
+    return facts;
 }

@@ -16,7 +16,7 @@ struct inference;
 
 struct inference *inference_create(struct mfir_writer *writer);
 void inference_add(struct inference *inference, const struct logged_instruction *instruction);
-/* Writes what is still held, and frees the inference. */
-void inference_finish(struct inference *inference);
+/* Writes what is still held, and frees the inference. Returns what was inferred, as an array of phrases. */
+json_t *inference_finish(struct inference *inference);
 
 #endif
