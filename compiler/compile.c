@@ -2,6 +2,7 @@
  * goes away, by one rename, once the manifest is written. */
 #include "compiler/compile.h"
 #include "common/alloc.h"
+#include "common/digest.h"
 #include "common/file.h"
 #include "common/json.h"
 #include "common/number.h"
@@ -10,6 +11,7 @@
 #include "compiler/mfir/complete.h"
 #include "compiler/mfir/invariants.h"
 #include "compiler/mfir/layout.h"
+#include "compiler/mfir/manifest.h"
 #include "compiler/software/build.h"
 #include "compiler/translate.h"
 #include <dirent.h>
@@ -242,4 +244,17 @@ bool compile_run(const char *run_directory, struct error *err)
         return error_set(err, "%s was simulated in regions; name one of them, %s/regions/N", run_directory,
                          run_directory);
     return compile_finish(run_directory, err);
+}
+
+bool compile_verify(const char *run_directory, bool whole, struct error *err)
+{
+    if (path_has(run_directory, TRACE_DIRECTORY))
+        return error_damaged(err, "%s/" TRACE_DIRECTORY " has not been compiled", run_directory);
+    char *mfir = path_join(run_directory, MFIR_DIRECTORY);
+    json_t *manifest = manifest_read(mfir, err);
+    bool ok = manifest && digest_check_files(mfir, json_object_get(manifest, "shards"), whole, err) &&
+              digest_check_files(mfir, json_object_get(manifest, "files"), whole, err);
+    json_decref(manifest);
+    free(mfir);
+    return ok;
 }

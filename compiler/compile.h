@@ -32,4 +32,8 @@ bool compile_finish(const char *run_directory, struct error *err);
 /* compile_finish for a directory that a user named, which may be something other than a run. */
 bool compile_run(const char *run_directory, struct error *err);
 
+/* ERROR_DAMAGED unless the run has complete MFIR, with a sound manifest and each file at its size. With `whole`, each
+ * must also have its checksum. It decodes and writes nothing. */
+bool compile_verify(const char *run_directory, bool whole, struct error *err);
+
 #endif
