@@ -3,10 +3,13 @@
 #define COMMON_NUMBER_H
 
 #include "common/error.h"
+#include "common/unit.h"
 #include <stdint.h>
 
-/* 2000000, 2_000_000, 0x1e8480, 2M, 1.5G, 2e6 or 64KiB: a whole number from 0 to INT64_MAX. Spaces around it are
- * ignored. K, M, G and T are powers of 1000; KiB, MiB, GiB and TiB are powers of 1024. */
+/* A whole number of `unit`, from 0 to INT64_MAX: 2000000, 2_000_000, 0x1e8480, 2e6 or 1.5, with one of the unit's
+ * suffixes or with none. Spaces around it are ignored. An error says how to write such a value. */
+bool number_parse_in(const char *text, enum number_unit unit, uint64_t *value, struct error *err);
+/* A count, in which K, M, G and T are powers of 1000. */
 bool number_parse(const char *text, uint64_t *value, struct error *err);
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)

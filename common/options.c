@@ -21,13 +21,12 @@ struct option_key option_key(const struct option_spec *spec)
 
 const char *option_placeholder(const struct option_spec *spec)
 {
-    static const char *const by_type[] = {[OPTION_FLAG] = "",
-                                          [OPTION_COUNT] = "N",
-                                          [OPTION_TEXT] = "TEXT",
-                                          [OPTION_PATH] = "PATH",
-                                          [OPTION_SETTINGS] = "KEY=VALUE"};
+    static const char *const by_type[] = {
+        [OPTION_FLAG] = "", [OPTION_TEXT] = "TEXT", [OPTION_PATH] = "PATH", [OPTION_SETTINGS] = "KEY=VALUE"};
     if (spec->placeholder)
         return spec->placeholder;
+    if (spec->type == OPTION_COUNT)
+        return unit_facts[spec->unit].placeholder;
     return spec->type == OPTION_CHOICE ? spec->choices : by_type[spec->type];
 }
 
@@ -63,14 +62,16 @@ static bool check_choice(const struct option_spec *spec, const char *text, struc
 static json_t *count_from_text(const struct option_spec *spec, const char *text, struct error *err)
 {
     uint64_t count;
-    if (!number_parse(text, &count, err))
+    if (!number_parse_in(text, spec->unit, &count, err))
         return NULL;
     if (count >= spec->least && (!spec->most || count <= spec->most))
         return json_integer((json_int_t)count);
+    char *range = unit_describe_range(spec->unit, spec->least, spec->most);
     if (spec->most)
-        error_format(err, ERROR_INPUT, 0, "%s is not from %" PRIu64 " to %" PRIu64, text, spec->least, spec->most);
+        error_format(err, ERROR_INPUT, 0, "%s is not from %s", text, range);
     else
         error_format(err, ERROR_INPUT, 0, "%s is less than %" PRIu64, text, spec->least);
+    free(range);
     return NULL;
 }
 

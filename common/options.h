@@ -6,10 +6,11 @@
 #define COMMON_OPTIONS_H
 
 #include "common/json.h"
+#include "common/unit.h"
 
 enum option_type {
     OPTION_FLAG,     /* true or false */
-    OPTION_COUNT,    /* an integer, written in any way that number_parse accepts */
+    OPTION_COUNT,    /* an integer in `unit`, written in any way that number_parse_in accepts */
     OPTION_TEXT,     /* a string; a campaign file may give an integer, which becomes its digits */
     OPTION_PATH,     /* a string; in a campaign file it is relative to that file */
     OPTION_CHOICE,   /* one of the strings in `choices` */
@@ -29,10 +30,11 @@ struct option_spec {
     char letter;      /* 'o' for -o, or 0 */
     enum option_type type;
     bool list;                /* repeatable: the value is an array */
+    enum number_unit unit;    /* of a count */
     uint64_t least, most;     /* of a count; `most` 0 means no limit */
     const char *choices;      /* "table|csv|json" */
     const char *fallback;     /* the default as a user would write it, or null */
-    const char *placeholder;  /* names the value in help; null gives N, TEXT, PATH, the choices or KEY=VALUE */
+    const char *placeholder;  /* names the value in help; null gives that of the type or unit, or the choices */
     const char *group, *help; /* a null group is that of the option before */
     enum option_role role;
 };

@@ -6,7 +6,7 @@ const struct option_spec campaign_options[] = {
     {"name", .type = OPTION_TEXT, .role = OPTION_NEUTRAL, .help = "names a benchmark or a machine, and its directory"},
     {"args", .type = OPTION_TEXT, .list = true, .help = "the program's arguments"},
     {"command", .type = OPTION_TEXT, .list = true, .help = "the words that start another simulator"},
-    {"timeout-seconds", .type = OPTION_COUNT, .least = 1, .most = 100000000, .role = OPTION_BUDGET,
+    {"timeout-seconds", .type = OPTION_COUNT, .unit = IN_SECONDS, .least = 1, .most = 100000000, .role = OPTION_BUDGET,
      .help = "host time for one simulation"},
     {"regions", .type = OPTION_TEXT, .placeholder = "auto|FILE",
      .help = "measure SimPoint regions of `instructions` each: auto, or a .simpoints file with its .weights beside it"},

@@ -1,5 +1,8 @@
 #include "runner/campaign/schema.h"
+#include "common/text.h"
 #include "runner/campaign/keys.h"
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static json_t *describe_choices(const char *choices)
@@ -12,10 +15,34 @@ static json_t *describe_choices(const char *choices)
     return json_pack("{so}", "enum", list);
 }
 
+/* Digits, and then what the unit allows. A schema's patterns cannot ignore case, so each letter is given in both. */
+static json_t *describe_spellings(const struct unit_facts *unit)
+{
+    struct text_stream pattern;
+    FILE *out = text_open(&pattern);
+    fputs("^\\s*(0[xX][0-9a-fA-F_]+|[0-9][0-9_.eE+]*)\\s*(", out);
+    for (const struct unit_suffix *const *list = unit->suffixes; *list; list++) {
+        for (const struct unit_suffix *suffix = *list; suffix->spellings; suffix++) {
+            for (const unsigned char *at = (const unsigned char *)suffix->spellings; *at; at++)
+                if (isalpha(*at))
+                    fprintf(out, "[%c%c]", tolower(*at), toupper(*at));
+                else
+                    fputc(*at, out);
+            fputc('|', out);
+        }
+    }
+    fprintf(out, ")\\s*%s$", unit->duration ? "([-:0-9].*)?" : "");
+    char *text = text_close(&pattern);
+    json_t *value = json_string(text);
+    free(text);
+    return value;
+}
+
 static json_t *describe_count(const struct option_spec *spec)
 {
-    return json_pack("{s[ss] sI so* ss}", "type", "number", "string", "minimum", (json_int_t)spec->least, "maximum",
-                     spec->most ? json_integer((json_int_t)spec->most) : NULL, "pattern", "^\\s*[0-9]");
+    return json_pack("{s[ss] sI so* so}", "type", "number", "string", "minimum", (json_int_t)spec->least, "maximum",
+                     spec->most ? json_integer((json_int_t)spec->most) : NULL, "pattern",
+                     describe_spellings(&unit_facts[spec->unit]));
 }
 
 static json_t *describe_settings(const struct option_spec *spec)
@@ -39,7 +66,9 @@ static json_t *describe_option(const struct option_spec *spec)
         schema = json_pack("{ss so}", "type", "array", "items", schema);
     else if (spec->list)
         schema = json_pack("{s[O{ss so}]}", "anyOf", schema, "type", "array", "items", schema);
-    json_object_set_new(schema, "description", json_string(spec->help));
+    char *description = unit_explain(spec->unit, spec->help);
+    json_object_set_new(schema, "description", json_string(description));
+    free(description);
     return schema;
 }
 

@@ -1,7 +1,7 @@
 #include "runner/cli/help.h"
 #include "common/alloc.h"
+#include "common/text.h"
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,13 +68,17 @@ char *help_option_usage(const struct option_spec *spec)
 
 char *help_describe(const struct option_spec *spec)
 {
-    char range[64] = "";
-    if (spec->most && spec->most < INT32_MAX)
-        snprintf(range, sizeof range, " (%" PRIu64 " to %" PRIu64 ")", spec->least, spec->most);
-    return xformat("%s%s%s%s%s%s", spec->help ? spec->help : "", range,
-                   spec->list || spec->type == OPTION_SETTINGS ? " (repeatable)" : "",
-                   spec->fallback ? " (default: " : "", spec->fallback ? spec->fallback : "",
-                   spec->fallback ? ")" : "");
+    char *text = unit_explain(spec->unit, spec->help ? spec->help : "");
+    if (spec->most && spec->most < INT32_MAX) {
+        char *range = unit_describe_range(spec->unit, spec->least, spec->most);
+        text_append(&text, " (%s)", range);
+        free(range);
+    }
+    if (spec->list || spec->type == OPTION_SETTINGS)
+        text_append(&text, " (repeatable)");
+    if (spec->fallback)
+        text_append(&text, " (default: %s)", spec->fallback);
+    return text;
 }
 
 void help_print_command(const struct command *command, FILE *out)

@@ -33,19 +33,21 @@ static char *describe_range(const struct setting *setting)
         return xstrdup(setting->type == SETTING_FLAG ? "true or false" : "a name");
     if (setting->type == SETTING_ADDRESS)
         return xstrdup("an address");
-    if (setting->type != SETTING_CHOICE)
-        return xformat("%s%u to %u", setting->type == SETTING_COUNT ? "" : "a power of two from ", setting->low,
-                       setting->high);
+    if (setting->type != SETTING_CHOICE) {
+        char *range = unit_describe_range(setting->unit, setting->low, setting->high);
+        char *text = xformat("%s%s", setting->type == SETTING_COUNT ? "" : "a power of two from ", range);
+        free(range);
+        return text;
+    }
     char *text = xstrdup(setting->choices->names[0]);
     for (size_t i = 1; i < setting->choices->count; i++)
         text_append(&text, "%s%s", i + 1 < setting->choices->count ? ", " : " or ", setting->choices->names[i]);
     return text;
 }
 
-static bool store_value(const struct setting *setting, void *member, const char *value)
+/* `number` is what the text of a numeric setting says. False if the value is not in the setting's range. */
+static bool store_value(const struct setting *setting, void *member, const char *value, uint64_t number)
 {
-    uint64_t number = 0;
-    struct error ignored;
     switch (setting->type) {
     case SETTING_FLAG:
         if (strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
@@ -58,19 +60,35 @@ static bool store_value(const struct setting *setting, void *member, const char 
         memcpy(memset(member, 0, MACHINE_NAME_BYTES), value, strlen(value) + 1);
         return true;
     case SETTING_ADDRESS:
-        return number_parse(value, member, &ignored);
+        *(uint64_t *)member = number;
+        return true;
     case SETTING_CHOICE:
         if (vocabulary_find(setting->choices, value) < 0)
             return false;
         number = (uint64_t)vocabulary_find(setting->choices, value);
         break;
     default:
-        if (!number_parse(value, &number, &ignored) || number < setting->low || number > setting->high ||
+        if (number < setting->low || number > setting->high ||
             (setting->type == SETTING_POWER_OF_TWO && !is_power_of_two(number)))
             return false;
     }
     *(uint32_t *)member = (uint32_t)number;
     return true;
+}
+
+static bool set_value(struct machine *machine, const struct setting *setting, const char *value, struct error *err)
+{
+    uint64_t number = 0;
+    bool numeric =
+        setting->type == SETTING_COUNT || setting->type == SETTING_POWER_OF_TWO || setting->type == SETTING_ADDRESS;
+    if (numeric && !number_parse_in(value, setting->unit, &number, err))
+        return error_wrap(err, "%s", setting->key);
+    if (store_value(setting, (char *)machine + setting->offset, value, number))
+        return true;
+    char *range = describe_range(setting);
+    error_format(err, ERROR_INPUT, 0, "%s must be %s, not '%s'", setting->key, range, value);
+    free(range);
+    return false;
 }
 
 static char *trimmed(const char *text)
@@ -86,12 +104,7 @@ bool machine_set(struct machine *machine, const char *key, const char *value, st
 {
     char *clean_key = trimmed(key), *clean_value = trimmed(value);
     const struct setting *setting = find_setting(clean_key, err);
-    bool stored = setting && store_value(setting, (char *)machine + setting->offset, clean_value);
-    if (setting && !stored) {
-        char *range = describe_range(setting);
-        error_format(err, ERROR_INPUT, 0, "%s must be %s, not '%s'", setting->key, range, clean_value);
-        free(range);
-    }
+    bool stored = setting && set_value(machine, setting, clean_value, err);
     free(clean_key);
     free(clean_value);
     return stored;

@@ -1,3 +1,4 @@
+#include "common/alloc.h"
 #include "common/file.h"
 #include "sim/machine/machine.h"
 #include "sim/machine/settings.h"
@@ -41,6 +42,45 @@ TEST(a_file_starts_from_its_base_and_may_be_saved_on_windows)
     CHECK_EQUAL(machine.l1d.size, 16384);
     CHECK_EQUAL(machine.core.rob, 200);
     CHECK_EQUAL(machine.core.iq, 64);
+}
+
+TEST(each_setting_is_read_in_its_own_unit)
+{
+    struct machine machine = preset("golden-cove");
+    struct error err;
+    json_t *changes = json_pack("{ss ss ss ss ss ss ss ss}", "l1d.size", "48K", "llc.size", "1.5MB", "dram.row_bytes",
+                                "2k", "core.frequency_mhz", "2.4GHz", "dram.tcl_ps", "13.75ns", "dram.trefi_ps",
+                                "3.9us", "branch.btb", "4K", "core.rob", "1K");
+    REQUIRE_OK(machine_apply(&machine, changes, &err), &err);
+    json_decref(changes);
+    CHECK_EQUAL(machine.l1d.size, 48 * 1024);
+    CHECK_EQUAL(machine.llc.size, 1536 * 1024);
+    CHECK_EQUAL(machine.dram.row_bytes, 2048);
+    CHECK_EQUAL(machine.core.frequency_mhz, 2400);
+    CHECK_EQUAL(machine.dram.tcl_ps, 13750);
+    CHECK_EQUAL(machine.dram.trefi_ps, 3900000);
+    CHECK_EQUAL(machine.branch.btb, 4096);
+    CHECK_EQUAL(machine.core.rob, 1000);
+    REQUIRE(!machine_set(&machine, "l2.latency", "4ns", &err));
+    CHECK_CONTAINS(err.text, "l2.latency: '4ns' is not a number of cycles");
+    REQUIRE(!machine_set(&machine, "core.frequency_mhz", "3", &err));
+    CHECK_TEXT(err.text, "core.frequency_mhz must be 10 to 20000 MHz, not '3'");
+}
+
+TEST(a_key_that_names_a_unit_is_declared_in_it)
+{
+    static const struct {
+        const char *ending;
+        enum number_unit unit;
+    } endings[] = {{".size", IN_BYTES}, {"_bytes", IN_BYTES}, {"_ps", IN_PICOSECONDS},
+                   {"_mhz", IN_MHZ},    {"_pc", IN_ADDRESS},  {".latency", IN_CYCLES}};
+    for (const struct setting *setting = machine_settings; setting->key; setting++) {
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            const char *found = strstr(setting->key, endings[i].ending);
+            if (found && !strcmp(found, endings[i].ending))
+                CHECK_EQUAL(setting->unit, endings[i].unit);
+        }
+    }
 }
 
 TEST(a_bad_setting_is_named_with_its_rule)
