@@ -105,12 +105,24 @@ enum table_format { TABLE_TERMINAL, TABLE_CSV, TABLE_JSON, TABLE_MARKDOWN, TABLE
 bool table_format_parse(const char *name, enum table_format *format, struct error *err);
 /* The caller checks the stream for errors. */
 void table_write(const struct table *table, enum table_format format, FILE *out);
-/* One of the parts of a long table. In CSV and JSON they join into one; in the other formats each has its heading. */
+/* The same, with the header only if `first` and the closing lines only if `last`. */
 void table_write_part(const struct table *table, enum table_format format, bool first, bool last, FILE *out);
 /* Atomic, as file_write is. */
 bool table_write_file(const struct table *table, enum table_format format, const char *path, struct error *err);
 /* A cell as the terminal shows it, without control characters. The caller frees it. */
 char *cell_display(struct cell cell);
+
+/* Writes a long table in parts, under one header. Set only `format` and `out`. On a terminal, a column widens where a
+ * later part needs it. */
+struct table_writer {
+    enum table_format format;
+    FILE *out;
+    bool started, has_rows;
+    struct table_layout *layout;
+};
+
+void table_writer_add(struct table_writer *writer, const struct table *part, bool last);
+void table_writer_release(struct table_writer *writer);
 
 json_t *cell_to_json(struct cell cell);
 /* An array of objects, one a row, and back. A member that a row lacks is null. */

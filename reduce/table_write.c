@@ -11,6 +11,11 @@
 
 enum { NUMBER_BYTES = 48 };
 
+struct table_layout {
+    size_t width;
+    bool right;
+};
+
 /* The fewest digits that read back as the same double, and always a point or an exponent. */
 static void format_exact(double value, char *text)
 {
@@ -86,32 +91,33 @@ static size_t characters(const char *text)
     return count;
 }
 
-static void write_terminal(const struct table *table, FILE *out)
+/* Line 0 is written once. */
+static size_t first_line(const struct table_writer *writer)
 {
-    struct {
-        size_t width;
-        bool right;
-    } *layout = xcalloc(table->column_count + 1, sizeof *layout);
+    return writer->started;
+}
+
+static void write_terminal(struct table_writer *writer, const struct table *table)
+{
+    struct table_layout *layout = writer->layout;
     for (size_t i = 0; i < table->column_count; i++) {
-        layout[i].right = is_right_aligned(table, i);
-        for (size_t line = 0; line <= table->row_count; line++) {
+        for (size_t line = first_line(writer); line <= table->row_count; line++) {
             char *text = cell_display(line_cell(table, line, i));
             layout[i].width = max_u64(layout[i].width, characters(text));
             free(text);
         }
     }
-    for (size_t line = 0; line <= table->row_count; line++) {
+    for (size_t line = first_line(writer); line <= table->row_count; line++) {
         size_t owed = 0;
         for (size_t i = 0; i < table->column_count; i++) {
             char *text = cell_display(line_cell(table, line, i));
             size_t padding = layout[i].width - characters(text);
-            fprintf(out, "%*s%s", (int)(owed + (layout[i].right ? padding : 0)), "", text);
+            fprintf(writer->out, "%*s%s", (int)(owed + (layout[i].right ? padding : 0)), "", text);
             owed = 2 + (layout[i].right ? 0 : padding);
             free(text);
         }
-        fputc('\n', out);
+        fputc('\n', writer->out);
     }
-    free(layout);
 }
 
 /* A spreadsheet evaluates a field that starts as a formula does, quoted or not; an apostrophe keeps it text. */
@@ -131,9 +137,10 @@ static void write_csv_text(const char *raw, FILE *out)
     free(text);
 }
 
-static void write_csv_part(const struct table *table, bool first, FILE *out)
+static void write_csv(struct table_writer *writer, const struct table *table)
 {
-    for (size_t line = !first; line <= table->row_count; line++) {
+    FILE *out = writer->out;
+    for (size_t line = first_line(writer); line <= table->row_count; line++) {
         for (size_t i = 0; i < table->column_count; i++) {
             struct cell cell = line_cell(table, line, i);
             char text[NUMBER_BYTES];
@@ -149,11 +156,6 @@ static void write_csv_part(const struct table *table, bool first, FILE *out)
         }
         fputc('\n', out);
     }
-}
-
-static void write_csv(const struct table *table, FILE *out)
-{
-    write_csv_part(table, true, out);
 }
 
 static void write_json_cell(struct cell cell, FILE *out)
@@ -174,11 +176,12 @@ static void write_json_cell(struct cell cell, FILE *out)
     fprintf(out, cell.type == CELL_ADDRESS ? "\"%s\"" : "%s", text);
 }
 
-static void write_json_part(const struct table *table, bool first, bool last, FILE *out)
+static void write_json(struct table_writer *writer, const struct table *table)
 {
-    fputs(first ? "[" : "", out);
+    FILE *out = writer->out;
+    fputs(writer->started ? "" : "[", out);
     for (size_t line = 1; line <= table->row_count; line++) {
-        fputs(line > 1 || !first ? ",\n {" : "\n {", out);
+        fputs(line > 1 || writer->has_rows ? ",\n {" : "\n {", out);
         for (size_t i = 0; i < table->column_count; i++) {
             fputs(i ? ", " : "", out);
             write_json_cell(line_cell(table, 0, i), out);
@@ -187,13 +190,6 @@ static void write_json_part(const struct table *table, bool first, bool last, FI
         }
         fputc('}', out);
     }
-    if (last)
-        fputs(table->row_count || !first ? "\n]\n" : "]\n", out);
-}
-
-static void write_json(const struct table *table, FILE *out)
-{
-    write_json_part(table, true, true, out);
 }
 
 static void put_markdown(char c, FILE *out)
@@ -227,36 +223,44 @@ static void write_markup_line(const struct table *table, size_t line, bool latex
     fputs(latex ? " \\\\\n" : " |\n", out);
 }
 
-static void write_markdown(const struct table *table, FILE *out)
+static void write_markdown(struct table_writer *writer, const struct table *table)
 {
-    write_markup_line(table, 0, false, out);
-    for (size_t i = 0; i < table->column_count; i++)
-        fputs(is_right_aligned(table, i) ? "|--:" : "|---", out);
-    fputs("|\n", out);
+    if (!writer->started) {
+        write_markup_line(table, 0, false, writer->out);
+        for (size_t i = 0; i < table->column_count; i++)
+            fputs(writer->layout[i].right ? "|--:" : "|---", writer->out);
+        fputs("|\n", writer->out);
+    }
     for (size_t line = 1; line <= table->row_count; line++)
-        write_markup_line(table, line, false, out);
+        write_markup_line(table, line, false, writer->out);
 }
 
-static void write_latex(const struct table *table, FILE *out)
+static void write_latex(struct table_writer *writer, const struct table *table)
 {
-    fputs("\\begin{tabular}{", out);
-    for (size_t i = 0; i < table->column_count; i++)
-        fputc(is_right_aligned(table, i) ? 'r' : 'l', out);
-    fputs("}\n\\hline\n", out);
-    write_markup_line(table, 0, true, out);
-    fputs("\\hline\n", out);
+    if (!writer->started) {
+        fputs("\\begin{tabular}{", writer->out);
+        for (size_t i = 0; i < table->column_count; i++)
+            fputc(writer->layout[i].right ? 'r' : 'l', writer->out);
+        fputs("}\n\\hline\n", writer->out);
+        write_markup_line(table, 0, true, writer->out);
+        fputs("\\hline\n", writer->out);
+    }
     for (size_t line = 1; line <= table->row_count; line++)
-        write_markup_line(table, line, true, out);
-    fputs("\\hline\n\\end{tabular}\n", out);
+        write_markup_line(table, line, true, writer->out);
 }
+
+#define LATEX_END "\\hline\n\\end{tabular}\n"
 
 static const struct {
     const char *name;
-    void (*write)(const struct table *table, FILE *out);
+    void (*write)(struct table_writer *writer, const struct table *part);
+    const char *end, *end_when_empty;
 } formats[] = {
-    [TABLE_TERMINAL] = {"table", write_terminal}, [TABLE_CSV] = {"csv", write_csv},
-    [TABLE_JSON] = {"json", write_json},          [TABLE_MARKDOWN] = {"markdown", write_markdown},
-    [TABLE_LATEX] = {"latex", write_latex},
+    [TABLE_TERMINAL] = {"table", write_terminal, "", ""},
+    [TABLE_CSV] = {"csv", write_csv, "", ""},
+    [TABLE_JSON] = {"json", write_json, "\n]\n", "]\n"},
+    [TABLE_MARKDOWN] = {"markdown", write_markdown, "", ""},
+    [TABLE_LATEX] = {"latex", write_latex, LATEX_END, LATEX_END},
 };
 
 bool table_format_parse(const char *name, enum table_format *format, struct error *err)
@@ -270,19 +274,35 @@ bool table_format_parse(const char *name, enum table_format *format, struct erro
     return error_set(err, "unknown format '%s'; the formats are table, csv, json, markdown and latex", name);
 }
 
-void table_write(const struct table *table, enum table_format format, FILE *out)
+void table_writer_add(struct table_writer *writer, const struct table *part, bool last)
 {
-    formats[format].write(table, out);
+    if (!writer->layout) {
+        writer->layout = xcalloc(part->column_count + 1, sizeof *writer->layout);
+        for (size_t i = 0; i < part->column_count; i++)
+            writer->layout[i].right = is_right_aligned(part, i);
+    }
+    formats[writer->format].write(writer, part);
+    writer->started = true;
+    writer->has_rows |= part->row_count > 0;
+    if (last)
+        fputs(writer->has_rows ? formats[writer->format].end : formats[writer->format].end_when_empty, writer->out);
+}
+
+void table_writer_release(struct table_writer *writer)
+{
+    free(writer->layout);
 }
 
 void table_write_part(const struct table *table, enum table_format format, bool first, bool last, FILE *out)
 {
-    if (format == TABLE_CSV)
-        write_csv_part(table, first, out);
-    else if (format == TABLE_JSON)
-        write_json_part(table, first, last, out);
-    else if (first || table->row_count)
-        table_write(table, format, out);
+    struct table_writer writer = {format, out, .started = !first, .has_rows = !first};
+    table_writer_add(&writer, table, last);
+    table_writer_release(&writer);
+}
+
+void table_write(const struct table *table, enum table_format format, FILE *out)
+{
+    table_write_part(table, format, true, true, out);
 }
 
 bool table_write_file(const struct table *table, enum table_format format, const char *path, struct error *err)

@@ -14,13 +14,13 @@ struct constraint {
 };
 
 struct cursor {
-    struct spot spot;
+    struct tuple tuple;
     struct view *view;
     const struct constraint *constraints;
-    size_t constraint_count, next_arm;
+    size_t constraint_count, next_subquery;
     const struct constraint *unique; /* one that at most one row meets, or null */
     bool found;
-    /* The present arm: its filters, of which the first `seeking` move the search on, and the end of its rows. */
+    /* The present subquery: its filters, of which the first `seeking` move the search on, and the end of its rows. */
     struct mfir_filter filters[MAX_CONSTRAINTS + 1];
     size_t filter_count, seeking;
     int64_t end_row;
@@ -28,10 +28,10 @@ struct cursor {
     int64_t last_looked_up;
 };
 
-/* Borrows the constraints, and holds nothing that must be freed. Rows that break a constraint on a computed term may
- * come too, so the caller tests those. */
+/* Borrows the constraints, and holds nothing that must be freed. Rows that break a constraint on a computed expression
+ * may come too, so the caller tests those. */
 void cursor_begin(struct cursor *cursor, struct view *view, const struct constraint *constraints, size_t count);
-/* Moves `spot` to the next row. */
+/* Moves `tuple` to the next row. */
 bool cursor_next(struct cursor *cursor);
 
 #endif

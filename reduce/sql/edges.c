@@ -1,5 +1,5 @@
 #include "reduce/sql/edges.h"
-#include "reduce/sql/edge_arm.h"
+#include "reduce/sql/edge_subquery.h"
 #include "reduce/sql/instruction_edges.h"
 #include "reduce/sql/own_edges.h"
 
@@ -15,49 +15,49 @@ static const struct view_column columns[] = {
     {"dst_event", CELL_INTEGER, SEARCH_KEY, "the event at its end"},
 };
 
-/* The edge's end, for an arm in which that is the event of the row. */
-static struct event own_end(const struct spot *spot)
+/* The edge's end, for a subquery in which that is the event of the row. */
+static struct event own_end(const struct tuple *tuple)
 {
-    return (struct event){spot->arm->relation, arm_term(spot->arm, EDGES_CYCLE)->column, spot->row};
+    return (struct event){tuple->subquery->relation, subquery_get(tuple->subquery, EDGES_CYCLE)->column, tuple->row};
 }
 
 /* A drain goes on from its store's commit. */
-static struct cell earlier_stage(const struct spot *spot)
+static struct cell earlier_stage(const struct tuple *tuple)
 {
-    struct event stage = own_end(spot);
-    int64_t cycle = event_cycle(spot->graph, stage);
+    struct event stage = own_end(tuple);
+    int64_t cycle = event_cycle(tuple->graph, stage);
     stage.column--;
-    stage = event_stage_by(spot->graph, stage, cycle);
-    if (stage.row == MFIR_NULL && spot->arm->relation == MFIR_DRAINS)
-        return edge_source_event(spot, INSN_COMMIT);
+    stage = event_stage_by(tuple->graph, stage, cycle);
+    if (stage.row == MFIR_NULL && tuple->subquery->relation == MFIR_DRAINS)
+        return edge_source_event(tuple, INSN_COMMIT);
     return cell_stored(event_id(stage));
 }
 
-static bool has_earlier_stage(const struct spot *spot)
+static bool has_earlier_stage(const struct tuple *tuple)
 {
-    return spot->arm->relation == MFIR_DRAINS || earlier_stage(spot).type != CELL_NULL;
+    return tuple->subquery->relation == MFIR_DRAINS || earlier_stage(tuple).type != CELL_NULL;
 }
 
-static struct cell stage_binds(const struct spot *spot)
+static struct cell stage_binds(const struct tuple *tuple)
 {
-    return cell_integer(spot->arm->relation > MFIR_DISCARDED ||
-                        instruction_edge_within_binds(spot, own_end(spot).column));
+    return cell_integer(!relation_properties(tuple->subquery->relation).instructions ||
+                        instruction_edge_within_binds(tuple, own_end(tuple).column));
 }
 
 static void add_stage_edges(struct view *view, const struct staged *staged)
 {
     for (int stage = staged->first + (staged->relation != MFIR_DRAINS); stage <= staged->last; stage++) {
-        struct arm *arm =
-            edge_arm_add_within(view, staged->relation, staged->flow, stage, staged->names[stage - staged->first]);
-        arm->guard = has_earlier_stage;
-        arm_set(arm, EDGES_SRC_EVENT, term_computed(earlier_stage));
-        arm_set(arm, EDGES_BINDING, term_computed(stage_binds));
+        struct subquery *subquery =
+            edge_subquery_add_within(view, staged->relation, staged->flow, stage, staged->names[stage - staged->first]);
+        subquery->predicate = has_earlier_stage;
+        subquery_set(subquery, EDGES_SRC_EVENT, expression_computed(earlier_stage));
+        subquery_set(subquery, EDGES_BINDING, expression_computed(stage_binds));
     }
 }
 
 static const struct {
     int relation;
-    struct edge_shape shape;
+    struct edge_spec spec;
 } stored_edges[] = {
     {MFIR_DRAINS, {EDGE_MEMORY, "request", DRAINS_REQUEST, DRAINS_SEQ, DRAINS_DONE, INSN_ISSUE}},
     {MFIR_REQUESTS, {EDGE_SPAWN, "parent", REQUESTS_PARENT, REQUESTS_FLOW, REQUESTS_START, -1}},
@@ -69,70 +69,71 @@ static const struct {
 };
 
 /* A cache's request waits for an MSHR; one to DRAM waits for its bank or the bus. */
-static bool is_blocked_here(const struct spot *spot)
+static bool is_blocked_here(const struct tuple *tuple)
 {
-    return (spot_stored(spot, REQUESTS_SERVICE) != MFIR_NULL) == (own_end(spot).column == REQUESTS_SERVICE);
+    return (tuple_stored(tuple, REQUESTS_SERVICE) != MFIR_NULL) == (own_end(tuple).column == REQUESTS_SERVICE);
 }
 
-static struct cell own_occupation(const struct spot *spot)
+static struct cell own_occupation(const struct tuple *tuple)
 {
-    return cell_integer(event_id((struct event){MFIR_TENANCIES, TENANCIES_START, spot->row}));
+    return cell_integer(event_id((struct event){MFIR_TENANCIES, TENANCIES_START, tuple->row}));
 }
 
-static bool has_joined(const struct spot *spot)
+static bool has_joined(const struct tuple *tuple)
 {
-    return spot_stored(spot, TENANCIES_POSITION) > 0;
+    return tuple_stored(tuple, TENANCIES_POSITION) > 0;
 }
 
-static bool is_released(const struct spot *spot)
+static bool is_released(const struct tuple *tuple)
 {
-    return spot_stored(spot, TENANCIES_END) != MFIR_NULL;
+    return tuple_stored(tuple, TENANCIES_END) != MFIR_NULL;
 }
 
 /* A resource's tenancies are written together, in joining order. */
-static struct cell first_occupation(const struct spot *spot)
+static struct cell first_occupation(const struct tuple *tuple)
 {
-    struct spot first = {spot->graph, spot->arm, spot->row - spot_stored(spot, TENANCIES_POSITION)};
-    return cell_if(spot_stored(&first, TENANCIES_RESOURCE) == spot_stored(spot, TENANCIES_RESOURCE),
+    struct tuple first = {tuple->graph, tuple->subquery, tuple->row - tuple_stored(tuple, TENANCIES_POSITION)};
+    return cell_if(tuple_stored(&first, TENANCIES_RESOURCE) == tuple_stored(tuple, TENANCIES_RESOURCE),
                    own_occupation(&first));
 }
 
 static void add_resource_edges(struct view *view)
 {
-    static const struct edge_shape blockers[] = {
+    static const struct edge_spec blockers[] = {
         {EDGE_RESOURCE, "blocker", REQUESTS_BLOCKER, REQUESTS_FLOW, REQUESTS_ACQUIRE, INSN_ISSUE},
         {EDGE_RESOURCE, "blocker", REQUESTS_BLOCKER, REQUESTS_FLOW, REQUESTS_SERVICE, INSN_ISSUE}};
-    static const struct edge_shape join = {EDGE_RESOURCE,  "join",          TENANCIES_RESOURCE,
-                                           TENANCIES_FLOW, TENANCIES_START, -1};
-    static const struct edge_shape release = {EDGE_RESOURCE,  "release",     TENANCIES_RESOURCE,
-                                              TENANCIES_FLOW, TENANCIES_END, -1};
+    static const struct edge_spec join = {EDGE_RESOURCE,  "join",          TENANCIES_RESOURCE,
+                                          TENANCIES_FLOW, TENANCIES_START, -1};
+    static const struct edge_spec release = {EDGE_RESOURCE,  "release",     TENANCIES_RESOURCE,
+                                             TENANCIES_FLOW, TENANCIES_END, -1};
     for (size_t i = 0; i < COUNT_OF(blockers); i++) {
-        struct arm *arm = edge_arm_add(view, MFIR_REQUESTS, &blockers[i]);
-        arm->guard = is_blocked_here;
-        arm_set(arm, EDGES_BINDING, term_constant(cell_integer(1)));
+        struct subquery *subquery = edge_subquery_add(view, MFIR_REQUESTS, &blockers[i]);
+        subquery->predicate = is_blocked_here;
+        subquery_set(subquery, EDGES_BINDING, expression_constant(cell_integer(1)));
     }
-    struct arm *arm = edge_arm_add(view, MFIR_TENANCIES, &join);
-    arm->guard = has_joined;
-    arm_set(arm, EDGES_SRC_EVENT, term_computed(first_occupation));
-    arm = edge_arm_add(view, MFIR_TENANCIES, &release);
-    arm->guard = is_released;
-    arm_set(arm, EDGES_SRC_EVENT, term_computed(own_occupation));
+    struct subquery *subquery = edge_subquery_add(view, MFIR_TENANCIES, &join);
+    subquery->predicate = has_joined;
+    subquery_set(subquery, EDGES_SRC_EVENT, expression_computed(first_occupation));
+    subquery = edge_subquery_add(view, MFIR_TENANCIES, &release);
+    subquery->predicate = is_released;
+    subquery_set(subquery, EDGES_SRC_EVENT, expression_computed(own_occupation));
 }
 
-static struct cell dependent_event(const struct spot *spot)
+static struct cell dependent_event(const struct tuple *tuple)
 {
-    return cell_stored(event_id(event_nearest(spot->graph, spot_stored(spot, DEPENDENCES_DST),
-                                              spot_stored(spot, DEPENDENCES_CYCLE), MFIR_NULL, true)));
+    return cell_stored(event_id(event_nearest(tuple->graph, tuple_stored(tuple, DEPENDENCES_DST),
+                                              tuple_stored(tuple, DEPENDENCES_CYCLE), MFIR_NULL, true)));
 }
 
 static void add_dependences(struct view *view)
 {
-    static const struct edge_shape shape = {EDGE_ORDER,      "dependences",     DEPENDENCES_SRC,
-                                            DEPENDENCES_DST, DEPENDENCES_CYCLE, -1};
-    struct arm *arm = edge_arm_add(view, MFIR_DEPENDENCES, &shape);
-    arm_set(arm, EDGES_KIND, term_stored(DEPENDENCES_KIND));
-    arm_set(arm, EDGES_BINDING, term_stored(DEPENDENCES_BINDING));
-    arm_set(arm, EDGES_DST_EVENT, (struct term){TERM_COMPUTED, .compute = dependent_event, .narrow = edge_rows_of_dst});
+    static const struct edge_spec spec = {EDGE_ORDER,      "dependences",     DEPENDENCES_SRC,
+                                          DEPENDENCES_DST, DEPENDENCES_CYCLE, -1};
+    struct subquery *subquery = edge_subquery_add(view, MFIR_DEPENDENCES, &spec);
+    subquery_set(subquery, EDGES_KIND, expression_stored(DEPENDENCES_KIND));
+    subquery_set(subquery, EDGES_BINDING, expression_stored(DEPENDENCES_BINDING));
+    subquery_set(subquery, EDGES_DST_EVENT,
+                 (struct expression){EXPRESSION_COMPUTED, .compute = dependent_event, .narrow = edge_rows_of_dst});
 }
 
 void edges_build(struct view *view)
@@ -140,10 +141,11 @@ void edges_build(struct view *view)
     view_add_columns(view, columns, COUNT_OF(columns));
     for (size_t i = 0; i < STAGED_RELATIONS; i++)
         add_stage_edges(view, &staged_relations[i]);
-    for (int relation = MFIR_RETIRED; relation <= MFIR_DISCARDED; relation++)
-        instruction_edges_add(view, relation);
+    for (int relation = 0; relation < MFIR_FIXED_RELATIONS; relation++)
+        if (relation_properties(relation).instructions)
+            instruction_edges_add(view, relation);
     for (size_t i = 0; i < COUNT_OF(stored_edges); i++)
-        edge_arm_add(view, stored_edges[i].relation, &stored_edges[i].shape);
+        edge_subquery_add(view, stored_edges[i].relation, &stored_edges[i].spec);
     add_resource_edges(view);
     add_dependences(view);
     for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++)

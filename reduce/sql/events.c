@@ -40,7 +40,7 @@ const struct staged staged_relations[STAGED_RELATIONS] = {
 static const struct {
     int relation, cycle, flow;
     const char *name;
-} loose_events[] = {
+} single_events[] = {
     {MFIR_SQUASHES, SQUASHES_CYCLE, SQUASHES_SEQ, "flush"},
     {MFIR_REPLACEMENTS, REPLACEMENTS_CYCLE, REPLACEMENTS_EVICTOR, "evict"},
     {MFIR_TENANCIES, TENANCIES_START, TENANCIES_FLOW, "occupy"},
@@ -54,9 +54,9 @@ static struct view *events_of(struct run_graph *graph)
     return graph->events;
 }
 
-static struct event event_at(const struct spot *spot)
+static struct event event_at(const struct tuple *tuple)
 {
-    return (struct event){spot->arm->relation, arm_term(spot->arm, ID)->column, spot->row};
+    return (struct event){tuple->subquery->relation, subquery_get(tuple->subquery, ID)->column, tuple->row};
 }
 
 struct event event_with_id(struct run_graph *graph, int64_t id)
@@ -64,7 +64,7 @@ struct event event_with_id(struct run_graph *graph, int64_t id)
     struct cursor cursor;
     struct constraint constraint = {ID, id, id, NULL};
     cursor_begin(&cursor, events_of(graph), &constraint, 1);
-    return cursor_next(&cursor) ? event_at(&cursor.spot) : NO_EVENT;
+    return cursor_next(&cursor) ? event_at(&cursor.tuple) : NO_EVENT;
 }
 
 int64_t event_cycle(struct run_graph *graph, struct event event)
@@ -75,9 +75,10 @@ int64_t event_cycle(struct run_graph *graph, struct event event)
 int64_t event_flow(struct run_graph *graph, struct event event)
 {
     const struct view *view = events_of(graph);
-    for (const struct arm *arm = view->arms; arm < view->arms + view->arm_count; arm++)
-        if (arm->relation == event.relation)
-            return cell_value(spot_cell(&(struct spot){graph, arm, event.row}, FLOW));
+    for (const struct subquery *subquery = view->subqueries; subquery < view->subqueries + view->subquery_count;
+         subquery++)
+        if (subquery->relation == event.relation)
+            return cell_value(tuple_cell(&(struct tuple){graph, subquery, event.row}, FLOW));
     return MFIR_NULL;
 }
 
@@ -123,7 +124,7 @@ struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle,
     struct event best = NO_EVENT;
     struct cursor cursor;
     for (cursor_begin(&cursor, events_of(graph), constraints, COUNT_OF(constraints)); cursor_next(&cursor);) {
-        struct event event = event_at(&cursor.spot);
+        struct event event = event_at(&cursor.tuple);
         if (event.relation < MFIR_FIXED_RELATIONS && !staged_of(event.relation))
             continue;
         int64_t at = sign * event_cycle(graph, event), rank = sign * rank_of(graph, event);
@@ -136,47 +137,47 @@ struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle,
     return best;
 }
 
-int64_t event_flow_start(const struct spot *spot, int64_t flow)
+int64_t event_flow_start(const struct tuple *tuple, int64_t flow)
 {
-    const struct mfir_relation *schema = mfir_relation(spot->graph->mfir, spot->arm->relation);
-    int64_t start = event_cycle(spot->graph, event_nearest(spot->graph, flow, 0, MFIR_NULL, true));
+    const struct mfir_relation *schema = mfir_relation(tuple->graph->mfir, tuple->subquery->relation);
+    int64_t start = event_cycle(tuple->graph, event_nearest(tuple->graph, flow, 0, MFIR_NULL, true));
     for (int column = 0; column < schema->column_count; column++)
-        if (schema->columns[column].type == MFIR_CYCLE && spot_stored(spot, column) != MFIR_NULL)
-            start = min_i64(start, spot_stored(spot, column));
+        if (schema->columns[column].type == MFIR_CYCLE && tuple_stored(tuple, column) != MFIR_NULL)
+            start = min_i64(start, tuple_stored(tuple, column));
     return start;
 }
 
-static struct cell pc_of_flow(const struct spot *spot)
+static struct cell pc_of_flow(const struct tuple *tuple)
 {
-    struct mfir *mfir = spot->graph->mfir;
-    int64_t flow = cell_value(spot_cell(spot, FLOW));
+    struct mfir *mfir = tuple->graph->mfir;
+    int64_t flow = cell_value(tuple_cell(tuple, FLOW));
     if (flow >> MFIR_KIND_SHIFT <= 0)
         return cell_pc(instruction_get(mfir, instruction_find(mfir, flow), INSN_PC));
     return cell_pc(mfir_value(mfir, MFIR_REQUESTS, mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, flow), REQUESTS_PC));
 }
 
-static struct arm *add_event(struct view *view, int relation, int cycle, int flow, const char *name)
+static struct subquery *add_event(struct view *view, int relation, int cycle, int flow, const char *name)
 {
     const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
-    struct arm *arm = view_add_arm(view, relation, cycle);
-    arm_set(arm, ID, (struct term){TERM_EVENT, .column = cycle});
-    arm_set(arm, CYCLE, term_stored(cycle));
-    arm_set(arm, TYPE, term_constant(cell_text(name)));
-    arm_set(arm, FLOW, term_stored(flow));
-    arm_set(arm, PC, term_computed(pc_of_flow));
+    struct subquery *subquery = view_add_subquery(view, relation, cycle);
+    subquery_set(subquery, ID, (struct expression){EXPRESSION_EVENT, .column = cycle});
+    subquery_set(subquery, CYCLE, expression_stored(cycle));
+    subquery_set(subquery, TYPE, expression_constant(cell_text(name)));
+    subquery_set(subquery, FLOW, expression_stored(flow));
+    subquery_set(subquery, PC, expression_computed(pc_of_flow));
     for (int column = RESOURCE; column < (int)(COUNT_OF(columns) + COUNT_OF(parameters)); column++) {
         int stored = mfir_column_find(schema, view->columns[column].name);
         if (stored >= 0)
-            arm_set(arm, column, term_stored(stored));
+            subquery_set(subquery, column, expression_stored(stored));
     }
-    return arm;
+    return subquery;
 }
 
 static void add_own_event(struct view *view, int relation)
 {
     const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
     int cycle = event_own_column(schema);
-    struct arm *arm = add_event(view, relation, cycle, mfir_column_find(schema, "flow"), schema->name);
+    struct subquery *subquery = add_event(view, relation, cycle, mfir_column_find(schema, "flow"), schema->name);
     for (int i = 0; i < schema->column_count; i++) {
         struct view_column column = view_column_of(&schema->columns[i]);
         int same = view_find_column(view, column.name);
@@ -184,7 +185,7 @@ static void add_own_event(struct view *view, int relation)
             continue;
         char *name = xformat("%s%s", column.name, same == TYPE ? "_" : "");
         column.name = name;
-        arm_set(arm, view_add_column(view, column), term_stored(i));
+        subquery_set(subquery, view_add_column(view, column), expression_stored(i));
         free(name);
     }
 }
@@ -196,8 +197,9 @@ void events_build(struct view *view)
     for (const struct staged *staged = staged_relations; staged < staged_relations + STAGED_RELATIONS; staged++)
         for (int stage = staged->first; stage <= staged->last; stage++)
             add_event(view, staged->relation, stage, staged->flow, staged->names[stage - staged->first]);
-    for (size_t i = 0; i < COUNT_OF(loose_events); i++)
-        add_event(view, loose_events[i].relation, loose_events[i].cycle, loose_events[i].flow, loose_events[i].name);
+    for (size_t i = 0; i < COUNT_OF(single_events); i++)
+        add_event(view, single_events[i].relation, single_events[i].cycle, single_events[i].flow,
+                  single_events[i].name);
     for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++)
         add_own_event(view, relation);
 }

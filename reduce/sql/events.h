@@ -1,5 +1,5 @@
 /* The view `events`. An event is a cycle in a stored row: a stage of an instruction, a drain or a request, or one of
- * the loose events, which are all the others. */
+ * the single events, which are all the others. */
 #ifndef REDUCE_SQL_EVENTS_H
 #define REDUCE_SQL_EVENTS_H
 
@@ -28,6 +28,6 @@ struct event event_stage_by(struct run_graph *graph, struct event stage, int64_t
 /* Among a flow's stages and own events, in the order of cycle and id: the nearest before or after that place. */
 struct event event_nearest(struct run_graph *graph, int64_t flow, int64_t cycle, int64_t id, bool after);
 /* When the flow of an own event began. Its first event may have been kept, and left only its cycle in this row. */
-int64_t event_flow_start(const struct spot *spot, int64_t flow);
+int64_t event_flow_start(const struct tuple *tuple, int64_t flow);
 
 #endif

@@ -1,7 +1,7 @@
 #include "reduce/sql/happens_before.h"
 #include "common/numbering.h"
 #include "reduce/sql/cursor.h"
-#include "reduce/sql/edge_arm.h"
+#include "reduce/sql/edge_subquery.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +22,10 @@ static bool edges_lead(struct run_graph *graph, int64_t from, int64_t to, bool *
         struct constraint constraints[] = {{EDGES_DST_EVENT, id, id, NULL}, {EDGES_CYCLE, earliest, INT64_MAX, NULL}};
         struct cursor cursor;
         for (cursor_begin(&cursor, graph->edges, constraints, COUNT_OF(constraints)); cursor_next(&cursor);) {
-            if (cell_value(spot_cell(&cursor.spot, EDGES_DST_EVENT)) != id ||
-                cell_value(spot_cell(&cursor.spot, EDGES_CYCLE)) < earliest)
+            if (cell_value(tuple_cell(&cursor.tuple, EDGES_DST_EVENT)) != id ||
+                cell_value(tuple_cell(&cursor.tuple, EDGES_CYCLE)) < earliest)
                 continue;
-            int64_t source = cell_value(spot_cell(&cursor.spot, EDGES_SRC_EVENT));
+            int64_t source = cell_value(tuple_cell(&cursor.tuple, EDGES_SRC_EVENT));
             size_t known = visited.count;
             *leads |= source == from;
             if (source != MFIR_NULL && numbering_add(&visited, source) == known) {

@@ -1,11 +1,12 @@
 #include "reduce/sql/instruction_edges.h"
 #include "common/json.h"
 #include "reduce/analysis/path.h"
-#include "reduce/sql/edge_arm.h"
+#include "reduce/sql/edge_subquery.h"
+#include <assert.h>
 
-static const struct edge_shape *shape_of(const struct spot *spot)
+static const struct edge_spec *spec_of(const struct tuple *tuple)
 {
-    return spot->arm->detail;
+    return tuple->subquery->detail;
 }
 
 static enum stage stage_of(int column)
@@ -16,35 +17,35 @@ static enum stage stage_of(int column)
                                      : STAGE_ISSUE;
 }
 
-static struct stage_input last_input(const struct spot *spot, int column)
+static struct stage_input last_input(const struct tuple *tuple, int column)
 {
-    return stage_last_input(spot->graph->analysis, spot_instruction(spot), stage_of(column));
+    return stage_last_input(tuple->graph->analysis, tuple_instruction(tuple), stage_of(column));
 }
 
-bool instruction_edge_within_binds(const struct spot *spot, int column)
+bool instruction_edge_within_binds(const struct tuple *tuple, int column)
 {
     if (column == INSN_DISPATCH || column == INSN_READY || column == INSN_COMMIT ||
-        (column == INSN_ISSUE && spot_stored(spot, INSN_READY) == MFIR_NULL))
-        return last_input(spot, column).bound == BOUND_PIPELINE;
+        (column == INSN_ISSUE && tuple_stored(tuple, INSN_READY) == MFIR_NULL))
+        return last_input(tuple, column).bound == BOUND_PIPELINE;
     return column != INSN_SQUASH;
 }
 
 /* A source that is older than the trace has no row, but its seq is recorded. */
-static struct cell binds(const struct spot *spot)
+static struct cell binds(const struct tuple *tuple)
 {
-    int column = shape_of(spot)->cycle;
-    if (spot_stored(spot, column) == MFIR_NULL)
+    int column = spec_of(tuple)->cycle;
+    if (tuple_stored(tuple, column) == MFIR_NULL)
         return cell_null();
-    struct stage_input input = last_input(spot, column);
-    int64_t source = instruction_get(spot->graph->mfir, input.source, INSN_SEQ);
+    struct stage_input input = last_input(tuple, column);
+    int64_t source = instruction_get(tuple->graph->mfir, input.source, INSN_SEQ);
     if (source == MFIR_NULL)
-        source = spot_stored(spot, stage_columns[stage_of(column)].source);
-    return cell_integer(source == cell_value(spot_cell(spot, EDGES_SRC)));
+        source = tuple_stored(tuple, stage_columns[stage_of(column)].source);
+    return cell_integer(source == cell_value(tuple_cell(tuple, EDGES_SRC)));
 }
 
 static void add_operands(struct view *view, int relation)
 {
-    static const struct edge_shape shapes[] = {
+    static const struct edge_spec specs[] = {
         {EDGE_REGISTER, "producer1", INSN_PRODUCER1, INSN_SEQ, INSN_ISSUE, INSN_WRITEBACK},
         {EDGE_REGISTER, "producer2", INSN_PRODUCER2, INSN_SEQ, INSN_ISSUE, INSN_WRITEBACK},
         {EDGE_REGISTER, "producer3", INSN_PRODUCER3, INSN_SEQ, INSN_ISSUE, INSN_WRITEBACK},
@@ -54,98 +55,108 @@ static void add_operands(struct view *view, int relation)
     };
     const struct mfir_info *info = view->graph->analysis->info;
     bool inferred = info->inferred && !json_is_true(json_object_get(info->description, "recorded_dependences"));
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct arm *arm = edge_arm_add(view, relation, &shapes[i]);
-        arm_set(arm, EDGES_BINDING, term_computed(binds));
-        arm_set(arm, EDGES_INFERRED, term_constant(cell_integer(inferred)));
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        struct subquery *subquery = edge_subquery_add(view, relation, &specs[i]);
+        subquery_set(subquery, EDGES_BINDING, expression_computed(binds));
+        subquery_set(subquery, EDGES_INFERRED, expression_constant(cell_integer(inferred)));
     }
 }
 
 /* Each source column follows its bound. */
-static int64_t recorded_bound(const struct spot *spot)
+static enum bound recorded_bound(const struct tuple *tuple)
 {
-    return spot_stored(spot, shape_of(spot)->src - 1);
+    int64_t bound = tuple_stored(tuple, spec_of(tuple)->src - 1);
+    return vocabulary_name(&bound_words, bound) ? (enum bound)bound : BOUND_PIPELINE;
 }
 
-static struct cell kind_of_bound(const struct spot *spot)
+/* clang-format off */
+static const struct {
+    enum edge_kind at_fetch, later;
+} edges_of_bounds[] = {
+    [BOUND_PIPELINE] = {EDGE_ORDER, EDGE_ORDER},
+    [BOUND_ORDER] = {EDGE_ORDER, EDGE_ORDER},             [BOUND_WIDTH] = {EDGE_ORDER, EDGE_ORDER},
+    [BOUND_MISPREDICT] = {EDGE_SQUASH, EDGE_SQUASH},      [BOUND_MEMORY_ORDER] = {EDGE_SQUASH, EDGE_MEMORY},
+    [BOUND_ICACHE] = {EDGE_RESOURCE, EDGE_RESOURCE},      [BOUND_BTB] = {EDGE_ORDER, EDGE_ORDER},
+    [BOUND_THROTTLE] = {EDGE_RESOURCE, EDGE_RESOURCE},    [BOUND_FETCH_QUEUE] = {EDGE_RESOURCE, EDGE_RESOURCE},
+    [BOUND_ROB] = {EDGE_RESOURCE, EDGE_RESOURCE},         [BOUND_IQ] = {EDGE_RESOURCE, EDGE_RESOURCE},
+    [BOUND_LQ] = {EDGE_RESOURCE, EDGE_RESOURCE},          [BOUND_SQ] = {EDGE_RESOURCE, EDGE_RESOURCE},
+    [BOUND_REGISTERS] = {EDGE_RESOURCE, EDGE_RESOURCE},   [BOUND_SERIALIZE] = {EDGE_ORDER, EDGE_ORDER},
+    [BOUND_REGISTER] = {EDGE_REGISTER, EDGE_REGISTER},    [BOUND_STORE_FORWARD] = {EDGE_MEMORY, EDGE_MEMORY},
+};
+/* clang-format on */
+static_assert(COUNT_OF(edges_of_bounds) == BOUND_COUNT, "each bound has a kind of edge");
+
+static struct cell kind_of_bound(const struct tuple *tuple)
 {
-    int64_t bound = recorded_bound(spot);
-    bool fetch = shape_of(spot)->cycle == INSN_FETCH;
-    enum edge_kind kind = EDGE_RESOURCE;
-    if (bound == BOUND_MISPREDICT || (bound == BOUND_MEMORY_ORDER && fetch))
-        kind = EDGE_SQUASH;
-    else if (bound == BOUND_MEMORY_ORDER || bound == BOUND_STORE_FORWARD)
-        kind = EDGE_MEMORY;
-    else if (bound == BOUND_REGISTER)
-        kind = EDGE_REGISTER;
-    else if (bound == BOUND_SERIALIZE || bound <= BOUND_WIDTH || bound == BOUND_BTB)
-        kind = EDGE_ORDER;
-    return cell_text(vocabulary_name(&edge_words, kind));
+    enum bound bound = recorded_bound(tuple);
+    bool fetch = spec_of(tuple)->cycle == INSN_FETCH;
+    return cell_text(
+        vocabulary_name(&edge_words, fetch ? edges_of_bounds[bound].at_fetch : edges_of_bounds[bound].later));
 }
 
-static struct cell event_of_bound(const struct spot *spot)
+static struct cell event_of_bound(const struct tuple *tuple)
 {
-    int64_t bound = recorded_bound(spot);
-    enum stage stage = stage_of(shape_of(spot)->cycle);
-    return edge_source_event(
-        spot, bound > BOUND_PIPELINE ? stage_columns[path_input_stage((enum bound)bound, stage)].cycle : -1);
+    enum bound bound = recorded_bound(tuple);
+    enum stage stage = stage_of(spec_of(tuple)->cycle);
+    return edge_source_event(tuple, bound != BOUND_PIPELINE ? stage_columns[path_input_stage(bound, stage)].cycle : -1);
 }
 
-static bool is_no_operand(const struct spot *spot)
+static bool is_no_operand(const struct tuple *tuple)
 {
     for (int column = INSN_PRODUCER1; column <= INSN_STORE_AWAITED; column++)
-        if (spot_stored(spot, column) == spot_stored(spot, INSN_ISSUE_SOURCE))
+        if (tuple_stored(tuple, column) == tuple_stored(tuple, INSN_ISSUE_SOURCE))
             return false;
     return true;
 }
 
 static void add_bounds(struct view *view, int relation)
 {
-    static const struct edge_shape shapes[] = {
+    static const struct edge_spec specs[] = {
         {EDGE_RESOURCE, "fetch_source", INSN_FETCH_SOURCE, INSN_SEQ, INSN_FETCH, -1},
         {EDGE_RESOURCE, "dispatch_source", INSN_DISPATCH_SOURCE, INSN_SEQ, INSN_DISPATCH, -1},
         {EDGE_RESOURCE, "issue_source", INSN_ISSUE_SOURCE, INSN_SEQ, INSN_ISSUE, -1},
     };
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct arm *arm = edge_arm_add(view, relation, &shapes[i]);
-        arm->guard = shapes[i].src == INSN_ISSUE_SOURCE ? is_no_operand : NULL;
-        arm_set(arm, EDGES_KIND, term_computed(kind_of_bound));
-        arm_set(arm, EDGES_BINDING, term_computed(binds));
-        arm_set(arm, EDGES_INFERRED, term_constant(cell_integer(view->graph->analysis->info->inferred)));
-        arm_set(arm, EDGES_SRC_EVENT, term_computed(event_of_bound));
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        struct subquery *subquery = edge_subquery_add(view, relation, &specs[i]);
+        subquery->predicate = specs[i].src == INSN_ISSUE_SOURCE ? is_no_operand : NULL;
+        subquery_set(subquery, EDGES_KIND, expression_computed(kind_of_bound));
+        subquery_set(subquery, EDGES_BINDING, expression_computed(binds));
+        subquery_set(subquery, EDGES_INFERRED,
+                     expression_constant(cell_integer(view->graph->analysis->info->inferred)));
+        subquery_set(subquery, EDGES_SRC_EVENT, expression_computed(event_of_bound));
     }
 }
 
-static struct cell previous(const struct spot *spot)
+static struct cell previous(const struct tuple *tuple)
 {
-    struct mfir *mfir = spot->graph->mfir;
-    return cell_stored(instruction_get(mfir, instruction_previous(mfir, spot_instruction(spot)), INSN_SEQ));
+    struct mfir *mfir = tuple->graph->mfir;
+    return cell_stored(instruction_get(mfir, instruction_previous(mfir, tuple_instruction(tuple)), INSN_SEQ));
 }
 
-static struct mfir_filter rows_after(struct run_graph *graph, const struct arm *arm, int64_t seq)
+static struct mfir_filter rows_after(struct run_graph *graph, const struct subquery *subquery, int64_t seq)
 {
-    if (arm->relation != MFIR_RETIRED)
+    if (subquery->relation != MFIR_RETIRED)
         return (struct mfir_filter){INSN_SEQ, seq + (seq < INT64_MAX), seq + (seq < INT64_MAX)};
     int64_t row = mfir_find(graph->mfir, MFIR_RETIRED, INSN_SEQ, seq);
     return (struct mfir_filter){FILTER_ROWS, row + 1, row == MFIR_NULL ? -1 : row + 1};
 }
 
-static bool has_source(const struct spot *spot)
+static bool has_source(const struct tuple *tuple)
 {
-    return spot_cell(spot, EDGES_SRC).type != CELL_NULL;
+    return tuple_cell(tuple, EDGES_SRC).type != CELL_NULL;
 }
 
-static struct cell dominant_head(const struct spot *spot)
+static struct cell dominant_head(const struct tuple *tuple)
 {
     struct interval held;
-    struct mfir *mfir = spot->graph->mfir;
-    return cell_stored(mfir_value(mfir, MFIR_RETIRED, rob_dominant_head(mfir, spot->row, &held), INSN_SEQ));
+    struct mfir *mfir = tuple->graph->mfir;
+    return cell_stored(mfir_value(mfir, MFIR_RETIRED, rob_dominant_head(mfir, tuple->row, &held), INSN_SEQ));
 }
 
 /* Those that were in the ROB when `seq` left it. */
-static struct mfir_filter rows_behind(struct run_graph *graph, const struct arm *arm, int64_t seq)
+static struct mfir_filter rows_behind(struct run_graph *graph, const struct subquery *subquery, int64_t seq)
 {
-    struct mfir_filter filter = rows_after(graph, arm, seq);
+    struct mfir_filter filter = rows_after(graph, subquery, seq);
     if (filter.low > filter.high)
         return filter;
     int64_t commit = mfir_value(graph->mfir, MFIR_RETIRED, filter.low - 1, INSN_COMMIT);
@@ -157,35 +168,37 @@ static struct mfir_filter rows_behind(struct run_graph *graph, const struct arm 
 
 static void add_order(struct view *view, int relation)
 {
-    static const struct edge_shape shapes[] = {
+    static const struct edge_spec specs[] = {
         {EDGE_ORDER, "fetch", -1, INSN_SEQ, INSN_FETCH, INSN_FETCH},
         {EDGE_ORDER, "dispatch", -1, INSN_SEQ, INSN_DISPATCH, INSN_DISPATCH},
         {EDGE_ORDER, "commit", -1, INSN_SEQ, INSN_COMMIT, INSN_COMMIT},
     };
-    static const struct edge_shape head = {EDGE_ORDER, "rob-head", -1, INSN_SEQ, INSN_COMMIT, INSN_COMMIT};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct arm *arm = edge_arm_add(view, relation, &shapes[i]);
-        arm->guard = has_source;
-        arm_set(arm, EDGES_SRC, (struct term){TERM_COMPUTED, .compute = previous, .narrow = rows_after});
-        arm_set(arm, EDGES_BINDING, term_computed(binds));
+    static const struct edge_spec head = {EDGE_ORDER, "rob-head", -1, INSN_SEQ, INSN_COMMIT, INSN_COMMIT};
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        struct subquery *subquery = edge_subquery_add(view, relation, &specs[i]);
+        subquery->predicate = has_source;
+        subquery_set(subquery, EDGES_SRC,
+                     (struct expression){EXPRESSION_COMPUTED, .compute = previous, .narrow = rows_after});
+        subquery_set(subquery, EDGES_BINDING, expression_computed(binds));
     }
     if (relation == MFIR_RETIRED) {
-        struct arm *arm = edge_arm_add(view, relation, &head);
-        arm->guard = has_source;
-        arm_set(arm, EDGES_SRC, (struct term){TERM_COMPUTED, .compute = dominant_head, .narrow = rows_behind});
+        struct subquery *subquery = edge_subquery_add(view, relation, &head);
+        subquery->predicate = has_source;
+        subquery_set(subquery, EDGES_SRC,
+                     (struct expression){EXPRESSION_COMPUTED, .compute = dominant_head, .narrow = rows_behind});
     }
 }
 
-static struct cell site(const struct spot *spot)
+static struct cell site(const struct tuple *tuple)
 {
-    const struct software *software = spot->graph->analysis->software;
-    const struct software_site *found = software_site(software, spot_stored(spot, INSN_PC));
+    const struct software *software = tuple->graph->analysis->software;
+    const struct software_site *found = software_site(software, tuple_stored(tuple, INSN_PC));
     return found ? cell_integer(site_vertex(found - software_tables(software)->sites)) : cell_null();
 }
 
-static struct mfir_filter rows_of_site(struct run_graph *graph, const struct arm *arm, int64_t vertex)
+static struct mfir_filter rows_of_site(struct run_graph *graph, const struct subquery *subquery, int64_t vertex)
 {
-    (void)arm;
+    (void)subquery;
     const struct software_tables *tables = software_tables(graph->analysis->software);
     if (vertex >= MFIR_NULL || (size_t)site_vertex(vertex) >= tables->site_count)
         return (struct mfir_filter){FILTER_ROWS, 0, -1};
@@ -195,19 +208,20 @@ static struct mfir_filter rows_of_site(struct run_graph *graph, const struct arm
 
 void instruction_edges_add(struct view *view, int relation)
 {
-    static const struct edge_shape miss = {EDGE_MEMORY, "request", INSN_REQUEST, INSN_SEQ, INSN_WRITEBACK, INSN_ISSUE};
-    static const struct edge_shape squash = {EDGE_SQUASH, "squash_source", INSN_SQUASH_SOURCE,
-                                             INSN_SEQ,    INSN_SQUASH,     INSN_ISSUE};
-    static const struct edge_shape attribution = {EDGE_ATTRIBUTION, "pc", -1, INSN_SEQ, INSN_FETCH, -1};
+    static const struct edge_spec miss = {EDGE_MEMORY, "request", INSN_REQUEST, INSN_SEQ, INSN_WRITEBACK, INSN_ISSUE};
+    static const struct edge_spec squash = {EDGE_SQUASH, "squash_source", INSN_SQUASH_SOURCE,
+                                            INSN_SEQ,    INSN_SQUASH,     INSN_ISSUE};
+    static const struct edge_spec attribution = {EDGE_ATTRIBUTION, "pc", -1, INSN_SEQ, INSN_FETCH, -1};
     add_operands(view, relation);
     add_bounds(view, relation);
     add_order(view, relation);
-    arm_set(edge_arm_add(view, relation, &miss), EDGES_BINDING, term_constant(cell_integer(1)));
-    struct arm *arm = edge_arm_add(view, relation, &squash);
-    arm_set(arm, EDGES_BINDING, term_constant(cell_integer(1)));
-    arm_set(arm, EDGES_INFERRED, term_constant(cell_integer(view->graph->analysis->info->inferred)));
-    arm = edge_arm_add(view, relation, &attribution);
-    arm->guard = has_source;
-    arm_set(arm, EDGES_SRC, (struct term){TERM_COMPUTED, .compute = site, .narrow = rows_of_site});
-    arm_set(arm, EDGES_SRC_EVENT, term_constant(cell_null()));
+    subquery_set(edge_subquery_add(view, relation, &miss), EDGES_BINDING, expression_constant(cell_integer(1)));
+    struct subquery *subquery = edge_subquery_add(view, relation, &squash);
+    subquery_set(subquery, EDGES_BINDING, expression_constant(cell_integer(1)));
+    subquery_set(subquery, EDGES_INFERRED, expression_constant(cell_integer(view->graph->analysis->info->inferred)));
+    subquery = edge_subquery_add(view, relation, &attribution);
+    subquery->predicate = has_source;
+    subquery_set(subquery, EDGES_SRC,
+                 (struct expression){EXPRESSION_COMPUTED, .compute = site, .narrow = rows_of_site});
+    subquery_set(subquery, EDGES_SRC_EVENT, expression_constant(cell_null()));
 }

@@ -4,9 +4,9 @@
 
 #include "reduce/sql/view.h"
 
-/* The arms that end at a stage of an instruction, other than those within its flow. */
+/* The subqueries that end at a stage of an instruction, other than those within its flow. */
 void instruction_edges_add(struct view *view, int relation);
 /* Whether the instruction's own earlier stage was the last input of the stage in this column. */
-bool instruction_edge_within_binds(const struct spot *spot, int column);
+bool instruction_edge_within_binds(const struct tuple *tuple, int column);
 
 #endif

@@ -3,6 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct relation_properties relation_properties(int relation)
+{
+    static const struct relation_properties fixed[MFIR_FIXED_RELATIONS] = {
+        [MFIR_RETIRED] = {.instructions = true, .in_order = true},
+        [MFIR_SQUASHED] = {.instructions = true, .in_order = true},
+        [MFIR_DISCARDED] = {.instructions = true, .in_order = true},
+        [MFIR_STALLS] = {.in_order = true},
+        [MFIR_SQUASHES] = {.in_order = true},
+        [MFIR_DRAINS] = {.in_order = true},
+        [MFIR_REQUESTS] = {.in_order = true},
+    };
+    return relation < MFIR_FIXED_RELATIONS ? fixed[relation] : (struct relation_properties){0};
+}
+
 struct view *view_create(struct run_graph *graph, const char *name)
 {
     struct view *view = xcalloc(1, sizeof *view);
@@ -13,11 +27,11 @@ struct view *view_create(struct run_graph *graph, const char *name)
 
 void view_destroy(struct view *view)
 {
-    for (size_t i = 0; i < view->arm_count; i++)
-        free(view->arms[i].terms);
+    for (size_t i = 0; i < view->subquery_count; i++)
+        free(view->subqueries[i].expressions);
     for (size_t i = 0; i < view->column_count; i++)
         free((char *)view->columns[i].name);
-    free(view->arms);
+    free(view->subqueries);
     free(view->columns);
     free(view->table_columns);
     free(view);
@@ -50,48 +64,52 @@ void view_add_columns(struct view *view, const struct view_column *columns, size
 
 struct view_column view_column_of(const struct mfir_column *stored)
 {
-    enum cell_type type = stored->type == MFIR_WORD      ? CELL_TEXT
-                          : stored->type == MFIR_ADDRESS ? CELL_ADDRESS
-                                                         : CELL_INTEGER;
-    enum search search = stored->type == MFIR_FLOW    ? SEARCH_KEY
-                         : stored->type == MFIR_CYCLE ? SEARCH_CYCLE
-                                                      : SEARCH_PLAIN;
-    return (struct view_column){stored->name, type, search, stored->meaning};
+    static const struct {
+        enum cell_type type;
+        enum search search;
+    } types[] = {
+        [MFIR_INTEGER] = {CELL_INTEGER, SEARCH_PLAIN}, [MFIR_CYCLE] = {CELL_INTEGER, SEARCH_CYCLE},
+        [MFIR_FLOW] = {CELL_INTEGER, SEARCH_KEY},      [MFIR_ADDRESS] = {CELL_ADDRESS, SEARCH_PLAIN},
+        [MFIR_WORD] = {CELL_TEXT, SEARCH_PLAIN},
+    };
+    return (struct view_column){stored->name, types[stored->type].type, types[stored->type].search, stored->meaning};
 }
 
-struct arm *view_add_arm(struct view *view, int relation, int required)
+struct subquery *view_add_subquery(struct view *view, int relation, int required)
 {
-    assert(view->arm_count < VIEW_MOST_ARMS);
-    ARRAY_RESERVE(view->arms, view->arm_capacity, view->arm_count + 1);
-    struct arm *arm = &view->arms[view->arm_count++];
-    *arm = (struct arm){.relation = relation, .required = required};
-    return arm;
+    assert(view->subquery_count < VIEW_MOST_SUBQUERIES);
+    ARRAY_RESERVE(view->subqueries, view->subquery_capacity, view->subquery_count + 1);
+    struct subquery *subquery = &view->subqueries[view->subquery_count++];
+    *subquery = (struct subquery){.relation = relation, .required = required};
+    return subquery;
 }
 
-void arm_set(struct arm *arm, int column, struct term term)
+void subquery_set(struct subquery *subquery, int column, struct expression expression)
 {
-    ARRAY_RESERVE(arm->terms, arm->term_capacity, (size_t)column + 1);
-    arm->terms[column] = term;
+    ARRAY_RESERVE(subquery->expressions, subquery->expression_capacity, (size_t)column + 1);
+    subquery->expressions[column] = expression;
 }
 
-struct cell spot_cell(const struct spot *spot, int column)
+struct cell tuple_cell(const struct tuple *tuple, int column)
 {
-    const struct term *term = arm_term(spot->arm, column);
-    struct mfir *mfir = spot->graph->mfir;
-    switch (term->kind) {
-    case TERM_STORED: {
-        const struct vocabulary *words = mfir_relation(mfir, spot->arm->relation)->columns[term->column].words;
-        int64_t value = spot_stored(spot, term->column);
+    const struct expression *expression = subquery_get(tuple->subquery, column);
+    struct mfir *mfir = tuple->graph->mfir;
+    switch (expression->kind) {
+    case EXPRESSION_STORED: {
+        const struct vocabulary *words =
+            mfir_relation(mfir, tuple->subquery->relation)->columns[expression->column].words;
+        int64_t value = tuple_stored(tuple, expression->column);
         return words ? cell_text(vocabulary_name(words, value)) : cell_stored(value);
     }
-    case TERM_KIND:
-        return cell_text(mfir_kind_name(mfir, spot_stored(spot, term->column)));
-    case TERM_EVENT:
-        return cell_if(term->column < 0 || spot_stored(spot, term->column) != MFIR_NULL,
-                       cell_integer(event_id((struct event){spot->arm->relation, term->column, spot->row})));
-    case TERM_COMPUTED:
-        return term->compute(spot);
+    case EXPRESSION_KIND:
+        return cell_text(mfir_kind_name(mfir, tuple_stored(tuple, expression->column)));
+    case EXPRESSION_EVENT:
+        return cell_if(
+            expression->column < 0 || tuple_stored(tuple, expression->column) != MFIR_NULL,
+            cell_integer(event_id((struct event){tuple->subquery->relation, expression->column, tuple->row})));
+    case EXPRESSION_COMPUTED:
+        return expression->compute(tuple);
     default:
-        return term->constant;
+        return expression->constant;
     }
 }

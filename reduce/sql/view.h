@@ -1,5 +1,8 @@
-/* A view is a relation that is computed from the stored ones. It is a union of arms. An arm gives one row for each row
- * of a stored relation that passes its guard, and has a term for each of the view's columns. */
+/* A view is a relation that is computed from the stored ones, as this SQL would compute it:
+ *
+ *     SELECT expression, ... FROM stored relation WHERE predicate  UNION ALL  SELECT ...
+ *
+ * Each SELECT is a subquery, with an expression for each of the view's columns. A tuple is a row of a subquery. */
 #ifndef REDUCE_SQL_VIEW_H
 #define REDUCE_SQL_VIEW_H
 
@@ -16,38 +19,37 @@ struct view_column {
     const char *meaning; /* null for a second name, which `*` leaves out */
 };
 
-/* A row of an arm. */
-struct spot {
+struct tuple {
     struct run_graph *graph;
-    const struct arm *arm;
+    const struct subquery *subquery;
     int64_t row;
 };
 
-enum term_kind {
-    TERM_CONSTANT,
-    TERM_STORED,
-    TERM_KIND,  /* the name of the kind of a stored identifier */
-    TERM_EVENT, /* the event whose cycle is in a stored column */
-    TERM_COMPUTED
+enum expression_kind {
+    EXPRESSION_CONSTANT,
+    EXPRESSION_STORED,
+    EXPRESSION_KIND,  /* the name of the kind of a stored identifier */
+    EXPRESSION_EVENT, /* the event whose cycle is in a stored column */
+    EXPRESSION_COMPUTED
 };
 
-/* A zeroed term is null. */
-struct term {
-    enum term_kind kind;
+/* A zeroed expression is null. */
+struct expression {
+    enum expression_kind kind;
     int column;
     struct cell constant;
-    struct cell (*compute)(const struct spot *spot);
+    struct cell (*compute)(const struct tuple *tuple);
     /* Optional: a filter that every row passes in which `compute` gives `value`. */
-    struct mfir_filter (*narrow)(struct run_graph *graph, const struct arm *arm, int64_t value);
+    struct mfir_filter (*narrow)(struct run_graph *graph, const struct subquery *subquery, int64_t value);
 };
 
-struct arm {
+struct subquery {
     int relation;
     int required; /* a stored column that must not be null, or -1 */
-    bool (*guard)(const struct spot *spot);
-    const void *detail; /* for the guard and the computed terms */
-    struct term *terms;
-    size_t term_capacity; /* later terms are null */
+    bool (*predicate)(const struct tuple *tuple);
+    const void *detail; /* for the predicate and the computed expressions */
+    struct expression *expressions;
+    size_t expression_capacity; /* later expressions are null */
 };
 
 struct view {
@@ -55,11 +57,19 @@ struct view {
     const char *name;
     struct view_column *columns;
     size_t column_count, column_capacity;
-    struct arm *arms;
-    size_t arm_count, arm_capacity;
-    struct spot last_found; /* by a unique column */
-    int *table_columns;     /* for each column of the SQL table, which spans runs: the view's, or -1 */
+    struct subquery *subqueries;
+    size_t subquery_count, subquery_capacity;
+    struct tuple last_found; /* by a unique column */
+    int *table_columns;      /* for each column of the SQL table, which spans runs: the view's, or -1 */
 };
+
+/* What the views know of a stored relation. A run's own relations have none of these properties. */
+struct relation_properties {
+    bool instructions; /* a row is an instruction */
+    bool in_order;     /* its flows end at about the same time as the row, so the chunks' ranges find them */
+};
+
+struct relation_properties relation_properties(int relation);
 
 struct view *view_create(struct run_graph *graph, const char *name);
 void view_destroy(struct view *view);
@@ -70,45 +80,45 @@ int view_add_column(struct view *view, struct view_column column);
 void view_add_columns(struct view *view, const struct view_column *columns, size_t count);
 struct view_column view_column_of(const struct mfir_column *stored);
 
-enum { VIEW_MOST_ARMS = 1024 };
+enum { VIEW_MOST_SUBQUERIES = 1024 };
 
-/* The arm is valid until the next is added. */
-struct arm *view_add_arm(struct view *view, int relation, int required);
-void arm_set(struct arm *arm, int column, struct term term);
+/* The subquery is valid until the next is added. */
+struct subquery *view_add_subquery(struct view *view, int relation, int required);
+void subquery_set(struct subquery *subquery, int column, struct expression expression);
 
-static inline const struct term *arm_term(const struct arm *arm, int column)
+static inline const struct expression *subquery_get(const struct subquery *subquery, int column)
 {
-    static const struct term null;
-    return (size_t)column < arm->term_capacity ? &arm->terms[column] : &null;
+    static const struct expression null;
+    return (size_t)column < subquery->expression_capacity ? &subquery->expressions[column] : &null;
 }
 
-static inline struct term term_constant(struct cell constant)
+static inline struct expression expression_constant(struct cell constant)
 {
-    return (struct term){TERM_CONSTANT, .constant = constant};
+    return (struct expression){EXPRESSION_CONSTANT, .constant = constant};
 }
 
 /* Null for column -1. */
-static inline struct term term_stored(int column)
+static inline struct expression expression_stored(int column)
 {
-    return (struct term){column < 0 ? TERM_CONSTANT : TERM_STORED, .column = column};
+    return (struct expression){column < 0 ? EXPRESSION_CONSTANT : EXPRESSION_STORED, .column = column};
 }
 
-static inline struct term term_computed(struct cell (*compute)(const struct spot *spot))
+static inline struct expression expression_computed(struct cell (*compute)(const struct tuple *tuple))
 {
-    return (struct term){TERM_COMPUTED, .compute = compute};
+    return (struct expression){EXPRESSION_COMPUTED, .compute = compute};
 }
 
-static inline int64_t spot_stored(const struct spot *spot, int column)
+static inline int64_t tuple_stored(const struct tuple *tuple, int column)
 {
-    return column < 0 ? MFIR_NULL : mfir_value(spot->graph->mfir, spot->arm->relation, spot->row, column);
+    return column < 0 ? MFIR_NULL : mfir_value(tuple->graph->mfir, tuple->subquery->relation, tuple->row, column);
 }
 
-static inline struct instruction spot_instruction(const struct spot *spot)
+static inline struct instruction tuple_instruction(const struct tuple *tuple)
 {
-    return (struct instruction){spot->arm->relation, spot->row};
+    return (struct instruction){tuple->subquery->relation, tuple->row};
 }
 
 /* A column of the view. Text lives as long as the graph. */
-struct cell spot_cell(const struct spot *spot, int column);
+struct cell tuple_cell(const struct tuple *tuple, int column);
 
 #endif

@@ -165,7 +165,7 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
         sqlite3_result_text(context, run_key(runs, cursor->run, (size_t)column), -1, SQLITE_STATIC);
         return SQLITE_OK;
     }
-    struct cell cell = spot_cell(&cursor->rows.spot, cursor->view->table_columns[(size_t)column - runs->key_columns]);
+    struct cell cell = tuple_cell(&cursor->rows.tuple, cursor->view->table_columns[(size_t)column - runs->key_columns]);
     if (cell.type == CELL_TEXT)
         sqlite3_result_text(context, cell.text, -1, runs->count > 1 ? SQLITE_TRANSIENT : SQLITE_STATIC);
     else if (cell.type != CELL_NULL)
@@ -177,8 +177,9 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const struct virtual_cursor *cursor = (struct virtual_cursor *)base;
-    const struct spot *spot = &cursor->rows.spot;
-    *rowid = (spot->row * VIEW_MOST_ARMS + (spot->arm - cursor->view->arms)) * (int64_t)cursor->source->runs->count +
+    const struct tuple *tuple = &cursor->rows.tuple;
+    *rowid = (tuple->row * VIEW_MOST_SUBQUERIES + (tuple->subquery - cursor->view->subqueries)) *
+                 (int64_t)cursor->source->runs->count +
              (int64_t)cursor->run;
     return SQLITE_OK;
 }

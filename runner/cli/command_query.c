@@ -14,19 +14,20 @@ enum { PART_ROWS = 1 << 15, LIMIT_SQL_BYTES = 1 << 20 };
 static bool print_rows(const struct invocation *call, const struct query_run *runs, size_t count, const char *sql,
                        struct error *err)
 {
-    enum table_format format;
-    if (!table_format_parse(json_get_text(call->options, "format", "table"), &format, err))
+    struct table_writer writer = {.out = stdout};
+    if (!table_format_parse(json_get_text(call->options, "format", "table"), &writer.format, err))
         return false;
     struct query *query = query_open(runs, count, sql, err);
     bool last = false, ok = query;
-    for (bool first = true; ok && !last && !ferror(stdout); first = false) {
+    while (ok && !last && !ferror(stdout)) {
         struct table *part = query_next(query, PART_ROWS, &last, err);
         if ((ok = part)) {
-            table_write_part(part, format, first, last, stdout);
+            table_writer_add(&writer, part, last);
             cli_print_notes(part);
         }
         table_destroy(part);
     }
+    table_writer_release(&writer);
     query_close(query);
     return ok;
 }

@@ -156,6 +156,14 @@ class Views(Case):
             self.assertEqual(sql_rows(self.sort, sql), [(i + 1,) for i in range(count)])
             self.assertEqual(microflow("query", self.sort, sql, "--format", "csv").stdout.split(),
                              ["i", *(str(i + 1) for i in range(count))])
+            for form, other_lines in ("table", 1), ("markdown", 2), ("latex", 6):
+                lines = microflow("query", self.sort, sql, "--format", form).stdout.splitlines()
+                self.assertEqual(len(lines), count + other_lines, form)
+                self.assertEqual([line.strip(" |\\") for line in lines].count("i"), 1, form)
+
+    def test_a_long_result_keeps_its_columns_aligned(self):
+        sql = "with recursive n(i) as (select 32770 union all select i - 1 from n limit 32770) select i, 1 from n"
+        self.assertEqual({len(line) for line in microflow("query", self.sort, sql).stdout.splitlines()}, {8})
 
     def test_the_cookbook_runs(self):
         cookbook = recipes(for_campaigns=False)
