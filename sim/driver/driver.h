@@ -38,7 +38,7 @@ enum { DRIVER_ID_BYTES = 33 }; /* 128 bits in hexadecimal, and a NUL */
 /* A run that has been checked and can start. It borrows from its cache. */
 struct run_plan {
     char run_id[DRIVER_ID_BYTES];
-    char program_id[DRIVER_ID_BYTES]; /* of a Linux program with all that it can see, on any machine; else empty */
+    char program_id[DRIVER_ID_BYTES]; /* if it can be checkpointed: of the program and all that it sees; else empty */
     json_t *options; /* with the defaults that apply and absolute paths; resolving them gives the same plan */
     json_t *inputs;  /* the hash of each input, under its option's key */
     json_t *machine; /* every setting of the core */

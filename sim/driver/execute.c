@@ -7,14 +7,11 @@
 #include "sim/driver/directory.h"
 #include "sim/driver/result.h"
 #include "sim/driver/setup.h"
-#include "sim/driver/source.h"
 #include "sim/driver/staging.h"
 #include "sim/driver/tracing.h"
-#include "sim/inorder/behavioral.h"
-#include "sim/inorder/inorder.h"
-#include "sim/netlist/reference.h"
-#include "sim/ooo/ooo.h"
+#include "sim/driver/workload.h"
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +20,7 @@ struct execution {
     const char *directory;
     struct driver_hooks hooks;
     struct allocation_limit limit;
+    struct workload workload;
     struct simulation simulation;
     struct host_times times;
     bool started; /* the core has run */
@@ -33,17 +31,16 @@ struct execution {
 static void judge_unopened_window(const struct run_plan *plan, struct simulation *simulation)
 {
     const struct window *window = &simulation->window;
-    const char *end = simulation->outcome.status == STATUS_CYCLE_LIMIT ? "--max-cycles"
-                      : simulation->guest                              ? "the end of the program"
-                                                                       : "the end of the trace";
-    const char *marker = json_get_text(plan->options, "start_pc", "body_begin");
+    char end[64] = "--max-cycles";
+    if (simulation->outcome.status != STATUS_CYCLE_LIMIT)
+        snprintf(end, sizeof end, "the end of the %s", simulation->source->ops->noun);
     if (window->before < window->plan.warmup || window->plan.start_pc == WINDOW_UNSET)
         outcome_overrule(&simulation->outcome, STATUS_FAILED,
                          "nothing was measured: %s came after %" PRIu64 " instructions, within --warmup", end,
                          window->before);
     else
-        outcome_overrule(&simulation->outcome, STATUS_FAILED, "the start marker %s was not reached before %s", marker,
-                         end);
+        outcome_overrule(&simulation->outcome, STATUS_FAILED, "the start marker %s was not reached before %s",
+                         plan->setup->start_marker, end);
 }
 
 /* The core knows how the run ended; whether that is what was asked for is decided here. */
@@ -53,7 +50,7 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
     struct outcome *outcome = &simulation->outcome;
     if (simulation->processed_events > simulation->budget.events) /* if only in the last cycle */
         simulation_stop(simulation, STATUS_EVENT_LIMIT);
-    bool prefix = outcome->status == STATUS_CYCLE_LIMIT && plan_has(plan, "allow_incomplete");
+    bool prefix = outcome->status == STATUS_CYCLE_LIMIT && plan->setup->allow_incomplete;
     if (!prefix && outcome->status != STATUS_PASSED)
         return;
     if (window->phase == WINDOW_BEFORE)
@@ -62,17 +59,11 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
         outcome->status = STATUS_PREFIX;
     else if (window->phase == WINDOW_OPEN && window->plan.stop_pc != WINDOW_UNSET)
         outcome_set(outcome, STATUS_FAILED, "the stop marker %s was not reached after the window opened",
-                    json_get_text(plan->options, "stop_pc", "body_end"));
+                    plan->setup->stop_marker);
     else if (window->phase == WINDOW_OPEN && window->plan.instructions != WINDOW_UNSET)
         outcome_set(outcome, STATUS_PASSED,
                     "the program ended after %" PRIu64 " of the %" PRIu64 " instructions to measure",
                     simulation_retired(simulation), window->plan.instructions);
-}
-
-static struct model *create_model(const struct model_setup *setup, void *context)
-{
-    (void)context;
-    return setup->config->fidelity == FIDELITY_REFERENCE ? reference_create(setup) : behavioral_create(setup);
 }
 
 static void simulate(struct execution *run)
@@ -80,14 +71,11 @@ static void simulate(struct execution *run)
     const struct run_plan *plan = run->plan;
     struct simulation *simulation = &run->simulation;
     double start = stopwatch_seconds();
-    run->cycle_trace = plan_has(plan, "trace_cycles") ? json_array() : NULL;
-    run->started = source_skip(plan, simulation);
+    run->cycle_trace = plan->setup->trace_cycles ? json_array() : NULL;
+    run->started = workload_skip(&run->workload, &simulation->budget.instructions, &simulation->outcome);
     if (run->started) {
         window_init(&simulation->window, &plan->setup->window);
-        if (plan->in_order)
-            inorder_run(simulation, &plan->setup->config, run->cycle_trace, create_model, NULL);
-        else
-            ooo_run(simulation, &plan->setup->machine);
+        plan->setup->core.run(&plan->setup->core, simulation, run->cycle_trace);
         judge(plan, simulation);
     }
     run->times.execution_seconds = stopwatch_seconds() - start;
@@ -98,7 +86,7 @@ static void close_run(struct execution *run, const char *trace)
 {
     struct simulation *simulation = &run->simulation;
     struct error change, ignored;
-    bool sound = source_verify(run->plan, &change);
+    bool sound = workload_verify(run->plan, &change);
     if (!sound)
         file_remove_tree(trace, &ignored); /* first, so that no kill can leave it whole */
     if (simulation->tracer)
@@ -141,9 +129,9 @@ static json_t *make_result(struct execution *run, bool opened)
     json_t *result = driver_empty_result(plan, outcome->status, outcome->reason);
     if (opened && run->started)
         result_add_counters(result, plan, simulation);
-    if (opened)
-        result_add_guest(result, plan, simulation->guest);
-    result_add_host(result, &run->times, simulation, opened && plan_has(plan, "trace") ? &run->trace_totals : NULL);
+    if (opened && plan->setup->kind->report)
+        plan->setup->kind->report(simulation->source, result);
+    result_add_host(result, &run->times, simulation, opened && plan->setup->trace.enabled ? &run->trace_totals : NULL);
     if (host_ran_out)
         json_object_set_new(json_object_get(result, "host"), "ran_out_of_memory", json_true());
     if (opened && run->cycle_trace)
@@ -164,12 +152,12 @@ static void end_without_memory(void *context)
     struct execution *run = context;
     struct error err;
     lift_limit(run);
-    if (source_verify(run->plan, &err))
+    if (workload_verify(run->plan, &err))
         run->simulation.outcome.status = STATUS_MEMORY_LIMIT;
     else
         outcome_overrule(&run->simulation.outcome, STATUS_IO_ERROR, "%s", err.text);
     json_t *result = make_result(run, false);
-    staging_destroy(run->simulation.staging);
+    staging_destroy(run->workload.staging);
     store_result(run, result, &err);
     run->hooks.out_of_memory(run->hooks.context, result);
 }
@@ -179,14 +167,12 @@ static bool open_and_simulate(struct execution *run, struct error *err)
 {
     const struct run_plan *plan = run->plan;
     struct simulation *simulation = &run->simulation;
-    *simulation = (struct simulation){.budget = {.cycles = plan_count(plan, "max_cycles", UINT64_MAX),
-                                                 .events = plan_count(plan, "max_events", UINT64_MAX),
-                                                 .instructions = plan_count(plan, "max_instructions", UINT64_MAX)},
-                                      .observations = json_object()};
+    *simulation = (struct simulation){.budget = plan->setup->budget, .observations = json_object()};
     char *trace = path_join(run->directory, TRACE_DIRECTORY);
     double start = stopwatch_seconds();
-    bool opened = source_open(plan, run->directory, simulation, err) &&
-                  (!plan_has(plan, "trace") || (simulation->tracer = tracing_open(plan, trace, err)));
+    bool opened = workload_resume(&run->workload, plan, run->directory, err) &&
+                  (!plan->setup->trace.enabled || (simulation->tracer = tracing_open(plan, trace, err)));
+    simulation->source = run->workload.source;
     run->times.setup_seconds = stopwatch_seconds() - start;
     if (opened) {
         simulate(run);
@@ -204,13 +190,13 @@ json_t *driver_execute(const struct run_plan *plan, const char *directory, const
     if (!directory_claim(plan, directory, err))
         return NULL;
     struct execution run = {.plan = plan, .directory = directory, .hooks = hooks ? *hooks : (struct driver_hooks){0}};
-    allocation_impose(&run.limit, plan_count(plan, "allocation_limit_mib", 0));
+    allocation_impose(&run.limit, plan->setup->allocation_limit_mib);
     if (run.hooks.out_of_memory)
         alloc_set_handler(end_without_memory, &run);
     bool opened = open_and_simulate(&run, err);
     lift_limit(&run);
     json_t *result = opened || err->kind != ERROR_INPUT ? make_result(&run, opened) : NULL;
-    source_close(&run.simulation);
+    workload_close(&run.workload);
     json_decref(run.simulation.observations);
     json_decref(run.cycle_trace);
     if (!result || store_result(&run, result, err))

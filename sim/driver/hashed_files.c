@@ -4,7 +4,7 @@
 #include "common/file.h"
 #include "sim/driver/digest.h"
 #include "sim/driver/stamp.h"
-#include "sim/workload/champsim.h"
+#include "sim/source/champsim.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,10 +29,10 @@ static json_t *hash_plain(struct hashed_file *file, struct error *err)
 
 static json_t *hash_champsim(struct hashed_file *file, struct error *err)
 {
-    struct champsim_reader *reader = digest_check_file(file->path, err) ? champsim_open(file->path, err) : NULL;
+    struct source *reader = digest_check_file(file->path, err) ? champsim_open(file->path, err) : NULL;
     if (!reader)
         return NULL;
-    champsim_close(reader);
+    source_destroy(reader);
     return digest_file(file->path, err);
 }
 

@@ -6,6 +6,7 @@
 #include "sim/driver/inputs.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/tracing.h"
+#include "sim/driver/workload.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,8 +103,19 @@ static void identify(struct run_plan *plan)
     for (const struct option_spec *spec = sim_options; spec->name; spec++)
         json_object_set_new(identity, spec->name, identity_of(plan, spec));
     input_identify(plan->run_id, identity);
-    if (plan->setup->kind == WORKLOAD_LINUX)
+    if (plan->can_checkpoint)
         identify_program(plan);
+}
+
+static void resolve_budget(struct run_plan *plan)
+{
+    struct run_setup *setup = plan->setup;
+    setup->budget = (struct budget){.cycles = plan_count(plan, "max_cycles", UINT64_MAX),
+                                    .events = plan_count(plan, "max_events", UINT64_MAX),
+                                    .instructions = plan_count(plan, "max_instructions", UINT64_MAX)};
+    setup->allocation_limit_mib = plan_count(plan, "allocation_limit_mib", 0);
+    setup->allow_incomplete = plan_has(plan, "allow_incomplete");
+    setup->trace_cycles = plan_has(plan, "trace_cycles");
 }
 
 struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, struct error *err)
@@ -117,13 +129,14 @@ struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, 
     /* A campaign's defaults may tune tracing while one benchmark turns it off. */
     bool ok = (json_object_get(given, "trace") ||
                rules_forbid(plan, "domains partition_events queue", "needs --trace", err)) &&
-              rules_check_options(plan, err) && tracing_check(plan, err) && resolve_core(plan, cache, err) &&
-              resolve_workload(plan, cache, err) && resolve_window(plan, err);
+              rules_check_options(plan, err) && tracing_resolve(plan, err) && resolve_core(plan, err) &&
+              resolve_workload(plan, err) && resolve_window(plan, err);
     if (!ok) {
         run_plan_destroy(plan);
         return NULL;
     }
-    if (!plan_has(plan, "trace"))
+    resolve_budget(plan);
+    if (!plan->setup->trace.enabled)
         sim_options_drop_tracing(plan->options);
     identify(plan);
     return plan;
@@ -133,7 +146,9 @@ void run_plan_destroy(struct run_plan *plan)
 {
     if (!plan)
         return;
-    elf_release(&plan->setup->assembled);
+    if (plan->setup->kind && plan->setup->kind->release)
+        plan->setup->kind->release(plan->setup->workload);
+    free(plan->setup->workload);
     json_decref(plan->options);
     json_decref(plan->inputs);
     json_decref(plan->machine);

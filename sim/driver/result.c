@@ -6,10 +6,8 @@
 #include "common/run_files.h"
 #include "sim/driver/allocation.h"
 #include "sim/driver/setup.h"
-#include "sim/linux/process.h"
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void set_count(json_t *object, const char *key, uint64_t count)
 {
@@ -35,13 +33,6 @@ static json_t *printable_copy(const json_t *value)
     return copy;
 }
 
-/* The out-of-order core's tick is a picosecond. */
-static double period_ticks(const struct run_plan *plan)
-{
-    const struct run_setup *setup = plan->setup;
-    return plan->in_order ? setup->config.period_ticks : 1e6 / setup->machine.core.frequency_mhz;
-}
-
 json_t *driver_empty_result(const struct run_plan *plan, enum status status, const char *reason)
 {
     static const char *const counters[] = {"cycles",
@@ -59,18 +50,18 @@ json_t *driver_empty_result(const struct run_plan *plan, enum status status, con
                                            "max_queue_depth",
                                            "peak_rss_kib",
                                            "scheduled_time_ticks"};
-    const struct run_setup *setup = plan->setup;
-    json_t *result = json_pack(
-        "{ss ss ss so sb so ss}", "schema", RESULT_SCHEMA, "run_id", plan->run_id, "status", status_words.names[status],
-        "reason", json_text(reason), "completed", status == STATUS_PASSED, "verified",
-        setup->kind == WORKLOAD_CHAMPSIM ? json_null() : json_false(), "core", plan_text(plan, "core"));
+    const struct core_setup *core = &plan->setup->core;
+    json_t *result =
+        json_pack("{ss ss ss so sb so ss}", "schema", RESULT_SCHEMA, "run_id", plan->run_id, "status",
+                  status_words.names[status], "reason", json_text(reason), "completed", status == STATUS_PASSED,
+                  "verified", plan->capabilities.oracle ? json_false() : json_null(), "core", core->name);
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         json_object_set_new(result, counters[i], json_null());
-    if (strcmp(plan->clock_basis, "explicit") != 0)
+    if (core->period_is_modeled)
         json_object_set_new(result, "modeled_time_ticks", json_null());
     json_object_update_new(
         result, json_pack("{ss so s{} so so so s{ss ss}}", "clock_basis", plan->clock_basis, "period_ticks",
-                          plan->in_order ? json_integer(setup->config.period_ticks) : json_real(period_ticks(plan)),
+                          plan->in_order ? json_integer(core->config.period_ticks) : json_real(core->period_ticks),
                           "host", "options", printable_copy(plan->options), "inputs", json_deep_copy(plan->inputs),
                           "machine", json_deep_copy(plan->machine), "simulator", "version", microflow_version,
                           "source_hash", simulator_source_hash));
@@ -87,7 +78,7 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     const struct window *window = &simulation->window;
     uint64_t cycles = window->phase == WINDOW_BEFORE ? 0 : window->end_cycle - window->start_cycle;
     uint64_t retired = simulation_retired(simulation);
-    if (simulation->guest)
+    if (plan->capabilities.oracle)
         json_object_set_new(result, "verified", json_boolean(simulation->verified));
     set_count(result, "cycles", cycles);
     set_count(result, "whole_program_cycles", simulation->whole_program_cycles);
@@ -105,47 +96,15 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     set_count(result, "evaluations", simulation->evaluations);
     set_count(result, "wire_changes", simulation->wire_changes);
     set_count(result, "max_queue_depth", simulation->max_queue_depth);
-    uint64_t ticks = (uint64_t)llround((double)cycles * period_ticks(plan));
+    uint64_t ticks = (uint64_t)llround((double)cycles * plan->setup->core.period_ticks);
     set_count(result, "scheduled_time_ticks", ticks);
-    if (json_object_get(result, "modeled_time_ticks"))
+    if (plan->setup->core.period_is_modeled)
         set_count(result, "modeled_time_ticks", ticks);
-    uint64_t before = plan_count(plan, "skip", 0) + window->before;
+    uint64_t before = plan->setup->skip + window->before;
     if (window->phase != WINDOW_BEFORE)
         json_object_set_new(result, "window",
                             json_pack("{sI sI sI}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
                                       (json_int_t)window->end_cycle, "instructions_before", (json_int_t)before));
-}
-
-static void add_process(json_t *result, const struct guest *guest)
-{
-    int code;
-    json_object_set_new(result, "exit_code", process_exit_code(guest, &code) ? json_integer(code) : json_null());
-    size_t count;
-    const struct unknown_call *calls = process_unknown_calls(guest, &count);
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_pack("{sI ss? sI}", "number", (json_int_t)calls[i].number, "name",
-                                              calls[i].name, "count", (json_int_t)calls[i].count));
-    json_object_set_new(result, "unknown_syscalls", list);
-}
-
-static void add_final_state(json_t *result, const struct guest *guest)
-{
-    json_t *registers = json_array();
-    for (size_t i = 0; i < 32; i++)
-        json_array_append_new(registers, json_integer((uint32_t)guest->oracle.registers[i]));
-    enum trap ending = bare_ending(guest);
-    json_object_set_new(result, "final_state",
-                        json_pack("{so ss? so}", "pc", json_sprintf("0x%x", (uint32_t)guest->oracle.pc), "trap",
-                                  ending == TRAP_NONE ? NULL : trap_name(ending), "registers", registers));
-}
-
-void result_add_guest(json_t *result, const struct run_plan *plan, const struct guest *guest)
-{
-    if (plan->setup->kind == WORKLOAD_LINUX)
-        add_process(result, guest);
-    else if (plan->setup->kind == WORKLOAD_BARE)
-        add_final_state(result, guest);
 }
 
 void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,

@@ -11,7 +11,6 @@ struct host_times {
 
 /* These fill in what driver_empty_result leaves null. */
 void result_add_counters(json_t *result, const struct run_plan *plan, const struct simulation *simulation);
-void result_add_guest(json_t *result, const struct run_plan *plan, const struct guest *guest);
 void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,
                      const struct mt_totals *trace);
 

@@ -2,26 +2,52 @@
 #ifndef SIM_DRIVER_SETUP_H
 #define SIM_DRIVER_SETUP_H
 
+#include "common/elf.h"
 #include "sim/driver/driver.h"
 #include "sim/inorder/config.h"
 #include "sim/machine/machine.h"
-#include "sim/measure/window.h"
-#include "sim/workload/bare.h"
+#include "sim/measure/simulation.h"
 
-enum workload_kind { WORKLOAD_LINUX, WORKLOAD_BARE, WORKLOAD_CHAMPSIM };
-
-struct run_setup {
-    enum workload_kind kind;
-    const struct elf_image *image; /* the cache's, or `assembled`; null for a trace */
-    struct elf_image assembled;
-    struct kernel kernel;
-    struct bare_verdict verdict;
-    struct window_plan window;
-
-    struct inorder_config config;
-    struct machine machine;
+/* What is true of the chosen core, in the same terms for each. */
+struct core_setup {
+    const char *name;
+    struct inorder_config config; /* of an in-order core */
+    struct machine machine;       /* of the out-of-order core */
+    double period_ticks;
+    bool period_is_modeled; /* it comes from the core's design, and not from --period */
+    uint32_t width;
+    uint32_t min_issue_cycles, min_commit_cycles; /* from dispatch to issue, and from writeback to commit */
+    /* `cycle_trace` is null without --trace-cycles. */
+    void (*run)(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace);
 };
 
+struct trace_setup {
+    bool enabled, lossy;
+    unsigned domains; /* a bit for each */
+    uint64_t partition_events;
+};
+
+/* All that carrying a plan out reads. Strings and JSON values belong to the plan's options, and are null if absent. */
+struct run_setup {
+    const struct workload_kind *kind;
+    void *workload;                /* the kind's own part */
+    const struct elf_image *image; /* null without a program */
+    const json_t *streamed_input;  /* the path of the file that is read while the source runs */
+    const char *checkpoints;
+
+    uint64_t skip;
+    struct window_plan window;
+    const char *start_marker, *stop_marker;
+
+    struct budget budget;
+    uint64_t allocation_limit_mib; /* 0 for none */
+    bool allow_incomplete, trace_cycles;
+
+    struct core_setup core;
+    struct trace_setup trace;
+};
+
+/* These read the options, and are for resolving them. */
 static inline bool plan_has(const struct run_plan *plan, const char *key)
 {
     return json_object_get(plan->options, key) != NULL;
@@ -37,6 +63,14 @@ static inline uint64_t plan_count(const struct run_plan *plan, const char *key, 
     return (uint64_t)json_get_integer(plan->options, key, (int64_t)fallback);
 }
 
+/* The same, and an absent option takes `fallback` as its value. */
+static inline uint32_t plan_default_count(struct run_plan *plan, const char *key, uint32_t fallback)
+{
+    if (!plan_has(plan, key))
+        json_object_set_new(plan->options, key, json_integer(fallback));
+    return (uint32_t)plan_count(plan, key, 0);
+}
+
 /* Whether the option's value is a path, or a list of them. That of --machine is one unless it names a preset. */
 bool plan_option_is_path(const struct option_spec *spec, const json_t *value);
 
@@ -46,8 +80,8 @@ bool rules_check_options(const struct run_plan *plan, struct error *err);
 bool rules_forbid(const struct run_plan *plan, const char *keys, const char *rule, struct error *err);
 
 /* Each fills its part of the setup and the inputs, and adds its defaults to the options. */
-bool resolve_core(struct run_plan *plan, struct input_cache *cache, struct error *err);
-bool resolve_workload(struct run_plan *plan, struct input_cache *cache, struct error *err);
+bool resolve_core(struct run_plan *plan, struct error *err);
+bool resolve_workload(struct run_plan *plan, struct error *err);
 bool resolve_window(struct run_plan *plan, struct error *err);
 
 #endif

@@ -4,7 +4,7 @@
 #include "common/file.h"
 #include "common/run_files.h"
 #include "sim/driver/setup.h"
-#include "sim/machine/pipeline.h"
+#include "sim/driver/workload.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,10 +41,12 @@ static bool choose_domains(const struct run_plan *plan, unsigned *chosen, struct
     return ok && (*chosen & 1 || error_set(err, "--domains must include core, whose instructions the others refer to"));
 }
 
-bool tracing_check(const struct run_plan *plan, struct error *err)
+bool tracing_resolve(struct run_plan *plan, struct error *err)
 {
-    unsigned chosen;
-    return choose_domains(plan, &chosen, err);
+    plan->setup->trace = (struct trace_setup){.enabled = plan_has(plan, "trace"),
+                                              .lossy = !strcmp(json_get_text(plan->options, "queue", ""), "lossy"),
+                                              .partition_events = plan_count(plan, "partition_events", 0)};
+    return choose_domains(plan, &plan->setup->trace.domains, err);
 }
 
 static bool keep_program(const struct elf_image *image, const char *trace, struct error *err)
@@ -57,20 +59,20 @@ static bool keep_program(const struct elf_image *image, const char *trace, struc
 
 struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err)
 {
-    unsigned chosen;
-    if (!choose_domains(plan, &chosen, err) || !file_make_directories(trace, err))
+    const struct trace_setup *setup = &plan->setup->trace;
+    if (!file_make_directories(trace, err))
         return NULL;
     struct mt_domain texts[COUNT_OF(domains)];
     struct mt_options options = {
         .size = sizeof options,
         .directory = trace,
         .domains = texts,
-        .partition_events = plan_count(plan, "partition_events", 0),
-        .queue = !strcmp(json_get_text(plan->options, "queue", ""), "lossy") ? MT_LOSSY : MT_BLOCKING,
+        .partition_events = setup->partition_events,
+        .queue = setup->lossy ? MT_LOSSY : MT_BLOCKING,
         .single_producer = true,
     };
     for (size_t i = 0; i < COUNT_OF(domains); i++)
-        if (chosen >> i & 1)
+        if (setup->domains >> i & 1)
             texts[options.domain_count++] = (struct mt_domain){domains[i].path, embedded_find(domains[i].path)->text};
     if (!keep_program(plan->setup->image, trace, err))
         return NULL;
@@ -85,21 +87,20 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, s
 
 static json_t *describe(const struct run_plan *plan, const struct simulation *simulation)
 {
-    const struct run_setup *setup = plan->setup;
+    const struct core_setup *core = &plan->setup->core;
     const struct window *window = &simulation->window;
-    bool champsim = setup->kind == WORKLOAD_CHAMPSIM;
-    /* The least distances from dispatch to issue, and from writeback to commit. */
-    int issue = plan->in_order ? setup->config.core != CORE_SINGLE : DISPATCH_TO_ISSUE;
-    int commit = plan->in_order ? setup->config.core == CORE_ADVANCED : WRITEBACK_TO_COMMIT;
-    return json_pack("{ss sI sI sI si si sb sb sO ss ss sI}", "source",
-                     plan->in_order ? "inorder"
-                     : champsim     ? "champsim"
-                                    : "ooo",
-                     "start_cycle", (json_int_t)window->start_cycle, "end_cycle", (json_int_t)window->end_cycle,
-                     "width", (json_int_t)(plan->in_order ? 1 : setup->machine.core.width), "min_issue_cycles", issue,
-                     "min_commit_cycles", commit, "wrong_path", !champsim, "inferred", false, "machine", plan->machine,
-                     "status", status_words.names[simulation->outcome.status], "run_id", plan->run_id,
-                     "retired_instructions", (json_int_t)simulation_retired(simulation));
+    json_t *description = json_pack(
+        "{ss sI sI si si si}", "source", plan->in_order ? "inorder" : plan->setup->kind->trace_source, "start_cycle",
+        (json_int_t)window->start_cycle, "end_cycle", (json_int_t)window->end_cycle, "width", (int)core->width,
+        "min_issue_cycles", (int)core->min_issue_cycles, "min_commit_cycles", (int)core->min_commit_cycles);
+    json_object_update_new(description,
+                           json_pack("{sb sb sb sb sb}", "wrong_path", plan->capabilities.wrong_path, "inferred", false,
+                                     "in_order", plan->in_order, "replayable", !plan->in_order, "exact_slots", true));
+    json_object_update_new(description,
+                           json_pack("{sO ss ss sI}", "machine", plan->machine, "status",
+                                     status_words.names[simulation->outcome.status], "run_id", plan->run_id,
+                                     "retired_instructions", (json_int_t)simulation_retired(simulation)));
+    return description;
 }
 
 void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,

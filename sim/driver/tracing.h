@@ -5,7 +5,8 @@
 #include "sim/driver/driver.h"
 #include "sim/measure/simulation.h"
 
-bool tracing_check(const struct run_plan *plan, struct error *err);
+/* Fills the trace's part of the setup. */
+bool tracing_resolve(struct run_plan *plan, struct error *err);
 /* `trace` is the directory for the partitions. */
 struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err);
 /* Closes the simulation's tracer; a failure becomes its outcome. A trace without a window is removed. */

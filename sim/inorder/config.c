@@ -15,6 +15,20 @@ const struct vocabulary inorder_predictor_words = {predictor_names, COUNT_OF(pre
 const struct vocabulary fidelity_words = {fidelity_names, COUNT_OF(fidelity_names)};
 const struct vocabulary technology_words = {technology_names, COUNT_OF(technology_names)};
 
+const struct inorder_core_traits inorder_core_traits[] = {
+    [CORE_SINGLE] = {0},
+    [CORE_BASELINE] = {.pipelined = true},
+    [CORE_ADVANCED] = {.pipelined = true, .forwards = true, .predicts = true, .waits = true},
+};
+
+const struct technology_traits technology_traits[] = {
+    [MEMORY_FF] = {0},
+    [MEMORY_SRAM] = {.delayed = true},
+    [MEMORY_DRAM] = {.delayed = true},
+    [MEMORY_ROM] = {.delayed = true, .read_only = true},
+    [MEMORY_NOR_FLASH] = {.delayed = true, .read_only = true},
+};
+
 static const char entries_rule[] = "--predictor-entries must be a power of two from 1 to 256";
 static const char period_rule[] = "--period must be auto, or an even number of ticks from 4 to 1000000";
 

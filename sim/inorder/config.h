@@ -22,6 +22,21 @@ enum technology { TECHNOLOGY_WORDS(WORD_CONSTANT) TECHNOLOGY_COUNT };
 
 extern const struct vocabulary inorder_core_words, inorder_predictor_words, fidelity_words, technology_words;
 
+struct inorder_core_traits {
+    bool pipelined; /* five stages, and not one cycle */
+    bool forwards;  /* a result can be used before its writeback */
+    bool predicts;  /* it has a branch predictor */
+    bool waits;     /* for a memory that is not ready */
+};
+
+struct technology_traits {
+    bool delayed; /* it answers in a later cycle */
+    bool read_only;
+};
+
+extern const struct inorder_core_traits inorder_core_traits[INORDER_CORE_COUNT];
+extern const struct technology_traits technology_traits[TECHNOLOGY_COUNT];
+
 enum { PREDICTOR_DEFAULT_ENTRIES = 16, PREDICTOR_MAX_ENTRIES = 256, PERIOD_AUTO = 0, PERIOD_MAX_TICKS = 1000000 };
 
 struct inorder_config {

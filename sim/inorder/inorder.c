@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/stopwatch.h"
 #include "sim/inorder/observer.h"
+#include "sim/source/oracle.h"
 #include "sim/workload/bare.h"
 #include <assert.h>
 #include <inttypes.h>
@@ -86,7 +87,7 @@ static bool clock_once(struct run *run)
 static bool verify_attempt(struct run *run)
 {
     const struct cycle *cycle = &run->cycle;
-    struct guest *guest = run->simulation->guest;
+    struct guest *guest = run->simulation->source->guest;
     struct step step = {0};
     if (!agree(run, "the pc", cycle->report.retire.pc, guest->oracle.pc))
         return false;
@@ -137,7 +138,7 @@ static bool may_go_on(struct run *run)
     else if (run->cycles - run->last_attempt_cycle > WATCHDOG_CYCLES)
         outcome_set(&simulation->outcome, STATUS_DEADLOCK,
                     "nothing has retired for %d cycles; the oracle waits at pc 0x%" PRIx64, WATCHDOG_CYCLES,
-                    simulation->guest->oracle.pc);
+                    simulation->source->guest->oracle.pc);
     else if (run->cycles % TRACER_CHECK_CYCLES == 0 && simulation->tracer && mt_failed(simulation->tracer))
         simulation_stop(simulation, STATUS_IO_ERROR);
     else
@@ -162,7 +163,7 @@ static void run_cycles(struct run *run, json_t *cycle_trace)
 
 static bool verify_registers(struct run *run)
 {
-    const uint64_t *expected = run->simulation->guest->oracle.registers;
+    const uint64_t *expected = run->simulation->source->guest->oracle.registers;
     uint32_t registers[32];
     bool same =
         agree(run, "the number of registers with unknown bits", !run->model->ops->registers(run->model, registers), 0);
@@ -177,7 +178,7 @@ static bool verify_memory(struct run *run)
     memcpy(own, run->data.words, PORT_BYTES);
     for (size_t i = run->early_count; i-- > 0;)
         own[port_index(run->early[i].pins.address)] = run->early[i].former_word;
-    space_read(run->simulation->guest->oracle.space, 0, expected, PORT_BYTES);
+    space_read(run->simulation->source->guest->oracle.space, 0, expected, PORT_BYTES);
     size_t word = 0;
     while (word < PORT_WORDS && own[word] == expected[word])
         word++;
@@ -219,7 +220,7 @@ void inorder_run(struct simulation *simulation, const struct inorder_config *con
                  model_factory *factory, void *context)
 {
     double start = stopwatch_seconds();
-    const struct hart *oracle = &simulation->guest->oracle;
+    const struct hart *oracle = &simulation->source->guest->oracle;
     struct run run = {.simulation = simulation, .config = config, .trusted = true};
     port_init(&run.instructions, config->instruction_memory);
     port_init(&run.data, config->data_memory);

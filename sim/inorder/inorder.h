@@ -1,4 +1,4 @@
-/* The in-order cores: one run loop for both fidelities. The simulation's guest must be a bare-metal one. */
+/* The in-order cores: one run loop for both fidelities. The source must be the oracle, with a bare-metal guest. */
 #ifndef SIM_INORDER_INORDER_H
 #define SIM_INORDER_INORDER_H
 

@@ -2,7 +2,7 @@
 #include "common/alloc.h"
 #include "sim/inorder/flight.h"
 #include "sim/inorder/observations.h"
-#include "sim/workload/guest.h"
+#include "sim/source/oracle.h"
 #include <stdlib.h>
 
 enum { VICTIMS = 2, FLIGHTS = 8 }; /* more flights than the stages and a flush's victims together */
@@ -42,7 +42,7 @@ struct observer *observer_create(struct simulation *simulation, const struct ino
                                   .config = *config,
                                   .last_issue = MT_NULL - 1,
                                   .fetch_input = {BOUND_PIPELINE, MT_NULL},
-                                  .empty = {.pc = simulation->guest->oracle.pc, .reason = STALL_BANDWIDTH},
+                                  .empty = {.pc = simulation->source->guest->oracle.pc, .reason = STALL_BANDWIDTH},
                                   .tail_seq = MT_NULL};
     memset(observer->writers, 0xff, sizeof observer->writers);
     if (simulation->tracer)
@@ -66,7 +66,7 @@ static void follow_window(struct observer *observer)
 static struct flight *launch(struct observer *observer, uint32_t pc)
 {
     struct flight *flight = &observer->flights[observer->next_seq % FLIGHTS];
-    *flight = (struct flight){.insn = *space_fetch(observer->simulation->guest->oracle.space, pc),
+    *flight = (struct flight){.insn = *space_fetch(observer->simulation->source->guest->oracle.space, pc),
                               .pc = pc,
                               .seq = observer->next_seq++,
                               .fetch = observer->now,

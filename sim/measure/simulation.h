@@ -11,7 +11,7 @@
 enum { TRACER_CHECK_CYCLES = 4096 };
 
 struct guest;
-struct champsim_reader;
+struct source;
 
 /* UINT64_MAX is no limit. A run may use exactly its limit. */
 struct budget {
@@ -20,10 +20,8 @@ struct budget {
 };
 
 struct simulation {
-    /* Given. There is a guest or a trace, already past --skip. */
-    struct guest *guest;
-    struct champsim_reader *champsim;
-    struct staging *staging;
+    /* Given. */
+    struct source *source;    /* already past --skip */
     struct mt_tracer *tracer; /* null when untraced */
     struct budget budget;
 
@@ -41,6 +39,10 @@ struct simulation {
     double reset_seconds;        /* host time of building and resetting the core */
     double verification_seconds; /* host time of the final comparison */
     json_t *observations;        /* an object that the driver made; counts for the window */
+
+    /* Only for the callers of sim/driver/source.h. */
+    struct guest *guest;
+    struct staging *staging;
 };
 
 /* Sets the outcome for an ending that all cores share: STATUS_REGION for a filled window, the limit of a budget, or

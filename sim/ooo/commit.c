@@ -37,13 +37,9 @@ static void count_retirement(struct core *core, const struct uop *uop)
 static void release_registers(struct core *core, const struct uop *uop)
 {
     queue_release(core, register_queue(uop->destination), uop->seq);
-    if (!core->records) {
-        core->committed_seq[uop->insn.rd] = uop->seq;
-        return;
-    }
-    const struct champsim_insn *record = &core->records[uop_slot(core, uop)];
-    for (int i = 0; i < record->destination_count; i++)
-        core->committed_seq[record->destinations[i]] = uop->seq;
+    core->committed_seq[uop->insn.rd] = uop->seq;
+    for (unsigned i = uop->more_destinations; i > 0; i--)
+        core->committed_seq[uop_record(core, uop)->destinations[i]] = uop->seq;
 }
 
 static void retire(struct core *core, struct uop *uop, bool measured, bool first_in_cycle)
@@ -89,7 +85,7 @@ static bool attempt(struct core *core, struct uop *uop, bool first_in_cycle)
         core->finished = true;
         return false;
     }
-    enum guest_state state = core->records ? GUEST_RUNNING : verify_attempt(core, uop);
+    enum guest_state state = core->source_has.oracle ? verify_attempt(core, uop) : GUEST_RUNNING;
     core->finished = state != GUEST_RUNNING;
     if (state == GUEST_HALTED)
         simulation->terminal_attempts += measured;

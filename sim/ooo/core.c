@@ -1,6 +1,7 @@
 /* Building a core for a machine, and taking it down. */
 #include "common/alloc.h"
 #include "sim/ooo/stages.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,8 +46,12 @@ static void copy_hart(struct hart *copy, struct guest *guest, int mirror)
 
 static void connect_source(struct core *core)
 {
-    struct guest *guest = core->simulation->guest;
-    if (!guest) {
+    core->source = core->simulation->source;
+    core->source_has = core->source->ops->capabilities;
+    struct guest *guest = core->guest = core->source->guest;
+    if (!core->source_has.oracle) {
+        /* A record is fetched once, so nothing may squash it. */
+        assert(core->source_has.addresses && !core->source_has.wrong_path);
         core->records = xcalloc(core->mask + 1, sizeof *core->records);
         return;
     }
@@ -88,7 +93,7 @@ struct core *core_create(struct simulation *simulation, const struct machine *ma
 
 void core_destroy(struct core *core)
 {
-    struct guest *guest = core->simulation->guest;
+    struct guest *guest = core->guest;
     for (size_t i = 0; guest && i < COUNT_OF(guest->mirrors); i++) {
         space_destroy(guest->mirrors[i]);
         guest->mirrors[i] = NULL;

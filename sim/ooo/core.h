@@ -15,7 +15,7 @@
 #include "sim/memory/hierarchy.h"
 #include "sim/ooo/ooo.h"
 #include "sim/ooo/store_log.h"
-#include "sim/workload/champsim.h"
+#include "sim/source/source.h"
 #include "sim/workload/guest.h"
 
 #define NO_LINK UINT32_MAX
@@ -57,7 +57,8 @@ struct uop {
     uint32_t next_scheduled;
     uint32_t load_slot, store_slot;
     uint8_t sources[SOURCES];
-    uint8_t linked; /* a bit for each input that is in a producer's list */
+    uint8_t more_destinations; /* after insn.rd, in its record */
+    uint8_t linked;            /* a bit for each input that is in a producer's list */
     uint8_t state, destination, fflags, mispredict;
     uint8_t fetch_break, fetch_bound, dispatch_bound, issue_bound;
     bool taken, btb_miss, throttling, faulted;
@@ -75,7 +76,7 @@ struct memory_op {
     uint32_t mshr_wait, queue_wait, store_set;
     uint8_t bytes, level, outstanding, line_count;
     bool addressed;
-    uint64_t lines[CHAMPSIM_OPERANDS];
+    uint64_t lines[RECORD_OPERANDS];
 };
 
 struct load {
@@ -176,8 +177,11 @@ struct core {
     struct hierarchy *memory;
     struct hart committed; /* the core's own architectural state */
     struct lookahead lookahead;
-    struct champsim_insn *records; /* by slot; null unless a ChampSim trace is the source */
-    bool trace_ended, finished;
+    struct source *source;
+    struct guest *guest;           /* the source's */
+    struct source_record *records; /* by slot, from a source that has no oracle */
+    struct source_capabilities source_has;
+    bool source_ended, finished;
     enum ooo_fault fault;
 
     uint64_t retired, last_commit, events;
@@ -207,6 +211,18 @@ static inline struct uop *uop_at(const struct core *core, uint64_t position)
 static inline uint32_t uop_slot(const struct core *core, const struct uop *uop)
 {
     return (uint32_t)(uop - core->ring);
+}
+
+static inline const struct source_record *uop_record(const struct core *core, const struct uop *uop)
+{
+    return &core->records[uop_slot(core, uop)];
+}
+
+/* Whether a branch was predicted as it went. Without a length, the way past it is unknown, and direction has to tell.
+ */
+static inline bool uop_predicts(const struct uop *uop, bool taken, uint64_t next_pc)
+{
+    return uop->next_pc == next_pc && (uop->insn.length || uop->taken == taken);
 }
 
 static inline uint64_t slot_position(const struct core *core, uint64_t slot)

@@ -36,14 +36,10 @@ void dispatch_depend(struct core *core, struct uop *uop, unsigned input, uint64_
 static void rename_destinations(struct core *core, struct uop *uop)
 {
     core->free[register_queue(uop->destination)]--;
-    if (core->records) { /* a trace's uops are never squashed, so there is nothing to remember */
-        const struct champsim_insn *record = &core->records[uop_slot(core, uop)];
-        for (int i = 0; i < record->destination_count; i++)
-            core->map[record->destinations[i]] = core->dispatched;
-        return;
-    }
     uop->displaced = core->map[uop->insn.rd];
     core->map[uop->insn.rd] = core->dispatched;
+    for (unsigned i = uop->more_destinations; i > 0; i--) /* a record is never squashed, so these are not undone */
+        core->map[uop_record(core, uop)->destinations[i]] = core->dispatched;
 }
 
 static void dispatch_uop(struct core *core, struct uop *uop)
@@ -103,7 +99,7 @@ uint32_t dispatch_step(struct core *core)
         }
         note_bound(core, uop, count);
         core->blocked = QUEUE_COUNT;
-        /* Only a trace's branch is known to be wrong so early. It loses the slots that its wrong path would take. */
+        /* Only a record's branch is known to be wrong so early. It loses the slots that its wrong path would take. */
         stalls_recover(core, uop->mispredict, uop->seq, uop->pc);
         dispatch_uop(core, uop);
     }

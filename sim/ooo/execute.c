@@ -1,4 +1,4 @@
-/* What a uop does as it issues. The core computes every value itself, on the wrong path too. */
+/* What a uop does as it issues. For a program, the core computes every value itself, on the wrong path too. */
 #include "sim/ooo/stages.h"
 
 /* A producer that has committed has left its value in the committed registers, and nothing younger can have yet. */
@@ -14,7 +14,7 @@ static void resolve_branch(struct core *core, struct uop *uop, bool taken, uint6
 {
     if (uop->throttling)
         fetch_branch_resolved(core, uop);
-    if (next_pc != uop->next_pc || (core->records && taken != uop->taken)) {
+    if (!uop_predicts(uop, taken, next_pc)) {
         uop->mispredict = (uint8_t)squash_cause_of(uop, taken);
         squash_raise(core, uop, slot_position(core, uop_slot(core, uop)) + 1, uop->mispredict);
     }
@@ -24,8 +24,8 @@ static void resolve_branch(struct core *core, struct uop *uop, bool taken, uint6
 
 static bool execute_record(struct core *core, struct uop *uop)
 {
-    const struct champsim_insn *record = &core->records[uop_slot(core, uop)];
-    if (record->load_count && !lsq_load(core, uop, record->loads[0]))
+    const struct source_record *record = uop_record(core, uop);
+    if (record->load_count && !lsq_load_addressed(core, uop))
         return false;
     if (record->control)
         resolve_branch(core, uop, record->taken, record->next_pc);
@@ -34,7 +34,7 @@ static bool execute_record(struct core *core, struct uop *uop)
 
 bool execute_uop(struct core *core, struct uop *uop)
 {
-    if (core->records)
+    if (!core->source_has.oracle)
         return execute_record(core, uop);
     const struct insn *insn = &uop->insn;
     uint64_t rs1 = operand(core, uop, 0), rs2 = operand(core, uop, 1);

@@ -65,10 +65,10 @@ static struct store *youngest_older_store(struct lsq *lsq, const struct memory_o
     return NULL;
 }
 
-/* A trace's addresses are known at dispatch, so its loads wait for exactly the store that they need. */
+/* A record's addresses are known at dispatch, so its loads wait for exactly the store that they need. */
 static uint64_t dispatch_record(struct core *core, struct uop *uop)
 {
-    const struct champsim_insn *record = &core->records[uop_slot(core, uop)];
+    const struct source_record *record = uop_record(core, uop);
     const struct store *producer = NULL;
     if (record->load_count) {
         set_lines(&uop_load(core, uop)->op, record->loads, record->load_count);
@@ -99,7 +99,7 @@ void lsq_dispatch(struct core *core, struct uop *uop)
         uop_store(core, uop)->has_waiters = false;
     }
     struct memory_op *op = uop_memory_op(core, uop);
-    if (core->records) {
+    if (core->source_has.addresses) {
         op->awaited_position = dispatch_record(core, uop);
     } else {
         op->store_set = store_sets_find(&core->store_sets, op->pc);
@@ -139,37 +139,61 @@ void lsq_send(struct core *core, struct memory_op *op, enum access_kind kind, ui
     }
 }
 
+static struct store *find_producer(struct core *core, const struct load *load)
+{
+    return core->fault == FAULT_NO_FORWARDING ? NULL : youngest_older_store(&core->lsq, &load->op);
+}
+
+/* False if the store holds only part of the data, so that the load has to wait until it has drained. */
+static inline bool forward_from(struct core *core, struct uop *uop, struct load *load, struct store *store)
+{
+    uint64_t offset = load->op.address - store->op.address;
+    load->store_producer = store->op.seq;
+    if (offset >= store->op.bytes || offset + load->op.bytes > store->op.bytes) {
+        store->has_waiters = true;
+        return false;
+    }
+    load->op.level = LEVEL_FORWARD;
+    uop->writeback = core->cycle + core->machine.latency.forward;
+    return true;
+}
+
+static inline void read_cache(struct core *core, struct uop *uop, struct load *load)
+{
+    lsq_send(core, &load->op, uop->insn.unit == UNIT_ATOMIC ? ACCESS_STORE : ACCESS_LOAD, uop->load_slot);
+    if (load->op.outstanding)
+        uop->writeback = NEVER;
+}
+
+bool lsq_load_addressed(struct core *core, struct uop *uop)
+{
+    struct load *load = uop_load(core, uop);
+    struct store *store = find_producer(core, load);
+    if (store)
+        return forward_from(core, uop, load, store);
+    read_cache(core, uop, load);
+    return true;
+}
+
 bool lsq_load(struct core *core, struct uop *uop, uint64_t address)
 {
     struct load *load = uop_load(core, uop);
     struct memory_op *op = &load->op;
-    if (!core->records)
-        set_address(op, address);
-    struct store *store = core->fault == FAULT_NO_FORWARDING ? NULL : youngest_older_store(&core->lsq, op);
-    uint64_t bytes = 0, offset = store ? address - store->op.address : 0;
-    if (store) {
-        load->store_producer = store->op.seq;
-        if (offset >= store->op.bytes || offset + op->bytes > store->op.bytes) {
-            store->has_waiters = true;
-            return false;
-        }
-        bytes = store->data >> 8 * offset & byte_mask(op->bytes);
-        op->level = LEVEL_FORWARD;
-        uop->writeback = core->cycle + core->machine.latency.forward;
-    }
-    if (!core->records) {
-        /* Forwarded or not, an access that would trap has to. */
-        uint64_t stored = 0;
-        uop->faulted = !space_load(core->committed.space, address, op->bytes, &stored);
-        if (uop->insn.unit == UNIT_LOAD)
-            uop->value = insn_load_value(&uop->insn, store ? bytes : stored);
-        op->addressed = true;
-        filter_add(core->lsq.load_filter, op, 1);
-    }
+    set_address(op, address);
+    struct store *store = find_producer(core, load);
+    if (store && !forward_from(core, uop, load, store))
+        return false;
+    /* Forwarded or not, an access that would trap has to. */
+    uint64_t bytes = 0;
+    uop->faulted = !space_load(core->committed.space, address, op->bytes, &bytes);
+    if (store)
+        bytes = store->data >> 8 * (address - store->op.address) & byte_mask(op->bytes);
+    if (uop->insn.unit == UNIT_LOAD)
+        uop->value = insn_load_value(&uop->insn, bytes);
+    op->addressed = true;
+    filter_add(core->lsq.load_filter, op, 1);
     if (!store && !uop->faulted)
-        lsq_send(core, op, uop->insn.unit == UNIT_ATOMIC ? ACCESS_STORE : ACCESS_LOAD, uop->load_slot);
-    if (op->outstanding)
-        uop->writeback = NEVER;
+        read_cache(core, uop, load);
     return true;
 }
 

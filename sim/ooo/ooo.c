@@ -24,11 +24,11 @@ static uint64_t next_busy_cycle(const struct core *core)
     return issue_next_cycle(core, next);
 }
 
-static void end_trace(struct core *core)
+static void end_source(struct core *core)
 {
     struct simulation *simulation = core->simulation;
     const struct window *window = &simulation->window;
-    const char *damage = champsim_damage(simulation->champsim);
+    const char *damage = core->source->ops->damage(core->source), *noun = core->source->ops->noun;
     core->finished = true;
     if (window->attempts == window->plan.instructions)
         simulation_stop(simulation, STATUS_REGION);
@@ -36,10 +36,10 @@ static void end_trace(struct core *core)
         outcome_set(&simulation->outcome, STATUS_FAILED, "%s", damage);
     else if (window->plan.instructions != WINDOW_UNSET && window->phase != WINDOW_AFTER)
         outcome_set(&simulation->outcome, STATUS_FAILED,
-                    "the trace ends after %" PRIu64 " of the window's %" PRIu64 " instructions", window->attempts,
+                    "the %s ends after %" PRIu64 " of the window's %" PRIu64 " instructions", noun, window->attempts,
                     window->plan.instructions);
     else
-        outcome_set(&simulation->outcome, STATUS_PASSED, "the trace ended");
+        outcome_set(&simulation->outcome, STATUS_PASSED, "the %s ended", noun);
 }
 
 /* A filled window's run goes on until all that overlapped the window has left the core. */
@@ -54,8 +54,8 @@ static bool core_cycle(struct core *core, uint32_t *dispatched)
     if (hierarchy_next_cycle(core->memory) <= core->cycle)
         core->events += hierarchy_advance(core->memory, core->cycle);
     bool progress = commit_step(core);
-    if (core->trace_ended && core->head == core->predicted && !core->simulation->window.filled)
-        end_trace(core);
+    if (core->source_ended && core->head == core->predicted && !core->simulation->window.filled)
+        end_source(core);
     core->finished |= core->simulation->window.filled && tail_is_resolved(core);
     if (core->finished)
         return true;
@@ -162,7 +162,7 @@ void ooo_run_faulty(struct simulation *simulation, const struct machine *machine
     window_finish(&simulation->window, core->cycle + 1);
     squash_everything(core);
     report(core);
-    if (simulation->guest)
+    if (core->source_has.oracle)
         verify_memory(core);
     if (core->tracing)
         finish_trace(core);

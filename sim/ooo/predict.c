@@ -31,7 +31,7 @@ static bool predict_known(struct core *core, struct uop *uop, bool taken, uint64
 {
     if (core->branches)
         ask_branch_unit(core, uop, next_pc);
-    bool right = uop->next_pc == next_pc && (uop->taken == taken || !core->records);
+    bool right = uop_predicts(uop, taken, next_pc);
     if (!machine_idealizes(&core->machine, core->machine.ideal.branch, uop->pc))
         return right;
     if (core->branches && !right)
@@ -90,19 +90,19 @@ static struct uop *next_from_program(struct core *core)
     return uop;
 }
 
-/* A trace has no wrong path, so prediction waits behind a branch that it got wrong. */
-static struct uop *next_from_trace(struct core *core)
+/* With no wrong path, prediction waits behind a branch that it got wrong. */
+static struct uop *next_from_records(struct core *core)
 {
-    struct champsim_insn *record = &core->records[core->predicted & core->mask];
-    if (!champsim_next(core->simulation->champsim, record)) {
-        core->trace_ended = true;
+    struct source_record *record = &core->records[core->predicted & core->mask];
+    if (!core->source->ops->next(core->source, record)) {
+        core->source_ended = true;
         core->frontend.predict_cycle = NEVER;
         return NULL;
     }
     struct uop *uop = new_uop(core, record->pc);
-    enum unit memory = record->store_count ? UNIT_LOAD_STORE : UNIT_LOAD;
-    enum unit unit = record->load_count ? memory : record->store_count ? UNIT_STORE : UNIT_ALU;
-    uop->insn = (struct insn){.unit = (uint8_t)unit, .control = record->control, .access_bytes = 1};
+    uop->insn = (struct insn){.unit = record->unit, .control = record->control, .access_bytes = record->access_bytes};
+    uop->insn.rd = record->destination_count ? record->destinations[0] : 0;
+    uop->more_destinations = (uint8_t)(record->destination_count - (record->destination_count != 0));
     for (int i = 0; i < SOURCES; i++)
         uop->sources[i] = i < record->source_count ? record->sources[i] : 0;
     uop->destination = record->destination_count ? DESTINATION_INT : DESTINATION_NONE;
@@ -132,7 +132,7 @@ bool predict_step(struct core *core)
     uint64_t first = core->predicted;
     bool btb_redirect = false;
     while (front->predict_cycle != NEVER) {
-        const struct uop *uop = core->records ? next_from_trace(core) : next_from_program(core);
+        const struct uop *uop = core->source_has.oracle ? next_from_program(core) : next_from_records(core);
         if (!uop)
             break;
         front->pc = uop->next_pc;

@@ -66,7 +66,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     record.decode = uop->fetch + 1;
     record.control = uop->insn.control;
     fill_backend(core, uop, &record);
-    record.producer4 = core->records ? producer_seq(core, uop, 3) : MT_NULL;
+    record.producer4 = uop->sources[3] ? producer_seq(core, uop, 3) : MT_NULL;
     record.store_awaited = record.line_user = record.early_request = MT_NULL;
     if (unit_accesses_memory(uop->insn.unit))
         log_memory(core, uop, &record);

@@ -8,7 +8,7 @@
 struct core *core_create(struct simulation *simulation, const struct machine *machine);
 void core_destroy(struct core *core);
 
-/* predict.c: turns the program or the trace into fetch blocks. */
+/* predict.c: turns the source's instructions into fetch blocks. */
 bool predict_step(struct core *core);
 /* A serializing instruction has committed; the look-ahead interpreter catches up. */
 void predict_resynchronize(struct core *core);
@@ -46,6 +46,8 @@ bool execute_uop(struct core *core, struct uop *uop);
 void lsq_dispatch(struct core *core, struct uop *uop);
 void lsq_undo(struct core *core, struct uop *uop);
 bool lsq_load(struct core *core, struct uop *uop, uint64_t address);
+/* The same for a load whose addresses came with its record, and which has no value. */
+bool lsq_load_addressed(struct core *core, struct uop *uop);
 void lsq_store(struct core *core, struct uop *uop, uint64_t address, uint64_t data);
 void lsq_commit(struct core *core, struct uop *uop);
 void lsq_access_done(struct core *core, const struct completion *completion);

@@ -42,7 +42,7 @@ static enum guest_state mismatch(struct core *core, const struct uop *uop, const
 static enum guest_state compare(struct core *core, const struct uop *uop, const struct step *own,
                                 const struct step *expected, enum guest_state state)
 {
-    const struct hart *hart = &core->committed, *oracle = &core->simulation->guest->oracle;
+    const struct hart *hart = &core->committed, *oracle = &core->guest->oracle;
     if (own->rd != expected->rd)
         return mismatch(core, uop, "the destination", own->rd, expected->rd);
     if (own->value != expected->value)
@@ -72,7 +72,7 @@ static void adopt_call(struct hart *hart, const struct hart *oracle, const struc
 enum guest_state verify_attempt(struct core *core, const struct uop *uop)
 {
     struct simulation *simulation = core->simulation;
-    struct guest *guest = simulation->guest;
+    struct guest *guest = core->guest;
     /* How far a run gets beyond a filled window depends on the machine, so nothing there may show. */
     bool beyond = simulation->window.filled;
     if (beyond && uop->insn.unit == UNIT_SYSTEM)
@@ -98,7 +98,7 @@ enum guest_state verify_attempt(struct core *core, const struct uop *uop)
 
 bool verify_will_halt(const struct core *core, const struct uop *uop)
 {
-    if (core->records || core->committed.isa != ISA_RV32I)
+    if (!core->source_has.oracle || core->committed.isa != ISA_RV32I)
         return false;
     if (uop->insn.unit != UNIT_STORE)
         return uop->faulted || uop->insn.unit == UNIT_SYSTEM;
@@ -114,7 +114,7 @@ void verify_memory(struct core *core)
         return;
     uint64_t address = 0;
     double start = stopwatch_seconds();
-    simulation->verified = space_equal(core->committed.space, simulation->guest->oracle.space, &address);
+    simulation->verified = space_equal(core->committed.space, core->guest->oracle.space, &address);
     simulation->verification_seconds = stopwatch_seconds() - start;
     if (!simulation->verified)
         outcome_overrule(&simulation->outcome, STATUS_MISMATCH,

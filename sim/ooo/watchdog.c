@@ -27,7 +27,7 @@ void watchdog_bark(struct core *core)
                  : core->frontend.fetch_cycle == NEVER ? "the L1I"
                                                        : "a redirect");
     } else {
-        if (!core->records)
+        if (core->source_has.oracle)
             insn_disassemble(&head->insn, head->pc, text, sizeof text);
         describe_wait(core, head, wait, sizeof wait);
         snprintf(subject, sizeof subject, "the oldest instruction (%s at pc %#" PRIx64 ") waits for %s", text, head->pc,

@@ -6,6 +6,7 @@
 #include "sim/isa/encoding.h"
 #include "sim/netlist/core.h"
 #include "sim/netlist/reference.h"
+#include "sim/source/oracle.h"
 #include "sim/workload/assembler.h"
 #include "sim/workload/bare.h"
 #include "sim/workload/programs.h"
@@ -25,14 +26,14 @@ static struct trial run(const char *source, const struct inorder_config *config,
     struct elf_image image;
     struct error err;
     REQUIRE_OK(assemble(&image, source, &err), &err);
-    struct simulation simulation = {.guest = bare_create(&image, &(struct bare_verdict){.ending = TRAP_EBREAK}),
-                                    .budget = {300, UINT64_MAX, UINT64_MAX},
-                                    .observations = json_object()};
+    struct guest *guest = bare_create(&image, &(struct bare_verdict){.ending = TRAP_EBREAK});
+    struct simulation simulation = {
+        .source = oracle_source_create(guest), .budget = {300, UINT64_MAX, UINT64_MAX}, .observations = json_object()};
     window_init(&simulation.window,
                 &(struct window_plan){.start_pc = WINDOW_UNSET, .stop_pc = WINDOW_UNSET, .instructions = WINDOW_UNSET});
     json_t *cycles = json_array();
     inorder_run(&simulation, config, cycles, factory, context);
-    simulation.guest->ops->destroy(simulation.guest);
+    source_destroy(simulation.source);
     json_decref(simulation.observations);
     elf_release(&image);
     return (struct trial){simulation.outcome, simulation.verified, cycles};

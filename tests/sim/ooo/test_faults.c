@@ -1,5 +1,6 @@
 /* The oracle and the watchdog catch a core that is broken on purpose. */
 #include "sim/ooo/ooo.h"
+#include "sim/source/oracle.h"
 #include "sim/workload/assembler.h"
 #include "sim/workload/bare.h"
 #include "tests/support/check.h"
@@ -15,13 +16,14 @@ static struct outcome run(const char *source, enum ooo_fault fault)
     REQUIRE_OK(assemble(&image, source, &err) && machine_load(&machine, "golden-cove", &err) &&
                    machine_set(&machine, "ideal.l1i", "true", &err),
                &err);
-    struct simulation simulation = {.guest = bare_create(&image, &(struct bare_verdict){.ending = TRAP_EBREAK}),
+    struct guest *guest = bare_create(&image, &(struct bare_verdict){.ending = TRAP_EBREAK});
+    struct simulation simulation = {.source = oracle_source_create(guest),
                                     .budget = {UINT64_MAX, UINT64_MAX, UINT64_MAX},
                                     .outcome = {STATUS_PENDING},
                                     .observations = json_object()};
     window_init(&simulation.window, &(struct window_plan){0, WINDOW_UNSET, WINDOW_UNSET, 0, WINDOW_UNSET});
     ooo_run_faulty(&simulation, &machine, fault);
-    simulation.guest->ops->destroy(simulation.guest);
+    source_destroy(simulation.source);
     json_decref(simulation.observations);
     elf_release(&image);
     return simulation.outcome;

@@ -1,13 +1,15 @@
-#include "sim/workload/champsim.h"
+#include "sim/source/champsim.h"
 #include "common/alloc.h"
 #include "common/input.h"
 #include "common/number.h"
+#include "common/vocabulary.h"
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { IS_BRANCH_AT = 8, TAKEN_AT = 9, DESTINATIONS_AT = 10, WORD_BYTES = 8 };
+enum { INPUT_SLOTS = 4 };                                        /* for source registers, and for load addresses */
 enum { CHAMPSIM_SP = 6, CHAMPSIM_FLAGS = 25, CHAMPSIM_IP = 26 }; /* registers */
 enum { USES_SP = 1, USES_FLAGS = 2, USES_IP = 4, USES_OTHER = 8 };
 enum { SAMPLE_BYTES = 96 * 1024, PLAUSIBLE_PERCENT = 90 };
@@ -21,6 +23,7 @@ struct layout {
 static const struct layout standard = {64, 2, 16}, cloudsuite = {96, 4, 24};
 
 struct champsim_reader {
+    struct source source;
     struct input *input;
     char *path;
     const struct layout *layout;
@@ -74,12 +77,13 @@ static bool recognise(struct champsim_reader *reader, struct error *err)
                      reader->path);
 }
 
-struct champsim_reader *champsim_open(const char *path, struct error *err)
+struct source *champsim_open(const char *path, struct error *err)
 {
     struct input *input = input_open(path, err);
     if (!input)
         return NULL;
     struct champsim_reader *reader = xcalloc(1, sizeof *reader);
+    reader->source.ops = &champsim_source_ops;
     reader->input = input;
     reader->path = xstrdup(path);
     memset(reader->uses + 1, USES_OTHER, sizeof reader->uses - 1);
@@ -87,15 +91,14 @@ struct champsim_reader *champsim_open(const char *path, struct error *err)
     reader->uses[CHAMPSIM_FLAGS] = USES_FLAGS;
     reader->uses[CHAMPSIM_IP] = USES_IP;
     if (recognise(reader, err))
-        return reader;
-    champsim_close(reader);
+        return &reader->source;
+    source_destroy(&reader->source);
     return NULL;
 }
 
-void champsim_close(struct champsim_reader *reader)
+static void destroy(struct source *source)
 {
-    if (!reader)
-        return;
+    struct champsim_reader *reader = (struct champsim_reader *)source;
     input_close(reader->input);
     free(reader->path);
     free(reader);
@@ -153,22 +156,23 @@ static inline uint8_t keep_addresses(uint64_t *list, const uint8_t *words, unsig
 
 /* Inlined once for each layout, so that the offsets are constants. */
 __attribute__((always_inline)) static inline void decode(const struct champsim_reader *reader, struct layout layout,
-                                                         const uint8_t *record, struct champsim_insn *insn)
+                                                         const uint8_t *record, struct source_record *insn)
 {
     const uint8_t *destinations = record + DESTINATIONS_AT, *sources = destinations + layout.outputs;
     const uint8_t *stores = record + layout.stores_at, *loads = stores + layout.outputs * WORD_BYTES;
-    unsigned reads = uses_of(reader, sources, CHAMPSIM_OPERANDS),
-             writes = uses_of(reader, destinations, layout.outputs);
+    unsigned reads = uses_of(reader, sources, INPUT_SLOTS), writes = uses_of(reader, destinations, layout.outputs);
     insn->pc = word_at(record);
-    insn->load_count = keep_addresses(insn->loads, loads, CHAMPSIM_OPERANDS);
+    insn->load_count = keep_addresses(insn->loads, loads, INPUT_SLOTS);
     insn->store_count = keep_addresses(insn->stores, stores, layout.outputs);
+    static const uint8_t units[2][2] = {{UNIT_ALU, UNIT_STORE}, {UNIT_LOAD, UNIT_LOAD_STORE}};
+    insn->unit = units[insn->load_count != 0][insn->store_count != 0];
+    insn->access_bytes = 1; /* a trace has no sizes */
     insn->control = (uint8_t)(writes & USES_IP ? classify(reads, writes) : CONTROL_NONE);
     insn->taken = insn->control == CONTROL_CONDITIONAL ? record[TAKEN_AT] : insn->control != CONTROL_NONE;
 
     /* A stack engine follows pushes, pops, calls and constant changes at decode, so nothing waits for those. */
     bool computes_sp = !(insn->control | insn->load_count | insn->store_count) & (reads >= USES_OTHER);
-    insn->source_count =
-        keep_registers(reader, insn->sources, sources, CHAMPSIM_OPERANDS, USES_OTHER | USES_FLAGS | USES_SP);
+    insn->source_count = keep_registers(reader, insn->sources, sources, INPUT_SLOTS, USES_OTHER | USES_FLAGS | USES_SP);
     insn->destination_count = keep_registers(reader, insn->destinations, destinations, layout.outputs,
                                              USES_OTHER | USES_FLAGS | (computes_sp ? USES_SP : 0));
 }
@@ -201,29 +205,66 @@ static bool refill(struct champsim_reader *reader)
     return fail(reader);
 }
 
-bool champsim_next(struct champsim_reader *reader, struct champsim_insn *insn)
+/* The bytes of the next good record, or null. */
+__attribute__((always_inline)) static inline const uint8_t *take_record(struct champsim_reader *reader)
 {
     size_t bytes = reader->layout->bytes;
     if ((size_t)(reader->end - reader->at) < bytes + WORD_BYTES && !refill(reader))
-        return false;
+        return NULL;
     const uint8_t *record = reader->at;
     if (!has_boolean_flags(record)) {
         error_format(&reader->damage, ERROR_INPUT, 0,
                      "%s is damaged or changes its record layout: the branch flags are %u and %u, not 0 or 1",
                      reader->path, record[IS_BRANCH_AT], record[TAKEN_AT]);
-        return fail(reader);
+        fail(reader);
+        return NULL;
     }
+    reader->at += bytes;
+    reader->records++;
+    return record;
+}
+
+static bool next(struct source *source, struct source_record *insn)
+{
+    struct champsim_reader *reader = (struct champsim_reader *)source;
+    const uint8_t *record = take_record(reader);
+    if (!record)
+        return false;
+    insn->next_pc = word_at(reader->end - reader->at >= WORD_BYTES ? reader->at : record);
     if (reader->layout == &standard)
         decode(reader, standard, record, insn);
     else
         decode(reader, cloudsuite, record, insn);
-    reader->at += bytes;
-    reader->records++;
-    insn->next_pc = reader->end - reader->at >= WORD_BYTES ? word_at(reader->at) : insn->pc;
     return true;
 }
 
-const char *champsim_damage(const struct champsim_reader *reader)
+static const char *damage(const struct source *source)
 {
+    const struct champsim_reader *reader = (const struct champsim_reader *)source;
     return reader->damaged ? reader->damage.text : NULL;
 }
+
+static bool skip(struct source *source, uint64_t until, struct outcome *outcome)
+{
+    struct champsim_reader *reader = (struct champsim_reader *)source;
+    while (reader->records < until && take_record(reader))
+        continue;
+    if (reader->damaged)
+        outcome_set(outcome, STATUS_FAILED, "%s", reader->damage.text);
+    return reader->records >= until;
+}
+
+static uint64_t position(const struct source *source)
+{
+    return ((const struct champsim_reader *)source)->records;
+}
+
+const struct source_ops champsim_source_ops = {
+    .noun = "trace",
+    .capabilities = {.addresses = true},
+    .skip = skip,
+    .position = position,
+    .next = next,
+    .damage = damage,
+    .destroy = destroy,
+};

@@ -1,0 +1,58 @@
+/* The window's part of a plan. */
+#include "common/number.h"
+#include "common/suggest.h"
+#include "sim/driver/setup.h"
+#include "sim/driver/workload.h"
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A trace's addresses take all 64 bits, which a count does not. */
+static bool parse_address(const char *text, uint64_t *address, struct error *err)
+{
+    char *end;
+    errno = 0;
+    *address = strtoull(text, &end, 16);
+    return (!strncasecmp(text, "0x", 2) && !*end && !errno && *address != WINDOW_UNSET) ||
+           number_parse(text, address, err);
+}
+
+static bool find_marker(const struct run_setup *setup, const char *text, uint64_t *address, struct error *err)
+{
+    const struct elf_image *image = setup->image;
+    *address = WINDOW_UNSET;
+    if (!text)
+        return true;
+    if (isdigit((unsigned char)text[strspn(text, " ")]))
+        return parse_address(text, address, err);
+    if (!image)
+        return error_set(err, "%s has no symbols; give an address in place of '%s'", setup->kind->name, text);
+    const struct elf_symbol *symbol = elf_find_symbol(image, text);
+    if (symbol) {
+        *address = symbol->address;
+        return true;
+    }
+    struct suggestion suggestion = {.word = text};
+    for (size_t i = 0; i < image->symbol_count; i++)
+        suggestion_offer(&suggestion, image->symbols[i].name);
+    return error_set(err, "the program has no symbol '%s'%s", text,
+                     image->symbol_count ? suggestion_hint(&suggestion) : "; it is stripped, so give an address");
+}
+
+bool resolve_window(struct run_plan *plan, struct error *err)
+{
+    struct run_setup *setup = plan->setup;
+    bool body = plan_has(plan, "measure_body");
+    setup->window = (struct window_plan){.warmup = plan_count(plan, "warmup", 0),
+                                         .start_visits = plan_count(plan, "training_iterations", 0),
+                                         .instructions = plan_count(plan, "instructions", WINDOW_UNSET)};
+    setup->skip = plan_count(plan, "skip", 0);
+    setup->start_marker = body ? "body_begin" : plan_text(plan, "start_pc");
+    setup->stop_marker = body ? "body_end" : plan_text(plan, "stop_pc");
+    if (!find_marker(setup, setup->start_marker, &setup->window.start_pc, err))
+        return error_wrap(err, "--start-pc");
+    if (!find_marker(setup, setup->stop_marker, &setup->window.stop_pc, err))
+        return error_wrap(err, "--stop-pc");
+    return true;
+}

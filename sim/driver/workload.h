@@ -1,0 +1,57 @@
+/* The kinds of workload, and one that has been opened. A kind turns options into a source of instructions. */
+#ifndef SIM_DRIVER_WORKLOAD_H
+#define SIM_DRIVER_WORKLOAD_H
+
+#include "sim/driver/driver.h"
+#include "sim/driver/hashed_files.h"
+#include "sim/source/source.h"
+
+struct workload {
+    const struct run_plan *plan;
+    struct source *source;
+    struct staging *staging; /* or null */
+};
+
+/* A new kind is one file that defines one of these, and one line in workload.c. */
+struct workload_kind {
+    const char *name;         /* for messages: "a Linux program" */
+    const char *trace_source; /* what a trace of it on the out-of-order core calls its source */
+    const struct source_ops *source;
+    bool can_profile;
+    const char *own_options, *own_options_rule; /* the keys that no other kind takes, and what is said if one does */
+    bool takes_arguments;
+    size_t setup_bytes; /* of run_setup.workload, which starts as zeros */
+
+    /* Whether the options ask for this kind. The image of --elf has been read. */
+    bool (*is_chosen)(const struct run_plan *plan);
+    bool (*resolve)(struct run_plan *plan, struct error *err);
+    /* Sets the source, at its first instruction. Any files of its own go in the run's `directory`. */
+    bool (*open)(struct workload *workload, const char *directory, struct error *err);
+
+    /* The rest may be null. */
+    void (*release)(void *setup);
+    /* Adds the kind's own members to the result. */
+    void (*report)(const struct source *source, json_t *result);
+    /* As in sim/linux/checkpoint.h. */
+    bool (*save)(struct guest *guest, const char *identity, const char *path, struct error *err);
+    bool (*restore)(struct guest *guest, const char *identity, const char *path, struct error *err);
+};
+
+extern const struct workload_kind linux_workload, bare_workload, champsim_workload;
+
+/* For a kind's `resolve`: adds the hash of the option's file, if it is given, to the plan's inputs. */
+bool workload_add_input(struct run_plan *plan, const char *key, enum input_kind kind, struct error *err);
+
+/* At the first instruction. An input that has changed is ERROR_IO. After a failure there is nothing to close. */
+bool workload_open(struct workload *workload, const struct run_plan *plan, const char *directory, struct error *err);
+/* The same, but after --skip if there is a checkpoint for that. */
+bool workload_resume(struct workload *workload, const struct run_plan *plan, const char *directory, struct error *err);
+/* Carries out --skip, and takes it from the budget. False, with the outcome set, if the run ends there. */
+bool workload_skip(struct workload *workload, uint64_t *instruction_budget, struct outcome *outcome);
+/* ERROR_IO if the input that is read while the source runs has changed. Opening has checked the others. */
+bool workload_verify(const struct run_plan *plan, struct error *err);
+/* Adds the source, as it is now, to the plan's --checkpoints. It verifies first. */
+bool workload_save_checkpoint(const struct workload *workload, struct error *err);
+void workload_close(struct workload *workload);
+
+#endif

@@ -1,0 +1,133 @@
+/* A static RV64 Linux program as a workload. */
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/run_files.h"
+#include "sim/driver/inputs.h"
+#include "sim/driver/setup.h"
+#include "sim/driver/staging.h"
+#include "sim/driver/workload.h"
+#include "sim/linux/checkpoint.h"
+#include "sim/linux/process.h"
+#include "sim/source/oracle.h"
+#include <stdlib.h>
+
+struct linux_setup {
+    struct process_options process; /* without the paths in the run's directory */
+    char **words;                   /* the arguments, then the environment, then a null pointer */
+    const json_t *files;
+};
+
+static bool is_chosen(const struct run_plan *plan)
+{
+    return plan_has(plan, "elf") && !plan->in_order && plan->setup->image->xlen != 32;
+}
+
+static bool add_inputs(struct run_plan *plan, const json_t *files, struct error *err)
+{
+    if (!workload_add_input(plan, "stdin", INPUT_PLAIN, err))
+        return error_wrap(err, "--stdin");
+    if (!workload_add_input(plan, "expect_stdout", INPUT_PLAIN, err))
+        return error_wrap(err, "--expect-stdout");
+    if (files)
+        json_object_set_new(plan->inputs, "files", json_array());
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        json_t *hash = input_hash(plan->cache, json_string_value(json_array_get(files, i)), INPUT_STAGED, err);
+        if (!hash)
+            return error_wrap(err, "--files");
+        json_array_append(json_object_get(plan->inputs, "files"), hash);
+    }
+    return true;
+}
+
+static char **list_words(const json_t *args, json_t *env)
+{
+    char **words = xcalloc(json_array_size(args) + json_object_size(env) + 1, sizeof *words), **next = words;
+    for (size_t i = 0; i < json_array_size(args); i++)
+        *next++ = xstrdup(json_string_value(json_array_get(args, i)));
+    const char *key;
+    json_t *value;
+    json_object_foreach(env, key, value)
+        *next++ = xformat("%s=%s", key, json_string_value(value));
+    return words;
+}
+
+static bool resolve(struct run_plan *plan, struct error *err)
+{
+    struct linux_setup *own = plan->setup->workload;
+    json_t *args = json_object_get(plan->options, "args"), *env = json_object_get(plan->options, "env");
+    own->words = list_words(args, env);
+    own->files = json_object_get(plan->options, "files");
+    own->process = (struct process_options){
+        .image = plan->setup->image,
+        .image_name = plan_text(plan, "elf"),
+        .arguments = (const char *const *)own->words,
+        .argument_count = json_array_size(args),
+        .environment = (const char *const *)own->words + json_array_size(args),
+        .environment_count = json_object_size(env),
+        .stdin_path = plan_text(plan, "stdin"),
+        .output_limit_bytes =
+            plan_has(plan, "max_output_mib") ? plan_count(plan, "max_output_mib", 0) << 20 : UINT64_MAX,
+        .expected_exit = (int)plan_default_count(plan, "expect_exit", 0),
+        .expected_stdout_path = plan_text(plan, "expect_stdout"),
+    };
+    plan->setup->streamed_input = json_object_get(plan->options, "stdin");
+    return process_check_image(own->process.image, own->process.image_name, err) && add_inputs(plan, own->files, err);
+}
+
+static void release(void *setup)
+{
+    struct linux_setup *own = setup;
+    for (char **word = own->words; *word; word++)
+        free(*word);
+    free(own->words);
+}
+
+static bool open_process(struct workload *workload, const char *directory, struct error *err)
+{
+    const struct linux_setup *own = workload->plan->setup->workload;
+    char *work = path_join(directory, WORK_DIRECTORY), *out = path_join(directory, STDOUT_FILE),
+         *errors = path_join(directory, STDERR_FILE);
+    struct process_options options = own->process;
+    options.work_directory = work;
+    options.stdout_path = out;
+    options.stderr_path = errors;
+    workload->staging = staging_create(own->files, work, err);
+    struct guest *guest = workload->staging ? process_create(&options, err) : NULL;
+    workload->source = guest ? oracle_source_create(guest) : NULL;
+    free(work);
+    free(out);
+    free(errors);
+    return guest;
+}
+
+static void report(const struct source *source, json_t *result)
+{
+    int code;
+    json_object_set_new(result, "exit_code",
+                        process_exit_code(source->guest, &code) ? json_integer(code) : json_null());
+    size_t count;
+    const struct unknown_call *calls = process_unknown_calls(source->guest, &count);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_pack("{sI ss? sI}", "number", (json_int_t)calls[i].number, "name",
+                                              calls[i].name, "count", (json_int_t)calls[i].count));
+    json_object_set_new(result, "unknown_syscalls", list);
+}
+
+const struct workload_kind linux_workload = {
+    .name = "a Linux program",
+    .trace_source = "ooo",
+    .source = &oracle_source_ops,
+    .can_profile = true,
+    .own_options = "stdin env files expect_stdout expect_exit checkpoints",
+    .own_options_rule = "needs a Linux program (a 64-bit --elf)",
+    .takes_arguments = true,
+    .setup_bytes = sizeof(struct linux_setup),
+    .is_chosen = is_chosen,
+    .resolve = resolve,
+    .open = open_process,
+    .release = release,
+    .report = report,
+    .save = checkpoint_save,
+    .restore = checkpoint_restore,
+};

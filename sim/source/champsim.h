@@ -1,0 +1,13 @@
+/* Instructions from a ChampSim trace: outcomes and addresses are known, and there is no wrong path. A record's
+ * registers are those of the trace, without the instruction pointer and what ChampSim drops. */
+#ifndef SIM_SOURCE_CHAMPSIM_H
+#define SIM_SOURCE_CHAMPSIM_H
+
+#include "common/error.h"
+#include "sim/source/source.h"
+
+extern const struct source_ops champsim_source_ops;
+
+struct source *champsim_open(const char *path, struct error *err);
+
+#endif
