@@ -19,10 +19,10 @@ struct branch {
     bool targets_trained;
 };
 
-/* The ticket of the next branch is history.position. */
+/* The id of the next branch is history.position. */
 struct branch_unit {
     struct history history;
-    uint64_t oldest, ticket_mask;
+    uint64_t oldest, id_mask;
     size_t branch_bytes;
     char *branches;
     const struct predictor_ops *predictor;
@@ -49,9 +49,9 @@ struct branch_unit *branch_unit_create(const struct machine *machine, uint32_t i
 
     unit->history.mask = next_power_of_two((uint64_t)in_flight + HISTORY_MAX_LENGTH + 1) - 1;
     unit->history.prefixes = xcalloc(unit->history.mask + 1, sizeof *unit->history.prefixes);
-    unit->ticket_mask = next_power_of_two(in_flight) - 1;
+    unit->id_mask = next_power_of_two(in_flight) - 1;
     unit->branch_bytes = sizeof(struct branch) + (unit->predictor->record_bytes + 7) / 8 * 8;
-    unit->branches = xcalloc(unit->ticket_mask + 1, unit->branch_bytes);
+    unit->branches = xcalloc(unit->id_mask + 1, unit->branch_bytes);
 
     target_table_init(&unit->btb, (machine->branch.btb + BTB_WAYS - 1) / BTB_WAYS,
                       (uint32_t)min_u64(machine->branch.btb, BTB_WAYS));
@@ -74,9 +74,9 @@ void branch_unit_destroy(struct branch_unit *unit)
     free(unit);
 }
 
-static struct branch *branch_of(const struct branch_unit *unit, uint64_t ticket)
+static struct branch *branch_of(const struct branch_unit *unit, uint64_t branch_id)
 {
-    return (struct branch *)(unit->branches + (ticket & unit->ticket_mask) * unit->branch_bytes);
+    return (struct branch *)(unit->branches + (branch_id & unit->id_mask) * unit->branch_bytes);
 }
 
 static void *record_of(struct branch *branch)
@@ -141,7 +141,7 @@ static struct prediction predict_return(struct branch_unit *unit, struct branch 
 void branch_predict(struct branch_unit *unit, uint64_t pc, unsigned length, enum control control,
                     uint64_t direct_target, struct prediction *prediction)
 {
-    assert(unit->history.position - unit->oldest <= unit->ticket_mask);
+    assert(unit->history.position - unit->oldest <= unit->id_mask);
     struct branch *branch = branch_of(unit, unit->history.position);
     branch->pc = pc;
     branch->outcomes = unit->history.outcomes;
@@ -167,10 +167,10 @@ static void undo_direction(struct branch_unit *unit, struct branch *branch)
     unit->history.outcomes = branch->outcomes;
 }
 
-void branch_rewind(struct branch_unit *unit, uint64_t ticket)
+void branch_rewind(struct branch_unit *unit, uint64_t branch_id)
 {
-    assert(ticket >= unit->oldest);
-    while (unit->history.position > ticket) {
+    assert(branch_id >= unit->oldest);
+    while (unit->history.position > branch_id) {
         struct branch *branch = branch_of(unit, --unit->history.position);
         undo_direction(unit, branch);
         if (control_is_call(branch->control) || branch->control == CONTROL_RETURN)
@@ -195,13 +195,13 @@ static void train_targets(struct branch_unit *unit, struct branch *branch, uint6
     target_table_update(&unit->btb, pc_hash, target);
 }
 
-void branch_recover(struct branch_unit *unit, uint64_t ticket, bool taken, uint64_t target)
+void branch_recover(struct branch_unit *unit, uint64_t branch_id, bool taken, uint64_t target)
 {
-    assert(ticket < unit->history.position);
-    branch_rewind(unit, ticket + 1);
-    struct branch *branch = branch_of(unit, ticket);
+    assert(branch_id < unit->history.position);
+    branch_rewind(unit, branch_id + 1);
+    struct branch *branch = branch_of(unit, branch_id);
     undo_direction(unit, branch);
-    unit->history.position = ticket;
+    unit->history.position = branch_id;
     follow(unit, branch, taken, target);
     /* Waiting for retirement would repeat a BTB miss in every iteration that runs behind a slow load. */
     if (taken)

@@ -24,7 +24,7 @@ struct decoded {
 struct behavioral {
     struct model model;
     const struct port *instructions, *data;
-    bool advanced, halted;
+    bool predicts, forwards, halted;
     uint32_t pc, registers[32];
     struct latch id, ex, mem, wb; /* each is its stage's input */
     struct direction_table directions;
@@ -77,7 +77,7 @@ static void fetch(struct behavioral *core, struct latch *latch)
 static uint32_t predict(const struct behavioral *core, const struct latch *latch)
 {
     const struct insn *insn = &latch->insn;
-    bool taken = core->advanced &&
+    bool taken = core->predicts &&
                  (insn->control == CONTROL_CONDITIONAL ? direction_predict(&core->directions, latch->pc, insn->imm)
                                                        : insn->op == OP_JAL && !latch->trap);
     return latch->pc + (taken ? (uint32_t)insn->imm : 4);
@@ -176,7 +176,7 @@ static bool must_stall(const struct behavioral *core)
 {
     if (!core->id.valid)
         return false;
-    if (core->advanced)
+    if (core->forwards)
         return core->ex.insn.unit == UNIT_LOAD && feeds(&core->ex, &core->id);
     return feeds(&core->ex, &core->id) || feeds(&core->mem, &core->id) || feeds(&core->wb, &core->id);
 }
@@ -193,7 +193,7 @@ static void forward(const struct latch *producer, struct latch *consumer)
 static void execute_stage(struct behavioral *core, struct cycle_report *report)
 {
     struct latch *ex = &core->ex;
-    if (core->advanced) {
+    if (core->forwards) {
         forward(&core->wb, ex);
         forward(&core->mem, ex);
     }
@@ -204,8 +204,8 @@ static void execute_stage(struct behavioral *core, struct cycle_report *report)
     report->resolve = true;
     report->conditional = ex->insn.control == CONTROL_CONDITIONAL;
     report->taken = ex->taken;
-    report->mispredict = core->advanced && ex->next_pc != ex->predicted_pc;
-    report->flush = report->mispredict || !core->advanced;
+    report->mispredict = core->predicts && ex->next_pc != ex->predicted_pc;
+    report->flush = report->mispredict || !core->predicts;
 }
 
 /* Moves IF and ID on, once the later stages have moved. */
@@ -246,7 +246,7 @@ static bool pipeline_cycle(struct model *model, struct cycle_report *report, str
     report->stall = !report->halt && !report->flush && must_stall(core);
     /* Only the advanced core's ID sees the value that WB writes in the same cycle. */
     read_registers(core, &core->id);
-    if (core->advanced)
+    if (core->forwards)
         forward(&core->wb, &core->id);
     if (core->wb.valid)
         write_back(core, &core->wb, report);
@@ -277,14 +277,15 @@ struct model *behavioral_create(const struct model_setup *setup)
     static const struct model_ops pipeline_ops = {pipeline_cycle, copy_registers, destroy};
     const struct inorder_config *config = setup->config;
     struct behavioral *core = xcalloc(1, sizeof *core);
-    core->model.ops = config->core == CORE_SINGLE ? &single_ops : &pipeline_ops;
+    core->model.ops = inorder_core_traits[config->core].pipelined ? &pipeline_ops : &single_ops;
     core->model.work.max_queue_depth = 1;
     core->instructions = setup->instructions;
     core->data = setup->data;
-    core->advanced = config->core == CORE_ADVANCED;
+    core->predicts = inorder_core_traits[config->core].predicts;
+    core->forwards = inorder_core_traits[config->core].forwards;
     core->pc = setup->pc;
     memcpy(core->registers, setup->registers, sizeof core->registers);
     core->directions.kind = config->predictor;
-    core->directions.index_mask = core->advanced ? config->predictor_entries - 1 : 0;
+    core->directions.index_mask = core->predicts ? config->predictor_entries - 1 : 0;
     return &core->model;
 }

@@ -57,25 +57,20 @@ static bool choose_number(const char *text, const char *rule, uint32_t *number, 
     return true;
 }
 
-static bool is_read_only(enum technology technology)
-{
-    return technology == MEMORY_ROM || technology == MEMORY_NOR_FLASH;
-}
-
 static bool validate(const struct inorder_config *config, struct error *err)
 {
     uint32_t entries = config->predictor_entries, period = config->period_ticks;
-    if (config->core == CORE_ADVANCED && (!is_power_of_two(entries) || entries > PREDICTOR_MAX_ENTRIES))
+    if (inorder_core_traits[config->core].predicts && (!is_power_of_two(entries) || entries > PREDICTOR_MAX_ENTRIES))
         return error_set(err, "%s, not %u", entries_rule, entries);
     if (period != PERIOD_AUTO && (period < 4 || period % 2 || period > PERIOD_MAX_TICKS))
         return error_set(err, "%s, not %u", period_rule, period);
     enum technology delayed =
-        config->instruction_memory != MEMORY_FF ? config->instruction_memory : config->data_memory;
-    if (config->core != CORE_ADVANCED && delayed != MEMORY_FF)
+        technology_traits[config->instruction_memory].delayed ? config->instruction_memory : config->data_memory;
+    if (!inorder_core_traits[config->core].waits && technology_traits[delayed].delayed)
         return error_set(err,
                          "%s memory needs --core advanced: the %s core cannot wait, so it needs zero-wait ff memory",
                          technology_names[delayed], core_names[config->core]);
-    if (is_read_only(config->data_memory))
+    if (technology_traits[config->data_memory].read_only)
         return error_set(err, "%s holds instructions only: data memory must be ff, sram or dram",
                          technology_names[config->data_memory]);
     return true;
@@ -92,16 +87,16 @@ bool inorder_config_choose(struct inorder_config *config, const json_t *options,
         !choose_word("--fidelity", json_get_text(options, "fidelity", NULL), &fidelity_words, &fidelity, err) ||
         !choose_word("--memory", json_get_text(options, "memory", NULL), &technology_words, &memory, err))
         return false;
-    int data_memory = is_read_only((enum technology)memory) ? MEMORY_SRAM : memory;
+    int data_memory = technology_traits[memory].read_only ? MEMORY_SRAM : memory;
     if (!choose_word("--data-memory", json_get_text(options, "data_memory", NULL), &technology_words, &data_memory,
                      err))
         return false;
-    if (core != CORE_ADVANCED && (predictor_name || entries))
+    if (!inorder_core_traits[core].predicts && (predictor_name || entries))
         return error_set(err, "%s needs --core advanced: the %s core has no predictor",
                          predictor_name ? "--predictor" : "--predictor-entries", core_names[core]);
     *config = (struct inorder_config){
         .core = (enum inorder_core)core,
-        .predictor = core == CORE_ADVANCED ? (enum inorder_predictor)predictor : PREDICT_NOT_TAKEN,
+        .predictor = inorder_core_traits[core].predicts ? (enum inorder_predictor)predictor : PREDICT_NOT_TAKEN,
         .predictor_entries = PREDICTOR_DEFAULT_ENTRIES,
         .fidelity = (enum fidelity)fidelity,
         .instruction_memory = (enum technology)memory,

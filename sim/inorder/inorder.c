@@ -75,7 +75,8 @@ static bool clock_once(struct run *run)
     cycle->data_word = port_word(&run->data, report->data.address);
     size_t older = run->early_count;
     note_store(run);
-    bool retires_store = report->retire.valid && (run->config->core == CORE_SINGLE ? run->early_count : older);
+    bool retires_store =
+        report->retire.valid && (inorder_core_traits[run->config->core].pipelined ? older : run->early_count);
     cycle->store = retires_store ? run->early[0].pins : (struct port_pins){0};
     uint64_t tick = ++run->cycles * run->config->period_ticks;
     port_edge(&run->instructions, &report->fetch, tick);
@@ -130,7 +131,7 @@ static bool attempt(struct run *run)
     return false;
 }
 
-static bool may_go_on(struct run *run)
+static bool is_within_limits(struct run *run)
 {
     struct simulation *simulation = run->simulation;
     if (run->cycles >= simulation->budget.cycles)
@@ -149,7 +150,7 @@ static bool may_go_on(struct run *run)
 static void run_cycles(struct run *run, json_t *cycle_trace)
 {
     struct simulation *simulation = run->simulation;
-    for (bool running = true; running && may_go_on(run) && clock_once(run);) {
+    for (bool running = true; running && is_within_limits(run) && clock_once(run);) {
         running = !run->cycle.report.retire.valid || attempt(run);
         observer_cycle(run->observer, &run->cycle);
         if (cycle_trace)

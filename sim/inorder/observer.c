@@ -1,28 +1,29 @@
 #include "sim/inorder/observer.h"
 #include "common/alloc.h"
-#include "sim/inorder/flight.h"
+#include "sim/inorder/in_flight.h"
 #include "sim/inorder/observations.h"
 #include "sim/source/oracle.h"
 #include <stdlib.h>
 
-enum { VICTIMS = 2, FLIGHTS = 8 }; /* more flights than the stages and a flush's victims together */
+enum { VICTIMS = 2, ENTRIES = 8 }; /* more entries than the stages and a flush's victims together */
 
 struct observer {
     struct simulation *simulation;
     const struct window *window;
     struct inorder_config config;
+    struct inorder_core_traits traits;
     struct observations counts;
     uint64_t now;
 
-    struct flight flights[FLIGHTS];     /* by seq */
-    struct flight *stages[STAGE_COUNT]; /* null for a bubble; IF's instruction has no flight until it leaves */
+    struct in_flight entries[ENTRIES];     /* by seq */
+    struct in_flight *stages[STAGE_COUNT]; /* null for a bubble; IF's instruction has no entry until it leaves */
     uint64_t next_seq, last_issue;
     uint64_t writers[32]; /* the youngest instruction past EX that writes each register */
-    struct flight_input fetch_input;
+    struct stage_input fetch_input;
     uint64_t fetch_wait;
 
     /* A flush or a halt is dated the cycle after its source leaves EX. Its victims wait here until then. */
-    struct flight *dropper, *victims[VICTIMS];
+    struct in_flight *dropper, *victims[VICTIMS];
 
     bool recovering;
     struct stall_record empty; /* what the next dispatch slot is blamed on, should it stay empty */
@@ -40,6 +41,7 @@ struct observer *observer_create(struct simulation *simulation, const struct ino
     *observer = (struct observer){.simulation = simulation,
                                   .window = &simulation->window,
                                   .config = *config,
+                                  .traits = inorder_core_traits[config->core],
                                   .last_issue = MT_NULL - 1,
                                   .fetch_input = {BOUND_PIPELINE, MT_NULL},
                                   .empty = {.pc = simulation->source->guest->oracle.pc, .reason = STALL_BANDWIDTH},
@@ -50,9 +52,9 @@ struct observer *observer_create(struct simulation *simulation, const struct ino
     return observer;
 }
 
-static bool is_traced(const struct observer *observer, const struct flight *flight)
+static bool is_traced(const struct observer *observer, const struct in_flight *entry)
 {
-    return observer->tracing && flight->seq < observer->tail_seq;
+    return observer->tracing && entry->seq < observer->tail_seq;
 }
 
 static void follow_window(struct observer *observer)
@@ -63,34 +65,34 @@ static void follow_window(struct observer *observer)
         observer->tail_seq = observer->next_seq;
 }
 
-static struct flight *launch(struct observer *observer, uint32_t pc)
+static struct in_flight *begin_instruction(struct observer *observer, uint32_t pc)
 {
-    struct flight *flight = &observer->flights[observer->next_seq % FLIGHTS];
-    *flight = (struct flight){.insn = *space_fetch(observer->simulation->source->guest->oracle.space, pc),
-                              .pc = pc,
-                              .seq = observer->next_seq++,
-                              .fetch = observer->now,
-                              .dispatch = MT_NULL,
-                              .issue = MT_NULL,
-                              .writeback = MT_NULL,
-                              .fetch_wait = observer->fetch_wait,
-                              .producers = {MT_NULL, MT_NULL},
-                              .fetch_input = observer->fetch_input,
-                              .issue_input = {BOUND_PIPELINE, MT_NULL}};
-    observer->fetch_input = (struct flight_input){BOUND_WIDTH, MT_NULL};
+    struct in_flight *entry = &observer->entries[observer->next_seq % ENTRIES];
+    *entry = (struct in_flight){.insn = *space_fetch(observer->simulation->source->guest->oracle.space, pc),
+                                .pc = pc,
+                                .seq = observer->next_seq++,
+                                .fetch = observer->now,
+                                .dispatch = MT_NULL,
+                                .issue = MT_NULL,
+                                .writeback = MT_NULL,
+                                .fetch_wait = observer->fetch_wait,
+                                .producers = {MT_NULL, MT_NULL},
+                                .fetch_input = observer->fetch_input,
+                                .issue_input = {BOUND_PIPELINE, MT_NULL}};
+    observer->fetch_input = (struct stage_input){BOUND_WIDTH, MT_NULL};
     observer->fetch_wait = 0;
-    return flight;
+    return entry;
 }
 
-static void squash(struct observer *observer, const struct flight *flight, const struct flight *source)
+static void squash(struct observer *observer, const struct in_flight *entry, const struct in_flight *source)
 {
-    if (!flight)
+    if (!entry)
         return;
-    observer->simulation->slots[TOPDOWN_BAD_SPECULATION] += window_holds(observer->window, flight->dispatch);
-    if (!is_traced(observer, flight))
+    observer->simulation->slots[TOPDOWN_BAD_SPECULATION] += window_holds(observer->window, entry->dispatch);
+    if (!is_traced(observer, entry))
         return;
     struct insn_record record;
-    flight_to_record(flight, &observer->config, &record);
+    in_flight_to_record(entry, &observer->config, &record);
     record.edge = !window_holds(observer->window, observer->now);
     record.squash_cause = source ? source->mispredict : SQUASH_UNKNOWN;
     record.squash_source = source ? source->seq : MT_NULL;
@@ -101,7 +103,7 @@ static void squash(struct observer *observer, const struct flight *flight, const
 
 static void drop_victims(struct observer *observer)
 {
-    const struct flight *source = observer->dropper->mispredict ? observer->dropper : NULL;
+    const struct in_flight *source = observer->dropper->mispredict ? observer->dropper : NULL;
     if (source && is_traced(observer, source))
         core_trace_flush(&observer->trace, observer->now,
                          &(struct flush_record){source->seq, source->pc, source->mispredict, source->seq + 1,
@@ -113,21 +115,20 @@ static void drop_victims(struct observer *observer)
     observer->dropper = NULL;
 }
 
-static void retire(struct observer *observer, const struct flight *flight, const struct cycle *cycle)
+static void retire(struct observer *observer, const struct in_flight *entry, const struct cycle *cycle)
 {
     if (cycle->report.retire.trap || cycle->refused) {
-        squash(observer, flight, NULL);
+        squash(observer, entry, NULL);
         return;
     }
     bool measured = window_holds(observer->window, observer->now);
-    observer->simulation->slots[TOPDOWN_RETIRING] += window_holds(observer->window, flight->dispatch);
+    observer->simulation->slots[TOPDOWN_RETIRING] += window_holds(observer->window, entry->dispatch);
     if (measured)
-        observations_count_retired(&observer->counts, &flight->insn,
-                                   observer->config.core == CORE_ADVANCED && flight->mispredict);
-    if (!is_traced(observer, flight))
+        observations_count_retired(&observer->counts, &entry->insn, observer->traits.predicts && entry->mispredict);
+    if (!is_traced(observer, entry))
         return;
     struct insn_record record;
-    flight_to_record(flight, &observer->config, &record);
+    in_flight_to_record(entry, &observer->config, &record);
     record.edge = !measured;
     core_trace_retire(&observer->trace, observer->now, &record);
 }
@@ -142,7 +143,7 @@ static void end_run_of_stalls(struct observer *observer)
 /* An instruction takes the dispatch slot of its first cycle in ID. */
 static void account_slot(struct observer *observer)
 {
-    struct flight *id = observer->stages[STAGE_ID];
+    struct in_flight *id = observer->stages[STAGE_ID];
     if (id && id->dispatch == MT_NULL) {
         id->dispatch = observer->now;
         observer->recovering = false;
@@ -170,14 +171,14 @@ static void blame(struct observer *observer, uint64_t seq, uint32_t pc, enum sta
         observer->empty = (struct stall_record){.seq = seq, .pc = pc, .reason = reason};
 }
 
-static bool feeds(const struct flight *producer, const struct flight *consumer)
+static bool feeds(const struct in_flight *producer, const struct in_flight *consumer)
 {
     uint8_t rd = producer ? producer->insn.rd : 0;
     return rd && (rd == consumer->insn.rs1 || rd == consumer->insn.rs2);
 }
 
 /* IF could not pass its instruction on: either the word has not come, or `input` keeps ID full. */
-static void hold_fetch(struct observer *observer, const struct cycle *cycle, struct flight_input input)
+static void hold_fetch(struct observer *observer, const struct cycle *cycle, struct stage_input input)
 {
     if (cycle->fetch_wait) {
         observer->fetch_wait++;
@@ -191,15 +192,15 @@ static void hold_fetch(struct observer *observer, const struct cycle *cycle, str
 
 static void wait_for_data(struct observer *observer, const struct cycle *cycle)
 {
-    struct flight *access = observer->stages[STAGE_MEM];
+    struct in_flight *access = observer->stages[STAGE_MEM];
     access->waited = true;
     for (int stage = STAGE_ID; stage <= STAGE_EX; stage++) {
-        struct flight *held = observer->stages[stage];
+        struct in_flight *held = observer->stages[stage];
         if (held)
             held->issue_input =
-                (struct flight_input){feeds(access, held) ? BOUND_REGISTER : BOUND_MEMORY_ORDER, access->seq};
+                (struct stage_input){feeds(access, held) ? BOUND_REGISTER : BOUND_MEMORY_ORDER, access->seq};
     }
-    hold_fetch(observer, cycle, (struct flight_input){BOUND_REGISTER, access->seq});
+    hold_fetch(observer, cycle, (struct stage_input){BOUND_REGISTER, access->seq});
     blame(observer, access->seq, access->pc,
           access->insn.unit == UNIT_STORE               ? STALL_STORE
           : data_level(&observer->config) == LEVEL_DRAM ? STALL_DRAM
@@ -208,41 +209,41 @@ static void wait_for_data(struct observer *observer, const struct cycle *cycle)
 
 static void wait_for_operand(struct observer *observer, const struct cycle *cycle)
 {
-    struct flight *consumer = observer->stages[STAGE_ID];
+    struct in_flight *consumer = observer->stages[STAGE_ID];
     int stage = STAGE_EX;
     while (stage < STAGE_WB && !feeds(observer->stages[stage], consumer))
         stage++;
-    const struct flight *producer = observer->stages[stage];
+    const struct in_flight *producer = observer->stages[stage];
     if (!producer)
         return;
-    consumer->issue_input = (struct flight_input){BOUND_REGISTER, producer->seq};
+    consumer->issue_input = (struct stage_input){BOUND_REGISTER, producer->seq};
     /* IF moves again before a forwarded result is written back, so there it follows the producer's issue. */
-    hold_fetch(observer, cycle, (struct flight_input){stage == STAGE_EX ? BOUND_IQ : BOUND_REGISTER, producer->seq});
+    hold_fetch(observer, cycle, (struct stage_input){stage == STAGE_EX ? BOUND_IQ : BOUND_REGISTER, producer->seq});
     blame(observer, producer->seq, producer->pc, producer->insn.unit == UNIT_LOAD ? STALL_L1D : STALL_IQ);
 }
 
-static void issue(struct observer *observer, struct flight *flight, uint64_t latency)
+static void issue(struct observer *observer, struct in_flight *entry, uint64_t latency)
 {
-    const struct insn *insn = &flight->insn;
-    flight->issue = observer->now;
-    flight->writeback = observer->now + latency;
+    const struct insn *insn = &entry->insn;
+    entry->issue = observer->now;
+    entry->writeback = observer->now + latency;
     if (observer->last_issue + 1 == observer->now)
-        flight->issue_input = (struct flight_input){BOUND_WIDTH, MT_NULL};
+        entry->issue_input = (struct stage_input){BOUND_WIDTH, MT_NULL};
     observer->last_issue = observer->now;
-    flight->producers[0] = observer->writers[insn->rs1];
-    flight->producers[1] = observer->writers[insn->rs2];
+    entry->producers[0] = observer->writers[insn->rs1];
+    entry->producers[1] = observer->writers[insn->rs2];
     if (insn->rd)
-        observer->writers[insn->rd] = flight->seq;
+        observer->writers[insn->rd] = entry->seq;
 }
 
 static void drop_younger(struct observer *observer, const struct cycle *cycle)
 {
-    struct flight *source = observer->dropper = observer->stages[STAGE_EX];
+    struct in_flight *source = observer->dropper = observer->stages[STAGE_EX];
     observer->victims[0] = observer->stages[STAGE_ID];
-    observer->victims[1] = cycle->fetch_wait ? NULL : launch(observer, cycle->report.pc[STAGE_IF]);
+    observer->victims[1] = cycle->fetch_wait ? NULL : begin_instruction(observer, cycle->report.pc[STAGE_IF]);
     observer->stages[STAGE_ID] = NULL;
-    source->mispredict = cycle->report.flush ? flight_squash_cause(source) : SQUASH_NONE;
-    observer->fetch_input = (struct flight_input){BOUND_MISPREDICT, source->seq};
+    source->mispredict = cycle->report.flush ? squash_cause_of_control[source->insn.control] : SQUASH_NONE;
+    observer->fetch_input = (struct stage_input){BOUND_MISPREDICT, source->seq};
     observer->fetch_wait = 0;
     blame(observer, source->seq, source->pc,
           cycle->report.flush ? stall_of_recovery(source->mispredict) : STALL_SERIALIZE);
@@ -253,13 +254,13 @@ static void drop_younger(struct observer *observer, const struct cycle *cycle)
 static void advance(struct observer *observer, const struct cycle *cycle)
 {
     const struct cycle_report *report = &cycle->report;
-    struct flight **stages = observer->stages, *ex = stages[STAGE_EX], *mem = stages[STAGE_MEM];
+    struct in_flight **stages = observer->stages, *ex = stages[STAGE_EX], *mem = stages[STAGE_MEM];
     if (stages[STAGE_WB])
         retire(observer, stages[STAGE_WB], cycle);
     if (mem && mem->waited)
         mem->writeback = observer->now;
     if (ex)
-        issue(observer, ex, observer->config.core == CORE_BASELINE || ex->insn.unit == UNIT_LOAD ? 2 : 1);
+        issue(observer, ex, !observer->traits.forwards || ex->insn.unit == UNIT_LOAD ? 2 : 1);
     if (ex && (report->halt || report->flush))
         drop_younger(observer, cycle);
     else if (report->stall)
@@ -269,7 +270,7 @@ static void advance(struct observer *observer, const struct cycle *cycle)
     stages[STAGE_EX] = report->stall ? NULL : stages[STAGE_ID];
     if (report->stall || observer->dropper || !report->valid[STAGE_IF])
         return;
-    stages[STAGE_ID] = cycle->fetch_wait ? NULL : launch(observer, report->pc[STAGE_IF]);
+    stages[STAGE_ID] = cycle->fetch_wait ? NULL : begin_instruction(observer, report->pc[STAGE_IF]);
     if (cycle->fetch_wait) {
         hold_fetch(observer, cycle, observer->fetch_input);
         blame(observer, observer->next_seq, report->pc[STAGE_IF], STALL_ICACHE);
@@ -281,7 +282,7 @@ bool observer_agrees(const struct observer *observer, const struct cycle_report 
     bool agrees = true;
     for (int stage = STAGE_ID; stage < STAGE_COUNT; stage++)
         agrees &= report->valid[stage] == (observer->stages[stage] != NULL);
-    if (observer->config.core == CORE_SINGLE)
+    if (!observer->traits.pipelined)
         return agrees && report->retire.valid;
     return agrees && (report->valid[STAGE_EX] || !(report->halt || report->flush)) &&
            (report->valid[STAGE_ID] || !report->stall) && (report->valid[STAGE_MEM] || !report->data.valid);
@@ -293,11 +294,11 @@ void observer_cycle(struct observer *observer, const struct cycle *cycle)
     follow_window(observer);
     if (window_holds(observer->window, observer->now))
         observations_count_cycle(&observer->counts, cycle);
-    if (observer->config.core == CORE_SINGLE) {
-        struct flight *flight = launch(observer, cycle->report.retire.pc);
-        flight->dispatch = observer->now;
-        issue(observer, flight, 0);
-        retire(observer, flight, cycle);
+    if (!observer->traits.pipelined) {
+        struct in_flight *entry = begin_instruction(observer, cycle->report.retire.pc);
+        entry->dispatch = observer->now;
+        issue(observer, entry, 0);
+        retire(observer, entry, cycle);
         return;
     }
     if (observer->dropper)

@@ -22,6 +22,7 @@ void port_init(struct port *port, enum technology technology)
 {
     *port = (struct port){.words = xcalloc(PORT_WORDS, sizeof *port->words),
                           .technology = technology,
+                          .delayed = technology_traits[technology].delayed,
                           .refresh_tick = DRAM_REFRESH_INTERVAL_TICKS,
                           .open_row = NO_ROW};
 }
@@ -88,6 +89,6 @@ void port_edge(struct port *port, const struct port_pins *pins, uint64_t tick)
         uint32_t *word = &port->words[port_index(pins->address)];
         *word ^= (*word ^ pins->write_data) & port_lane_bits(pins->write_mask);
     }
-    if (port->technology != MEMORY_FF)
+    if (port->delayed)
         sequencer_edge(port, pins, tick);
 }

@@ -26,6 +26,7 @@ enum port_phase { PORT_IDLE, PORT_BUSY, PORT_ABANDONED, PORT_ANSWERED };
 struct port {
     uint32_t *words; /* PORT_WORDS of them */
     enum technology technology;
+    bool delayed; /* the technology's trait, which every cycle asks */
     enum port_phase phase;
     uint32_t response;
     uint64_t done_tick;    /* of the operation that is under way */
@@ -50,13 +51,13 @@ static inline uint32_t port_index(uint32_t address)
 
 static inline bool port_ready(const struct port *port)
 {
-    return port->technology == MEMORY_FF || port->phase == PORT_ANSWERED;
+    return !port->delayed || port->phase == PORT_ANSWERED;
 }
 
 /* Has no effect and accepts any address, so a netlist may call it while its address settles. */
 static inline uint32_t port_word(const struct port *port, uint32_t address)
 {
-    return port->technology == MEMORY_FF ? port->words[port_index(address)] : port->response;
+    return port->delayed ? port->response : port->words[port_index(address)];
 }
 
 /* The memory starts as zeros. */

@@ -5,17 +5,18 @@
 
 static const struct {
     const char *name, *words;
+    bool has_address, misaligned;
 } traps[] = {
-    [TRAP_NONE] = {"none", "no trap"},
-    [TRAP_ECALL] = {"ecall", "environment call (ecall)"},
-    [TRAP_EBREAK] = {"ebreak", "breakpoint (ebreak)"},
-    [TRAP_ILLEGAL] = {"illegal-instruction", "illegal instruction"},
-    [TRAP_FETCH_MISALIGNED] = {"fetch-misaligned", "jump to"},
-    [TRAP_FETCH_FAULT] = {"fetch-fault", "fetch from"},
-    [TRAP_LOAD_MISALIGNED] = {"load-misaligned", "load from"},
-    [TRAP_LOAD_FAULT] = {"load-fault", "load from"},
-    [TRAP_STORE_MISALIGNED] = {"store-misaligned", "store to"},
-    [TRAP_STORE_FAULT] = {"store-fault", "store to"},
+    [TRAP_NONE] = {"none", .words = "no trap"},
+    [TRAP_ECALL] = {"ecall", .words = "environment call (ecall)"},
+    [TRAP_EBREAK] = {"ebreak", .words = "breakpoint (ebreak)"},
+    [TRAP_ILLEGAL] = {"illegal-instruction", .words = "illegal instruction"},
+    [TRAP_FETCH_MISALIGNED] = {"fetch-misaligned", .words = "jump to", .has_address = true, .misaligned = true},
+    [TRAP_FETCH_FAULT] = {"fetch-fault", .words = "fetch from", .has_address = true},
+    [TRAP_LOAD_MISALIGNED] = {"load-misaligned", .words = "load from", .has_address = true, .misaligned = true},
+    [TRAP_LOAD_FAULT] = {"load-fault", .words = "load from", .has_address = true},
+    [TRAP_STORE_MISALIGNED] = {"store-misaligned", .words = "store to", .has_address = true, .misaligned = true},
+    [TRAP_STORE_FAULT] = {"store-fault", .words = "store to", .has_address = true},
 };
 
 const char *trap_name(enum trap trap)
@@ -25,7 +26,7 @@ const char *trap_name(enum trap trap)
 
 static const char *address_fault(const struct hart *hart, enum trap trap, uint64_t address)
 {
-    if (trap == TRAP_FETCH_MISALIGNED || trap == TRAP_LOAD_MISALIGNED || trap == TRAP_STORE_MISALIGNED)
+    if (traps[trap].misaligned)
         return "misaligned";
     if (hart->isa == ISA_RV32I)
         return "out-of-range";
@@ -36,7 +37,7 @@ void trap_describe(const struct hart *hart, enum trap trap, const struct step *s
 {
     const struct insn *insn = space_fetch(hart->space, hart->pc);
     const char *words = traps[trap].words;
-    if (trap > TRAP_ILLEGAL) {
+    if (traps[trap].has_address) {
         snprintf(text, capacity, "%s %s address 0x%" PRIx64, words, address_fault(hart, trap, step->address),
                  step->address);
     } else if (trap != TRAP_ILLEGAL) {

@@ -143,15 +143,6 @@ CALL(renameat2)
     return error ? error : filesystem_change(&p->fs, CHANGE_RENAME, from.node, to.directory, to.name);
 }
 
-static uint32_t type_bits(const struct node *node)
-{
-    static const uint32_t types[] = {
-        [NODE_FILE] = S_IFREG, [NODE_DIRECTORY] = S_IFDIR, [NODE_LINK] = S_IFLNK,   [NODE_STREAM] = S_IFIFO,
-        [NODE_NULL] = S_IFCHR, [NODE_ZERO] = S_IFCHR,      [NODE_RANDOM] = S_IFCHR,
-    };
-    return types[node->kind];
-}
-
 static uint64_t inode_number(const struct node *node)
 {
     return node->id + 2;
@@ -168,7 +159,7 @@ static int write_status(struct process *p, const struct node *node, uint64_t add
     } status = {
         .device = 1,
         .inode = inode_number(node),
-        .mode = type_bits(node) | (uint32_t)node->mode,
+        .mode = node_traits[node->kind].type | (uint32_t)node->mode,
         .links = named,
         .user = GUEST_USER,
         .group = GUEST_USER,
@@ -199,7 +190,7 @@ CALL(faccessat)
     int error = find_existing(p, arg[0], arg[1], 0, &found);
     if (error)
         return error;
-    bool read_only = found.node->kind <= NODE_DIRECTORY && !found.node->writable;
+    bool read_only = node_traits[found.node->kind].is_protected && !found.node->writable;
     return (arg[2] & W_OK && read_only) || (arg[2] & X_OK && !(found.node->mode & 0111)) ? -EACCES : 0;
 }
 
@@ -309,7 +300,7 @@ CALL(getdents64)
             uint16_t bytes;
             uint8_t type;
             char name[NAME_MAX + 6];
-        } entry = {inode_number(node), file->offset + 1, 0, (uint8_t)(type_bits(node) >> 12), ""};
+        } entry = {inode_number(node), file->offset + 1, 0, (uint8_t)(node_traits[node->kind].type >> 12), ""};
         entry.bytes = (uint16_t)((offsetof(struct entry, name) + strlen(name) + 8) & ~7U);
         snprintf(entry.name, sizeof entry.name, "%s", name);
         if (used + entry.bytes > (uint32_t)arg[2])

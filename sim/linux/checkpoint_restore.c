@@ -40,7 +40,7 @@ static bool get_change(struct input *in, struct filesystem *fs)
 {
     struct checkpoint_change change;
     char name[NAME_MAX + 1] = "";
-    if (!get(in, &change, sizeof change) || change.kind > CHANGE_RENAME || change.node >= fs->node_count ||
+    if (!get(in, &change, sizeof change) || change.kind >= CHANGE_KIND_COUNT || change.node >= fs->node_count ||
         change.directory >= fs->node_count || change.name_bytes > NAME_MAX || !get(in, name, change.name_bytes))
         return false;
     bool existing = change.kind == CHANGE_REMOVE || change.kind == CHANGE_RENAME;

@@ -14,6 +14,13 @@
 /* The path limit leaves room for any ordinary results directory in front of it. */
 enum { LINKS_IN_PATH = 40, WORK_PATH_BYTES = 2048 };
 
+const struct node_traits node_traits[] = {
+    [NODE_FILE] = {S_IFREG, 0644, true},    [NODE_DIRECTORY] = {S_IFDIR, 0755, true},
+    [NODE_LINK] = {S_IFLNK, 0777, false},   [NODE_STREAM] = {S_IFIFO, 0666, false},
+    [NODE_NULL] = {S_IFCHR, 0666, false},   [NODE_ZERO] = {S_IFCHR, 0666, false},
+    [NODE_RANDOM] = {S_IFCHR, 0666, false},
+};
+
 static int compare_nodes(const void *left, const void *right)
 {
     const struct node *a = left, *b = right;
@@ -51,7 +58,7 @@ struct node *filesystem_add(struct filesystem *fs, struct node *parent, const ch
 {
     struct node *node = xmalloc(sizeof *node);
     *node = (struct node){.id = fs->node_count, .kind = kind, .descriptor = -1};
-    node->mode = kind == NODE_FILE ? 0644 : kind == NODE_DIRECTORY ? 0755 : kind == NODE_LINK ? 0777 : 0666;
+    node->mode = node_traits[kind].mode;
     node->writable = parent && parent->writable;
     ARRAY_RESERVE(fs->nodes, fs->node_capacity, fs->node_count + 1);
     fs->nodes[fs->node_count++] = node;

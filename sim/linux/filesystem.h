@@ -15,6 +15,14 @@ enum { FILESYSTEM_ENTRIES = 100000 };
 
 enum node_kind { NODE_FILE, NODE_DIRECTORY, NODE_LINK, NODE_STREAM, NODE_NULL, NODE_ZERO, NODE_RANDOM };
 
+struct node_traits {
+    uint32_t type;     /* the S_IFMT bits of its mode */
+    uint32_t mode;     /* the permissions with which it is made */
+    bool is_protected; /* outside the working directory it cannot be written */
+};
+
+extern const struct node_traits node_traits[];
+
 struct node {
     uint64_t id; /* its index, and so its place in a directory: by name at the start, then by age */
     enum node_kind kind;
@@ -28,7 +36,7 @@ struct node {
     bool changed;  /* its contents */
 };
 
-enum change_kind { CHANGE_FILE, CHANGE_NAMELESS, CHANGE_DIRECTORY, CHANGE_REMOVE, CHANGE_RENAME };
+enum change_kind { CHANGE_FILE, CHANGE_NAMELESS, CHANGE_DIRECTORY, CHANGE_REMOVE, CHANGE_RENAME, CHANGE_KIND_COUNT };
 
 /* A change to the names. Replaying them on the initial files rebuilds the tree, with the same ids. */
 struct change {

@@ -21,6 +21,16 @@ struct insn_record {
     uint64_t issue_bound, issue_source, commit_bound, line_user, early_request;
 };
 
+/* What a misprediction of each kind of branch is put down to, when nothing more is known. */
+static const enum squash_cause squash_cause_of_control[CONTROL_COUNT] = {
+    [CONTROL_CONDITIONAL] = SQUASH_CONDITIONAL,
+    [CONTROL_JUMP] = SQUASH_BTB,
+    [CONTROL_CALL] = SQUASH_BTB,
+    [CONTROL_INDIRECT_JUMP] = SQUASH_INDIRECT,
+    [CONTROL_INDIRECT_CALL] = SQUASH_INDIRECT,
+    [CONTROL_RETURN] = SQUASH_RETURN,
+};
+
 struct stall_record {
     uint64_t seq, pc, cycles, slots, reason;
 };

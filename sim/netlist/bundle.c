@@ -70,7 +70,8 @@ static bool write_text(const char *directory, const char *name, char *text, stru
 bool bundle_write(const struct inorder_config *config, const char *directory, struct error *err)
 {
     struct netlist *n = core_netlist(config);
-    bool runnable = config->instruction_memory == MEMORY_FF && config->data_memory == MEMORY_FF;
+    bool runnable =
+        !technology_traits[config->instruction_memory].delayed && !technology_traits[config->data_memory].delayed;
     bool ok = file_make_directories(directory, err) && write_text(directory, "core.v", export_verilog(n), err) &&
               write_text(directory, "cells.v", export_verilog_cells(n), err) &&
               write_text(directory, "latest.lib", export_liberty(n, true), err) &&

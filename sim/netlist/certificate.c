@@ -18,7 +18,7 @@ static const struct {
 
 static json_t *describe_machine(const struct inorder_config *config)
 {
-    bool predicts = config->core == CORE_ADVANCED;
+    bool predicts = inorder_core_traits[config->core].predicts;
     return json_pack("{ss ss? so ss ss}", "core", inorder_core_words.names[config->core], "predictor",
                      predicts ? inorder_predictor_words.names[config->predictor] : NULL, "predictor_entries",
                      predicts ? json_integer(config->predictor_entries) : json_null(), "memory",
@@ -37,7 +37,7 @@ static json_t *list_assumptions(const struct inorder_config *config)
         "Every structural path counts, whether or not a program can exercise it.");
     const enum technology memories[] = {config->instruction_memory, config->data_memory};
     for (size_t i = 0; i < COUNT_OF(memories); i++)
-        if (memories[i] != MEMORY_FF)
+        if (technology_traits[memories[i]].delayed)
             json_array_append_new(list, json_sprintf("The %s %s memory is certified up to its registered port; the "
                                                      "device and sequencer behind it are not analysed.",
                                                      technology_words.names[memories[i]], i ? "data" : "instruction"));

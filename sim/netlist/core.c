@@ -30,7 +30,7 @@ struct netlist *core_netlist(const struct inorder_config *config)
 {
     struct shell shell;
     shell_begin(&shell, config);
-    if (config->core == CORE_SINGLE)
+    if (!inorder_core_traits[config->core].pipelined)
         build_single(&shell);
     else
         pipeline_build(&shell);

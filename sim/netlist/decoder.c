@@ -70,7 +70,7 @@ static struct bus trap_code(struct netlist *n, struct bus word, net_id fault, ne
 }
 
 /* These steer data, and do not wait for legality: nothing that an illegal instruction computes is kept. */
-static void steer(struct netlist *n, struct wires *w, const struct opcodes *is)
+static void decode_mux_selects(struct netlist *n, struct wires *w, const struct opcodes *is)
 {
     struct bus word = w->of[WIRE_WORD];
     w->of[WIRE_RD] = bus_slice(word, 7, 5);
@@ -103,7 +103,7 @@ void datapath_decode(struct netlist *n, struct wires *w)
         .alu = datapath_has_opcode(n, word, OPCODE_ALU),
         .fence = datapath_has_opcode(n, word, OPCODE_FENCE),
     };
-    steer(n, w, &is);
+    decode_mux_selects(n, w, &is);
 
     net_id fault = flag(w, WIRE_FETCH_FAULT);
     struct opcodes legal = legal_encodings(n, word, net_not(n, fault), &is);

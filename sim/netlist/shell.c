@@ -38,7 +38,7 @@ static enum technology technology_of(const struct shell *shell, enum shell_cell 
 static void add_memory(struct shell *shell, enum shell_cell memory, const char *name, const char *verilog)
 {
     struct netlist *n = shell->netlist;
-    bool delayed = technology_of(shell, memory) != MEMORY_FF;
+    bool delayed = technology_traits[technology_of(shell, memory)].delayed;
     netlist_component(n, name,
                       delayed ? "compact: the registered port of a delayed device, whose sequencer is behavioral"
                               : "compact: 65,536 words of flip-flops, read with no clock");
@@ -76,7 +76,7 @@ struct memory_response shell_memory(struct shell *shell, enum shell_cell memory,
 {
     struct netlist *n = shell->netlist;
     struct memory_response response = {.ready = NET_HIGH};
-    if (technology_of(shell, memory) == MEMORY_FF)
+    if (!technology_traits[technology_of(shell, memory)].delayed)
         netlist_input_pin(n, memory, "read_address", PIN_ADDRESS, word_address(address));
     else
         response.ready = netlist_output_pin(n, memory, "ready", 1).bit[0];
@@ -132,7 +132,7 @@ static void connect_request(struct shell *shell, enum shell_cell memory, enum ou
                             enum output_pin release)
 {
     struct netlist *n = shell->netlist;
-    bool delayed = technology_of(shell, memory) != MEMORY_FF, writable = memory == SHELL_DATA_MEMORY;
+    bool delayed = technology_traits[technology_of(shell, memory)].delayed, writable = memory == SHELL_DATA_MEMORY;
     if (delayed || writable)
         netlist_input_pin(n, memory, "address", PIN_CAPTURE, word_address(shell->outputs[address]));
     if (delayed) {

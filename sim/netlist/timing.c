@@ -22,9 +22,9 @@ struct analysis {
     char hold_endpoint[NAME_LIMIT];
 };
 
-static bool arrive(struct analysis *a, net_id id);
+static bool compute_arrival(struct analysis *a, net_id id);
 
-static bool give_up(struct analysis *a, enum constraint why, net_id where)
+static bool refuse_certificate(struct analysis *a, enum constraint why, net_id where)
 {
     a->timing->limit = why;
     netlist_driver_name(a->netlist, where, a->timing->limited_at);
@@ -36,8 +36,8 @@ static bool follow_inputs(struct analysis *a, net_id id, const net_id *inputs, u
 {
     for (unsigned i = 0; i < count; i++) {
         if (a->netlist->nets[inputs[i]].driver == DRIVER_NONE)
-            return give_up(a, CONSTRAINT_OPEN_NET, id);
-        if (!arrive(a, inputs[i]))
+            return refuse_certificate(a, CONSTRAINT_OPEN_NET, id);
+        if (!compute_arrival(a, inputs[i]))
             return false;
         const struct arrival *in = &a->arrivals[inputs[i]];
         if (in->visit == STEADY)
@@ -53,10 +53,10 @@ static bool follow_inputs(struct analysis *a, net_id id, const net_id *inputs, u
     return true;
 }
 
-static bool arrive(struct analysis *a, net_id id)
+static bool compute_arrival(struct analysis *a, net_id id)
 {
     if (a->arrivals[id].visit != UNVISITED)
-        return a->arrivals[id].visit != VISITING || give_up(a, CONSTRAINT_LOOP, id);
+        return a->arrivals[id].visit != VISITING || refuse_certificate(a, CONSTRAINT_LOOP, id);
     a->arrivals[id].visit = VISITING;
     const struct net *net = &a->netlist->nets[id];
     struct arrival out = {.visit = STEADY};
@@ -85,7 +85,7 @@ static bool check_capture(struct analysis *a, const struct compact_cell *cell, s
         netlist_pin_name(cell, pin, bit, timing->limited_at);
         return false;
     }
-    if (!arrive(a, id))
+    if (!compute_arrival(a, id))
         return false;
     const struct arrival *arrival = &a->arrivals[id];
     if (cell->pins[pin].role != PIN_CAPTURE || arrival->visit == STEADY)

@@ -38,7 +38,7 @@ enum uop_state {
     UOP_WAITING,   /* for inputs whose time is not known yet */
     UOP_SCHEDULED, /* in the wheel */
     UOP_READY,
-    UOP_PARKED, /* until it is the oldest, or until a store has drained */
+    UOP_BLOCKED, /* until it is the oldest, or until a store has drained */
     UOP_ISSUED,
 };
 
@@ -48,8 +48,8 @@ struct uop {
     uint64_t next_pc; /* predicted, and from issue on the real one */
     uint64_t value;
     uint64_t fetch, dispatch, ready, issue, writeback;
-    uint64_t ticket;             /* the branch unit's next one when this uop was predicted */
-    uint64_t displaced;          /* the position that rd mapped to before */
+    uint64_t branch_id;          /* the branch unit's next id when this uop was predicted */
+    uint64_t previous_mapping;   /* the position that rd mapped to before */
     uint64_t issue_source;       /* seq */
     uint64_t producers[SOURCES]; /* positions */
     uint32_t waiters;            /* links, youngest first */
@@ -108,7 +108,7 @@ struct fetch_block {
 
 struct frontend {
     /* Prediction. */
-    uint64_t pc, predict_cycle, ticket;
+    uint64_t pc, predict_cycle, branch_id;
     uint8_t next_break;
     struct fetch_block *blocks;
     uint32_t block_mask, block_head, block_tail;

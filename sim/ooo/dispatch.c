@@ -36,7 +36,7 @@ void dispatch_depend(struct core *core, struct uop *uop, unsigned input, uint64_
 static void rename_destinations(struct core *core, struct uop *uop)
 {
     core->free[register_queue(uop->destination)]--;
-    uop->displaced = core->map[uop->insn.rd];
+    uop->previous_mapping = core->map[uop->insn.rd];
     core->map[uop->insn.rd] = core->dispatched;
     for (unsigned i = uop->more_destinations; i > 0; i--) /* a record is never squashed, so these are not undone */
         core->map[uop_record(core, uop)->destinations[i]] = core->dispatched;
@@ -65,7 +65,7 @@ static void dispatch_uop(struct core *core, struct uop *uop)
         rename_destinations(core, uop);
     core->dispatched++;
     if (unit_serializes(uop->insn.unit)) {
-        uop->state = UOP_PARKED;
+        uop->state = UOP_BLOCKED;
         issue_serializing_head(core, BOUND_PIPELINE, MT_NULL);
     } else if (!uop->linked) {
         issue_schedule(core, uop);
@@ -122,7 +122,7 @@ void dispatch_undo(struct core *core, struct uop *uop)
     issue_cancel(core, uop);
     if (uop->destination) {
         core->free[register_queue(uop->destination)]++;
-        core->map[uop->insn.rd] = uop->displaced;
+        core->map[uop->insn.rd] = uop->previous_mapping;
     }
     if (uop->linked >> STORE_INPUT)
         leave_list(core, uop, STORE_INPUT, uop_memory_op(core, uop)->awaited_position);

@@ -70,7 +70,7 @@ void issue_wake_consumers(struct core *core, struct uop *uop)
 void issue_serializing_head(struct core *core, enum bound bound, uint64_t source)
 {
     struct uop *uop = uop_at(core, core->head);
-    if (core->head == core->dispatched || uop->state != UOP_PARKED || !unit_serializes(uop->insn.unit))
+    if (core->head == core->dispatched || uop->state != UOP_BLOCKED || !unit_serializes(uop->insn.unit))
         return;
     if (uop->insn.unit == UNIT_ATOMIC && core->lsq.store_head != core->lsq.store_tail)
         return;
@@ -82,7 +82,7 @@ void issue_serializing_head(struct core *core, enum bound bound, uint64_t source
     issue_schedule(core, uop);
 }
 
-static void turn_wheel(struct core *core)
+static void advance_timing_wheel(struct core *core)
 {
     uint32_t *list = &core->scheduler.wheel[core->cycle % WHEEL_CYCLES];
     for (uint32_t slot = *list; slot != NO_LINK; slot = core->ring[slot].next_scheduled) {
@@ -108,7 +108,7 @@ static bool start_uop(struct core *core, struct uop *uop, struct unit_timing tim
     uop->writeback = core->cycle + timing.latency;
     if (!execute_uop(core, uop)) {
         uop->writeback = NEVER;
-        uop->state = UOP_PARKED;
+        uop->state = UOP_BLOCKED;
         return false;
     }
     uop->state = UOP_ISSUED;
@@ -157,7 +157,7 @@ static void select_from_word(struct core *core, struct select *left, uint32_t in
 bool issue_step(struct core *core)
 {
     struct scheduler *scheduler = &core->scheduler;
-    turn_wheel(core);
+    advance_timing_wheel(core);
     if (!scheduler->ready_total)
         return false;
     struct select left = {.width = core->width, .candidates = scheduler->ready_total};

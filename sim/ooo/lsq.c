@@ -249,7 +249,7 @@ void lsq_release_store(struct core *core, struct store *store)
     for (uint64_t at = lsq->load_head; store->has_waiters && at < lsq->load_tail; at++) {
         const struct load *load = load_at(lsq, at);
         struct uop *uop = uop_at(core, load->op.position);
-        if (uop->state != UOP_PARKED || load->store_producer != store->op.seq)
+        if (uop->state != UOP_BLOCKED || load->store_producer != store->op.seq)
             continue;
         uop->ready = core->cycle;
         uop->issue_bound = BOUND_STORE_FORWARD;

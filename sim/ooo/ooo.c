@@ -68,12 +68,12 @@ static bool core_cycle(struct core *core, uint32_t *dispatched)
     return progress;
 }
 
-static void stop_if_spent(struct core *core, uint64_t next)
+static void check_limits(struct core *core, uint64_t next)
 {
     struct simulation *simulation = core->simulation;
     const struct budget *budget = &simulation->budget;
     if (next - core->last_commit > WATCHDOG_CYCLES)
-        watchdog_bark(core);
+        watchdog_report_deadlock(core);
     else if (core->events + core->next_seq > budget->events)
         simulation_stop(simulation, STATUS_EVENT_LIMIT);
     else if (next >= budget->cycles)
@@ -105,7 +105,7 @@ static void run_cycles(struct core *core)
         uint32_t dispatched = 0;
         uint64_t next = core_cycle(core, &dispatched) ? core->cycle + 1 : next_busy_cycle(core);
         if (!core->finished)
-            stop_if_spent(core, next);
+            check_limits(core, next);
         if (core->finished && next > core->cycle + 1)
             next = next == NEVER ? core->cycle + 1
                                  : max_u64(core->cycle + 1, min_u64(next, core->simulation->budget.cycles));

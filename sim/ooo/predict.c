@@ -5,7 +5,7 @@ static struct uop *new_uop(struct core *core, uint64_t pc)
 {
     struct uop *uop = uop_at(core, core->predicted++);
     uop->pc = pc;
-    uop->ticket = core->frontend.ticket;
+    uop->branch_id = core->frontend.branch_id;
     uop->fetch_break = core->frontend.next_break;
     uop->taken = uop->btb_miss = uop->throttling = false;
     uop->mispredict = SQUASH_NONE;
@@ -17,7 +17,7 @@ static void ask_branch_unit(struct core *core, struct uop *uop, uint64_t direct_
 {
     struct prediction prediction;
     branch_predict(core->branches, uop->pc, uop->insn.length, uop->insn.control, direct_target, &prediction);
-    core->frontend.ticket++;
+    core->frontend.branch_id++;
     uop->taken = prediction.taken;
     uop->btb_miss = prediction.btb_miss;
     uop->throttling = prediction.low_confidence && core->machine.fetch.throttle;
@@ -35,7 +35,7 @@ static bool predict_known(struct core *core, struct uop *uop, bool taken, uint64
     if (!machine_idealizes(&core->machine, core->machine.ideal.branch, uop->pc))
         return right;
     if (core->branches && !right)
-        branch_recover(core->branches, uop->ticket, taken, next_pc);
+        branch_recover(core->branches, uop->branch_id, taken, next_pc);
     uop->taken = taken;
     uop->next_pc = next_pc;
     uop->btb_miss = uop->throttling = false;
@@ -52,7 +52,7 @@ static void ask_lookahead(struct core *core, struct uop *uop)
         *next_pc = hart_step(&ahead->hart, &step) == TRAP_NONE ? ahead->hart.pc : uop->next_pc;
         ahead->position = core->predicted;
     }
-    bool taken = uop->insn.control > CONTROL_CONDITIONAL || *next_pc != uop->next_pc;
+    bool taken = uop->insn.control != CONTROL_CONDITIONAL || *next_pc != uop->next_pc;
     if (uop->insn.control && !predict_known(core, uop, taken, *next_pc))
         ahead->wrong_from = core->predicted;
 }

@@ -104,7 +104,7 @@ void record_squash(struct core *core, const struct uop *uop, bool dispatched, co
     record.dispatch = MT_NULL;
     if (dispatched) {
         fill_backend(core, uop, &record);
-        bool inputs_known = uop->state != UOP_WAITING && uop->state != UOP_PARKED;
+        bool inputs_known = uop->state != UOP_WAITING && uop->state != UOP_BLOCKED;
         record.ready = inputs_known ? if_reached(uop->ready, core->cycle) : MT_NULL;
         record.writeback = if_reached(uop->writeback, core->cycle);
     }

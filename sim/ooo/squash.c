@@ -3,13 +3,9 @@
 
 enum squash_cause squash_cause_of(const struct uop *uop, bool taken)
 {
-    if (uop->insn.control == CONTROL_RETURN)
-        return SQUASH_RETURN;
-    if (uop->btb_miss && taken)
-        return SQUASH_BTB;
-    if (uop->insn.control == CONTROL_CONDITIONAL)
-        return uop->taken && taken ? SQUASH_BTB : SQUASH_CONDITIONAL;
-    return uop->insn.control >= CONTROL_INDIRECT_JUMP ? SQUASH_INDIRECT : SQUASH_BTB;
+    enum squash_cause usual = squash_cause_of_control[uop->insn.control];
+    bool lacked_target = taken && (uop->btb_miss || (usual == SQUASH_CONDITIONAL && uop->taken));
+    return lacked_target && usual != SQUASH_RETURN ? SQUASH_BTB : usual;
 }
 
 /* The oldest wins; between a branch and the load just after it, the branch. */
@@ -49,15 +45,15 @@ static uint64_t repair_prediction(struct core *core, const struct squash *squash
     if (squash->cause == SQUASH_MEMORY_ORDER) {
         const struct uop *load = uop_at(core, squash->first);
         if (core->branches)
-            branch_rewind(core->branches, load->ticket);
-        front->ticket = load->ticket;
+            branch_rewind(core->branches, load->branch_id);
+        front->branch_id = load->branch_id;
         front->next_break = load->fetch_break == BREAK_BTB ? BREAK_TAKEN : load->fetch_break;
         return load->pc;
     }
     const struct uop *branch = uop_at(core, squash->first - 1);
     if (core->branches) {
-        branch_recover(core->branches, branch->ticket, branch->taken, branch->next_pc);
-        front->ticket = branch->ticket + 1;
+        branch_recover(core->branches, branch->branch_id, branch->taken, branch->next_pc);
+        front->branch_id = branch->branch_id + 1;
     }
     front->next_break = branch->taken ? BREAK_TAKEN : uop_leaves_line(branch) ? BREAK_LINE : BREAK_NONE;
     return branch->next_pc;

@@ -89,7 +89,7 @@ void record_untraced(struct core *core, const struct uop *uop);
 void record_squash(struct core *core, const struct uop *uop, bool dispatched, const struct squash *squash);
 
 /* watchdog.c: ends the run as a deadlock. */
-void watchdog_bark(struct core *core);
+void watchdog_report_deadlock(struct core *core);
 
 /* Until the next dispatch, empty slots are recovery from this squash, if `cause` is one. */
 static inline void stalls_recover(struct core *core, enum squash_cause cause, uint64_t seq, uint64_t pc)

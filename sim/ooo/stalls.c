@@ -3,10 +3,10 @@
 #include "sim/ooo/stages.h"
 #include <string.h>
 
-static enum stall level_stall(enum level level)
-{
-    return level == LEVEL_DRAM ? STALL_DRAM : level == LEVEL_LLC ? STALL_LLC : level == LEVEL_L2 ? STALL_L2 : STALL_L1D;
-}
+/* By the level that served a load. */
+static const enum stall level_stalls[LEVEL_COUNT] = {
+    [LEVEL_L1I] = STALL_L1D, [LEVEL_L1D] = STALL_L1D,   [LEVEL_L2] = STALL_L2,
+    [LEVEL_LLC] = STALL_LLC, [LEVEL_DRAM] = STALL_DRAM, [LEVEL_FORWARD] = STALL_L1D};
 
 static struct stall_record blame(const struct uop *uop, uint64_t reason)
 {
@@ -24,7 +24,7 @@ static struct stall_record backend_reason(const struct core *core, enum queue fu
     if (core->head < core->dispatched && unit_loads(head->insn.unit)) {
         if (head->state == UOP_ISSUED && core->cycle < head->writeback)
             return blame(head, head->writeback == NEVER ? MT_NULL : STALL_L1D);
-        if (head->state == UOP_PARKED)
+        if (head->state == UOP_BLOCKED)
             return blame(head, STALL_STORE);
     }
     static const uint8_t reasons[QUEUE_COUNT + 1] = {
@@ -100,7 +100,7 @@ void stalls_account(struct core *core, uint32_t dispatched, uint64_t cycles)
         extend_runs(core, &record);
 }
 
-static void settle_runs(struct stalls *stalls, enum stall reason)
+static void resolve_open_runs(struct stalls *stalls, enum stall reason)
 {
     for (size_t i = 0; i < stalls->count; i++)
         if (stalls->runs[i].record.reason == MT_NULL)
@@ -109,11 +109,11 @@ static void settle_runs(struct stalls *stalls, enum stall reason)
 
 void stalls_head_served(struct core *core, enum level level)
 {
-    settle_runs(&core->stalls, level_stall(level));
+    resolve_open_runs(&core->stalls, level_stalls[level]);
 }
 
 void stalls_finish(struct core *core)
 {
-    settle_runs(&core->stalls, STALL_BACKEND_UNKNOWN);
+    resolve_open_runs(&core->stalls, STALL_BACKEND_UNKNOWN);
     flush_runs(core);
 }

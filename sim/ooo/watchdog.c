@@ -8,7 +8,7 @@ static void describe_wait(const struct core *core, const struct uop *head, char 
     static const char *const waits[] = {[UOP_WAITING] = "an operand",
                                         [UOP_SCHEDULED] = "an operand",
                                         [UOP_READY] = "a functional unit",
-                                        [UOP_PARKED] = "older stores to drain",
+                                        [UOP_BLOCKED] = "older stores to drain",
                                         [UOP_ISSUED] = "its result"};
     if (head->state == UOP_ISSUED && unit_loads(head->insn.unit))
         snprintf(text, capacity, "the L1D to bring address %#" PRIx64, uop_load(core, head)->op.address);
@@ -16,7 +16,7 @@ static void describe_wait(const struct core *core, const struct uop *head, char 
         snprintf(text, capacity, "%s", waits[head->state]);
 }
 
-void watchdog_bark(struct core *core)
+void watchdog_report_deadlock(struct core *core)
 {
     char subject[256], wait[64], text[64] = "a trace record";
     const struct uop *head = uop_at(core, core->head);

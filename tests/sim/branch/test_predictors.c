@@ -6,7 +6,7 @@ enum { NOISE_PC = 0x1000, SUBJECT_PC = 0x2000, TARGET = 0x800, TRAINING = 30000,
 
 struct bench {
     struct branch_unit *unit;
-    uint64_t ticket, random;
+    uint64_t branch_id, random;
 };
 
 static struct bench open_bench(const char *key, const char *value)
@@ -24,9 +24,9 @@ static bool run_branch(struct bench *bench, uint64_t pc, enum control control, b
     branch_predict(bench->unit, pc, 4, control, target, &prediction);
     bool wrong = prediction.taken != taken || (taken && prediction.target != target);
     if (wrong)
-        branch_recover(bench->unit, bench->ticket, taken, target);
+        branch_recover(bench->unit, bench->branch_id, taken, target);
     branch_retire(bench->unit, taken, target);
-    bench->ticket++;
+    bench->branch_id++;
     return wrong;
 }
 
@@ -105,7 +105,7 @@ static bool survives_wrong_path(const char *repair, bool pops)
     if (pops)
         branch_predict(bench.unit, TARGET + 8, 4, CONTROL_RETURN, 0, &ignored);
     branch_predict(bench.unit, NOISE_PC, 4, CONTROL_CALL, TARGET, &ignored);
-    branch_rewind(bench.unit, bench.ticket);
+    branch_rewind(bench.unit, bench.branch_id);
     bool right = !run_branch(&bench, TARGET + 16, CONTROL_RETURN, true, SUBJECT_PC + 4);
     branch_unit_destroy(bench.unit);
     return right;
