@@ -11,7 +11,7 @@
 
 # Slurm warns this shell alone; srun passes the warning on to the ranks.
 trap 'warned=yes; kill -USR1 "$launcher"' USR1
-srun --mpi=pmix --cpu-bind=none "${MICROFLOW:-microflow}" run "$@" &
+srun --mpi=pmix --cpu-bind=none --wait=0 "${MICROFLOW:-microflow}" run "$@" &
 launcher=$!
 wait "$launcher"
 status=$?
@@ -19,7 +19,8 @@ status=$?
 
 wait "$launcher" && exit 0
 if ((${SLURM_RESTART_COUNT:-0} < ${MICROFLOW_REQUEUES:-20})); then
-    scontrol requeue "$SLURM_JOB_ID"
+    # One task of an array has the array's own SLURM_JOB_ID, which would requeue them all.
+    scontrol requeue "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"
 else
     echo "Work is left, but the job will not requeue again. Does one run take longer than the time limit?" >&2
 fi

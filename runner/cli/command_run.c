@@ -1,6 +1,7 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "runner/campaign/estimate.h"
+#include "runner/cli/launcher.h"
 #include "runner/cli/print.h"
 #include "runner/cli/progress.h"
 #include "runner/cli/summarize.h"
@@ -14,8 +15,6 @@
 static const struct option_spec options[] = {
     {"output", 'o', .type = OPTION_PATH, .placeholder = "RESULTS", .group = "Campaign", .role = OPTION_LOCAL,
      .help = "the results directory (default: results/NAME)"},
-    {"jobs", 'j', .type = OPTION_COUNT, .least = 1, .most = 512, .role = OPTION_LOCAL,
-     .help = "tasks at a time in each process (default: one for each core, or under a launcher one for each rank)"},
     {"memory-mib", .type = OPTION_COUNT, .least = 1, .most = 1 << 30, .role = OPTION_LOCAL,
      .help = "what the tasks on one host may reserve together (default: what is available there)"},
     {"dry-run", .type = OPTION_FLAG, .role = OPTION_LOCAL,
@@ -29,7 +28,7 @@ struct campaign_run {
     struct plan *plan;
     char *directory, *absolute; /* of the results */
     struct lock *lock;
-    bool stopped, troubled;
+    bool stopped, interrupted, troubled; /* the launch as a whole; some task; some run */
 };
 
 static void announce(const struct campaign_run *run)
@@ -68,6 +67,14 @@ static bool claim_results(struct campaign_run *run, struct error *err)
     return ok;
 }
 
+static void note_news(struct campaign_run *run, const struct launch_news *news)
+{
+    if (news->outcome.status == STATUS_INTERRUPTED)
+        run->interrupted = true;
+    else if (news->run && !status_is_success(news->outcome.status))
+        run->troubled = true;
+}
+
 static void work(struct campaign_run *run)
 {
     struct launch *launch =
@@ -83,10 +90,14 @@ static void work(struct campaign_run *run)
         struct launch_news news;
         bool any = launch_step(launch, &news);
         progress_show(&progress, launch_progress(launch), any ? &news : NULL);
-        run->troubled |= any && !status_is_success(news.outcome.status);
+        if (any)
+            note_news(run, &news);
     }
     progress_end(&progress);
     run->stopped = launch_has_work(launch);
+    /* At once, since mpirun follows its TERM with a KILL a second later. */
+    if (run->stopped || run->interrupted)
+        fputs("stopped with work left; the same command resumes it\n", stderr);
     launch_destroy(launch);
 }
 
@@ -110,36 +121,33 @@ static bool conclude(struct campaign_run *run, struct error *err)
     struct invocation *call = run->call;
     if (!cli_summarize(call, run->directory, !run->stopped, err))
         return false;
-    if (run->stopped)
-        fputs("stopped with work left; the same command resumes it\n", stderr);
-    if (run->stopped || run->troubled || call->exit_status)
-        call->exit_status = run->stopped ? EXIT_WORK_LEFT : EXIT_NOT_PASSED;
+    if (run->stopped || (run->interrupted && !run->troubled && call->exit_status != EXIT_NOT_PASSED))
+        call->exit_status = EXIT_WORK_LEFT;
+    else if (run->troubled || call->exit_status)
+        call->exit_status = EXIT_NOT_PASSED;
     return true;
 }
 
-static struct transport *open_transport(const struct invocation *call, struct error *err)
+/* The other ranks stay until the summary is written: srun may kill what is left some time after the first has ended. */
+static bool lead_and_conclude(struct campaign_run *run, struct error *err)
 {
-    bool launched = transport_has_launcher();
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!launched && tasks && strtol(tasks, NULL, 10) > 1) {
-        error_format(err, ERROR_INPUT, 0, "srun started %s separate processes; give it --mpi=pmix", tasks);
-        return NULL;
-    }
-    int slots = (int)json_get_integer(call->options, "jobs", launched ? 1 : host_cores());
-    return launched ? transport_open_mpi(slots, task_perform, err) : transport_open_local(slots, task_perform, err);
+    bool ok = lead(run, err);
+    run->transport->halt(run->transport);
+    plan_destroy(run->plan);
+    ok = ok && (!run->lock || conclude(run, err));
+    lock_release(run->lock);
+    return ok;
 }
 
 static bool run_campaign(struct invocation *call, struct error *err)
 {
     host_defer_stop_signals();
-    struct campaign_run run = {.call = call, .transport = open_transport(call, err)};
+    struct campaign_run run = {.call = call, .transport = launcher_open_transport(call, task_perform, err)};
     if (!run.transport)
         return false;
-    bool ok = !run.transport->leader || lead(&run, err);
-    run.transport->close(run.transport);
-    plan_destroy(run.plan);
-    ok = ok && (!run.lock || conclude(&run, err));
-    lock_release(run.lock);
+    bool ok = !run.transport->leader || lead_and_conclude(&run, err);
+    if (!run.transport->close(run.transport) && !call->exit_status)
+        call->exit_status = EXIT_WORK_LEFT;
     free(run.absolute);
     free(run.directory);
     return ok;
@@ -155,6 +163,6 @@ const struct command run_command = {
     .example = "microflow run campaigns/quickstart.json\n"
                "mpirun -n 64 --bind-to none microflow run study.json -o results/study\n"
                "microflow run study.json --dry-run",
-    .options = OPTION_TABLES(options, format_options),
+    .options = OPTION_TABLES(options, launcher_options, format_options),
     .run = run_campaign,
 };

@@ -1,6 +1,7 @@
 #include "runner/cli/progress.h"
 #include "common/stopwatch.h"
 #include "reduce/table.h"
+#include "runner/cli/print.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -47,6 +48,14 @@ static void show_news(struct progress *progress, struct launch_progress now, con
     free(reason);
 }
 
+static void show_warning(struct progress *progress, const char *warning)
+{
+    char *text = cell_display(cell_text(warning));
+    progress_end(progress);
+    cli_warn("%s", text);
+    free(text);
+}
+
 static void show_rate(struct progress *progress, struct launch_progress now, double elapsed)
 {
     char line[160];
@@ -71,7 +80,9 @@ static void show_rate(struct progress *progress, struct launch_progress now, dou
 void progress_show(struct progress *progress, struct launch_progress now, const struct launch_news *news)
 {
     double seconds = stopwatch_seconds(), period = progress->terminal ? 1.0 / REDRAWS_A_SECOND : LOG_SECONDS;
-    if (news)
+    if (news && news->warning)
+        show_warning(progress, news->warning);
+    else if (news)
         show_news(progress, now, news);
     if (seconds - progress->shown_seconds < period && (progress->drawn || !progress->terminal))
         return;

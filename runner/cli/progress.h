@@ -1,5 +1,5 @@
-/* A campaign's progress on standard error: a line for each run, and below them one with the rate and the time left,
- * which is redrawn on a terminal and repeated now and then in a log. */
+/* A campaign's progress on standard error: a line for each run or warning, and below them one with the rate and the
+ * time left, which is redrawn on a terminal and repeated now and then in a log. */
 #ifndef RUNNER_CLI_PROGRESS_H
 #define RUNNER_CLI_PROGRESS_H
 

@@ -91,3 +91,11 @@ bool host_stop_requested(void)
             return true;
     return false;
 }
+
+bool host_is_stop_signal(int number)
+{
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (stop_signals[i] == number)
+            return true;
+    return false;
+}

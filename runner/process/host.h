@@ -18,5 +18,6 @@ int64_t host_memory_mib(void);
 /* From here on TERM, USR1, INT and HUP only make host_stop_requested true. Call it before any thread starts. */
 void host_defer_stop_signals(void);
 bool host_stop_requested(void);
+bool host_is_stop_signal(int number);
 
 #endif

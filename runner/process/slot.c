@@ -1,33 +1,23 @@
 #include "runner/process/slot.h"
 #include "common/alloc.h"
-#include "common/stopwatch.h"
 #include "compiler/compile.h"
 #include "runner/process/channel.h"
-#include "runner/process/host.h"
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MILLISECONDS = 20, TIMEOUT_MILLISECONDS = 100 };
-
-struct child {
-    pid_t pid; /* also its process group; 0 when there is none */
-    double seconds, timeout_seconds;
-    bool paused;
-    struct task_report *report; /* shared with the child */
-};
+enum { WATCH_MILLISECONDS = 20, IDLE_MILLISECONDS = 250 };
 
 struct slot {
-    int socket;
+    struct channel channel;
+    atomic_bool *heartbeat;
     task_function *perform;
+    double stall_seconds;
     struct child main, side;
     char *watched;
     int64_t sealed, allowed;
@@ -54,93 +44,24 @@ static void drop_launcher_variables(void)
     }
 }
 
-static void report_no_memory(void *context)
+static void tell(struct slot *slot, const struct child *child, struct event *event)
 {
-    struct task_report *report = context;
-    outcome_set(&report->outcome, STATUS_MEMORY_LIMIT, "the host had no memory left for the task");
-    _exit(1);
+    event->side = child == &slot->side;
+    channel_send(&slot->channel, event_encode(event));
 }
 
-static _Noreturn void child_main(const struct slot *slot, struct child *child, pid_t parent, const json_t *task)
+static void start(struct slot *slot, struct child *child, const struct order *order)
 {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
-        _exit(1);
-    prctl(PR_SET_NAME, "microflow-task");
-    closefrom(3);
-    /* Slurm sends USR1 to every process of a step, but it is meant for the ranks. */
-    signal(SIGUSR1, SIG_IGN);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    alloc_set_handler(report_no_memory, child->report);
-    slot->perform(task, child->report);
-    _exit(0);
-}
-
-static void send_done(struct slot *slot, struct child *child)
-{
-    const struct task_report *report = child->report;
-    child->pid = 0;
-    channel_send(slot->socket, json_pack("{ss sb si so sb sf}", "event", "done", "side", child == &slot->side, "status",
-                                         report->outcome.status, "reason", json_text(report->outcome.reason), "damaged",
-                                         report->damaged, "seconds", child->seconds));
-}
-
-static void start(struct slot *slot, struct child *child, const json_t *order)
-{
-    *child->report = (struct task_report){0};
-    *child = (struct child){.report = child->report,
-                            .timeout_seconds = (double)json_get_integer(order, "timeout_seconds", INT64_MAX)};
-    pid_t parent = getpid();
-    child->pid = fork();
-    if (child->pid == 0)
-        child_main(slot, child, parent, json_object_get(order, "task"));
-    if (child->pid > 0) {
-        setpgid(child->pid, child->pid);
-        return;
-    }
-    outcome_set(&child->report->outcome, STATUS_CRASHED, "cannot start a process: %s", strerror(errno));
-    send_done(slot, child);
-}
-
-/* Kills the group before it reaps the leader, so that the group's number cannot have been reused. */
-static int end_group(const struct child *child)
-{
-    int status = 0;
-    kill(-child->pid, SIGKILL);
-    waitpid(child->pid, &status, 0);
-    return status;
-}
-
-static void explain_exit(struct outcome *outcome, int status)
-{
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (!number)
-        outcome_set(outcome, STATUS_CRASHED, "the task exited with status %d", WEXITSTATUS(status));
-    else
-        outcome_set(outcome, number == SIGTERM || number == SIGINT ? STATUS_INTERRUPTED : STATUS_CRASHED,
-                    "the task ended on signal %d (%s)%s", number, strsignal(number),
-                    number == SIGKILL ? "; the host may have run out of memory" : "");
+    struct event event;
+    if (child_start(child, slot->perform, order, &event))
+        tell(slot, child, &event);
 }
 
 static void supervise(struct slot *slot, struct child *child, double elapsed_seconds)
 {
-    siginfo_t ended = {0};
-    if (!child->pid)
-        return;
-    child->seconds += child->paused ? 0 : elapsed_seconds;
-    waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
-    if (!ended.si_pid && child->seconds <= child->timeout_seconds)
-        return;
-    int status = end_group(child);
-    struct outcome *outcome = &child->report->outcome;
-    if (outcome->status == STATUS_PENDING && ended.si_pid)
-        explain_exit(outcome, status);
-    else if (outcome->status == STATUS_PENDING)
-        outcome_set(outcome, STATUS_TIMEOUT, "still running after %.0f s", child->timeout_seconds);
-    send_done(slot, child);
+    struct event event;
+    if (child_supervise(child, elapsed_seconds, slot->stall_seconds, &event))
+        tell(slot, child, &event);
 }
 
 static void watch_partitions(struct slot *slot)
@@ -150,60 +71,72 @@ static void watch_partitions(struct slot *slot)
     int64_t before = slot->sealed;
     while (compile_partition_state(slot->watched, (uint64_t)slot->sealed) != PARTITION_ABSENT)
         slot->sealed++;
-    bool pause = slot->sealed >= slot->allowed || slot->side.pid;
-    if (pause != slot->main.paused)
-        kill(-slot->main.pid, pause ? SIGSTOP : SIGCONT);
-    slot->main.paused = pause;
+    child_set_paused(&slot->main, slot->sealed >= slot->allowed || slot->side.pid);
     if (slot->sealed > before)
-        channel_send(slot->socket, json_pack("{ss sI}", "event", "sealed", "count", (json_int_t)slot->sealed));
+        tell(slot, &slot->main, &(struct event){.kind = EVENT_SEALED, .sealed = slot->sealed});
 }
 
-static void obey(struct slot *slot, const json_t *order)
+static void obey(struct slot *slot, const struct order *order)
 {
-    const char *name = json_get_text(order, "order", ""), *watch = json_get_text(order, "watch", NULL);
-    slot->allowed = json_get_integer(order, "allowed", slot->allowed);
-    if (!strcmp(name, "start")) {
+    struct event event;
+    switch (order->kind) {
+    case ORDER_START:
         free(slot->watched);
-        slot->watched = watch ? xstrdup(watch) : NULL;
+        slot->watched = order->watched ? xstrdup(order->watched) : NULL;
         slot->sealed = 0;
+        slot->allowed = order->allowed;
         start(slot, &slot->main, order);
-    } else if (!strcmp(name, "side")) {
+        break;
+    case ORDER_SIDE:
         start(slot, &slot->side, order);
-    } else if (!strcmp(name, "cancel") && slot->main.pid) {
-        end_group(&slot->main);
-        outcome_set(&slot->main.report->outcome, STATUS_INTERRUPTED, "the task was cancelled");
-        send_done(slot, &slot->main);
+        break;
+    case ORDER_ALLOW:
+        slot->allowed = order->allowed;
+        break;
+    case ORDER_CANCEL:
+        if (child_cancel(&slot->main, &event))
+            tell(slot, &slot->main, &event);
+        break;
     }
+}
+
+static int wait_milliseconds(const struct slot *slot)
+{
+    if (!slot->main.pid && !slot->side.pid)
+        return IDLE_MILLISECONDS;
+    return slot->watched ? WATCH_MILLISECONDS : AWAKE_TICK_MILLISECONDS;
 }
 
 static void serve(struct slot *slot, int child_signals)
 {
-    for (double then = stopwatch_seconds();;) {
-        struct pollfd waits[] = {{slot->socket, POLLIN, 0}, {child_signals, POLLIN, 0}};
-        bool busy = slot->main.pid || slot->side.pid;
-        poll(waits, COUNT_OF(waits), !busy ? -1 : slot->watched ? WATCH_MILLISECONDS : TIMEOUT_MILLISECONDS);
+    for (struct awake_clock clock = {0};;) {
+        atomic_store(slot->heartbeat, true);
+        struct pollfd waits[] = {channel_pollfd(&slot->channel), {child_signals, POLLIN, 0}};
+        poll(waits, COUNT_OF(waits), wait_milliseconds(slot));
         struct signalfd_siginfo signal_seen;
         if (waits[1].revents && read(child_signals, &signal_seen, sizeof signal_seen) < 0)
             return;
-        double now = stopwatch_seconds();
-        supervise(slot, &slot->side, now - then);
-        supervise(slot, &slot->main, now - then);
-        then = now;
-        if (waits[0].revents) {
-            json_t *order = channel_receive(slot->socket);
-            if (!order)
-                return;
-            obey(slot, order);
-            json_decref(order);
+        double elapsed_seconds = awake_clock_tick(&clock);
+        supervise(slot, &slot->side, elapsed_seconds);
+        supervise(slot, &slot->main, elapsed_seconds);
+        /* Orders that are left when the rank has gone must not start a task. */
+        if (waits[0].revents & POLLHUP || (waits[0].revents && !channel_transfer(&slot->channel)))
+            return;
+        for (char *text; (text = channel_take(&slot->channel));) {
+            struct order order = order_decode(text);
+            obey(slot, &order);
+            order_release(&order);
         }
         watch_partitions(slot);
     }
 }
 
-void slot_main(int socket, task_function *perform)
+void slot_main(int socket, atomic_bool *heartbeat, task_function *perform, double stall_seconds)
 {
-    /* Out of the rank's process group, a slot outlives a KILL of that group just long enough to clean up. */
+    /* Out of the rank's process group, a slot outlives a KILL of that group just long enough to clean up. It must do so
+     * even if it has been stopped. */
     setsid();
+    prctl(PR_SET_PDEATHSIG, SIGCONT);
     prctl(PR_SET_NAME, "microflow-slot");
     close_descriptors(socket);
     int null = open("/dev/null", O_RDWR);
@@ -222,14 +155,12 @@ void slot_main(int socket, task_function *perform)
     if (child_signals < 0 || reports == MAP_FAILED)
         _exit(1);
 
-    struct slot slot = {socket, perform, .main.report = &reports[0], .side.report = &reports[1]};
-    struct host_name name = host_name();
-    channel_send(socket, json_pack("{ss so sI}", "event", "hello", "host", json_text(name.text), "memory_mib",
-                                   (json_int_t)host_memory_mib()));
+    struct slot slot = {{.socket = socket},        heartbeat, perform, stall_seconds, .main.report = &reports[0],
+                        .side.report = &reports[1]};
+    struct event event = {.kind = EVENT_HELLO, .host = host_name(), .memory_mib = host_memory_mib()};
+    tell(&slot, &slot.main, &event);
     serve(&slot, child_signals);
-    if (slot.main.pid)
-        end_group(&slot.main);
-    if (slot.side.pid)
-        end_group(&slot.side);
+    child_cancel(&slot.main, &event);
+    child_cancel(&slot.side, &event);
     _exit(0);
 }

@@ -1,4 +1,5 @@
-/* How the scheduler reaches its slots: those of this process, or those of every MPI rank. slot.h lists the messages. */
+/* How the scheduler reaches its slots: those of this process, or those of every MPI rank. A transport also watches
+ * that they answer, and never waits for one beyond the stall limit. */
 #ifndef RUNNER_PROCESS_TRANSPORT_H
 #define RUNNER_PROCESS_TRANSPORT_H
 
@@ -7,19 +8,28 @@
 struct transport {
     int slot_count;
     bool leader; /* this process schedules; any other only closes the transport */
-    /* Takes the message. */
-    void (*send)(struct transport *transport, int slot, json_t *message);
-    /* Null if nothing comes in time. The event "stop" says that a slot is gone or that its rank was told to stop. */
-    json_t *(*receive)(struct transport *transport, int *slot, int microseconds);
-    /* Ends the slots, and their tasks with them, and frees the transport. On a rank that does not lead, it first
-     * relays messages until the leader closes. */
-    void (*close)(struct transport *transport);
+    void (*send)(struct transport *transport, int slot, const struct order *order);
+    /* False if nothing comes in time. */
+    bool (*receive)(struct transport *transport, struct event *event, int microseconds);
+    /* Ends the slots, and their tasks with them. The other ranks stay, idle. */
+    void (*halt)(struct transport *transport);
+    /* Halts if need be, lets the other ranks go, and frees the transport. On a rank that does not lead, it first relays
+     * messages until the leader closes. False if a rank does not answer: the process must then exit with a failure,
+     * which makes the launcher end the others. */
+    bool (*close)(struct transport *transport);
 };
 
-struct transport *transport_open_local(int slots, task_function *perform, struct error *err);
+struct transport_options {
+    int slots; /* in this process */
+    task_function *perform;
+    double stall_seconds;
+    /* For trouble that arises in `halt` or `close`, when nobody receives events. */
+    void (*warn)(const char *text);
+    /* Must end the process. Another thread calls it when MPI's start or end, which cannot be left, is stuck. */
+    void (*give_up)(const char *text);
+};
 
-/* Whether mpirun or srun started this process as a rank. */
-bool transport_has_launcher(void);
-struct transport *transport_open_mpi(int slots_per_rank, task_function *perform, struct error *err);
+struct transport *transport_open_local(const struct transport_options *options, struct error *err);
+struct transport *transport_open_mpi(const struct transport_options *options, struct error *err);
 
 #endif

@@ -3,7 +3,6 @@
 #include "reduce/summary/results.h"
 #include "runner/campaign/estimate.h"
 #include "runner/campaign/keys.h"
-#include "runner/process/await.h"
 #include "runner/schedule/stages.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
@@ -114,11 +113,9 @@ static void finish_job(struct launch *launch, struct job *job)
     const struct outcome *outcome = &job->report.outcome;
     const char *directory = job->directory;
     bool prepares = !strcmp(json_get_text(job->task, "kind", ""), "prepare");
-    if (status_is_good(outcome->status)) {
-        await_file(directory, RESULT_FILE);
-    } else if (job->report.damaged && job->resumed) {
+    if (job->report.damaged && job->resumed) {
         resubmit(launch, job, directory);
-    } else {
+    } else if (!status_is_good(outcome->status)) {
         record_failure(launch, job, directory);
         /* Without a checkpoint a run only takes longer, and without a profile it fails by itself. */
         if (!prepares)
@@ -146,11 +143,13 @@ static void read_news(const struct active_run *run, struct launch_news *news)
 
 bool launch_step(struct launch *launch, struct launch_news *news)
 {
-    struct job *job = launch->news_given < launch->news_count ? NULL : scheduler_step(launch->scheduler);
+    *news = (struct launch_news){0};
+    struct job *job =
+        launch->news_given < launch->news_count ? NULL : scheduler_step(launch->scheduler, &news->warning);
     if (job)
         finish_job(launch, job);
-    if (launch->news_given == launch->news_count)
-        return false;
+    if (news->warning || launch->news_given == launch->news_count)
+        return news->warning;
     read_news(&launch->runs[launch->news[launch->news_given++]], news);
     launch->progress.finished++;
     launch->progress.finished_guessed_seconds += estimate_host_seconds(news->run->options);

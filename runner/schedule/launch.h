@@ -11,10 +11,11 @@ struct launch_progress {
     int busy_slots;
 };
 
-/* A run for which this launch has done all that it can. */
+/* A run for which this launch has done all that it can, or else a warning. */
 struct launch_news {
     const struct planned_run *run;
     struct outcome outcome;
+    const char *warning; /* valid until the next step */
 };
 
 struct launch;

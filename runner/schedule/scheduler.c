@@ -1,14 +1,19 @@
 #include "runner/schedule/scheduler.h"
 #include "common/alloc.h"
-#include "runner/process/host.h"
+#include "common/run_files.h"
+#include "runner/process/await.h"
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEP_MICROSECONDS = 100000 };
+enum { STEP_MICROSECONDS = AWAKE_TICK_MILLISECONDS * 1000 };
 
 enum work { WORK_FIRST, WORK_COMPILE, WORK_ANALYSE };
 
+static const char *const work_prefixes[] = {
+    [WORK_FIRST] = "", [WORK_COMPILE] = "compiling: ", [WORK_ANALYSE] = "analysing: "};
+
 struct host {
+    struct host_name name;
     int64_t free_mib;
     int busy_slots;
     bool full; /* in this round of dispatch, no ready job fits */
@@ -31,8 +36,12 @@ struct scheduler {
     int64_t memory_mib;
     struct slot_state *slots;
     struct host *hosts;
-    json_t *host_numbers;
+    size_t host_count;
     struct job_list ready, started;
+    struct job_list ended; /* passed on another host, and their results do not show here yet */
+    struct awake_clock clock;
+    double looked_seconds; /* for those results */
+    char *warning;
     double *group_factors;
     size_t submitted;
     bool changed, stopped;
@@ -74,7 +83,6 @@ struct scheduler *scheduler_create(struct transport *transport, size_t groups, i
         .memory_mib = memory_mib,
         .slots = xcalloc((size_t)transport->slot_count, sizeof *scheduler->slots),
         .hosts = xcalloc((size_t)transport->slot_count, sizeof *scheduler->hosts),
-        .host_numbers = json_object(),
         .group_factors = xcalloc(groups, sizeof *scheduler->group_factors),
     };
     for (size_t i = 0; i < groups; i++)
@@ -86,7 +94,8 @@ void scheduler_destroy(struct scheduler *scheduler)
 {
     list_destroy(&scheduler->ready);
     list_destroy(&scheduler->started);
-    json_decref(scheduler->host_numbers);
+    list_destroy(&scheduler->ended);
+    free(scheduler->warning);
     free(scheduler->group_factors);
     free(scheduler->hosts);
     free(scheduler->slots);
@@ -117,18 +126,19 @@ static bool can_analyse(const struct job *job)
     return job->simulated && !job->running && job->handed == job->sealed;
 }
 
-static void send(struct scheduler *scheduler, int slot, json_t *order)
+static void send(struct scheduler *scheduler, int slot, struct order order)
 {
-    scheduler->transport->send(scheduler->transport, slot, order);
+    scheduler->transport->send(scheduler->transport, slot, &order);
 }
 
 /* Compiles and analyses have no budget of the user's; this one only ends a hang. */
-static json_t *follow_up_order(const char *order, struct job *job, enum work work)
+static void send_follow_up(struct scheduler *scheduler, int slot, enum order_kind kind, struct job *job, enum work work)
 {
     json_t *task = work == WORK_ANALYSE ? job->follow_ups->analyse(job) : job->follow_ups->compile(job, job->handed++);
     job->analysing = work == WORK_ANALYSE;
-    return json_pack("{ss so sI}", "order", order, "task", task, "timeout_seconds",
-                     10 * (json_int_t)job->timeout_seconds + 600);
+    send(scheduler, slot,
+         (struct order){.kind = kind, .task = task, .timeout_seconds = 10 * job->timeout_seconds + 600});
+    json_decref(task);
 }
 
 static void start(struct scheduler *scheduler, int number, struct job *job, enum work work)
@@ -141,16 +151,15 @@ static void start(struct scheduler *scheduler, int number, struct job *job, enum
     slot->host->busy_slots++;
     job->running++;
     if (work != WORK_FIRST) {
-        send(scheduler, number, follow_up_order("start", job, work));
+        send_follow_up(scheduler, number, ORDER_START, job, work);
         return;
     }
     list_remove(&scheduler->ready, job);
     list_add(&scheduler->started, job);
     job->slot = number;
     send(scheduler, number,
-         json_pack("{ss sO sI ss* si}", "order", "start", "task", job->task, "timeout_seconds",
-                   (json_int_t)job->timeout_seconds, "watch", job->traced ? job->directory : NULL, "allowed",
-                   SCHEDULER_BACKLOG));
+         (struct order){ORDER_START, job->task, job->timeout_seconds, job->traced ? job->directory : NULL,
+                        SCHEDULER_BACKLOG});
 }
 
 /* An idle host takes anything, so that a job larger than every host still gets its chance. */
@@ -185,7 +194,7 @@ static struct job *find_started(const struct scheduler *scheduler, bool (*wanted
 
 static void dispatch(struct scheduler *scheduler)
 {
-    for (size_t i = 0; i < json_object_size(scheduler->host_numbers); i++)
+    for (size_t i = 0; i < scheduler->host_count; i++)
         scheduler->hosts[i].full = false;
     for (int number = 0; number < scheduler->transport->slot_count; number++) {
         struct slot_state *slot = &scheduler->slots[number];
@@ -210,32 +219,27 @@ static void dispatch(struct scheduler *scheduler)
             continue;
         scheduler->slots[job->slot].side = job;
         job->running++;
-        send(scheduler, job->slot, follow_up_order("side", job, WORK_COMPILE));
+        send_follow_up(scheduler, job->slot, ORDER_SIDE, job, WORK_COMPILE);
     }
 }
 
-static void greet(struct scheduler *scheduler, int number, const json_t *event)
+static void greet(struct scheduler *scheduler, const struct event *event)
 {
-    const char *name = json_get_text(event, "host", "");
-    int64_t count = (int64_t)json_object_size(scheduler->host_numbers);
-    int64_t host = json_get_integer(scheduler->host_numbers, name, count);
-    if (host == count) {
-        json_object_set_new(scheduler->host_numbers, name, json_integer(host));
-        scheduler->hosts[host].free_mib =
-            scheduler->memory_mib ? scheduler->memory_mib : json_get_integer(event, "memory_mib", 0);
-    }
-    scheduler->slots[number].host = &scheduler->hosts[host];
+    size_t at = 0;
+    while (at < scheduler->host_count && strcmp(scheduler->hosts[at].name.text, event->host.text) != 0)
+        at++;
+    if (at == scheduler->host_count)
+        scheduler->hosts[scheduler->host_count++] = (struct host){
+            .name = event->host, .free_mib = scheduler->memory_mib ? scheduler->memory_mib : event->memory_mib};
+    scheduler->slots[event->slot].host = &scheduler->hosts[at];
 }
 
-static void take_report(struct scheduler *scheduler, struct job *job, enum work work, const json_t *event)
+static void take_report(struct scheduler *scheduler, struct job *job, enum work work, const struct event *event)
 {
+    const struct outcome *outcome = &event->report.outcome;
     if (!has_failed(job)) {
-        outcome_set(&job->report.outcome, (enum status)json_get_integer(event, "status", STATUS_CRASHED), "%s%s",
-                    work == WORK_COMPILE   ? "compiling: "
-                    : work == WORK_ANALYSE ? "analysing: "
-                                           : "",
-                    json_get_text(event, "reason", ""));
-        job->report.damaged = json_is_true(json_object_get(event, "damaged"));
+        outcome_set(&job->report.outcome, outcome->status, "%s%s", work_prefixes[work], outcome->reason);
+        job->report.damaged = event->report.damaged;
     }
     job->running--;
     job->compiled += work == WORK_COMPILE;
@@ -243,59 +247,109 @@ static void take_report(struct scheduler *scheduler, struct job *job, enum work 
         job->slot = -1;
         job->simulated = !has_failed(job);
         if (job->simulated && job->estimate_seconds > 0 && job->estimate_seconds < SCHEDULER_FIRST)
-            scheduler->group_factors[job->group] =
-                json_number_value(json_object_get(event, "seconds")) / job->estimate_seconds;
+            scheduler->group_factors[job->group] = event->seconds / job->estimate_seconds;
     } else if (job->slot >= 0) {
         send(scheduler, job->slot,
-             json_pack("{ss sI}", "order", has_failed(job) ? "cancel" : "allow", "allowed",
-                       (json_int_t)job->compiled + SCHEDULER_BACKLOG));
+             (struct order){.kind = has_failed(job) ? ORDER_CANCEL : ORDER_ALLOW,
+                            .allowed = job->compiled + SCHEDULER_BACKLOG});
     }
 }
 
-static struct job *finish_task(struct scheduler *scheduler, struct slot_state *slot, const json_t *event)
+static struct job *job_of(const struct scheduler *scheduler, const struct event *event)
 {
-    bool side = json_is_true(json_object_get(event, "side"));
-    struct job *job = side ? slot->side : slot->job;
-    if (side) {
+    const struct slot_state *slot = &scheduler->slots[event->slot];
+    return event->side ? slot->side : slot->job;
+}
+
+static struct job *finish_task(struct scheduler *scheduler, const struct event *event)
+{
+    struct slot_state *slot = &scheduler->slots[event->slot];
+    struct job *job = job_of(scheduler, event);
+    if (event->side) {
         slot->side = NULL;
     } else {
         slot->job = NULL;
         slot->host->free_mib += slot->reserved_mib;
         slot->host->busy_slots--;
     }
-    take_report(scheduler, job, side ? WORK_COMPILE : slot->work, event);
+    take_report(scheduler, job, event->side ? WORK_COMPILE : slot->work, event);
     if (job->running || (job->traced && !job->analysing && !has_failed(job)))
         return NULL;
     list_remove(&scheduler->started, job);
-    return job;
+    if (has_failed(job) || await_has_arrived(job->directory, RESULT_FILE))
+        return job;
+    job->ended_seconds = scheduler->clock.seconds;
+    list_add(&scheduler->ended, job);
+    return NULL;
 }
 
-struct job *scheduler_step(struct scheduler *scheduler)
+static struct job *find_arrived(struct scheduler *scheduler)
 {
+    double now = scheduler->clock.seconds;
+    if (now - scheduler->looked_seconds < AWAIT_NAP_MICROSECONDS / 1e6)
+        return NULL;
+    for (size_t i = 0; i < scheduler->ended.count; i++) {
+        struct job *job = scheduler->ended.jobs[i];
+        bool arrived = await_has_arrived(job->directory, RESULT_FILE);
+        if (!arrived && now - job->ended_seconds < AWAIT_SECONDS)
+            continue;
+        if (!arrived)
+            scheduler->warning = xformat("%s: after %d s, %s cannot see its result; do all hosts share the directory?",
+                                         job->directory, AWAIT_SECONDS, host_name().text);
+        list_remove(&scheduler->ended, job);
+        return job;
+    }
+    scheduler->looked_seconds = now;
+    return NULL;
+}
+
+static struct job *handle(struct scheduler *scheduler, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_HELLO:
+        greet(scheduler, event);
+        break;
+    case EVENT_SEALED:
+        job_of(scheduler, event)->sealed = event->sealed;
+        break;
+    case EVENT_DONE:
+        return finish_task(scheduler, event);
+    case EVENT_TASK_WARNING:
+        scheduler->warning = xformat("%s: %s", job_of(scheduler, event)->directory, event->text);
+        break;
+    case EVENT_WARNING:
+        scheduler->warning = xstrdup(event->text);
+        break;
+    case EVENT_LOST:
+        scheduler->warning = xstrdup(event->text);
+        scheduler->stopped = true;
+        break;
+    case EVENT_STOP:
+        scheduler->stopped = true;
+        break;
+    }
+    return NULL;
+}
+
+struct job *scheduler_step(struct scheduler *scheduler, const char **warning)
+{
+    free(scheduler->warning);
+    scheduler->warning = NULL;
+    awake_clock_tick(&scheduler->clock);
     if (scheduler->changed)
         dispatch(scheduler);
-    int number;
-    json_t *event = scheduler->transport->receive(scheduler->transport, &number, STEP_MICROSECONDS);
-    scheduler->changed = event;
-    if (!event)
-        return NULL;
-    const char *name = json_get_text(event, "event", "");
-    struct job *finished = NULL;
-    if (!strcmp(name, "hello"))
-        greet(scheduler, number, event);
-    else if (!strcmp(name, "sealed"))
-        scheduler->slots[number].job->sealed = json_get_integer(event, "count", 0);
-    else if (!strcmp(name, "done"))
-        finished = finish_task(scheduler, &scheduler->slots[number], event);
-    else
-        scheduler->stopped = true;
-    json_decref(event);
+    struct event event;
+    struct job *finished = find_arrived(scheduler);
+    scheduler->changed = !finished && scheduler->transport->receive(scheduler->transport, &event, STEP_MICROSECONDS);
+    if (scheduler->changed)
+        finished = handle(scheduler, &event);
+    *warning = scheduler->warning;
     return finished;
 }
 
 bool scheduler_has_work(const struct scheduler *scheduler)
 {
-    return scheduler->ready.count || scheduler->started.count;
+    return scheduler->ready.count || scheduler->started.count || scheduler->ended.count;
 }
 
 bool scheduler_must_stop(const struct scheduler *scheduler)
@@ -306,7 +360,7 @@ bool scheduler_must_stop(const struct scheduler *scheduler)
 int scheduler_busy_slots(const struct scheduler *scheduler)
 {
     int busy = 0;
-    for (size_t i = 0; i < json_object_size(scheduler->host_numbers); i++)
+    for (size_t i = 0; i < scheduler->host_count; i++)
         busy += scheduler->hosts[i].busy_slots;
     return busy;
 }

@@ -37,6 +37,7 @@ struct job {
     size_t order;
     int slot, running;
     int64_t sealed, handed, compiled;
+    double ended_seconds;
     bool analysing, resumed; /* it was submitted as simulated */
 };
 
@@ -49,10 +50,12 @@ void scheduler_destroy(struct scheduler *scheduler);
 
 /* Takes a job from xcalloc. */
 void scheduler_submit(struct scheduler *scheduler, struct job *job);
-/* Works for a fraction of a second. A job that it returns has finished, and is the caller's. */
-struct job *scheduler_step(struct scheduler *scheduler);
+/* Works for a fraction of a second. A job that it returns has finished, and is the caller's. If it passed,
+ * its result.json can be seen from this host, or has been awaited for as long as await.h says. `*warning` becomes null,
+ * or a text for the user that is valid until the next step. */
+struct job *scheduler_step(struct scheduler *scheduler, const char **warning);
 bool scheduler_has_work(const struct scheduler *scheduler);
-/* A rank was told to stop, or a slot is gone. */
+/* A rank was told to stop, or a slot or a rank is lost. */
 bool scheduler_must_stop(const struct scheduler *scheduler);
 int scheduler_busy_slots(const struct scheduler *scheduler);
 

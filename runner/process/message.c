@@ -1,0 +1,90 @@
+/* Both ends are one program, so a message is a JSON array of the struct's members, and has no version. */
+#include "runner/process/message.h"
+#include "common/alloc.h"
+#include <assert.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+struct event event_with_text(enum event_kind kind, const char *format, ...)
+{
+    struct event event = {.kind = kind};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(event.text, sizeof event.text, format, arguments);
+    va_end(arguments);
+    return event;
+}
+
+static char *dump(json_t *message)
+{
+    char *text = json_dumps(message, JSON_COMPACT);
+    assert(text);
+    json_decref(message);
+    return text;
+}
+
+/* Unpacks the text, and frees it. What was unpacked lives as long as the returned value. */
+static json_t *load(char *text, const char *format, ...)
+{
+    json_t *message = json_loads(text, 0, NULL);
+    free(text);
+    va_list arguments;
+    va_start(arguments, format);
+    int failed = json_vunpack_ex(message, NULL, JSON_STRICT, format, arguments);
+    va_end(arguments);
+    assert(!failed);
+    return message;
+}
+
+char *order_encode(const struct order *order)
+{
+    return dump(json_pack("[i O? I s? I]", order->kind, order->task, (json_int_t)order->timeout_seconds, order->watched,
+                          (json_int_t)order->allowed));
+}
+
+struct order order_decode(char *text)
+{
+    int kind;
+    json_t *task, *watched;
+    json_int_t timeout_seconds, allowed;
+    json_t *message = load(text, "[i o I o I]", &kind, &task, &timeout_seconds, &watched, &allowed);
+    struct order order = {(enum order_kind)kind, json_is_null(task) ? NULL : json_incref(task), timeout_seconds,
+                          json_is_null(watched) ? NULL : xstrdup(json_string_value(watched)), allowed};
+    json_decref(message);
+    return order;
+}
+
+void order_release(struct order *order)
+{
+    json_decref(order->task);
+    free(order->watched);
+}
+
+char *event_encode(const struct event *event)
+{
+    const struct task_report *report = &event->report;
+    return dump(json_pack("[i o I I b i o b f o]", event->kind, json_text(event->host.text),
+                          (json_int_t)event->memory_mib, (json_int_t)event->sealed, event->side, report->outcome.status,
+                          json_text(report->outcome.reason), report->damaged, event->seconds, json_text(event->text)));
+}
+
+struct event event_decode(char *text, int slot)
+{
+    int kind, side, status, damaged;
+    const char *host, *reason, *words;
+    json_int_t memory_mib, sealed;
+    double seconds;
+    json_t *message = load(text, "[i s I I b i s b f s]", &kind, &host, &memory_mib, &sealed, &side, &status, &reason,
+                           &damaged, &seconds, &words);
+    struct event event = event_with_text((enum event_kind)kind, "%s", words);
+    event.slot = slot;
+    snprintf(event.host.text, sizeof event.host.text, "%s", host);
+    event.memory_mib = memory_mib;
+    event.sealed = sealed;
+    event.side = side;
+    outcome_set(&event.report.outcome, (enum status)status, "%s", reason);
+    event.report.damaged = damaged;
+    event.seconds = seconds;
+    json_decref(message);
+    return event;
+}
