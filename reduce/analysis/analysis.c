@@ -4,7 +4,6 @@
 #include "common/suggest.h"
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { NOT_MEASURED = -2 };
 
@@ -26,7 +25,7 @@ static bool check_function(const struct analysis *analysis, struct error *err)
                      suggestion_hint(&suggestion));
 }
 
-static bool check_filter(const struct analysis *analysis, struct error *err)
+bool analysis_check_filter(const struct analysis *analysis, struct error *err)
 {
     const struct analysis_filter *filter = &analysis->filter;
     if (filter->given & FILTER_CLASS && vocabulary_find(&phase_words, filter->class_name) < 0)
@@ -50,13 +49,11 @@ struct analysis *analysis_open(const char *run_directory, const struct analysis_
     analysis->mfir = mfir;
     analysis->info = mfir_info(mfir);
     analysis->window = (struct interval){analysis->info->start_cycle, analysis->info->end_cycle};
-    analysis->in_order = !strcmp(analysis->info->source, "inorder");
-    analysis->tables = xcalloc(module_count(), sizeof(struct table *));
     analysis->front_cycles = NOT_MEASURED;
     if (filter)
         analysis->filter = *filter;
     analysis->software = software_open(mfir, err);
-    if (analysis->software && check_filter(analysis, err))
+    if (analysis->software && analysis_check_filter(analysis, err))
         return analysis;
     analysis_close(analysis);
     return NULL;
@@ -66,15 +63,13 @@ void analysis_close(struct analysis *analysis)
 {
     if (!analysis)
         return;
-    for (size_t i = 0; i < module_count(); i++)
-        table_destroy(analysis->tables[i]);
+    table_cache_release(&analysis->tables);
     for (size_t i = 0; i < analysis->pass_count; i++)
         tally_destroy(analysis->passes[i].result);
     if (analysis->software)
         software_close(analysis->software);
     mfir_close(analysis->mfir);
     free(analysis->passes);
-    free(analysis->tables);
     free(analysis);
 }
 
@@ -93,21 +88,16 @@ void analysis_note_caveats(const struct mfir_info *info, struct table *table)
         table_note(table, "the run's status is %s: these figures cover only what ran until then", status);
 }
 
-const struct table *analysis_table(struct analysis *analysis, const char *name, struct error *err)
+const struct table *analysis_run_module(struct analysis *analysis, const struct module *module, struct error *err)
 {
-    const struct module *module = module_find(name, err);
-    if (!module)
-        return NULL;
-    size_t index = 0;
-    while (module_at(index) != module)
-        index++;
-    if (analysis->tables[index])
-        return analysis->tables[index];
+    const struct table *known = table_cache_find(&analysis->tables, module);
+    if (known)
+        return known;
     struct table *table = table_create(module->columns, module->column_count);
     analysis_note_caveats(analysis->info, table);
     bool ran = module->run(analysis, table, err);
     if (mfir_status(analysis->mfir, err) && ran)
-        return analysis->tables[index] = table;
+        return table_cache_add(&analysis->tables, module, table);
     table_destroy(table);
     return NULL;
 }

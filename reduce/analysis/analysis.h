@@ -5,7 +5,7 @@
 #include "common/alloc.h"
 #include "compiler/mfir/software.h"
 #include "reduce/analysis/instruction.h"
-#include "reduce/analysis/module.h"
+#include "reduce/analysis/table_cache.h"
 #include "reduce/analysis/tally.h"
 
 /* A pass over MFIR whose result several modules present. */
@@ -16,17 +16,12 @@ struct analysis {
     struct software *software;
     const struct mfir_info *info;
     struct interval window;
-    bool in_order; /* a scalar pipeline without caches, in which every stall holds up all that is younger */
     struct analysis_filter filter;
-    struct table **tables; /* by the module's place in the registry */
+    struct table_cache tables;
     struct finished_pass *passes;
     size_t pass_count, pass_capacity;
     int64_t front_cycles;
 };
-
-/* Defines NAME_module from its array of columns and its run function. */
-#define MODULE(name, columns, filters, run, description) \
-    const struct module name##_module = {#name, description, columns, COUNT_OF(columns), filters, run}
 
 /* clang-format off */
 #define COLUMN_PC {"pc", CELL_ADDRESS, "address of the instruction"}
@@ -49,6 +44,8 @@ bool analysis_lacks_wrong_path(const struct analysis *analysis, struct table *ta
 /* Notes what bears on every figure of the run: dropped events, or a status that is not good. */
 void analysis_note_caveats(const struct mfir_info *info, struct table *table);
 
+/* Fails if the filter names something that the trace does not have. */
+bool analysis_check_filter(const struct analysis *analysis, struct error *err);
 /* Whether --function and --pc let an address through. */
 bool analysis_accepts(const struct analysis *analysis, int64_t pc);
 /* The first address of the function that encloses `pc`, or MFIR_NULL: a key for roll-ups. */

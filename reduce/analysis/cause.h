@@ -4,41 +4,44 @@
 
 #include "common/vocabulary.h"
 
-/* X(constant, name, what the time is spent on). MEMORY and UNKNOWN arise only where the source does not say more. */
+/* MEMORY and UNKNOWN arise only where the source does not say more. */
 /* clang-format off */
 #define CAUSES(X) \
-    X(CAUSE_EXECUTE, "execute", "executing operations that depend on each other") \
-    X(CAUSE_PORT, "port", "waiting for a free execution unit") \
-    X(CAUSE_L1D, "l1d", "accesses that hit the L1D") \
-    X(CAUSE_L2, "l2", "misses in the L1D that the L2 serves") \
-    X(CAUSE_LLC, "llc", "misses that the last-level cache serves") \
-    X(CAUSE_DRAM, "dram", "misses that go all the way to DRAM") \
-    X(CAUSE_DRAM_QUEUE, "dram-queue", "queueing in the DRAM controller") \
-    X(CAUSE_MSHR, "mshr", "waiting for a free MSHR") \
-    X(CAUSE_STORE_FORWARD, "store-forward", "passing data from stores to loads") \
-    X(CAUSE_MEMORY_ORDER, "memory-order", "keeping loads behind older stores") \
-    X(CAUSE_MISPREDICT, "mispredict", "recovering from mispredicted branches") \
-    X(CAUSE_ICACHE, "icache", "instruction cache misses") \
-    X(CAUSE_FETCH, "fetch", "fetching instructions, a group a cycle") \
-    X(CAUSE_WINDOW, "window", "reusing entries of the ROB, the queues or the register files") \
-    X(CAUSE_SERIALIZE, "serialize", "instructions that must run alone") \
-    X(CAUSE_PIPELINE, "pipeline", "the pipeline's own depth and width") \
-    X(CAUSE_BEFORE_WINDOW, "before-window", "work that began before the window") \
-    X(CAUSE_MEMORY, "memory", "loads, at a level that the trace does not name") \
-    X(CAUSE_UNKNOWN, "unknown", "waits for which the trace gives no reason")
-#define CAUSE_CONSTANT(constant, ...) constant,
-enum cause { CAUSES(CAUSE_CONSTANT) CAUSE_COUNT };
+    X(CAUSE_EXECUTE, "execute") X(CAUSE_PORT, "port") X(CAUSE_L1D, "l1d") \
+    X(CAUSE_L2, "l2") X(CAUSE_LLC, "llc") X(CAUSE_DRAM, "dram") \
+    X(CAUSE_DRAM_QUEUE, "dram-queue") X(CAUSE_MSHR, "mshr") X(CAUSE_STORE_FORWARD, "store-forward") \
+    X(CAUSE_MEMORY_ORDER, "memory-order") X(CAUSE_MISPREDICT, "mispredict") X(CAUSE_ICACHE, "icache") \
+    X(CAUSE_FETCH, "fetch") X(CAUSE_WINDOW, "window") X(CAUSE_SERIALIZE, "serialize") \
+    X(CAUSE_PIPELINE, "pipeline") X(CAUSE_BEFORE_WINDOW, "before-window") X(CAUSE_MEMORY, "memory") \
+    X(CAUSE_UNKNOWN, "unknown")
+enum cause { CAUSES(WORD_CONSTANT) CAUSE_COUNT };
 /* clang-format on */
 
-extern const struct vocabulary cause_words;
-const char *cause_phrase(enum cause cause);
-enum cause cause_of_level(int64_t level);
+enum cause_nature {
+    NATURE_STALL,
+    NATURE_WORK,     /* a core at full speed spends cycles on it too; a fault only where one instruction has many */
+    NATURE_OVERHEAD, /* no instruction's fault */
+};
 
 /* In words: what the time is spent on, and a sentence or two on why it is lost. */
 struct cause_explanation {
     const char *phrase, *mechanism;
 };
 
+struct cause_traits {
+    enum cause_nature nature;
+    struct cause_explanation words;
+    struct cause_explanation in_order_words; /* without caches and a window, some causes mean something plainer */
+    const char *resource;                    /* the part of the memory system in which the time passes, or null */
+    bool is_miss;                            /* part of an access that missed the L1D */
+    const char *missed_cache;                /* the last cache that such an access missed, or null */
+};
+
+extern const struct vocabulary cause_words;
+extern const struct cause_traits cause_traits[CAUSE_COUNT];
+
+const char *cause_phrase(enum cause cause);
 struct cause_explanation cause_explain(enum cause cause, bool in_order);
+enum cause cause_of_level(int64_t level);
 
 #endif

@@ -42,6 +42,65 @@ void critical_path_by_cause(struct analysis *analysis, int64_t cycles[CAUSE_COUN
         cycles[tally_key(path, i)[1]] += *tally_values(path, i);
 }
 
+struct weighted_path {
+    struct tally *tally;
+    int64_t most[CAUSE_COUNT], region[CAUSE_COUNT];
+};
+
+static bool add_region(void *context, struct analysis *analysis, const struct run_region *region, struct table *table,
+                       struct error *err)
+{
+    (void)table, (void)err;
+    struct weighted_path *weighted = context;
+    const struct tally *path = critical_path(analysis);
+    int64_t by_cause[CAUSE_COUNT] = {0};
+    for (size_t i = 0; i < path->count; i++) {
+        const int64_t *key = tally_key(path, i), cycles = region->weight * *tally_values(path, i);
+        int64_t *values = tally_counters(weighted->tally, key);
+        if (!values[PATH_CYCLES]) {
+            values[PATH_FUNCTION] = analysis_function_pc(analysis, key[PATH_PC]);
+            values[PATH_ACCEPTED] = analysis_accepts(analysis, key[PATH_PC]);
+            values[PATH_REGION] = (int64_t)region->number;
+        }
+        values[PATH_CYCLES] += cycles;
+        by_cause[key[PATH_CAUSE]] += values[PATH_ACCEPTED] ? cycles : 0;
+    }
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (by_cause[cause] > weighted->most[cause]) {
+            weighted->most[cause] = by_cause[cause];
+            weighted->region[cause] = (int64_t)region->number;
+        }
+    }
+    return true;
+}
+
+static struct tally *weigh_paths(struct run_view *view, struct error *err)
+{
+    struct weighted_path weighted = {.tally = tally_create(2, PATH_VALUES)};
+    if (!run_view_visit(view, add_region, &weighted, NULL, err)) {
+        tally_destroy(weighted.tally);
+        return NULL;
+    }
+    for (size_t i = 0; i < weighted.tally->count; i++) {
+        const int64_t *key = tally_key(weighted.tally, i);
+        tally_counters(weighted.tally, key)[PATH_CAUSE_REGION] = weighted.region[key[PATH_CAUSE]];
+    }
+    return weighted.tally;
+}
+
+const struct tally *critical_path_weighted(struct run_view *view, struct error *err)
+{
+    return run_view_run_pass(view, weigh_paths, err);
+}
+
+bool critical_path_note_inference(struct run_view *view, struct table *table, struct error *err)
+{
+    const struct analysis *any = run_view_locate(view, MFIR_NULL, err);
+    if (any)
+        path_note_inference(any, table);
+    return any;
+}
+
 void critical_path_tabulate(struct analysis *analysis, place_namer *name_place, struct table *table)
 {
     enum { CAUSE, CYCLES, SHARE, FIGURES };
@@ -56,10 +115,5 @@ void critical_path_tabulate(struct analysis *analysis, place_namer *name_place, 
     }
     free(cells);
     table_group(table, place_columns + CYCLES);
-    for (size_t row = 0; row < table->row_count; row++) {
-        figures = table_row(table, row) + place_columns;
-        figures[SHARE] = cell_share(figures[CYCLES].integer, interval_length(analysis->window));
-    }
-    table_sort(table, "-cycles");
     path_note_inference(analysis, table);
 }

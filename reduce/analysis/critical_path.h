@@ -3,10 +3,26 @@
 #define REDUCE_ANALYSIS_CRITICAL_PATH_H
 
 #include "reduce/analysis/path.h"
+#include "reduce/analysis/weighting.h"
 
 /* The key is an address and a cause; the one counter is cycles. */
 const struct tally *critical_path(struct analysis *analysis);
 void critical_path_by_cause(struct analysis *analysis, int64_t cycles[CAUSE_COUNT]);
+
+enum { PATH_PC, PATH_CAUSE };
+enum {
+    PATH_CYCLES,       /* weighted, and not yet scaled */
+    PATH_FUNCTION,     /* its first address */
+    PATH_ACCEPTED,     /* 1 if --function and --pc let the address through */
+    PATH_REGION,       /* the first that has these cycles */
+    PATH_CAUSE_REGION, /* the one in which the cause costs most, at the addresses that are let through */
+    PATH_VALUES
+};
+
+/* The paths of all the view's regions, with the keys and values above. */
+const struct tally *critical_path_weighted(struct run_view *view, struct error *err);
+/* path_note_inference, for a view. */
+bool critical_path_note_inference(struct run_view *view, struct table *table, struct error *err);
 
 /* clang-format off */
 #define CAUSE_COLUMNS \
@@ -18,7 +34,12 @@ void critical_path_by_cause(struct analysis *analysis, int64_t cycles[CAUSE_COUN
 /* Sets the cells that name the place of an address, such as its function. `pc` may be MFIR_NULL. */
 typedef void place_namer(const struct analysis *analysis, int64_t pc, struct cell *cells);
 
-/* Fills a table of a place's columns and then CAUSE_COLUMNS: a row for each place and cause, the largest first. */
+/* Fills a table of a place's columns and then CAUSE_COLUMNS: a row for each place and cause. */
 void critical_path_tabulate(struct analysis *analysis, place_namer *name_place, struct table *table);
+/* The sum_rules of such a table, given the function that fills it and the columns of its place. */
+#define CAUSE_RULES(count, place)                                                                      \
+    {                                                                                                  \
+        count, .keys = place ",cause", .sums = "cycles", .order = "-cycles", .finish = share_of_cycles \
+    }
 
 #endif

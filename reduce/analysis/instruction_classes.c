@@ -83,3 +83,16 @@ bool instruction_classes_count(struct analysis *analysis, struct table *table, s
     mfir_scan_end(&scan);
     return true;
 }
+
+void class_counts_add(struct class_counts *sum, const struct class_counts *part, int64_t weight)
+{
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        sum->retired[kind] += weight * part->retired[kind];
+    for (int cause = 0; cause < SQUASH_COUNT; cause++)
+        sum->squashed[cause] += weight * part->squashed[cause];
+    sum->core_near_squash += weight * part->core_near_squash;
+    sum->core_drain_cycles += weight * part->core_drain_cycles;
+    sum->core_execute_cycles += weight * part->core_execute_cycles;
+    sum->cycles_near_squash += weight * part->cycles_near_squash;
+    sum->commit_cycles += weight * part->commit_cycles;
+}

@@ -24,5 +24,6 @@ struct class_counts {
 
 /* False, with a note, if the source does not date every stage from dispatch on. */
 bool instruction_classes_count(struct analysis *analysis, struct table *table, struct class_counts *counts);
+void class_counts_add(struct class_counts *sum, const struct class_counts *part, int64_t weight);
 
 #endif

@@ -26,6 +26,7 @@ struct sweep {
 static void correlate(struct correlation *c, double x, double y)
 {
     double dx = x - c->mean_x, dy = y - c->mean_y;
+    c->points++;
     c->count++;
     c->mean_x += dx / c->count;
     c->mean_y += dy / c->count;
@@ -34,9 +35,24 @@ static void correlate(struct correlation *c, double x, double y)
     c->xy += dx * (y - c->mean_y);
 }
 
+void correlation_add(struct correlation *sum, const struct correlation *part, int64_t weight)
+{
+    if (!part->points)
+        return;
+    double times = (double)weight, count = times * part->count, share = count / (sum->count + count);
+    double dx = part->mean_x - sum->mean_x, dy = part->mean_y - sum->mean_y;
+    sum->xx += times * part->xx + dx * dx * sum->count * share;
+    sum->yy += times * part->yy + dy * dy * sum->count * share;
+    sum->xy += times * part->xy + dx * dy * sum->count * share;
+    sum->mean_x += dx * share;
+    sum->mean_y += dy * share;
+    sum->count += count;
+    sum->points += part->points;
+}
+
 struct cell correlation_coefficient(const struct correlation *c)
 {
-    return c->count > 2 && c->xx > 0 && c->yy > 0 ? cell_real(c->xy / sqrt(c->xx * c->yy)) : cell_null();
+    return c->points > 2 && c->xx > 0 && c->yy > 0 ? cell_real(c->xy / sqrt(c->xx * c->yy)) : cell_null();
 }
 
 static void mark_chunk(struct analysis *analysis, struct span *span, const struct mfir_scan *scan)

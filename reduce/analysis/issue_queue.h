@@ -7,11 +7,15 @@
 enum { PATH_RIGHT, PATH_WRONG, PATH_COUNT };
 
 struct correlation {
+    int64_t points; /* the different ones; `count` has them by weight */
     double count, mean_x, mean_y, xx, yy, xy;
 };
 
 /* Pearson's; null for fewer than three points, or if either variable is constant. */
 struct cell correlation_coefficient(const struct correlation *c);
+
+/* Adds the points of `part`, each `weight` times. */
+void correlation_add(struct correlation *sum, const struct correlation *part, int64_t weight);
 
 struct issue_queue_totals {
     int64_t inserts[PATH_COUNT];

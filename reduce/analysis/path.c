@@ -43,7 +43,7 @@ static void charge_to(struct walk *walk, int64_t back_to, enum cause cause, stru
 /* An instruction that cannot issue before a store has drained pays for all of that but a miss. */
 static void charge(struct walk *walk, int64_t back_to, enum cause cause)
 {
-    if (walk->stage < STAGE_SEND || walk->blocked.row == MFIR_NULL || (cause >= CAUSE_L2 && cause <= CAUSE_MSHR)) {
+    if (walk->stage < STAGE_SEND || walk->blocked.row == MFIR_NULL || cause_traits[cause].is_miss) {
         charge_to(walk, back_to, cause, walk->at);
         return;
     }
@@ -147,7 +147,8 @@ static void follow_input(struct walk *walk)
 {
     struct stage_input input = stage_last_input(walk->analysis, walk->at, walk->stage);
     /* All of an interlock belongs to the older instruction: its result was late, or its access froze the pipeline. */
-    bool interlock = walk->analysis->in_order && (input.bound == BOUND_REGISTER || input.bound == BOUND_MEMORY_ORDER);
+    bool interlock =
+        walk->analysis->info->in_order && (input.bound == BOUND_REGISTER || input.bound == BOUND_MEMORY_ORDER);
     struct edge edge = interlock ? (struct edge){STAGE_WRITEBACK, in_order_cause(walk, input.source)}
                                  : edge_of(input.bound, walk->stage);
     int64_t start = edge_start(walk, &edge, input.source);
@@ -193,7 +194,7 @@ static void leave_writeback(struct walk *walk)
                       instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
                       instruction_get(mfir, walk->at, INSN_QUEUE_WAIT));
     else
-        charge(walk, issue, walk->analysis->in_order ? in_order_cause(walk, walk->at) : CAUSE_EXECUTE);
+        charge(walk, issue, walk->analysis->info->in_order ? in_order_cause(walk, walk->at) : CAUSE_EXECUTE);
     walk->stage = STAGE_ISSUE;
 }
 

@@ -2,7 +2,7 @@
 
 static struct tally *count_retirements(struct analysis *analysis)
 {
-    struct tally *tally = tally_create(1, RETIREMENTS_COUNTERS);
+    struct tally *tally = tally_create(1, RETIREMENTS_VALUES);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
                     MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_MISPREDICT));
@@ -19,7 +19,30 @@ static struct tally *count_retirements(struct analysis *analysis)
     return tally;
 }
 
-const struct tally *retirements_by_pc(struct analysis *analysis)
+static bool add_region(void *sums, struct analysis *analysis, const struct run_region *region, struct table *table,
+                       struct error *err)
 {
-    return analysis_run_pass(analysis, count_retirements);
+    (void)table, (void)err;
+    const struct tally *own = analysis_run_pass(analysis, count_retirements);
+    for (size_t i = 0; i < own->count; i++) {
+        int64_t pc = *tally_key(own, i), *values = TALLY(sums, pc);
+        values[RETIREMENTS_ALL] += region->weight * tally_values(own, i)[RETIREMENTS_ALL];
+        values[RETIREMENTS_MISPREDICTED] += region->weight * tally_values(own, i)[RETIREMENTS_MISPREDICTED];
+        values[RETIREMENTS_FUNCTION] = analysis_function_pc(analysis, pc);
+    }
+    return true;
+}
+
+static struct tally *weigh_retirements(struct run_view *view, struct error *err)
+{
+    struct tally *sums = tally_create(1, RETIREMENTS_VALUES);
+    if (run_view_visit(view, add_region, sums, NULL, err))
+        return sums;
+    tally_destroy(sums);
+    return NULL;
+}
+
+const struct tally *retirements_by_pc(struct run_view *view, struct error *err)
+{
+    return run_view_run_pass(view, weigh_retirements, err);
 }

@@ -2,11 +2,11 @@
 #ifndef REDUCE_ANALYSIS_RETIREMENTS_H
 #define REDUCE_ANALYSIS_RETIREMENTS_H
 
-#include "reduce/analysis/analysis.h"
+#include "reduce/analysis/weighting.h"
 
-enum { RETIREMENTS_ALL, RETIREMENTS_MISPREDICTED, RETIREMENTS_COUNTERS };
+enum { RETIREMENTS_ALL, RETIREMENTS_MISPREDICTED, RETIREMENTS_FUNCTION, RETIREMENTS_VALUES };
 
-/* The key is an address. */
-const struct tally *retirements_by_pc(struct analysis *analysis);
+/* The key is an address. The counts are weighted, and not yet scaled; the function is given by its first address. */
+const struct tally *retirements_by_pc(struct run_view *view, struct error *err);
 
 #endif

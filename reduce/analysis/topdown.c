@@ -20,11 +20,13 @@ const struct tally *topdown_by_pc(struct analysis *analysis)
 
 void topdown_tabulate(const struct analysis *analysis, const struct tally *places, struct table *table)
 {
-    int64_t all = analysis->info->width * interval_length(analysis->window);
     for (size_t i = 0; i < places->count; i++) {
         const int64_t pc = *tally_key(places, i), *slots = tally_values(places, i);
-        TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc), TOPDOWN_CELLS(slots),
-                  cell_share(topdown_sum(slots), all));
+        TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc), TOPDOWN_CELLS(slots), cell_null());
     }
-    table_sort(table, "-slots");
+}
+
+void topdown_share(const struct run_view *view, struct table *table)
+{
+    share_rows(table, "slots", view->width * view->cycles);
 }

@@ -3,6 +3,7 @@
 #define REDUCE_ANALYSIS_TOPDOWN_H
 
 #include "reduce/analysis/slots.h"
+#include "reduce/analysis/weighting.h"
 
 /* clang-format off */
 #define TOPDOWN_COLUMNS \
@@ -31,7 +32,16 @@ static inline int64_t topdown_sum(const int64_t *slots)
 
 /* The key is an address, and the counters are its slots. */
 const struct tally *topdown_by_pc(struct analysis *analysis);
-/* Fills a table of TOPDOWN_PLACE_COLUMNS from such a tally, the largest first. */
+/* Fills a table of TOPDOWN_PLACE_COLUMNS from such a tally. */
 void topdown_tabulate(const struct analysis *analysis, const struct tally *places, struct table *table);
+void topdown_share(const struct run_view *view, struct table *table);
+
+/* The sum_rules of such a table, given the function that fills it. */
+#define TOPDOWN_NAMES "retiring,bad_speculation,frontend,backend"
+#define TOPDOWN_RULES(count)                                                                                     \
+    {                                                                                                            \
+        count, .keys = "pc,function", .sums = TOPDOWN_NAMES, .total = "slots," TOPDOWN_NAMES, .order = "-slots", \
+               .finish = topdown_share                                                                           \
+    }
 
 #endif

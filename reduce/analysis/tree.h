@@ -2,12 +2,22 @@
 #ifndef REDUCE_ANALYSIS_TREE_H
 #define REDUCE_ANALYSIS_TREE_H
 
-#include "reduce/table.h"
+#include "reduce/analysis/weighting.h"
 
 /* `table` has the columns level, node, a count and a share. Adds `count` to the node and to its ancestors; nodes that
  * are missing are appended, so leaves must come in the tree's order. */
 void tree_add(struct table *table, const char *path, int64_t count);
-/* Fills in each node's share of the whole, and returns that whole. */
-int64_t tree_finish(struct table *table);
+/* The sum of the first level. */
+int64_t tree_whole(const struct table *table);
+
+/* Puts summed nodes back below their parents, and scales them so that children still add up. */
+void tree_scale(struct table *table, struct scale scale);
+void tree_share(const struct run_view *view, struct table *table);
+
+/* The sum_rules of a tree, given the function that fills it and the name of its count. */
+#define TREE_RULES(count, column)                                                                \
+    {                                                                                            \
+        count, .keys = "level,node", .sums = (column), .scale = tree_scale, .finish = tree_share \
+    }
 
 #endif

@@ -1,6 +1,7 @@
 #include "reduce/export/export.h"
 #include "common/file.h"
 #include "common/sorted.h"
+#include "reduce/modules/registry.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -43,7 +44,7 @@ static int64_t first_seq(const struct export_window *window, int64_t instruction
 bool export_window_read(struct export_window *window, struct analysis *analysis, int64_t instructions,
                         struct error *err)
 {
-    *window = (struct export_window){analysis, .chain = analysis_table(analysis, "chain", err)};
+    *window = (struct export_window){analysis, .chain = analysis_run_module(analysis, &chain_module, err)};
     if (!window->chain)
         return false;
     int64_t first = first_seq(window, instructions);

@@ -7,7 +7,7 @@ static void name_instruction(const struct analysis *analysis, int64_t pc, struct
     cells[1] = cell_function(analysis, pc);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     critical_path_tabulate(analysis, name_instruction, table);
@@ -16,4 +16,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 
 static const struct table_column columns[] = {COLUMN_PC, COLUMN_FUNCTION, CAUSE_COLUMNS};
 
-MODULE(causes, columns, 0, run, "the critical path: every cycle charged to an instruction and a cause");
+static const struct sum_rules rules = CAUSE_RULES(count, "pc,function");
+
+SUMMED_MODULE(causes, columns, 0, rules, "the critical path: every cycle charged to an instruction and a cause");

@@ -6,7 +6,7 @@ static void name_function(const struct analysis *analysis, int64_t pc, struct ce
     cells[0] = cell_function(analysis, pc);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     critical_path_tabulate(analysis, name_function, table);
@@ -15,4 +15,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 
 static const struct table_column columns[] = {COLUMN_FUNCTION, CAUSE_COLUMNS};
 
-MODULE(causes_by_function, columns, 0, run, "the critical path by function");
+static const struct sum_rules rules = CAUSE_RULES(count, "function");
+
+SUMMED_MODULE(causes_by_function, columns, 0, rules, "the critical path by function");

@@ -8,7 +8,7 @@ static void name_line(const struct analysis *analysis, int64_t pc, struct cell *
     cells[2] = cell_function(analysis, pc);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     critical_path_tabulate(analysis, name_line, table);
@@ -17,4 +17,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 
 static const struct table_column columns[] = {COLUMN_FILE, COLUMN_LINE, COLUMN_FUNCTION, CAUSE_COLUMNS};
 
-MODULE(causes_by_line, columns, 0, run, "the critical path by source line");
+static const struct sum_rules rules = CAUSE_RULES(count, "file,line,function");
+
+SUMMED_MODULE(causes_by_line, columns, 0, rules, "the critical path by source line");

@@ -9,7 +9,7 @@ static void name_loop(const struct analysis *analysis, int64_t pc, struct cell *
     cells[2] = cell_function(analysis, pc);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     critical_path_tabulate(analysis, name_loop, table);
@@ -19,4 +19,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 static const struct table_column columns[] = {
     COLUMN_LOOP, {"depth", CELL_INTEGER, "1 for an outermost loop"}, COLUMN_FUNCTION, CAUSE_COLUMNS};
 
-MODULE(causes_by_loop, columns, 0, run, "the critical path by innermost loop");
+static const struct sum_rules rules = CAUSE_RULES(count, "loop_pc,depth,function");
+
+SUMMED_MODULE(causes_by_loop, columns, 0, rules, "the critical path by innermost loop");

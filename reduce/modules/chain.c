@@ -1,5 +1,7 @@
 /* The symptom-conditioned traversal: from one stalled instruction to what held it up. */
 #include "reduce/analysis/path.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/registry.h"
 #include <stdlib.h>
 
 enum { MAX_INSTRUCTIONS = 64, MAX_REQUESTS = 8 };
@@ -154,9 +156,7 @@ static const char *link_resource(const struct chain *chain, const struct link *l
 {
     if (link->cause == CAUSE_EXECUTE || link->cause == CAUSE_PORT)
         return vocabulary_name(&unit_words, instruction_get(chain->mfir, link->at, INSN_UNIT));
-    if (link->cause == CAUSE_MSHR || link->cause == CAUSE_DRAM_QUEUE)
-        return link->cause == CAUSE_MSHR ? "l1d.mshr" : "dram.queue";
-    return link->cause >= CAUSE_L1D && link->cause <= CAUSE_DRAM ? vocabulary_name(&cause_words, link->cause) : NULL;
+    return cause_traits[link->cause].resource;
 }
 
 /* The chain turns down into memory at the nearest miss that took at least half as long as the longest link. */
@@ -221,7 +221,7 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 {
     int64_t seq = analysis->filter.seq;
     if (!(analysis->filter.given & FILTER_SEQ)) {
-        const struct table *symptoms = analysis_table(analysis, "symptoms", err);
+        const struct table *symptoms = analysis_run_module(analysis, &symptoms_module, err);
         if (!symptoms)
             return false;
         if (!symptoms->row_count) {
@@ -252,5 +252,5 @@ static const struct table_column columns[] = {
     COLUMN_DISASSEMBLY,
 };
 
-MODULE(chain, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
-       "from the worst symptom along last-arriving edges to the resource that held it up");
+WINDOW_MODULE(chain, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run, diagnosis_choose_region,
+              "from the worst symptom along last-arriving edges to the resource that held it up");

@@ -1,5 +1,6 @@
 /* The instructions of the chain: where each lies in the program, and when it passed each stage. */
-#include "reduce/analysis/analysis.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/registry.h"
 
 static void add_instruction(struct analysis *analysis, int64_t hop, int64_t seq, struct table *table)
 {
@@ -15,7 +16,7 @@ static void add_instruction(struct analysis *analysis, int64_t hop, int64_t seq,
 
 static bool run(struct analysis *analysis, struct table *table, struct error *err)
 {
-    const struct table *chain = analysis_table(analysis, "chain", err);
+    const struct table *chain = analysis_run_module(analysis, &chain_module, err);
     int64_t previous = MFIR_NULL;
     for (size_t hop = 0; chain && hop < chain->row_count; hop++) {
         int64_t seq = cell_value(table_get(chain, hop, "seq"));
@@ -42,5 +43,6 @@ static const struct table_column columns[] = {
     {"commit_cycle", CELL_INTEGER, "it retires"},
 };
 
-MODULE(chain_stages, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
-       "the chain's instructions: source line, loop iteration and the cycle of each stage");
+WINDOW_MODULE(chain_stages, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
+              diagnosis_choose_region,
+              "the chain's instructions: source line, loop iteration and the cycle of each stage");

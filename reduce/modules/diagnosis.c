@@ -1,5 +1,106 @@
-/* A run's verdict as one row. */
-#include "reduce/analysis/verdict.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/registry.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Two causes tie when the smaller is within TIE_PERCENT of the larger. A run is healthy when at least HEALTHY_PERCENT
+ * of its slots retire and no fault takes FAULT_PERCENT of its cycles, or when more than FLAWLESS_PERCENT retire. */
+enum { TIE_PERCENT = 10, HEALTHY_PERCENT = 50, FAULT_PERCENT = 10, FLAWLESS_PERCENT = 90 };
+
+static const struct {
+    const char *name;
+    size_t reported;
+} kinds[] = {[DIAGNOSIS_EMPTY] = {"empty", 0},
+             [DIAGNOSIS_HEALTHY] = {"healthy", 0},
+             [DIAGNOSIS_SINGLE] = {"bottleneck", 1},
+             [DIAGNOSIS_TIE] = {"tie", 2}};
+
+static bool is_healthy(const struct run_view *view, const struct diagnosis *diagnosis)
+{
+    double retiring = 100 * cell_number(table_lookup(diagnosis->tma, "node", "retiring", "share"));
+    if (view->filter.given || retiring < HEALTHY_PERCENT)
+        return false;
+    if (view->in_order) /* nothing overlaps, so every slot that is lost is a stall */
+        return retiring > FLAWLESS_PERCENT;
+    int64_t stalls = 0, worst = 0;
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        const struct finding *finding = &diagnosis->findings.at[i];
+        if (cause_traits[finding->cause].nature == NATURE_WORK)
+            worst = max_i64(worst, finding->pc_cycles);
+        else if (cause_traits[finding->cause].nature == NATURE_STALL)
+            stalls += finding->cycles;
+    }
+    return retiring > FLAWLESS_PERCENT || 100 * max_i64(stalls, worst) < FAULT_PERCENT * view->scale.from;
+}
+
+/* In a run that is not healthy, the pipeline's own depth and width are never the thing to report first. */
+static void demote_pipeline(struct findings *findings)
+{
+    for (size_t i = 0; i + 1 < findings->count && i < 2; i++) {
+        if (findings->at[i].cause == CAUSE_PIPELINE) {
+            struct finding pipeline = findings->at[i];
+            findings->at[i] = findings->at[i + 1];
+            findings->at[i + 1] = pipeline;
+        }
+    }
+}
+
+static enum diagnosis_kind classify(const struct run_view *view, struct diagnosis *diagnosis)
+{
+    if (!diagnosis->findings.count)
+        return DIAGNOSIS_EMPTY;
+    if (is_healthy(view, diagnosis))
+        return DIAGNOSIS_HEALTHY;
+    demote_pipeline(&diagnosis->findings);
+    const struct finding *first = &diagnosis->findings.at[0], *second = &diagnosis->findings.at[1];
+    bool close = second->cause != CAUSE_PIPELINE && 100 * second->cycles >= (100 - TIE_PERCENT) * first->cycles;
+    return close ? DIAGNOSIS_TIE : DIAGNOSIS_SINGLE;
+}
+
+/* All but the evidence. `only_pc` is as findings_collect takes it. */
+static bool rank_causes(struct run_view *view, const int64_t *only_pc, struct diagnosis *diagnosis, struct error *err)
+{
+    const struct table *tma = diagnosis->tma = run_view_table(view, &tma_module, err);
+    if (!tma || !findings_collect(view, only_pc, &diagnosis->findings, err))
+        return false;
+    for (size_t row = 0; row < tma->row_count; row++)
+        if (table_get(tma, row, "slots").integer > table_get(tma, diagnosis->top_node, "slots").integer)
+            diagnosis->top_node = row;
+    diagnosis->kind = classify(view, diagnosis);
+    diagnosis->reported = kinds[diagnosis->kind].reported;
+    return true;
+}
+
+/* --class names symptoms and not causes, and a filter may let through no cycle of the critical path. */
+bool diagnosis_choose_region(struct run_view *view, struct region_choice *choice, struct error *err)
+{
+    struct diagnosis diagnosis = {0};
+    if (!(view->filter.given & FILTER_CLASS) && !rank_causes(view, NULL, &diagnosis, err))
+        return false;
+    if (!diagnosis.findings.count) {
+        *choice = (struct region_choice){.why = "these instructions wait most"};
+        return run_view_find_largest(view, &symptoms_module, "total", &choice->number, err);
+    }
+    const struct finding *largest = diagnosis.findings.at;
+    choice->number = largest->region;
+    snprintf(choice->why, sizeof choice->why, "%s costs most", vocabulary_name(&cause_words, largest->cause));
+    return true;
+}
+
+/* --class narrows the causes to the instruction to which that symptom's chain leads. */
+bool diagnosis_make(struct run_view *view, struct diagnosis *diagnosis, struct error *err)
+{
+    static const int64_t no_instruction = -1;
+    *diagnosis = (struct diagnosis){0};
+    const struct table *chain = diagnosis->chain = run_view_table(view, &chain_module, err);
+    if (!chain || (view->whole && !diagnosis_choose_region(view, &diagnosis->evidence, err)))
+        return false;
+    for (size_t row = 0; row < chain->row_count; row++)
+        if (table_get(chain, row, "binding").integer)
+            diagnosis->binding_hop = row;
+    int64_t pc = chain->row_count ? cell_value(table_get(chain, diagnosis->binding_hop, "pc")) : no_instruction;
+    return rank_causes(view, view->filter.given & FILTER_CLASS ? &pc : NULL, diagnosis, err);
+}
 
 /* Null for a table that its module had to leave empty. */
 static struct cell cell_if_any(const struct table *table, size_t row, const char *column)
@@ -7,31 +108,46 @@ static struct cell cell_if_any(const struct table *table, size_t row, const char
     return table->row_count ? table_get(table, row, column) : cell_null();
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+/* `function` is that of the largest cause, and `symptoms` those of the chain's region. */
+static void add_row(const struct run_view *view, const struct diagnosis *diagnosis, struct cell function,
+                    const struct table *symptoms, struct table *table)
 {
-    static const char *const kinds[] = {[VERDICT_EMPTY] = "empty",
-                                        [VERDICT_HEALTHY] = "healthy",
-                                        [VERDICT_SINGLE] = "bottleneck",
-                                        [VERDICT_TIE] = "tie"};
-    struct verdict verdict;
-    if (!verdict_reach(analysis, &verdict, err))
-        return false;
-    const struct finding *top = verdict.findings;
-    const struct table *chain = verdict.chain;
-    bool found = verdict.kind >= VERDICT_SINGLE;
-    size_t hop = verdict.binding_hop;
+    const struct finding *top = diagnosis->findings.at;
+    const struct table *chain = diagnosis->chain, *tma = diagnosis->tma;
+    bool found = diagnosis->reported;
+    size_t hop = diagnosis->binding_hop;
     int64_t cycles =
         cell_value(cell_if_any(chain, hop, "to_cycle")) - cell_value(cell_if_any(chain, hop, "from_cycle"));
-    TABLE_ROW(table, cell_if_any(verdict.tma, verdict.top_node, "node"),
-              cell_if_any(verdict.tma, verdict.top_node, "share"), cell_if_any(verdict.symptoms, 0, "pc"),
-              cell_if_any(verdict.symptoms, 0, "worst_cycles"), cell_if_any(verdict.symptoms, 0, "class"),
-              cell_if_any(chain, hop, "cause"), cell_if_any(chain, hop, "pc"),
-              cell_if(chain->row_count, cell_integer(cycles)), cell_text(kinds[verdict.kind]),
+    TABLE_ROW(table, cell_if_any(tma, diagnosis->top_node, "node"), cell_if_any(tma, diagnosis->top_node, "share"),
+              cell_if_any(symptoms, 0, "pc"), cell_if_any(symptoms, 0, "worst_cycles"),
+              cell_if_any(symptoms, 0, "class"), cell_if_any(chain, hop, "cause"), cell_if_any(chain, hop, "pc"),
+              cell_if(chain->row_count, cell_integer(cycles)), cell_text(kinds[diagnosis->kind].name),
               cell_if(found, cell_text(vocabulary_name(&cause_words, top->cause))), cell_if(found, cell_pc(top->pc)),
-              cell_if(found, cell_function(analysis, top->pc)),
-              cell_if(found, cell_share(top->cycles, interval_length(analysis->window))));
-    path_note_inference(analysis, table);
-    return true;
+              cell_if(found, function), cell_if(found, cell_share(top->cycles, view->scale.from)));
+    if (view->whole)
+        table_note(table, "the symptom and its binding hop are from region %zu of %zu, where %s",
+                   diagnosis->evidence.number, view->regions.count, diagnosis->evidence.why);
+}
+
+static bool derive(struct run_view *view, struct table *table, struct error *err)
+{
+    struct diagnosis diagnosis;
+    if (!diagnosis_make(view, &diagnosis, err))
+        return false;
+    int64_t pc = diagnosis.findings.at[0].pc;
+    struct analysis *analysis = run_view_locate(view, pc, err);
+    if (!analysis)
+        return false;
+    struct cell name = cell_function(analysis, pc);
+    char *function = name.type == CELL_TEXT ? xstrdup(name.text) : NULL;
+    analysis = run_view_analysis(view, diagnosis.evidence.number, err);
+    const struct table *symptoms = analysis ? analysis_run_module(analysis, &symptoms_module, err) : NULL;
+    if (symptoms) {
+        add_row(view, &diagnosis, cell_text(function), symptoms, table);
+        path_note_inference(analysis, table);
+    }
+    free(function);
+    return symptoms;
 }
 
 static const struct table_column columns[] = {
@@ -50,5 +166,5 @@ static const struct table_column columns[] = {
     {"share", CELL_SHARE, "the cause's share of the window"},
 };
 
-MODULE(diagnosis, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, run,
-       "one row: top bucket, worst symptom, its binding hop and the largest cause");
+DERIVED_MODULE(diagnosis, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, derive,
+               "one row: top bucket, worst symptom, its binding hop and the largest cause");

@@ -1,5 +1,5 @@
 /* Whose fill threw out the line that a later access missed. */
-#include "reduce/analysis/analysis.h"
+#include "reduce/analysis/weighting.h"
 
 enum { MISSES, CYCLES, COUNTERS };
 
@@ -18,7 +18,7 @@ static void count_chunk(const struct analysis *analysis, const struct mfir_scan 
     }
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     if (analysis_lacks_requests(analysis, table))
@@ -39,7 +39,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
                   cell_function(analysis, key[2]));
     }
     tally_destroy(tally);
-    table_sort(table, "-cycles");
     return true;
 }
 
@@ -53,4 +52,7 @@ static const struct table_column columns[] = {
     {"evictor_function", CELL_TEXT, "function of evictor_pc"},
 };
 
-MODULE(evictions, columns, 0, run, "which instruction's fills threw out the lines that another then missed");
+static const struct sum_rules rules = {count, .keys = "cache,victim_pc,evictor_pc,victim_function,evictor_function",
+                                       .sums = "misses,cycles", .order = "-cycles"};
+
+SUMMED_MODULE(evictions, columns, 0, rules, "which instruction's fills threw out the lines that another then missed");

@@ -1,5 +1,6 @@
 /* Who held each resource of the chain while the chain waited for it. */
-#include "reduce/analysis/analysis.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/registry.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,7 +129,7 @@ static bool stands_for_resource(const struct table *chain, size_t hop)
 
 static bool run(struct analysis *analysis, struct table *table, struct error *err)
 {
-    const struct table *chain = analysis_table(analysis, "chain", err);
+    const struct table *chain = analysis_run_module(analysis, &chain_module, err);
     if (!chain)
         return false;
     for (size_t hop = 0; hop < chain->row_count; hop++)
@@ -159,5 +160,5 @@ static const struct table_column columns[] = {
     {"last_iteration", CELL_INTEGER, "the latest"},
 };
 
-MODULE(holders, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,
-       "who held the chain's resources while it waited: by instruction, path and loop iteration");
+WINDOW_MODULE(holders, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run, diagnosis_choose_region,
+              "who held the chain's resources while it waited: by instruction, path and loop iteration");

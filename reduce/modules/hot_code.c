@@ -12,24 +12,23 @@ struct line {
     bool hot, shown;
 };
 
-static struct line *collect_lines(struct analysis *analysis, const struct tally *retired)
+static struct line *collect_lines(const struct tally *retired, const struct tally *path)
 {
     struct line *lines = xcalloc(retired->count + 1, sizeof *lines);
     for (size_t i = 0; i < retired->count; i++) {
         const int64_t pc = *tally_key(retired, i), *counters = tally_values(retired, i);
-        lines[i] = (struct line){pc, analysis_function_pc(analysis, pc), counters[RETIREMENTS_ALL],
+        lines[i] = (struct line){pc, counters[RETIREMENTS_FUNCTION], counters[RETIREMENTS_ALL],
                                  counters[RETIREMENTS_MISPREDICTED], .cause = MFIR_NULL};
     }
     SORT_BY_KEY(lines, retired->count);
-    const struct tally *path = critical_path(analysis);
     for (size_t i = 0; i < path->count; i++) {
-        const int64_t *key = tally_key(path, i), cycles = *tally_values(path, i);
-        struct line *line = SORTED_FIND(lines, retired->count, key[0]);
-        if (!line || key[0] == MFIR_NULL)
+        const int64_t *key = tally_key(path, i), cycles = tally_values(path, i)[PATH_CYCLES];
+        struct line *line = SORTED_FIND(lines, retired->count, key[PATH_PC]);
+        if (!line || key[PATH_PC] == MFIR_NULL)
             continue;
         line->cycles += cycles;
-        if (cycles > line->cause_cycles || (cycles == line->cause_cycles && key[1] < line->cause)) {
-            line->cause = key[1];
+        if (cycles > line->cause_cycles || (cycles == line->cause_cycles && key[PATH_CAUSE] < line->cause)) {
+            line->cause = key[PATH_CAUSE];
             line->cause_cycles = cycles;
         }
     }
@@ -54,30 +53,37 @@ static int64_t show_next_hottest(struct line *lines, size_t count, int64_t floor
     return lines[best].cycles;
 }
 
-static void add_line(struct analysis *analysis, const struct line *line, struct table *table)
+static bool add_line(struct run_view *view, const struct line *line, struct table *table, struct error *err)
 {
+    const struct analysis *analysis = run_view_locate(view, line->pc, err);
+    if (!analysis)
+        return false;
+    struct scale scale = view->scale;
     TABLE_ROW(table, cell_pc(line->pc), cell_function(analysis, line->pc), cell_file(analysis, line->pc),
               cell_line(analysis, line->pc), cell_loop(analysis, line->pc), cell_disassembly(analysis, line->pc),
-              cell_integer(line->retired),
-              cell_if(mfir_has(analysis->mfir, MFIR_RETIRED, INSN_MISPREDICT), cell_integer(line->mispredicts)),
-              cell_integer(line->cycles), cell_share(line->cycles, interval_length(analysis->window)),
+              cell_integer(scale_count(scale, line->retired)),
+              cell_if(mfir_has(analysis->mfir, MFIR_RETIRED, INSN_MISPREDICT),
+                      cell_integer(scale_count(scale, line->mispredicts))),
+              cell_integer(scale_count(scale, line->cycles)), cell_share(line->cycles, scale.from),
               cell_text(vocabulary_name(&cause_words, line->cause)));
+    return true;
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool derive(struct run_view *view, struct table *table, struct error *err)
 {
-    (void)err;
-    const struct tally *retired = retirements_by_pc(analysis);
-    struct line *lines = collect_lines(analysis, retired);
+    const struct tally *retired = retirements_by_pc(view, err);
+    const struct tally *path = retired ? critical_path_weighted(view, err) : NULL;
+    if (!path)
+        return false;
+    struct line *lines = collect_lines(retired, path);
     int64_t hottest = show_next_hottest(lines, retired->count, 0);
     for (int i = 1; i < HOT_INSTRUCTIONS; i++)
         show_next_hottest(lines, retired->count, hottest / HOTTEST_OVER_COOLEST);
-    for (size_t i = 0; i < retired->count; i++)
-        if (lines[i].shown)
-            add_line(analysis, &lines[i], table);
+    bool ok = true;
+    for (size_t i = 0; ok && i < retired->count; i++)
+        ok = !lines[i].shown || add_line(view, &lines[i], table, err);
     free(lines);
-    path_note_inference(analysis, table);
-    return true;
+    return ok && critical_path_note_inference(view, table, err);
 }
 
 static const struct table_column columns[] = {
@@ -94,4 +100,5 @@ static const struct table_column columns[] = {
     {"cause", CELL_TEXT, "the largest cause of those cycles"},
 };
 
-MODULE(hot_code, columns, 0, run, "up to 20 instructions that hold most of the critical path, among their neighbours");
+DERIVED_MODULE(hot_code, columns, 0, derive,
+               "up to 20 instructions that hold most of the critical path, among their neighbours");

@@ -1,9 +1,11 @@
 /* The issue queue's occupancy by path, as figures for the whole window. */
 #include "reduce/analysis/figures.h"
 #include "reduce/analysis/issue_queue.h"
+#include "reduce/analysis/weighting.h"
 
-static void add_figures(const struct issue_queue_totals *totals, int64_t cycles, struct table *table)
+static void add_figures(const struct issue_queue_totals *totals, struct scale scale, struct table *table)
 {
+    int64_t cycles = scale.from;
     struct cell right = cell_ratio(totals->seen[PATH_RIGHT], totals->inserts[PATH_RIGHT]);
     struct cell wrong = cell_ratio(totals->seen[PATH_WRONG], totals->inserts[PATH_WRONG]);
     figure_add(table, "right_path_entries", cell_ratio(totals->entry_cycles[PATH_RIGHT], cycles), BASIS_MEASURED,
@@ -20,19 +22,44 @@ static void add_figures(const struct issue_queue_totals *totals, int64_t cycles,
                "wrong-path entries against right-path dispatch delay, in 256-cycle bins");
     figure_add(table, "iq_wait_r", correlation_coefficient(&totals->iq_wait), BASIS_CORRELATION,
                "the same against right-path IQ wait");
-    figure_add(table, "dispatches_behind_wrong_path", cell_integer(totals->displaced), BASIS_CAUSAL,
+    figure_add(table, "dispatches_behind_wrong_path", cell_integer(scale_count(scale, totals->displaced)), BASIS_CAUSAL,
                "right-path dispatches that found a wrong-path entry in the queue");
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+struct sums {
+    struct issue_queue_totals totals;
+    bool lacking;
+};
+
+static bool add_region(void *context, struct analysis *analysis, const struct run_region *region, struct table *table,
+                       struct error *err)
 {
     (void)err;
-    struct issue_queue_totals totals;
-    if (issue_queue_measure(analysis, table, &totals, NULL, NULL))
-        add_figures(&totals, interval_length(analysis->window), table);
+    struct sums *sums = context;
+    struct issue_queue_totals own, *totals = &sums->totals;
+    sums->lacking |= !issue_queue_measure(analysis, table, &own, NULL, NULL);
+    for (int path = 0; path < PATH_COUNT; path++) {
+        totals->inserts[path] += region->weight * own.inserts[path];
+        totals->seen[path] += region->weight * own.seen[path];
+        totals->entry_cycles[path] += region->weight * own.entry_cycles[path];
+    }
+    totals->displaced += region->weight * own.displaced;
+    correlation_add(&totals->dispatch_delay, &own.dispatch_delay, region->weight);
+    correlation_add(&totals->iq_wait, &own.iq_wait, region->weight);
+    return true;
+}
+
+static bool derive(struct run_view *view, struct table *table, struct error *err)
+{
+    struct sums sums = {.lacking = false};
+    if (!run_view_visit(view, add_region, &sums, table, err))
+        return false;
+    if (!sums.lacking)
+        add_figures(&sums.totals, view->scale, table);
     return true;
 }
 
 static const struct table_column columns[] = FIGURE_COLUMNS;
 
-MODULE(iq_occupancy, columns, 0, run, "issue-queue entries by path, and their correlation with right-path delay");
+DERIVED_MODULE(iq_occupancy, columns, 0, derive,
+               "issue-queue entries by path, and their correlation with right-path delay");

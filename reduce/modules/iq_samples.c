@@ -1,5 +1,7 @@
 /* Some of the points behind iq_occupancy's correlations, for a scatter plot. */
 #include "reduce/analysis/issue_queue.h"
+#include "reduce/analysis/weighting.h"
+#include "reduce/modules/registry.h"
 
 enum { SAMPLES = 200 };
 
@@ -37,6 +39,12 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
     return true;
 }
 
+static bool choose_region(struct run_view *view, struct region_choice *choice, struct error *err)
+{
+    *choice = (struct region_choice){.why = "the wrong path fetches most"};
+    return run_view_find_largest(view, &wrong_path_module, "fetched", &choice->number, err);
+}
+
 static const struct table_column columns[] = {
     {"from_cycle", CELL_INTEGER, "first cycle of the bin"},
     {"wrong_path_entries", CELL_REAL, "mean entries that the wrong path holds"},
@@ -44,4 +52,4 @@ static const struct table_column columns[] = {
     {"iq_wait", CELL_REAL, "the same from dispatch to issue"},
 };
 
-MODULE(iq_samples, columns, 0, run, "up to 200 of iq_occupancy's 256-cycle bins, evenly spaced");
+WINDOW_MODULE(iq_samples, columns, 0, run, choose_region, "up to 200 of iq_occupancy's 256-cycle bins, evenly spaced");

@@ -3,6 +3,13 @@
 #include "reduce/analysis/epochs.h"
 #include "reduce/analysis/figures.h"
 #include "reduce/analysis/instruction_classes.h"
+#include "reduce/modules/registry.h"
+
+struct sums {
+    struct class_counts counts;
+    int64_t path_cycles; /* of the critical path, that are redirect and refill */
+    bool lacking, wrong_path;
+};
 
 static int64_t sum(const int64_t *counts, int first, int last)
 {
@@ -12,15 +19,15 @@ static int64_t sum(const int64_t *counts, int first, int last)
     return total;
 }
 
-static void add_instruction_figures(const struct analysis *analysis, const struct class_counts *counts,
-                                    struct table *table)
+static void add_instruction_figures(const struct sums *sums, int64_t cycles, struct table *table)
 {
+    const struct class_counts *counts = &sums->counts;
     int64_t retired = sum(counts->retired, 0, CLASS_COUNT - 1);
     int64_t core = sum(counts->retired, CLASS_DEPENDENCY, CLASS_COUNT - 1);
     int64_t all = retired + sum(counts->squashed, 0, SQUASH_COUNT - 1);
     int64_t wrong = sum(counts->squashed, SQUASH_CONDITIONAL, SQUASH_BTB);
-    int64_t near = counts->core_near_squash, cycles = interval_length(analysis->window);
-    bool known = analysis->info->wrong_path;
+    int64_t near = counts->core_near_squash;
+    bool known = sums->wrong_path;
     figure_add(table, "wrong_path_instructions", cell_if(known, cell_share(wrong, all)), BASIS_MEASURED,
                "dispatched instructions that were on the wrong path");
     figure_add(table, "productive_fraction", cell_if(known, cell_share(retired, all)), BASIS_MEASURED,
@@ -39,26 +46,44 @@ static void add_instruction_figures(const struct analysis *analysis, const struc
                "what that adds, as a multiple of the wrong path");
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool add_region(void *context, struct analysis *analysis, const struct run_region *region, struct table *table,
+                       struct error *err)
 {
+    (void)err;
+    struct sums *sums = context;
     struct class_counts counts;
-    if (!instruction_classes_count(analysis, table, &counts) || epochs_lacking(analysis, table))
+    if (!instruction_classes_count(analysis, table, &counts) || epochs_lacking(analysis, table)) {
+        sums->lacking = true;
         return true;
-    const struct table *tma = analysis_table(analysis, "tma", err);
+    }
+    int64_t by_cause[CAUSE_COUNT];
+    critical_path_by_cause(analysis, by_cause);
+    class_counts_add(&sums->counts, &counts, region->weight);
+    sums->path_cycles += region->weight * by_cause[CAUSE_MISPREDICT];
+    sums->wrong_path = analysis->info->wrong_path;
+    path_note_inference(analysis, table);
+    return true;
+}
+
+static bool derive(struct run_view *view, struct table *table, struct error *err)
+{
+    struct sums sums = {.lacking = false};
+    if (!run_view_visit(view, add_region, &sums, table, err))
+        return false;
+    if (sums.lacking)
+        return true;
+    const struct table *tma = run_view_table(view, &tma_module, err);
     if (!tma)
         return false;
     figure_add(table, "bad_speculation_slots", table_lookup(tma, "node", "bad-speculation", "share"), BASIS_MEASURED,
                "dispatch slots, as tma has them");
-    add_instruction_figures(analysis, &counts, table);
-    int64_t by_cause[CAUSE_COUNT];
-    critical_path_by_cause(analysis, by_cause);
-    figure_add(table, "critical_path_cost", cell_share(by_cause[CAUSE_MISPREDICT], interval_length(analysis->window)),
-               BASIS_CAUSAL, "cycles of the critical path that are redirect and refill");
-    path_note_inference(analysis, table);
+    add_instruction_figures(&sums, view->scale.from, table);
+    figure_add(table, "critical_path_cost", cell_share(sums.path_cycles, view->scale.from), BASIS_CAUSAL,
+               "cycles of the critical path that are redirect and refill");
     return true;
 }
 
 static const struct table_column columns[] = FIGURE_COLUMNS;
 
-MODULE(mispredict_cost, columns, 0, run,
-       "the cost of misprediction by slots, by closeness to a squash and by the critical path");
+DERIVED_MODULE(mispredict_cost, columns, 0, derive,
+               "the cost of misprediction by slots, by closeness to a squash and by the critical path");

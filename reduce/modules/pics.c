@@ -1,5 +1,5 @@
 /* Per-instruction cycle stacks: each cycle goes to one instruction, by what commit or dispatch was doing in it. */
-#include "reduce/analysis/analysis.h"
+#include "reduce/analysis/weighting.h"
 
 enum anchor { ANCHOR_COMMIT, ANCHOR_DISPATCH };
 enum state { COMPUTE, STALLED, DRAINED, FLUSHED, FRONTEND, BACKEND, MISSPECULATION, UNKNOWN };
@@ -77,19 +77,29 @@ static void add_anchor(struct analysis *analysis, enum anchor anchor, struct tab
     for (size_t i = 0; i < stack.tally->count; i++) {
         const int64_t *key = tally_key(stack.tally, i), cycles = *tally_values(stack.tally, i);
         TABLE_ROW(table, cell_text(rules->name), cell_pc(key[0]), cell_function(analysis, key[0]),
-                  cell_text(state_names[key[1]]), cell_integer(cycles),
-                  cell_share(cycles, interval_length(analysis->window)));
+                  cell_text(state_names[key[1]]), cell_integer(cycles), cell_null());
     }
     tally_destroy(stack.tally);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     add_anchor(analysis, ANCHOR_COMMIT, table);
     add_anchor(analysis, ANCHOR_DISPATCH, table);
-    table_sort(table, "anchor,-cycles");
     return true;
+}
+
+/* Each anchor's rows divide all the cycles between them. */
+static void scale_anchors(struct table *table, struct scale scale)
+{
+    int64_t sums[COUNT_OF(anchors)] = {0};
+    int column = table_find_column(table, "cycles");
+    for (size_t row = 0; row < table->row_count; row++) {
+        bool commit = !cell_compare(table_get(table, row, "anchor"), cell_text(anchors[ANCHOR_COMMIT].name));
+        struct cell *cycles = &table_row(table, row)[column];
+        cycles->integer = scale_part(scale, &sums[commit ? ANCHOR_COMMIT : ANCHOR_DISPATCH], cycles->integer);
+    }
 }
 
 static const struct table_column columns[] = {
@@ -101,4 +111,11 @@ static const struct table_column columns[] = {
     {"share", CELL_SHARE, "of the window"},
 };
 
-MODULE(pics, columns, 0, run, "per-instruction cycle stacks, anchored at commit and at dispatch");
+static const struct sum_rules rules = {count,
+                                       .keys = "anchor,pc,function,state",
+                                       .sums = "cycles",
+                                       .order = "anchor,-cycles",
+                                       .scale = scale_anchors,
+                                       .finish = share_of_cycles};
+
+SUMMED_MODULE(pics, columns, 0, rules, "per-instruction cycle stacks, anchored at commit and at dispatch");

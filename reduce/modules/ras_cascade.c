@@ -1,6 +1,7 @@
 /* Whether calls on the wrong path bring the next misprediction sooner, and whether that one is a return's. */
 #include "common/sorted.h"
 #include "reduce/analysis/epochs.h"
+#include "reduce/analysis/weighting.h"
 
 static const struct {
     const char *name;
@@ -11,7 +12,8 @@ enum { GROUPS = COUNT_OF(groups) };
 
 struct cascade {
     struct epoch last;
-    bool has_last;
+    bool has_last, known;
+    int64_t weight; /* of the region that is being read */
     struct {
         struct tally *gaps; /* how often each gap occurs */
         int64_t epochs, cycles, returns;
@@ -26,10 +28,10 @@ static void count_epoch(void *context, const struct epoch *epoch)
         while (cascade->last.calls > groups[index].most_calls)
             index++;
         int64_t gap = epoch->cycle - cascade->last.cycle;
-        ++*TALLY(cascade->group[index].gaps, gap);
-        cascade->group[index].epochs++;
-        cascade->group[index].cycles += gap;
-        cascade->group[index].returns += epoch->cause == SQUASH_RETURN;
+        *TALLY(cascade->group[index].gaps, gap) += cascade->weight;
+        cascade->group[index].epochs += cascade->weight;
+        cascade->group[index].cycles += cascade->weight * gap;
+        cascade->group[index].returns += epoch->cause == SQUASH_RETURN ? cascade->weight : 0;
     }
     cascade->last = *epoch;
     cascade->has_last = true;
@@ -48,28 +50,39 @@ static int64_t take_median(struct tally *gaps, int64_t count)
     return MFIR_NULL;
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool add_region(void *context, struct analysis *analysis, const struct run_region *region, struct table *table,
+                       struct error *err)
 {
     (void)err;
+    struct cascade *cascade = context;
     if (analysis_lacks_wrong_path(analysis, table) ||
         analysis_lacks(analysis, table, MFIR_RETIRED, MFIR_COLUMN(INSN_CONTROL)))
         return true;
+    cascade->has_last = false;
+    cascade->weight = region->weight;
+    cascade->known |= epochs_visit(analysis, table, count_epoch, cascade);
+    return true;
+}
+
+static bool derive(struct run_view *view, struct table *table, struct error *err)
+{
     struct cascade cascade = {0};
     for (size_t i = 0; i < GROUPS; i++)
         cascade.group[i].gaps = tally_create(1, 1);
-    bool known = epochs_visit(analysis, table, count_epoch, &cascade);
+    bool ok = run_view_visit(view, add_region, &cascade, table, err);
     int64_t baseline = MFIR_NULL;
     for (size_t i = 0; i < GROUPS; i++) {
         int64_t epochs = cascade.group[i].epochs, median = take_median(cascade.group[i].gaps, epochs);
         baseline = i ? baseline : median;
-        if (known)
-            TABLE_ROW(table, cell_text(groups[i].name), cell_integer(epochs), cell_stored(median),
-                      cell_ratio(cascade.group[i].cycles, epochs),
+        if (cascade.known)
+            TABLE_ROW(table, cell_text(groups[i].name), cell_integer(scale_count(view->scale, epochs)),
+                      cell_stored(median), cell_ratio(cascade.group[i].cycles, epochs),
                       cell_if(baseline != MFIR_NULL && median != MFIR_NULL, cell_ratio(baseline, median)),
-                      cell_integer(cascade.group[i].returns), cell_share(cascade.group[i].returns, epochs));
+                      cell_integer(scale_count(view->scale, cascade.group[i].returns)),
+                      cell_share(cascade.group[i].returns, epochs));
         tally_destroy(cascade.group[i].gaps);
     }
-    return true;
+    return ok;
 }
 
 static const struct table_column columns[] = {
@@ -82,4 +95,5 @@ static const struct table_column columns[] = {
     {"return_share", CELL_SHARE, "of the epochs"},
 };
 
-MODULE(ras_cascade, columns, 0, run, "wrong-path calls in a squash epoch, against the gap to the next misprediction");
+DERIVED_MODULE(ras_cascade, columns, 0, derive,
+               "wrong-path calls in a squash epoch, against the gap to the next misprediction");

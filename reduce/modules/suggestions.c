@@ -2,8 +2,8 @@
 #include "common/alloc.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "reduce/analysis/doubts.h"
-#include "reduce/analysis/verdict.h"
+#include "reduce/analysis/findings.h"
+#include "reduce/whatif/caution_note.h"
 #include "reduce/whatif/whatif.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,8 +13,10 @@
 enum { MAX_CANDIDATES = 5, WORTH_PERCENT = 5, GAIN_PERCENT = 1 };
 
 struct candidates {
-    struct analysis *analysis;
+    struct run_view *view;
+    struct analysis *analysis; /* of a region that has the instruction for which changes are being proposed */
     struct machine machine;
+    bool unreplayable;
     json_t *settings;
     size_t count;
     struct scenario scenarios[MAX_CANDIDATES];
@@ -126,7 +128,7 @@ static void propose_for(struct candidates *list, const struct finding *finding)
         propose_for_unit(list, finding);
     else if (cause == CAUSE_L1D)
         propose_scaled(list, "l1d.latency", 3, 4, "a quarter off the latency");
-    else if (cause >= CAUSE_L2 && cause <= CAUSE_MSHR)
+    else if (cause_traits[cause].is_miss)
         propose_for_miss(list, finding);
     else if (cause == CAUSE_STORE_FORWARD)
         propose_scaled(list, "latency.forward", 1, 2, "half the latency");
@@ -153,9 +155,8 @@ static const struct table_column columns[] = {
 static bool rank(struct candidates *list, struct table *table, struct error *err)
 {
     struct prediction predictions[MAX_CANDIDATES];
-    int64_t unchanged, baseline = interval_length(list->analysis->window);
-    if (!whatif_predict(list->analysis->mfir, &list->machine, list->scenarios, list->count, predictions, &unchanged,
-                        err))
+    int64_t unchanged, baseline = list->view->cycles;
+    if (!whatif_predict(list->view, list->scenarios, list->count, predictions, &unchanged, err))
         return false;
     for (size_t i = 0; i < list->count; i++) {
         int64_t predicted = predictions[i].cycles;
@@ -169,29 +170,52 @@ static bool rank(struct candidates *list, struct table *table, struct error *err
     table_sort(table, "predicted_cycles");
     table_number_rows(table, "rank");
     for (size_t row = 0; row < table->row_count; row++) {
-        char *doubt = doubts_describe(table, table->row_count, row);
-        if (doubt)
-            table_note(table, "%s", doubt);
-        free(doubt);
+        char *note = caution_note(table, table->row_count, row);
+        if (note)
+            table_note(table, "%s", note);
+        free(note);
     }
     return true;
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool propose_all(struct candidates *list, struct error *err)
 {
-    struct candidates list = {.analysis = analysis};
-    struct verdict verdict = {0};
-    struct error why;
-    if (!whatif_recorded_machine(analysis->mfir, &list.machine, &why)) {
-        table_note(table, "%s", why.text);
-        return true;
+    struct findings findings;
+    if (!findings_collect(list->view, NULL, &findings, err))
+        return false;
+    for (const struct finding *finding = findings.at; finding < findings.at + findings.count; finding++) {
+        if (100 * finding->cycles < WORTH_PERCENT * list->view->scale.from)
+            continue;
+        if (!(list->analysis = run_view_analysis(list->view, finding->pc_region, err)))
+            return false;
+        propose_for(list, finding);
     }
-    verdict_find_causes(analysis, &verdict);
+    return true;
+}
+
+/* Notes why a region cannot be replayed, and then nothing is suggested. */
+static bool read_machine(void *context, struct analysis *analysis, const struct run_region *region, struct table *table,
+                         struct error *err)
+{
+    (void)region, (void)err;
+    struct candidates *list = context;
+    struct error why;
+    if (!whatif_recorded_machine(analysis->mfir, &list->machine, &why)) {
+        table_note(table, "%s", why.text);
+        list->unreplayable = true;
+    }
+    return true;
+}
+
+static bool derive(struct run_view *view, struct table *table, struct error *err)
+{
+    struct candidates list = {.view = view};
+    if (!run_view_visit(view, read_machine, &list, table, err))
+        return false;
+    if (list.unreplayable)
+        return true;
     list.settings = machine_to_json(&list.machine);
-    for (size_t i = 0; i < verdict.finding_count; i++)
-        if (100 * verdict.findings[i].cycles >= WORTH_PERCENT * interval_length(analysis->window))
-            propose_for(&list, &verdict.findings[i]);
-    bool ok = !list.count || rank(&list, table, err);
+    bool ok = propose_all(&list, err) && (!list.count || rank(&list, table, err));
     for (size_t i = 0; i < list.count; i++) {
         scenario_free(&list.scenarios[i]);
         free(list.changes[i]);
@@ -201,5 +225,5 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
     return ok;
 }
 
-MODULE(suggestions, columns, FILTER_FUNCTION | FILTER_PC, run,
-       "the changes most worth trying, ranked by the gain that replay predicts");
+DERIVED_MODULE(suggestions, columns, FILTER_FUNCTION | FILTER_PC, derive,
+               "the changes most worth trying, ranked by the gain that replay predicts");

@@ -1,5 +1,5 @@
 /* The leaderboard of static instructions by the time that their retired instances spent waiting. */
-#include "reduce/analysis/analysis.h"
+#include "reduce/analysis/weighting.h"
 #include <string.h>
 
 /* The counters of one address: the sum of each phase, and then these. */
@@ -36,8 +36,7 @@ static void add_rows(const struct analysis *analysis, const struct tally *tally,
     for (size_t i = 0; i < tally->count; i++) {
         const int64_t pc = *tally_key(tally, i), *counters = tally_values(tally, i);
         const char *class_name = vocabulary_name(&phase_words, counters[WORST_CLASS]);
-        if (!analysis_accepts(analysis, pc) ||
-            (analysis->filter.given & FILTER_CLASS && strcmp(class_name, analysis->filter.class_name) != 0))
+        if (!analysis_accepts(analysis, pc))
             continue;
         TABLE_ROW(table, cell_null(), cell_pc(pc), cell_function(analysis, pc), cell_integer(counters[INSTANCES]),
                   cell_if(queue, cell_integer(counters[PHASE_IQ_WAIT])),
@@ -48,7 +47,7 @@ static void add_rows(const struct analysis *analysis, const struct tally *tally,
     }
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     if (!mfir_has(analysis->mfir, MFIR_RETIRED, INSN_WRITEBACK) &&
@@ -62,12 +61,22 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
         count_chunk(analysis->info, &scan, tally);
     mfir_scan_end(&scan);
     add_rows(analysis, tally, table);
-    if (tally->count && !table->row_count)
-        table_note(table, "no retired instruction matches the filter");
     tally_destroy(tally);
-    table_sort(table, "-total,pc");
-    table_number_rows(table, "rank");
     return true;
+}
+
+/* An instruction's class is that of its worst instance in any region, so this waits until the regions are summed. */
+static bool is_of_class(const struct run_view *view, const struct table *table, size_t row)
+{
+    return !(view->filter.given & FILTER_CLASS) ||
+           !strcmp(table_get(table, row, "class").text, view->filter.class_name);
+}
+
+static void rank(const struct run_view *view, struct table *table)
+{
+    if (!table->row_count && view->filter.given & (FILTER_FUNCTION | FILTER_PC | FILTER_CLASS))
+        table_note(table, "no retired instruction matches the filter");
+    table_number_rows(table, "rank");
 }
 
 static const struct table_column columns[] = {
@@ -85,5 +94,14 @@ static const struct table_column columns[] = {
     {"class", CELL_TEXT, "that instance's largest phase"},
 };
 
-MODULE(symptoms, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, run,
-       "instructions ranked by the cycles that they waited to issue, for memory and to commit");
+static const struct sum_rules rules = {count,
+                                       .keys = "pc,function",
+                                       .sums = "instances,iq_wait,memory,execute,rob_drain",
+                                       .total = "total,iq_wait,memory,rob_drain",
+                                       .worst = "worst_cycles,worst_seq,class",
+                                       .order = "-total,pc",
+                                       .keep = is_of_class,
+                                       .finish = rank};
+
+SUMMED_MODULE(symptoms, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS, rules,
+              "instructions ranked by the cycles that they waited to issue, for memory and to commit");

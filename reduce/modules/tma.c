@@ -18,7 +18,7 @@ static void add_leaves(struct table *table, const int64_t *slots, int first, int
             tree_add(table, leaf_path(leaf), slots[leaf]);
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     if (slots_lacking(analysis, table))
@@ -34,7 +34,7 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
     add_leaves(table, slots, STALL_ICACHE, STALL_FRONTEND_UNKNOWN, recorded);
     tree_add(table, "backend", 0);
     add_leaves(table, slots, STALL_L1D, STALL_COUNT - 1, recorded);
-    int64_t excess = tree_finish(table) - analysis->info->width * interval_length(analysis->window);
+    int64_t excess = tree_whole(table) - analysis->info->width * interval_length(analysis->window);
     if (excess)
         table_note(table, "the trace holds %" PRId64 " more slots than a width of %" PRId64 " allows", excess,
                    analysis->info->width);
@@ -48,4 +48,6 @@ static const struct table_column columns[] = {
     {"share", CELL_SHARE, "of width x cycles"},
 };
 
-MODULE(tma, columns, 0, run, "top-down analysis: where every dispatch slot went, in three levels");
+static const struct sum_rules rules = TREE_RULES(count, "slots");
+
+SUMMED_MODULE(tma, columns, 0, rules, "top-down analysis: where every dispatch slot went, in three levels");

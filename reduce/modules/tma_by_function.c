@@ -1,7 +1,7 @@
 /* The first level of top-down analysis, by function. */
 #include "reduce/analysis/topdown.h"
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     if (slots_lacking(analysis, table))
@@ -20,4 +20,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 
 static const struct table_column columns[] = TOPDOWN_PLACE_COLUMNS;
 
-MODULE(tma_by_function, columns, 0, run, "first-level slots by function");
+static const struct sum_rules rules = TOPDOWN_RULES(count);
+
+SUMMED_MODULE(tma_by_function, columns, 0, rules, "first-level slots by function");

@@ -1,7 +1,7 @@
 /* The first level of top-down analysis, by instruction. */
 #include "reduce/analysis/topdown.h"
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     if (!slots_lacking(analysis, table))
@@ -11,4 +11,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
 
 static const struct table_column columns[] = TOPDOWN_PLACE_COLUMNS;
 
-MODULE(tma_by_pc, columns, 0, run, "first-level slots by the instruction that used them or kept them empty");
+static const struct sum_rules rules = TOPDOWN_RULES(count);
+
+SUMMED_MODULE(tma_by_pc, columns, 0, rules, "first-level slots by the instruction that used them or kept them empty");

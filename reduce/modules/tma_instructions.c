@@ -3,7 +3,7 @@
 #include "reduce/analysis/tree.h"
 #include <stdlib.h>
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     static const char *const paths[] = {INSTRUCTION_CLASSES(WORD_NAME)};
     (void)err;
@@ -22,7 +22,6 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
         if (counts.retired[kind] || (kind != CLASS_IQ_UNKNOWN && mfir_has(analysis->mfir, MFIR_RETIRED, needed)))
             tree_add(table, paths[kind], counts.retired[kind]);
     }
-    tree_finish(table);
     return true;
 }
 
@@ -33,4 +32,6 @@ static const struct table_column columns[] = {
     {"share", CELL_SHARE, "of those that retired or were squashed"},
 };
 
-MODULE(tma_instructions, columns, 0, run, "top-down analysis of instructions, each by its longest phase");
+static const struct sum_rules rules = TREE_RULES(count, "instructions");
+
+SUMMED_MODULE(tma_instructions, columns, 0, rules, "top-down analysis of instructions, each by its longest phase");

@@ -1,5 +1,6 @@
 /* The first level of top-down analysis, through the window. */
 #include "reduce/analysis/topdown.h"
+#include "reduce/modules/diagnosis.h"
 
 enum { TIME_BINS = 200 };
 
@@ -53,4 +54,5 @@ static const struct table_column columns[] = {
     {"ipc", CELL_REAL, "retiring slots a cycle"},
 };
 
-MODULE(tma_over_time, columns, 0, run, "first-level slots in up to 200 equal stretches of the window");
+WINDOW_MODULE(tma_over_time, columns, 0, run, diagnosis_choose_region,
+              "first-level slots in up to 200 equal stretches of the window");

@@ -1,5 +1,6 @@
 /* Wrong-path work by the branch that spawned it. */
 #include "reduce/analysis/epochs.h"
+#include "reduce/analysis/weighting.h"
 
 enum { MISPREDICTS, FETCHED, DISPATCHED, ISSUED, LOADS, CALLS, COUNTERS };
 
@@ -14,17 +15,15 @@ static void count_epoch(void *tally, const struct epoch *epoch)
     counters[CALLS] += epoch->calls;
 }
 
-static bool run(struct analysis *analysis, struct table *table, struct error *err)
+static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     struct tally *tally = tally_create(2, COUNTERS);
     epochs_visit(analysis, table, count_epoch, tally);
     bool known = analysis->info->wrong_path, units = known && mfir_has(analysis->mfir, MFIR_RETIRED, INSN_UNIT);
     bool controls = known && mfir_has(analysis->mfir, MFIR_RETIRED, INSN_CONTROL);
-    int64_t all = 0, so_far = 0;
     for (size_t i = 0; i < tally->count; i++) {
         const int64_t *key = tally_key(tally, i), *counters = tally_values(tally, i);
-        all += counters[FETCHED];
         TABLE_ROW(table, cell_pc(key[0]), cell_function(analysis, key[0]),
                   cell_text(vocabulary_name(&squash_words, key[1])), cell_integer(counters[MISPREDICTS]),
                   cell_if(known, cell_integer(counters[FETCHED])), cell_if(known, cell_integer(counters[DISPATCHED])),
@@ -32,14 +31,20 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
                   cell_if(controls, cell_integer(counters[CALLS])), cell_null(), cell_null());
     }
     tally_destroy(tally);
-    table_sort(table, "-fetched,-mispredicts");
-    for (size_t row = 0; known && row < table->row_count; row++) {
-        int64_t fetched = table_get(table, row, "fetched").integer;
-        struct cell *shares = table_row(table, row) + table_find_column(table, "share");
-        shares[0] = cell_share(fetched, all);
-        shares[1] = cell_share(so_far += fetched, all);
-    }
     return true;
+}
+
+static void share_of_fetched(const struct run_view *view, struct table *table)
+{
+    (void)view;
+    int64_t all = 0, so_far = 0;
+    for (size_t row = 0; row < table->row_count; row++)
+        all += table_get(table, row, "fetched").integer;
+    share_rows(table, "fetched", all);
+    for (size_t row = 0; row < table->row_count; row++) {
+        so_far += table_get(table, row, "fetched").integer;
+        table_row(table, row)[table_find_column(table, "cumulative_share")] = cell_share(so_far, all);
+    }
 }
 
 static const struct table_column columns[] = {
@@ -56,4 +61,8 @@ static const struct table_column columns[] = {
     {"cumulative_share", CELL_SHARE, "with the rows above"},
 };
 
-MODULE(wrong_path, columns, 0, run, "wrong-path work by the branch that spawned it");
+static const struct sum_rules rules = {count, .keys = "pc,function,kind",
+                                       .sums = "mispredicts,fetched,dispatched,issued,loads,calls",
+                                       .order = "-fetched,-mispredicts", .finish = share_of_fetched};
+
+SUMMED_MODULE(wrong_path, columns, 0, rules, "wrong-path work by the branch that spawned it");

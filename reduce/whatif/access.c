@@ -39,7 +39,7 @@ static int64_t queue_wait_change(struct access_model *model, struct node_access 
     enum { AVERAGED_MISSES = 16 };
     if (access->level != LEVEL_DRAM || !access->takes_mshr)
         return 0;
-    model->crowd += ((float)tenures_held(&model->mshrs, acquire) + 1 - model->crowd) / AVERAGED_MISSES;
+    model->crowd += ((float)occupancy_held(&model->mshrs, acquire) + 1 - model->crowd) / AVERAGED_MISSES;
     if (model->baseline)
         access->crowd = model->crowd;
     if (!access->queue_wait)
@@ -51,7 +51,7 @@ static int64_t queue_wait_change(struct access_model *model, struct node_access 
 int64_t access_time_miss(struct access_model *model, struct node_access *access, int64_t cycle, int64_t horizon)
 {
     const struct cache_settings *l1d = &model->machine->l1d;
-    int64_t acquire = access->takes_mshr ? tenures_find(&model->mshrs, cycle, l1d->mshrs) : cycle;
+    int64_t acquire = access->takes_mshr ? occupancy_find(&model->mshrs, cycle, l1d->mshrs) : cycle;
     if (model->baseline)
         access->mshr_wait = (int32_t)max_i64(0, access->mshr_wait - (acquire - cycle));
     /* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
@@ -63,7 +63,7 @@ int64_t access_time_miss(struct access_model *model, struct node_access *access,
         access->service + model->service_change[access->level] + queue_wait_change(model, access, acquire);
     int64_t done = max_i64(cycle + l1d->latency, acquire + service);
     if (access->takes_mshr)
-        tenures_add(&model->mshrs, acquire, done, horizon);
+        occupancy_add(&model->mshrs, acquire, done, horizon);
     model->dram_reads += access->takes_mshr && access->level == LEVEL_DRAM;
     return done;
 }

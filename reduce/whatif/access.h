@@ -3,14 +3,14 @@
 #define REDUCE_WHATIF_ACCESS_H
 
 #include "reduce/whatif/graph.h"
-#include "reduce/whatif/tenure.h"
+#include "reduce/whatif/occupancy.h"
 #include "sim/machine/machine.h"
 
 struct access_model {
     const struct machine *machine, *recorded;
     bool baseline;
     int64_t service_change[LEVEL_COUNT];
-    struct tenures mshrs;
+    struct occupancy mshrs;
     float crowd;
     int64_t dram_reads;
 };

@@ -10,14 +10,14 @@ void timeline_init(struct timeline *timeline, int64_t length)
         cycles_set_long_ago(&timeline->ring[i]);
 }
 
-void reach_add(struct reach *reach, int lane, int64_t back, int64_t delay)
+void lookback_add(struct lookback *lookback, int lane, int64_t back, int64_t delay)
 {
     int i = 0;
-    while (i < reach->count && reach->back[i] != back)
+    while (i < lookback->count && lookback->back[i] != back)
         i++;
-    if (i == reach->count) {
-        reach->back[reach->count++] = back;
-        cycles_set_long_ago(&reach->delay[i]);
+    if (i == lookback->count) {
+        lookback->back[lookback->count++] = back;
+        cycles_set_long_ago(&lookback->delay[i]);
     }
-    reach->delay[i].at[lane] = delay;
+    lookback->delay[i].at[lane] = delay;
 }

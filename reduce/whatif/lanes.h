@@ -24,14 +24,14 @@ struct timeline {
 };
 
 /* How far back each lane looks. Most lanes agree, so it is kept as the few distinct distances. */
-struct reach {
+struct lookback {
     int count;
     int64_t back[LANES];
     struct cycles delay[LANES]; /* LONG_AGO in the lanes that have another distance */
 };
 
 void timeline_init(struct timeline *timeline, int64_t length);
-void reach_add(struct reach *reach, int lane, int64_t back, int64_t delay);
+void lookback_add(struct lookback *lookback, int lane, int64_t back, int64_t delay);
 
 LANE_INLINE struct cycles *timeline_back(const struct timeline *timeline, int64_t back)
 {
@@ -72,10 +72,11 @@ LANE_INLINE void cycles_follow_each(struct cycles *restrict cycles, const struct
     }
 }
 
-LANE_INLINE void cycles_follow_reach(struct cycles *cycles, const struct timeline *timeline, const struct reach *reach)
+LANE_INLINE void cycles_follow_lookback(struct cycles *cycles, const struct timeline *timeline,
+                                        const struct lookback *lookback)
 {
-    for (int i = 0; i < reach->count; i++)
-        cycles_follow_each(cycles, timeline_back(timeline, reach->back[i]), &reach->delay[i]);
+    for (int i = 0; i < lookback->count; i++)
+        cycles_follow_each(cycles, timeline_back(timeline, lookback->back[i]), &lookback->delay[i]);
 }
 
 #endif

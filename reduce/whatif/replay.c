@@ -3,12 +3,12 @@
 #include "common/number.h"
 #include "common/vectorize.h"
 #include "reduce/whatif/access.h"
-#include "reduce/whatif/calendar.h"
+#include "reduce/whatif/reservations.h"
 #include "sim/machine/store_sets.h"
 #include <stdlib.h>
 
 struct lane {
-    struct calendar calendar;
+    struct reservations reservations;
     struct unit_timing timing[UNIT_COUNT];
     const struct machine *machine;
     bool speculates;              /* memory-order squashes are worked out, beyond those that were recorded */
@@ -32,13 +32,13 @@ enum {
     FP_REGISTERS,
     TIMELINES
 };
-enum { BY_WIDTH = TIMELINES, BY_FRONTEND, REACHES };
+enum { BY_WIDTH = TIMELINES, BY_FRONTEND, LOOKBACKS };
 
 struct replay {
     struct timeline timelines[TIMELINES];
-    struct reach reaches[REACHES]; /* for a timeline: to the entry that the next instruction needs */
-    struct cycles redirect;        /* when the previous instruction lets fetch go on */
-    struct cycles refill;          /* from a squash's cause to the next fetch */
+    struct lookback lookbacks[LOOKBACKS]; /* for a timeline: to the entry that the next instruction needs */
+    struct cycles redirect;               /* when the previous instruction lets fetch go on */
+    struct cycles refill;                 /* from a squash's cause to the next fetch */
     int count;
     struct lane lanes[LANES];
     struct unit_timing recorded_timing[UNIT_COUNT];
@@ -50,11 +50,11 @@ struct times {
     struct cycles *fetch, *dispatch, *issue, *writeback, *commit;
 };
 
-static int64_t longest(const struct reach *reach)
+static int64_t longest(const struct lookback *lookback)
 {
     int64_t back = 0;
-    for (int i = 0; i < reach->count; i++)
-        back = max_i64(back, reach->back[i]);
+    for (int i = 0; i < lookback->count; i++)
+        back = max_i64(back, lookback->back[i]);
     return back;
 }
 
@@ -65,20 +65,20 @@ static void add_lane(struct replay *replay, const struct machine *machine, const
     struct lane *lane = &replay->lanes[number];
     lane->machine = machine;
     lane->speculates = speculates && machine != recorded;
-    calendar_init(&lane->calendar, machine);
+    reservations_init(&lane->reservations, machine);
     pipeline_timings(machine, lane->timing);
     store_sets_init(&lane->store_sets, machine->core.store_sets);
     access_model_init(&lane->memory, machine, recorded);
     replay->redirect.at[number] = machine->l1i.latency;
     replay->refill.at[number] = machine->fetch.redirect + machine->l1i.latency;
-    reach_add(&replay->reaches[BY_WIDTH], number, machine->core.width, 1);
-    reach_add(&replay->reaches[BY_FRONTEND], number, pipeline_frontend_entries(machine), 0);
-    reach_add(&replay->reaches[COMMITS], number, machine->core.rob, 0);
-    reach_add(&replay->reaches[LOADS], number, machine->core.lq, 0);
-    reach_add(&replay->reaches[STORES], number, machine->core.sq, 0);
-    reach_add(&replay->reaches[SENDS], number, machine->units.store, 1);
-    reach_add(&replay->reaches[INT_REGISTERS], number, machine->core.int_registers - ARCHITECTURAL_REGISTERS, 0);
-    reach_add(&replay->reaches[FP_REGISTERS], number, machine->core.fp_registers - ARCHITECTURAL_REGISTERS, 0);
+    lookback_add(&replay->lookbacks[BY_WIDTH], number, machine->core.width, 1);
+    lookback_add(&replay->lookbacks[BY_FRONTEND], number, pipeline_frontend_entries(machine), 0);
+    lookback_add(&replay->lookbacks[COMMITS], number, machine->core.rob, 0);
+    lookback_add(&replay->lookbacks[LOADS], number, machine->core.lq, 0);
+    lookback_add(&replay->lookbacks[STORES], number, machine->core.sq, 0);
+    lookback_add(&replay->lookbacks[SENDS], number, machine->units.store, 1);
+    lookback_add(&replay->lookbacks[INT_REGISTERS], number, machine->core.int_registers - ARCHITECTURAL_REGISTERS, 0);
+    lookback_add(&replay->lookbacks[FP_REGISTERS], number, machine->core.fp_registers - ARCHITECTURAL_REGISTERS, 0);
 }
 
 struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
@@ -88,10 +88,10 @@ struct replay *replay_create(const struct machine *recorded, const struct machin
     pipeline_timings(recorded, replay->recorded_timing);
     for (int i = 0; i < count; i++)
         add_lane(replay, machines[i], recorded, graph_loads_speculate(graph));
-    int64_t frontend = longest(&replay->reaches[BY_FRONTEND]),
-            in_flight = longest(&replay->reaches[COMMITS]) + frontend;
+    int64_t frontend = longest(&replay->lookbacks[BY_FRONTEND]),
+            in_flight = longest(&replay->lookbacks[COMMITS]) + frontend;
     for (int i = 0; i < TIMELINES; i++) {
-        int64_t length = i <= DISPATCHES ? frontend : i <= COMMITS ? in_flight : longest(&replay->reaches[i]);
+        int64_t length = i <= DISPATCHES ? frontend : i <= COMMITS ? in_flight : longest(&replay->lookbacks[i]);
         /* A miss or a store can outlast its instruction's time in the core. */
         timeline_init(&replay->timelines[i], i == FILLS    ? GRAPH_REACH - 1
                                              : i == STORES ? length + recorded->core.sq
@@ -114,8 +114,8 @@ void replay_destroy(struct replay *replay)
     for (int i = 0; i < TIMELINES; i++)
         free(replay->timelines[i].ring);
     for (int i = 0; i < replay->count; i++) {
-        calendar_free(&replay->lanes[i].calendar);
-        tenures_free(&replay->lanes[i].memory.mshrs);
+        reservations_free(&replay->lanes[i].reservations);
+        occupancy_free(&replay->lanes[i].memory.mshrs);
         store_sets_free(&replay->lanes[i].store_sets);
     }
     free(replay);
@@ -139,7 +139,7 @@ LANE_INLINE const struct cycles *older(const struct replay *replay, int timeline
 /* Waits for a free entry of a queue. */
 LANE_INLINE void follow_queue(const struct replay *replay, struct cycles *cycles, int queue)
 {
-    cycles_follow_reach(cycles, &replay->timelines[queue], &replay->reaches[queue]);
+    cycles_follow_lookback(cycles, &replay->timelines[queue], &replay->lookbacks[queue]);
 }
 
 static int64_t time_unusual_fetch(const struct replay *replay, const struct node *node, int number, int64_t cycle)
@@ -162,19 +162,19 @@ LANE_INLINE void time_fetch(const struct replay *replay, const struct node *node
 {
     *fetch = replay->redirect;
     cycles_follow(fetch, timeline_back(&replay->timelines[FETCHES], 1), node->fetch_break != BREAK_NONE);
-    cycles_follow_reach(fetch, &replay->timelines[FETCHES], &replay->reaches[BY_WIDTH]);
-    cycles_follow_reach(fetch, &replay->timelines[DISPATCHES], &replay->reaches[BY_FRONTEND]);
+    cycles_follow_lookback(fetch, &replay->timelines[FETCHES], &replay->lookbacks[BY_WIDTH]);
+    cycles_follow_lookback(fetch, &replay->timelines[DISPATCHES], &replay->lookbacks[BY_FRONTEND]);
     if (node->history || node->fetch_break == BREAK_BTB || node->fetch_source || node->fetch_wait)
         for (int lane = 0; lane < replay->count; lane++)
             fetch->at[lane] = time_unusual_fetch(replay, node, lane, fetch->at[lane]);
 }
 
-/* All but the issue queue, which each lane's calendar counts. */
+/* All but the issue queue, which each lane's reservations counts. */
 LANE_INLINE void bound_dispatch(const struct replay *replay, const struct node *node, const struct times *times)
 {
     *times->dispatch = *timeline_back(&replay->timelines[DISPATCHES], 1);
     cycles_follow(times->dispatch, times->fetch, FETCH_TO_DISPATCH);
-    cycles_follow_reach(times->dispatch, &replay->timelines[DISPATCHES], &replay->reaches[BY_WIDTH]);
+    cycles_follow_lookback(times->dispatch, &replay->timelines[DISPATCHES], &replay->lookbacks[BY_WIDTH]);
     follow_queue(replay, times->dispatch, COMMITS);
     if (node->destination)
         follow_queue(replay, times->dispatch, node->destination == DESTINATION_FP ? FP_REGISTERS : INT_REGISTERS);
@@ -206,13 +206,13 @@ static int64_t add_recorded_wait(struct replay *replay, struct lane *lane, struc
         return cycle;
     uint32_t was = replay->recorded_timing[node->unit].latency;
     int64_t wait = timing.latency == was ? node->port_wait : (int64_t)node->port_wait * timing.latency / was;
-    return calendar_find(&lane->calendar, timing.pool, cycle + wait);
+    return reservations_find(&lane->reservations, timing.pool, cycle + wait);
 }
 
 LANE_INLINE int64_t find_unit(struct replay *replay, struct lane *lane, struct node *node, int64_t ready,
                               int64_t earliest)
 {
-    int64_t cycle = calendar_find(&lane->calendar, lane->timing[node->unit].pool, earliest);
+    int64_t cycle = reservations_find(&lane->reservations, lane->timing[node->unit].pool, earliest);
     return node->port_wait ? add_recorded_wait(replay, lane, node, ready, cycle) : cycle;
 }
 
@@ -240,7 +240,7 @@ LANE_INLINE int64_t time_memory_issue(struct replay *replay, int number, struct 
         return issue;
     store_sets_train(&lane->store_sets, (uint64_t)node->pc, (uint64_t)node->writer_pc);
     int64_t fetch = times->fetch->at[number] = writer + replay->refill.at[number];
-    times->dispatch->at[number] = calendar_advance(&lane->calendar, fetch + FETCH_TO_DISPATCH, UINT32_MAX);
+    times->dispatch->at[number] = reservations_advance(&lane->reservations, fetch + FETCH_TO_DISPATCH, UINT32_MAX);
     ready = max_i64(ready, times->dispatch->at[number] + DISPATCH_TO_ISSUE);
     return find_unit(replay, lane, node, ready, ready);
 }
@@ -255,7 +255,7 @@ static int64_t time_miss(struct replay *replay, int number, const struct node *n
     int64_t done = cycle + machine->l1d.latency;
     if (!ideal)
         done = access->owner ? max_i64(done, older(replay, FILLS, access->owner)->at[number])
-                             : access_time_miss(&lane->memory, access, cycle, lane->calendar.now);
+                             : access_time_miss(&lane->memory, access, cycle, lane->reservations.now);
     if (access->takes_mshr && !ideal)
         timeline_back(&replay->timelines[FILLS], 0)->at[number] = done;
     return done;
@@ -290,7 +290,7 @@ static void recall_execution(struct replay *replay, int number, const struct nod
     times->issue->at[number] = node->history->issue;
     if (unit_loads(node->unit) && node->load.takes_mshr) {
         timeline_back(&replay->timelines[FILLS], 0)->at[number] = writeback;
-        tenures_add(&lane->memory.mshrs, writeback - node->load.service, writeback, lane->calendar.now);
+        occupancy_add(&lane->memory.mshrs, writeback - node->load.service, writeback, lane->reservations.now);
     }
 }
 
@@ -304,9 +304,10 @@ LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct
         is_memory && unit_loads(unit) && (node->load.level != LEVEL_L1D || node->line_user || node->spared.takes_mshr);
     for (int number = 0, count = replay->count; number < count; number++) {
         struct lane *lane = &replay->lanes[number];
-        int64_t dispatch = history && history->dispatch != MFIR_NULL
-                               ? calendar_advance(&lane->calendar, history->dispatch, UINT32_MAX)
-                               : calendar_advance(&lane->calendar, times->dispatch->at[number], lane->calendar.entries);
+        int64_t dispatch =
+            history && history->dispatch != MFIR_NULL
+                ? reservations_advance(&lane->reservations, history->dispatch, UINT32_MAX)
+                : reservations_advance(&lane->reservations, times->dispatch->at[number], lane->reservations.entries);
         int64_t ready = max_i64(times->issue->at[number], dispatch + DISPATCH_TO_ISSUE),
                 latency = lane->timing[unit].latency;
         times->dispatch->at[number] = dispatch;
@@ -318,14 +319,14 @@ LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct
             times->writeback->at[number] = slow_load ? time_load(replay, number, node, issue) : issue + latency;
             times->issue->at[number] = issue;
         }
-        calendar_book(&lane->calendar, pool, times->issue->at[number], unpipelined ? latency : 1);
+        reservations_book(&lane->reservations, pool, times->issue->at[number], unpipelined ? latency : 1);
     }
 }
 
 LANE_INLINE void time_commit(const struct replay *replay, const struct node *node, const struct times *times)
 {
     *times->commit = *timeline_back(&replay->timelines[COMMITS], 1);
-    cycles_follow_reach(times->commit, &replay->timelines[COMMITS], &replay->reaches[BY_WIDTH]);
+    cycles_follow_lookback(times->commit, &replay->timelines[COMMITS], &replay->lookbacks[BY_WIDTH]);
     cycles_follow(times->commit, times->writeback, WRITEBACK_TO_COMMIT);
     for (int lane = 0; node->history && node->history->commit != MFIR_NULL && lane < LANES; lane++)
         times->commit->at[lane] = node->history->commit;
@@ -392,7 +393,7 @@ LANE_INLINE void replay_node(struct replay *replay, struct node *node)
 VECTORIZED void replay_nodes(struct replay *replay, struct node *nodes, size_t count)
 {
     for (int lane = 0; !replay->timelines[COMMITS].count && count && nodes->history && lane < replay->count; lane++)
-        replay->lanes[lane].calendar.now = nodes->history->fetch;
+        replay->lanes[lane].reservations.now = nodes->history->fetch;
     for (size_t i = 0; i < count; i++)
         replay_node(replay, &nodes[i]);
 }

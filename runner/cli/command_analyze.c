@@ -1,4 +1,5 @@
 #include "common/alloc.h"
+#include "reduce/modules/registry.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"
 
@@ -14,7 +15,7 @@ static struct table *list_modules(void)
 
 static bool check_filters(const struct module *module, unsigned given, struct error *err)
 {
-    unsigned ignored = given & ~(module ? module->filters : 0);
+    unsigned ignored = given & ~(module ? module->rules->filters : 0);
     if (ignored && !module)
         return error_set(err, "a filter needs a MODULE");
     if (ignored)
@@ -29,13 +30,15 @@ static bool run(struct invocation *call, struct error *err)
     const struct module *module = name ? module_find(name, err) : NULL;
     if ((name && !module) || !check_filters(module, cli_filters_given(call), err))
         return false;
-    struct analysis *analysis = cli_open_run(call, invocation_operand(call, 0), err);
-    if (!analysis)
+    struct run_view *view = cli_open_view(call, invocation_operand(call, 0), err);
+    if (!view)
         return false;
-    const struct table *whole = module ? analysis_table(analysis, name, err) : NULL;
+    const struct table *all = run_view_table(view, module, err);
     size_t top = (size_t)json_get_integer(call->options, "top", INT64_MAX);
-    struct table *table = whole ? table_top(whole, top) : module ? NULL : list_modules();
-    analysis_close(analysis);
+    struct table *table = all ? table_top(all, top) : module ? NULL : list_modules();
+    if (all && view->region)
+        table_note(table, "%s", view->label);
+    run_view_close(view);
     return cli_print_table(call, table, err);
 }
 
@@ -44,10 +47,11 @@ const struct command analyze_command = {
     .operands = "RUN [MODULE]",
     .summary = "print one module's table, or list the modules",
     .details =
-        "The filters apply to symptoms, chain, holders and diagnosis. A figure that the trace cannot give is null.",
+        "The filters apply to symptoms, chain, holders and diagnosis. A figure that the trace cannot give is null. A "
+        "run with regions gives its weighted whole.",
     .example = "microflow analyze run tma\n"
                "microflow analyze run symptoms --top 10\n"
                "microflow analyze run chain --function main --format json",
-    .options = OPTION_TABLES(filter_options, seq_options, format_options, top_options),
+    .options = OPTION_TABLES(filter_options, seq_options, region_options, format_options, top_options),
     .run = run,
 };

@@ -1,6 +1,6 @@
 #include "common/alloc.h"
 #include "reduce/analysis/analysis.h"
-#include "reduce/whatif/study.h"
+#include "reduce/whatif/scenario_set.h"
 #include "runner/cli/open_run.h"
 #include "runner/cli/print.h"
 #include "runner/cli/resimulate.h"
@@ -35,49 +35,75 @@ static const struct table_column columns[] = {
 };
 #define UNCONFIRMED_COLUMNS "scenario,baseline_cycles,predicted_cycles,gain,interaction_cycles,caution"
 
-static bool refuse(const char *run, const struct scenario *scenario, struct error *err)
+/* A whole has no `sim` command. */
+static bool refuse(const struct run_view *view, const struct scenario *scenario, struct error *err)
 {
-    char *command = resimulate_command(run, scenario->settings);
+    char *command = view->whole ? NULL : resimulate_command(view->directory, scenario->settings);
     error_format(err, ERROR_INPUT, 0,
                  "replay cannot model this change of %s, which would alter the misses or mispredictions that the graph "
-                 "records. Simulate it:\n  %s",
-                 scenario->refused, command);
+                 "records. Simulate it%s%s",
+                 scenario->refused, command ? ":\n  " : " as a further machine of the campaign",
+                 command ? command : "");
     free(command);
     return false;
 }
 
-static bool predict(const char *run, struct mfir *mfir, struct study *study, struct error *err)
+/* The code that ideal.at names need be in only one region. The error is the first region's. */
+static bool parse_scenario(struct run_view *view, struct scenario *scenario, const char *words, struct error *err)
 {
-    struct machine recorded;
-    if (!whatif_recorded_machine(mfir, &recorded, err))
-        return error_wrap(err, "%s", run);
-    struct software *software = software_open(mfir, err);
-    bool ready = software != NULL;
-    for (size_t i = 0; ready && i < study->count; i++) {
-        struct scenario *scenario = &study->scenarios[i];
-        ready = scenario_parse(scenario, study->rows[i].words, &recorded, software, err) &&
-                (!scenario->refused || refuse(run, scenario, err));
+    struct error later;
+    for (size_t region = 1; region <= (view->whole ? view->regions.count : 1); region++) {
+        struct machine recorded;
+        struct analysis *analysis = run_view_analysis(view, region, err);
+        if (!analysis)
+            return false;
+        if (!whatif_recorded_machine(analysis->mfir, &recorded, err))
+            return error_wrap(err, "%s", view->directory);
+        scenario_free(scenario);
+        if (scenario_parse(scenario, words, &recorded, analysis->software, region == 1 ? err : &later))
+            return !scenario->refused || refuse(view, scenario, err);
     }
-    software_close(software);
-    return ready && whatif_predict(mfir, &recorded, study->scenarios, study->count, study->predictions,
-                                   &study->unchanged_cycles, err);
+    return false;
 }
 
-static struct table *tabulate(const char *run, const struct study *study, int64_t baseline, bool confirm,
+static bool predict(struct run_view *view, struct scenario_set *set, struct error *err)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (!parse_scenario(view, &set->scenarios[i], set->rows[i].words, err))
+            return false;
+    return whatif_predict(view, set->scenarios, set->count, set->predictions, &set->unchanged_cycles, err);
+}
+
+static bool simulate(const struct run_view *view, const json_t *settings, int64_t *cycles, struct error *err)
+{
+    if (!view->whole)
+        return resimulate(view->directory, settings, cycles, err);
+    int64_t sum = 0;
+    for (size_t i = 0; i < view->regions.count; i++) {
+        if (!resimulate(view->regions.at[i].directory, settings, cycles, err))
+            return false;
+        sum += view->regions.at[i].weight * *cycles;
+    }
+    *cycles = scale_count(view->scale, sum);
+    return true;
+}
+
+static struct table *tabulate(const struct run_view *view, const struct scenario_set *set, bool confirm,
                               struct error *err)
 {
+    int64_t baseline = view->cycles;
     struct table *table = table_create(columns, COUNT_OF(columns));
-    for (size_t i = 0; i < study->count; i++) {
-        const struct caution *caution = study->predictions[i].caution;
-        int64_t predicted = study->predictions[i].cycles, interaction = study_interaction(study, i, baseline),
+    for (size_t i = 0; i < set->count; i++) {
+        const struct caution *caution = set->predictions[i].caution;
+        int64_t predicted = set->predictions[i].cycles, interaction = scenario_set_interaction(set, i, baseline),
                 simulated = 0;
-        if (confirm && !resimulate(run, study->scenarios[i].settings, &simulated, err)) {
+        if (confirm && !simulate(view, set->scenarios[i].settings, &simulated, err)) {
             table_destroy(table);
             return NULL;
         }
-        TABLE_ROW(table, cell_text(*study->rows[i].words ? study->rows[i].words : "no change"), cell_integer(baseline),
+        TABLE_ROW(table, cell_text(*set->rows[i].words ? set->rows[i].words : "no change"), cell_integer(baseline),
                   cell_integer(predicted), cell_share(baseline - predicted, baseline),
-                  study->rows[i].part_count ? cell_integer(interaction) : cell_null(), cell_integer(simulated),
+                  set->rows[i].part_count ? cell_integer(interaction) : cell_null(), cell_integer(simulated),
                   cell_share(predicted - simulated, simulated), cell_text(caution ? caution->name : NULL));
     }
     if (confirm)
@@ -88,39 +114,39 @@ static struct table *tabulate(const char *run, const struct study *study, int64_
 }
 
 /* Each caution is spelt out once. */
-static void warn_of_doubts(const struct study *study, int64_t baseline)
+static void warn_of_cautions(const struct scenario_set *set, int64_t baseline)
 {
-    for (size_t i = 0; i < study->count; i++) {
-        const struct caution *caution = study->predictions[i].caution;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct caution *caution = set->predictions[i].caution;
         size_t first = 0;
-        while (study->predictions[first].caution != caution)
+        while (set->predictions[first].caution != caution)
             first++;
         if (caution && first == i)
             cli_warn("%s: %s: confirm by simulation", caution->name, caution->text);
     }
-    if (study->unchanged_cycles != baseline)
-        cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64, study->unchanged_cycles,
+    if (set->unchanged_cycles != baseline)
+        cli_warn("replay with no change gives %" PRId64 " cycles, and the run took %" PRId64, set->unchanged_cycles,
                  baseline);
 }
 
 static bool run_whatif(struct invocation *call, struct error *err)
 {
-    const char *run = invocation_operand(call, 0);
-    struct study *study =
-        study_create(json_object_get(call->options, "set"), json_object_get(call->options, "scenario"),
-                     options_flag(call->options, "pairs"), err);
-    struct mfir *mfir = study ? cli_open_mfir(run, err) : NULL;
-    bool done = mfir && predict(run, mfir, study, err);
+    struct scenario_set *set =
+        scenario_set_create(json_object_get(call->options, "set"), json_object_get(call->options, "scenario"),
+                            options_flag(call->options, "pairs"), err);
+    struct run_view *view = set ? cli_open_view(call, invocation_operand(call, 0), err) : NULL;
+    bool done = view && predict(view, set, err);
     if (done) {
-        int64_t baseline = mfir_info(mfir)->end_cycle - mfir_info(mfir)->start_cycle;
-        warn_of_doubts(study, baseline);
-        struct table *table = tabulate(run, study, baseline, options_flag(call->options, "confirm"), err);
-        if (table)
-            analysis_note_caveats(mfir_info(mfir), table);
+        warn_of_cautions(set, view->cycles);
+        struct table *table = tabulate(view, set, options_flag(call->options, "confirm"), err);
+        if (table && !run_view_note_caveats(view, table, err)) {
+            table_destroy(table);
+            table = NULL;
+        }
         done = cli_print_table(call, table, err);
     }
-    mfir_close(mfir);
-    study_destroy(study);
+    run_view_close(view);
+    scenario_set_destroy(set);
     return done;
 }
 
@@ -129,9 +155,10 @@ const struct command whatif_command = {
     .operands = "RUN",
     .summary = "predict the cycles on a changed machine, by replaying the run's graph",
     .details = "A change is a machine setting: a latency, a width, the size of a queue, l1d.mshrs or ideal.*. "
-               "ideal.at=ADDRESS, FUNCTION or loop:ADDRESS confines ideal.* to that code.",
+               "ideal.at=ADDRESS, FUNCTION or loop:ADDRESS confines ideal.* to that code. Of a run with regions, "
+               "every region is replayed, and the cycles are those of the weighted whole.",
     .example = "microflow whatif run --set l1d.mshrs=24 --confirm\n"
                "microflow whatif run --scenario core.rob=1024 --scenario 'ideal.branch=true ideal.at=main' --pairs",
-    .options = OPTION_TABLES(whatif_options, format_options),
+    .options = OPTION_TABLES(whatif_options, region_options, format_options),
     .run = run_whatif,
 };

@@ -2,17 +2,24 @@
 #ifndef RUNNER_CLI_OPEN_RUN_H
 #define RUNNER_CLI_OPEN_RUN_H
 
-#include "reduce/analysis/module.h"
+#include "reduce/analysis/run_view.h"
 #include "runner/cli/command.h"
 
-/* --function, --pc and --class; and --seq. */
-extern const struct option_spec filter_options[], seq_options[];
+/* --function, --pc and --class; --seq; and --region. */
+extern const struct option_spec filter_options[], seq_options[], region_options[];
 
-/* Compiles the run if it has no MFIR yet. */
-struct mfir *cli_open_mfir(const char *run_directory, struct error *err);
-/* The same, and applies the filter options that were given. */
-struct analysis *cli_open_run(const struct invocation *call, const char *run_directory, struct error *err);
-/* A union of FILTER_ for those options. */
+/* --region, or 0. */
+size_t cli_region_given(const struct invocation *call);
+/* A union of FILTER_ for the filter options. */
 unsigned cli_filters_given(const struct invocation *call);
+
+/* Compiles what has no MFIR yet: a plain run, or `region` of a run, or for 0 all its regions. Regions that were not
+ * traced are passed over, and the view says so when a table needs them. */
+bool cli_compile_run(const char *run_directory, size_t region, struct error *err);
+/* The same, and opens it, with the filter options and the --region that were given. */
+struct run_view *cli_open_view(const struct invocation *call, const char *run_directory, struct error *err);
+
+/* The same for a directory that is a single window. */
+struct analysis *cli_open_run(const struct invocation *call, const char *run_directory, struct error *err);
 
 #endif

@@ -1,21 +1,21 @@
 /* The stretches of time for which older instructions hold entries of a resource, such as the L1D's MSHRs. */
-#ifndef REDUCE_WHATIF_TENURE_H
-#define REDUCE_WHATIF_TENURE_H
+#ifndef REDUCE_WHATIF_OCCUPANCY_H
+#define REDUCE_WHATIF_OCCUPANCY_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-struct tenures {
+struct occupancy {
     int64_t *starts, *ends; /* each sorted on its own */
     size_t first, count, capacity;
 };
 
-void tenures_free(struct tenures *tenures);
+void occupancy_free(struct occupancy *occupancy);
 /* The first cycle from `cycle` on in which fewer than `entries` are held. */
-int64_t tenures_find(const struct tenures *tenures, int64_t cycle, uint32_t entries);
+int64_t occupancy_find(const struct occupancy *occupancy, int64_t cycle, uint32_t entries);
 /* How many are held in `cycle`. */
-size_t tenures_held(const struct tenures *tenures, int64_t cycle);
+size_t occupancy_held(const struct occupancy *occupancy, int64_t cycle);
 /* No later search starts before `horizon`, so what ends by then is forgotten. */
-void tenures_add(struct tenures *tenures, int64_t start, int64_t end, int64_t horizon);
+void occupancy_add(struct occupancy *occupancy, int64_t start, int64_t end, int64_t horizon);
 
 #endif

@@ -1,5 +1,6 @@
-#include "reduce/analysis/difference.h"
+#include "reduce/modules/difference.h"
 #include "reduce/analysis/analysis.h"
+#include "reduce/modules/registry.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -11,9 +12,9 @@ static const struct table_column columns[] = {
     {"change", CELL_INTEGER, "the second less the first"}, {"magnitude", CELL_INTEGER, "the change without its sign"},
 };
 
-static bool add_run(struct table *table, struct analysis *analysis, bool second, struct error *err)
+static bool add_run(struct table *table, struct run_view *view, bool second, struct error *err)
 {
-    const struct table *causes = analysis_table(analysis, "causes_by_function", err);
+    const struct table *causes = run_view_table(view, &causes_by_function_module, err);
     if (!causes)
         return false;
     for (size_t row = 0; row < causes->row_count; row++) {
@@ -22,13 +23,18 @@ static bool add_run(struct table *table, struct analysis *analysis, bool second,
                   cell_integer(second ? 0 : cycles), cell_integer(second ? cycles : 0),
                   cell_integer(second ? cycles : -cycles), cell_null());
     }
+    if (view->region)
+        table_note(table, "%s run: %s", second ? "second" : "first", view->label);
     for (size_t i = 0; i < causes->note_count; i++)
         table_note(table, "%s run: %s", second ? "second" : "first", causes->notes[i]);
     return true;
 }
 
-static int64_t measured_instructions(struct mfir *mfir)
+static int64_t measured_instructions(struct run_view *view, struct error *err)
 {
+    if (view->whole)
+        return view->regions.instructions;
+    struct mfir *mfir = run_view_analysis(view, 0, err)->mfir;
     int64_t count = 0;
     struct mfir_scan scan;
     for (mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_EDGE)); mfir_scan_next(&scan);)
@@ -38,14 +44,14 @@ static int64_t measured_instructions(struct mfir *mfir)
     return count;
 }
 
-struct table *difference_table(struct analysis *before, struct analysis *after, struct error *err)
+struct table *difference_table(struct run_view *before, struct run_view *after, struct error *err)
 {
     struct table *table = table_create(columns, COUNT_OF(columns)), *result = NULL;
-    int64_t first = measured_instructions(before->mfir), second = measured_instructions(after->mfir);
+    int64_t first = measured_instructions(before, err), second = measured_instructions(after, err);
     if (add_run(table, before, false, err) && add_run(table, after, true, err)) {
         if (first != second)
             table_note(table, "the runs did different work: %" PRId64 " and %" PRId64 " instructions", first, second);
-        int64_t was = interval_length(before->window), is = interval_length(after->window);
+        int64_t was = before->cycles, is = after->cycles;
         table_note(table, "%" PRId64 " cycles became %" PRId64 ", a change of %+" PRId64, was, is, is - was);
         table_group(table, BEFORE);
         for (size_t row = 0; row < table->row_count; row++)

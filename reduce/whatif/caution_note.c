@@ -1,4 +1,4 @@
-#include "reduce/analysis/doubts.h"
+#include "reduce/whatif/caution_note.h"
 #include "common/alloc.h"
 #include "common/text.h"
 #include "reduce/whatif/caution.h"
@@ -10,7 +10,7 @@ static bool has_caution(const struct table *predictions, size_t row, const char 
     return cell.type == CELL_TEXT && !strcmp(cell.text, name);
 }
 
-char *doubts_describe(const struct table *predictions, size_t rows, size_t row)
+char *caution_note(const struct table *predictions, size_t rows, size_t row)
 {
     struct cell name = table_get(predictions, row, "caution");
     if (name.type != CELL_TEXT)

@@ -1,8 +1,9 @@
-#include "reduce/analysis/diagnosis_text.h"
+#include "reduce/modules/diagnosis_text.h"
 #include "common/number.h"
 #include "common/text.h"
-#include "reduce/analysis/doubts.h"
-#include "reduce/analysis/verdict.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/registry.h"
+#include "reduce/whatif/caution_note.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,9 +21,12 @@ enum {
 };
 
 struct page {
-    struct analysis *analysis;
-    struct verdict verdict;
+    struct run_view *view;
+    struct diagnosis diagnosis;
+    const char *span; /* what shares are shares of */
     FILE *out;
+    struct error *err;
+    bool failed; /* a region could not be opened, so some names are missing */
 };
 
 /* A paragraph under its label, wrapped, with the control characters of users' names removed. */
@@ -57,18 +61,30 @@ __attribute__((format(printf, 2, 3))) static void append(struct phrase *phrase, 
     va_end(arguments);
 }
 
-/* As in "0x10432 `ld a0,0(a0)` in chase (chase.c:7)". */
-static struct phrase describe(const struct page *page, int64_t pc)
+/* Empty where it is not known. */
+static struct phrase function_of(struct page *page, int64_t pc)
 {
     struct phrase phrase = {""};
-    const struct software_site *site = software_site(page->analysis->software, pc);
-    struct cell function = cell_function(page->analysis, pc);
+    const struct analysis *analysis = page->failed ? NULL : run_view_locate(page->view, pc, page->err);
+    struct cell function = analysis ? cell_function(analysis, pc) : cell_null();
+    page->failed = !analysis;
+    if (function.type == CELL_TEXT)
+        append(&phrase, "%s", function.text);
+    return phrase;
+}
+
+/* As in "0x10432 `ld a0,0(a0)` in chase (chase.c:7)". */
+static struct phrase describe(struct page *page, int64_t pc)
+{
+    struct phrase phrase = {""}, function = function_of(page, pc);
+    const struct software_site *site =
+        page->failed ? NULL : software_site(run_view_locate(page->view, pc, page->err)->software, pc);
     if (pc == MFIR_NULL)
         return (struct phrase){"an instruction whose address the trace does not give"};
     append(&phrase, "0x%" PRIx64, (uint64_t)pc);
     if (site && site->disassembly)
         append(&phrase, " `%s`", site->disassembly);
-    if (function.type == CELL_TEXT)
+    if (*function.text)
         append(&phrase, " in %s", function.text);
     if (site && site->file)
         append(&phrase, " (%s:%" PRId64 ")", basename(site->file), site->line);
@@ -77,7 +93,7 @@ static struct phrase describe(const struct page *page, int64_t pc)
 
 static double percent(const struct page *page, int64_t cycles)
 {
-    return 100 * cell_number(cell_share(cycles, interval_length(page->analysis->window)));
+    return 100 * cell_number(cell_share(cycles, page->view->scale.from));
 }
 
 static int64_t number(const struct table *table, size_t row, const char *column)
@@ -87,46 +103,51 @@ static int64_t number(const struct table *table, size_t row, const char *column)
 
 static void say_slots(struct page *page)
 {
-    const struct table *tma = page->verdict.tma;
+    const struct table *tma = page->diagnosis.tma;
     struct phrase slots = {""};
     for (size_t row = 0; row < tma->row_count; row++)
         if (number(tma, row, "level") == 1)
             append(&slots, "%s%s %.0f%%", *slots.text ? ", " : " Slots: ", table_get(tma, row, "node").text,
                    100 * cell_number(table_get(tma, row, "share")));
-    say(page, "Window", "%" PRId64 " cycles of a %" PRId64 "-wide core.%s%s", interval_length(page->analysis->window),
-        page->analysis->info->width, slots.text, *slots.text ? "." : "");
+    const struct run_view *view = page->view;
+    if (view->whole)
+        say(page, "Whole", "%" PRId64 " cycles of a %" PRId64 "-wide core, as a weighted estimate.%s%s", view->cycles,
+            view->width, slots.text, *slots.text ? "." : "");
+    else
+        say(page, "Window", "%" PRId64 " cycles of a %" PRId64 "-wide core.%s%s", view->cycles, view->width, slots.text,
+            *slots.text ? "." : "");
 }
 
 static void say_where(struct page *page, const struct finding *finding)
 {
     struct phrase where = describe(page, finding->pc);
-    struct cell function = cell_function(page->analysis, finding->pc);
+    struct phrase function = function_of(page, finding->pc);
     const char *cause = vocabulary_name(&cause_words, finding->cause);
     if (finding->cause == CAUSE_BEFORE_WINDOW)
         say(page, "Where", "Before the trace begins: measure a longer window.");
     else if (2 * finding->pc_cycles >= finding->cycles)
-        say(page, "Where", "%s: %s at this instruction is %.0f%% of the window.", where.text, cause,
-            percent(page, finding->pc_cycles));
-    else if (function.type == CELL_TEXT)
+        say(page, "Where", "%s: %s at this instruction is %.0f%% of %s.", where.text, cause,
+            percent(page, finding->pc_cycles), page->span);
+    else if (*function.text)
         say(page, "Where",
-            "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of the window. The worst, with %.1f%%, "
+            "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of %s. The worst, with %.1f%%, "
             "is %s.",
-            cause, finding->instructions, function.text, percent(page, finding->function_cycles),
+            cause, finding->instructions, function.text, percent(page, finding->function_cycles), page->span,
             percent(page, finding->pc_cycles), where.text);
     else
-        say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of the window, is %s.",
-            cause, finding->instructions, percent(page, finding->pc_cycles), where.text);
+        say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of %s, is %s.", cause,
+            finding->instructions, percent(page, finding->pc_cycles), page->span, where.text);
 }
 
 /* Names the evictor only where it accounts for most of the instruction's eviction misses in the nearest cache. */
-static bool say_evictor(struct page *page, const struct finding *finding, struct error *err)
+static bool say_evictor(struct page *page, const struct finding *finding)
 {
-    if (finding->cause < CAUSE_L2 || finding->cause > CAUSE_DRAM)
+    if (!cause_traits[finding->cause].missed_cache)
         return true;
-    const struct table *evictions = analysis_table(page->analysis, "evictions", err);
+    const struct table *evictions = run_view_table(page->view, &evictions_module, page->err);
     if (!evictions)
         return false;
-    struct cell cache = cell_text(vocabulary_name(&level_words, LEVEL_L1D + (finding->cause - CAUSE_L2)));
+    struct cell cache = cell_text(cause_traits[finding->cause].missed_cache);
     int64_t all = 0, most = 0, cycles = 0, evictor = MFIR_NULL;
     for (size_t row = 0; row < evictions->row_count; row++) {
         if (number(evictions, row, "victim_pc") != finding->pc ||
@@ -140,33 +161,34 @@ static bool say_evictor(struct page *page, const struct finding *finding, struct
         }
     }
     struct phrase who = evictor == finding->pc ? (struct phrase){"its own fills"} : describe(page, evictor);
-    if (2 * most > all && 4 * cycles > finding->pc_cycles)
-        say(page, "", "%" PRId64 " of its misses were of lines that had been thrown out of the %s by %s.", most,
-            cache.text, who.text);
+    if (2 * most > all && 4 * cycles > scale_count(page->view->scale, finding->pc_cycles))
+        say(page, "", "%s%" PRId64 " of its misses were of lines that had been thrown out of the %s by %s.",
+            page->view->whole ? "An estimated " : "", most, cache.text, who.text);
     return true;
 }
 
-static bool say_finding(struct page *page, const struct finding *finding, struct error *err)
+static bool say_finding(struct page *page, const struct finding *finding)
 {
-    struct cause_explanation words = cause_explain(finding->cause, page->analysis->in_order);
-    say(page, "What", "%.0f%% of the window goes to %s (%s, %" PRId64 " cycles of the critical path).",
-        percent(page, finding->cycles), words.phrase, vocabulary_name(&cause_words, finding->cause), finding->cycles);
+    struct cause_explanation words = cause_explain(finding->cause, page->view->in_order);
+    say(page, "What", "%.0f%% of %s goes to %s (%s, %s%" PRId64 " cycles of the critical path).",
+        percent(page, finding->cycles), page->span, words.phrase, vocabulary_name(&cause_words, finding->cause),
+        page->view->whole ? "an estimated " : "", scale_count(page->view->scale, finding->cycles));
     say_where(page, finding);
     say(page, "Why", "%s", words.mechanism);
-    return say_evictor(page, finding, err);
+    return say_evictor(page, finding);
 }
 
 static void say_other_causes(struct page *page, const char *label, size_t first)
 {
     struct phrase others = {""};
-    for (size_t i = first; i < page->verdict.finding_count && i < first + OTHER_CAUSES; i++) {
-        const struct finding *finding = &page->verdict.findings[i];
-        struct cell function = cell_function(page->analysis, finding->pc);
+    for (size_t i = first; i < page->diagnosis.findings.count && i < first + OTHER_CAUSES; i++) {
+        const struct finding *finding = &page->diagnosis.findings.at[i];
+        struct phrase function = function_of(page, finding->pc);
         if (percent(page, finding->cycles) < 1)
             continue;
         append(&others, "%s%s %.0f%%", *others.text ? ", " : "", vocabulary_name(&cause_words, finding->cause),
                percent(page, finding->cycles));
-        if (function.type == CELL_TEXT && 2 * finding->function_cycles > finding->cycles)
+        if (*function.text && 2 * finding->function_cycles > finding->cycles)
             append(&others, " (%.60s)", function.text);
     }
     if (*others.text)
@@ -180,10 +202,14 @@ static int64_t hop_cycles(const struct table *chain, size_t hop)
 
 static void say_chain(struct page *page)
 {
-    const struct table *chain = page->verdict.chain;
-    size_t binding = page->verdict.binding_hop;
+    const struct table *chain = page->diagnosis.chain;
+    size_t binding = page->diagnosis.binding_hop;
     struct phrase who = describe(page, number(chain, 0, "pc"));
-    say(page, "Evidence",
+    const struct region_choice *evidence = &page->diagnosis.evidence;
+    if (page->view->whole)
+        say(page, "Evidence", "From region %zu of %zu, where %s; --region %zu opens it.", evidence->number,
+            page->view->regions.count, evidence->why, evidence->number);
+    say(page, page->view->whole ? "" : "Evidence",
         "The instruction that waits most is %s: at worst, %" PRId64 " cycles of %s (seq %" PRId64 ").", who.text,
         hop_cycles(chain, 0), table_get(chain, 0, "cause").text, number(chain, 0, "seq"));
     if (!binding)
@@ -207,20 +233,23 @@ static void say_chain(struct page *page)
 }
 
 /* The worst instance is one event, and the critical path is the whole window. */
-static void say_if_untypical(struct page *page)
+static bool say_if_untypical(struct page *page)
 {
-    int64_t pc = number(page->verdict.chain, page->verdict.binding_hop, "pc"), cycles = 0;
-    const struct tally *path = critical_path(page->analysis);
+    int64_t pc = number(page->diagnosis.chain, page->diagnosis.binding_hop, "pc"), cycles = 0;
+    const struct tally *path = critical_path_weighted(page->view, page->err);
+    if (!path)
+        return false;
     for (size_t i = 0; i < path->count; i++)
-        cycles += tally_key(path, i)[0] == pc ? *tally_values(path, i) : 0;
+        cycles += tally_key(path, i)[PATH_PC] == pc ? tally_values(path, i)[PATH_CYCLES] : 0;
     if (percent(page, cycles) < TYPICAL_PERCENT)
         say(page, "", "That case is not typical: 0x%" PRIx64 " has only %.1f%% of the critical path.", (uint64_t)pc,
             percent(page, cycles));
+    return true;
 }
 
-static bool say_holders(struct page *page, struct error *err)
+static bool say_holders(struct page *page)
 {
-    const struct table *holders = analysis_table(page->analysis, "holders", err);
+    const struct table *holders = run_view_table(page->view, &holders_module, page->err);
     if (!holders)
         return false;
     for (size_t row = 0, shown = 0; row < holders->row_count && shown < SHOWN_HOPS;) {
@@ -246,72 +275,88 @@ static bool say_holders(struct page *page, struct error *err)
     return true;
 }
 
-static bool say_verdict(struct page *page, struct error *err)
+static bool say_causes(struct page *page)
 {
-    const struct verdict *verdict = &page->verdict;
-    if (verdict->kind == VERDICT_HEALTHY) {
+    const struct diagnosis *diagnosis = &page->diagnosis;
+    const struct finding *findings = diagnosis->findings.at;
+    if (diagnosis->kind == DIAGNOSIS_HEALTHY) {
         say(page, "What",
-            "Nothing is wrong: most slots retire, and no stall or single instruction costs a tenth of the window. "
-            "Only a wider core or fewer instructions would be much faster.");
+            "Nothing is wrong: most slots retire, and no stall or single instruction costs a tenth of %s. "
+            "Only a wider core or fewer instructions would be much faster.",
+            page->span);
         say_other_causes(page, "Limits", 0);
         return true;
     }
-    size_t reported = verdict->kind == VERDICT_TIE ? 2 : verdict->kind == VERDICT_SINGLE;
-    if (verdict->kind == VERDICT_EMPTY)
+    if (diagnosis->kind == DIAGNOSIS_EMPTY)
         say(page, "What", "No cycle of the critical path is charged to these instructions: they cost no time.");
-    if (verdict->kind == VERDICT_TIE)
+    if (diagnosis->kind == DIAGNOSIS_TIE)
         say(page, "Tie", "Two causes tie, %s and %s: removing either leaves the other.",
-            vocabulary_name(&cause_words, verdict->findings[0].cause),
-            vocabulary_name(&cause_words, verdict->findings[1].cause));
-    for (size_t i = 0; i < reported; i++)
-        if (!say_finding(page, &verdict->findings[i], err))
+            vocabulary_name(&cause_words, findings[0].cause), vocabulary_name(&cause_words, findings[1].cause));
+    for (size_t i = 0; i < diagnosis->reported; i++)
+        if (!say_finding(page, &findings[i]))
             return false;
-    say_other_causes(page, "Also", reported);
-    if (!verdict->chain->row_count)
+    say_other_causes(page, "Also", diagnosis->reported);
+    if (!diagnosis->chain->row_count)
         return true;
     say_chain(page);
-    bool said = say_holders(page, err);
-    if (verdict->binding_hop)
-        say_if_untypical(page);
-    return said;
+    return say_holders(page) && (!diagnosis->binding_hop || say_if_untypical(page));
 }
 
-static bool say_suggestions(struct page *page, struct error *err)
+static bool say_suggestions(struct page *page)
 {
-    const struct table *suggestions = analysis_table(page->analysis, "suggestions", err);
+    const struct table *suggestions = run_view_table(page->view, &suggestions_module, page->err);
     if (!suggestions)
         return false;
     size_t shown = min_u64(suggestions->row_count, SHOWN_SUGGESTIONS);
     for (size_t row = 0; row < shown; row++)
-        say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles, by replay, with %s: %s", row + 1,
-            100 * cell_number(table_get(suggestions, row, "gain")), table_get(suggestions, row, "meaning").text,
-            table_get(suggestions, row, "change").text);
+        say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles%s, by replay, with %s: %s", row + 1,
+            100 * cell_number(table_get(suggestions, row, "gain")), page->view->whole ? " in the whole run" : "",
+            table_get(suggestions, row, "meaning").text, table_get(suggestions, row, "change").text);
     for (size_t row = 0; row < shown; row++) {
-        char *doubt = doubts_describe(suggestions, shown, row);
-        if (doubt)
-            say(page, "", "Caution: %s.", doubt);
-        free(doubt);
+        char *caution = caution_note(suggestions, shown, row);
+        if (caution)
+            say(page, "", "Caution: %s.", caution);
+        free(caution);
     }
-    if (!suggestions->row_count && !suggestions->note_count)
+    if (!suggestions->row_count && suggestions->note_count <= page->view->whole /* no note but the label */)
         say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
     return true;
 }
 
-char *diagnosis_text(struct analysis *analysis, struct error *err)
+static bool say_caveats(struct page *page)
 {
-    struct page page = {.analysis = analysis};
-    const struct table *row = analysis_table(analysis, "diagnosis", err);
-    if (!row || !verdict_reach(analysis, &page.verdict, err))
+    struct run_view *view = page->view;
+    struct table *caveats = table_create(NULL, 0);
+    bool ok = run_view_note_caveats(view, caveats, page->err) && critical_path_note_inference(view, caveats, page->err);
+    if (view->label)
+        say(page, view->whole ? "Regions" : "Region", "This is %s.", view->label);
+    for (size_t i = view->label ? 1 : 0; i < caveats->note_count; i++)
+        say(page, "Caution", "%s.", caveats->notes[i]);
+    table_destroy(caveats);
+    return ok;
+}
+
+char *diagnosis_describe(struct run_view *view, struct error *err)
+{
+    struct page page = {view, .span = view->whole ? "the whole run" : "the window", .err = err};
+    if (!diagnosis_make(view, &page.diagnosis, err))
         return NULL;
     struct text_stream stream;
     page.out = text_open(&stream);
-    for (size_t i = 0; i < row->note_count; i++)
-        say(&page, "Caution", "%s.", row->notes[i]);
+    bool said = say_caveats(&page);
     say_slots(&page);
-    bool said = say_verdict(&page, err) && (page.verdict.kind == VERDICT_EMPTY || say_suggestions(&page, err));
+    said = said && say_causes(&page) && (page.diagnosis.kind == DIAGNOSIS_EMPTY || say_suggestions(&page));
     char *text = text_close(&stream);
-    if (said)
+    if (said && !page.failed)
         return text;
     free(text);
     return NULL;
+}
+
+char *diagnosis_text(struct analysis *analysis, struct error *err)
+{
+    struct run_view *view = run_view_of_analysis(analysis);
+    char *text = diagnosis_describe(view, err);
+    run_view_close(view);
+    return text;
 }

@@ -1,0 +1,29 @@
+/* What a run's tables add up to, which `diagnose` puts in words and the module `diagnosis` in a row. */
+#ifndef REDUCE_MODULES_DIAGNOSIS_H
+#define REDUCE_MODULES_DIAGNOSIS_H
+
+#include "reduce/analysis/findings.h"
+
+enum diagnosis_kind {
+    DIAGNOSIS_EMPTY,   /* no cycle of the critical path passes the filter */
+    DIAGNOSIS_HEALTHY, /* the core runs near its limit */
+    DIAGNOSIS_SINGLE,
+    DIAGNOSIS_TIE,
+};
+
+/* The view owns the tables. */
+struct diagnosis {
+    enum diagnosis_kind kind;
+    struct findings findings;
+    size_t reported; /* how many of the findings are the answer */
+    const struct table *tma, *chain;
+    size_t top_node, binding_hop;  /* rows of `tma` and `chain`, where those have any */
+    struct region_choice evidence; /* of a whole, the region that `chain` lies in */
+};
+
+bool diagnosis_make(struct run_view *view, struct diagnosis *diagnosis, struct error *err);
+
+/* The region from which a whole's diagnosis takes its evidence: where its largest cause costs most. */
+region_chooser diagnosis_choose_region;
+
+#endif
