@@ -42,6 +42,48 @@ void command_line_add_options(const struct option_spec *const *tables, const jso
     }
 }
 
+/* The length of a character that must not reach a terminal, or 0. */
+static size_t unprintable_bytes(const unsigned char *at, bool is_utf8)
+{
+    if (*at < ' ' || *at == 0x7f || (*at > 0x7f && !is_utf8))
+        return *at != 0;
+    if (at[0] == 0xc2 && at[1] < 0xa0) /* the C1 controls */
+        return 2;
+    /* U+2028 to U+202E and U+2066 to U+2069 end a line, or change the direction of what follows. */
+    bool reorders = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
+                                      (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+    return reorders ? 3 : 0;
+}
+
+static void write_escaped(unsigned char byte, FILE *out)
+{
+    if (byte == '\t' || byte == '\n' || byte == '\r')
+        fprintf(out, "\\%c", byte == '\t' ? 't' : byte == '\n' ? 'n' : 'r');
+    else
+        fprintf(out, "\\%03o", byte);
+}
+
+char *command_line_printable(const char *line)
+{
+    json_t *as_utf8 = json_string(line);
+    bool is_utf8 = as_utf8 != NULL;
+    json_decref(as_utf8);
+    struct text_stream printable;
+    FILE *out = text_open(&printable);
+    for (const unsigned char *at = (const unsigned char *)line; *at;) {
+        if (!unprintable_bytes(at, is_utf8)) {
+            fputc(*at++, out);
+            continue;
+        }
+        fputs("'$'", out);
+        for (size_t bytes; (bytes = unprintable_bytes(at, is_utf8));)
+            while (bytes--)
+                write_escaped(*at++, out);
+        fputs("''", out);
+    }
+    return text_close(&printable);
+}
+
 char *command_line_for_shell(const json_t *words)
 {
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
@@ -49,7 +91,7 @@ char *command_line_for_shell(const json_t *words)
     FILE *out = text_open(&line);
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
-        const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+        const char *quote = *word && *word != '=' && !word[strspn(word, plain)] ? "" : "'";
         fprintf(out, "%s%s", i ? " " : "", quote);
         for (; *word; word++)
             if (*word == '\'')
@@ -58,5 +100,7 @@ char *command_line_for_shell(const json_t *words)
                 fputc(*word, out);
         fputs(quote, out);
     }
-    return text_close(&line);
+    char *quoted = text_close(&line), *printable = command_line_printable(quoted);
+    free(quoted);
+    return printable;
 }

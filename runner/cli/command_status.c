@@ -1,4 +1,5 @@
 #include "common/alloc.h"
+#include "common/command_line.h"
 #include "runner/cli/print.h"
 #include "runner/cli/summarize.h"
 #include "runner/process/lock.h"
@@ -30,8 +31,10 @@ static struct table *list_runs(const struct results *results, bool live)
     for (size_t i = 0; i < results->run_count; i++) {
         const struct results_run *run = &results->runs[i];
         bool explained = *run->reason && !status_is_good(run->status) && !is_running(run, live);
+        char *replay = command_line_printable(run->replay);
         TABLE_ROW(table, cell_text(run->benchmark), cell_text(run->machine), cell_text(state_of(run, live)),
-                  cell_text(explained ? run->reason : NULL), cell_text(*run->replay ? run->replay : NULL));
+                  cell_text(explained ? run->reason : NULL), cell_text(*replay ? replay : NULL));
+        free(replay);
     }
     return table;
 }
