@@ -3,9 +3,6 @@
 #include "common/embedded.h"
 #include "common/file.h"
 #include "common/json.h"
-#include "common/number.h"
-#include "common/suggest.h"
-#include "common/text.h"
 #include "sim/machine/settings.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,101 +10,16 @@
 
 enum { MACHINE_FORMAT = 1, KEY_BYTES = 96 };
 
-static const struct setting *find_setting(const char *key, struct error *err)
-{
-    for (const struct setting *setting = machine_settings; setting->key; setting++)
-        if (strcmp(setting->key, key) == 0)
-            return setting;
-    struct suggestion suggestion = {.word = key};
-    for (const struct setting *setting = machine_settings; setting->key; setting++)
-        suggestion_offer(&suggestion, setting->key);
-    const char *hint = suggestion_hint(&suggestion);
-    error_format(err, ERROR_INPUT, 0, "unknown machine setting '%s'%s", key,
-                 *hint ? hint : "; `microflow sim --list-settings` lists them");
-    return NULL;
-}
-
-static char *describe_range(const struct setting *setting)
-{
-    if (setting->type == SETTING_FLAG || setting->type == SETTING_NAME)
-        return xstrdup(setting->type == SETTING_FLAG ? "true or false" : "a name");
-    if (setting->type == SETTING_ADDRESS)
-        return xstrdup("an address");
-    if (setting->type != SETTING_CHOICE) {
-        char *range = unit_describe_range(setting->unit, setting->low, setting->high);
-        char *text = xformat("%s%s", setting->type == SETTING_COUNT ? "" : "a power of two from ", range);
-        free(range);
-        return text;
-    }
-    char *text = xstrdup(setting->choices->names[0]);
-    for (size_t i = 1; i < setting->choices->count; i++)
-        text_append(&text, "%s%s", i + 1 < setting->choices->count ? ", " : " or ", setting->choices->names[i]);
-    return text;
-}
-
-/* `number` is what the text of a numeric setting says. False if the value is not in the setting's range. */
-static bool store_value(const struct setting *setting, void *member, const char *value, uint64_t number)
-{
-    switch (setting->type) {
-    case SETTING_FLAG:
-        if (strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
-            return false;
-        *(bool *)member = value[0] == 't';
-        return true;
-    case SETTING_NAME:
-        if (!*value || strlen(value) >= MACHINE_NAME_BYTES)
-            return false;
-        memcpy(memset(member, 0, MACHINE_NAME_BYTES), value, strlen(value) + 1);
-        return true;
-    case SETTING_ADDRESS:
-        *(uint64_t *)member = number;
-        return true;
-    case SETTING_CHOICE:
-        if (vocabulary_find(setting->choices, value) < 0)
-            return false;
-        number = (uint64_t)vocabulary_find(setting->choices, value);
-        break;
-    default:
-        if (number < setting->low || number > setting->high ||
-            (setting->type == SETTING_POWER_OF_TWO && !is_power_of_two(number)))
-            return false;
-    }
-    *(uint32_t *)member = (uint32_t)number;
-    return true;
-}
-
-static bool set_value(struct machine *machine, const struct setting *setting, const char *value, struct error *err)
-{
-    uint64_t number = 0;
-    bool numeric =
-        setting->type == SETTING_COUNT || setting->type == SETTING_POWER_OF_TWO || setting->type == SETTING_ADDRESS;
-    if (numeric && !number_parse_in(value, setting->unit, &number, err))
-        return error_wrap(err, "%s", setting->key);
-    if (store_value(setting, (char *)machine + setting->offset, value, number))
-        return true;
-    char *range = describe_range(setting);
-    error_format(err, ERROR_INPUT, 0, "%s must be %s, not '%s'", setting->key, range, value);
-    free(range);
-    return false;
-}
-
-static char *trimmed(const char *text)
-{
-    text += strspn(text, " \t");
-    size_t length = strlen(text);
-    while (length && strchr(" \t\r\n", text[length - 1]))
-        length--;
-    return xformat("%.*s", (int)length, text);
-}
-
 bool machine_set(struct machine *machine, const char *key, const char *value, struct error *err)
 {
-    char *clean_key = trimmed(key), *clean_value = trimmed(value);
-    const struct setting *setting = find_setting(clean_key, err);
-    bool stored = setting && set_value(machine, setting, clean_value, err);
-    free(clean_key);
-    free(clean_value);
-    return stored;
+    const struct setting *setting = setting_find(key, err);
+    return setting && setting_write(setting, machine, value, err);
+}
+
+static bool apply_one(struct machine *machine, const char *key, const json_t *value, struct error *err)
+{
+    const struct setting *setting = setting_find(key, err);
+    return setting && setting_write_json(setting, machine, value, err);
 }
 
 /* Keys may be written whole ("l1d.size") or nested ({"l1d": {"size": ...}}). */
@@ -118,13 +30,7 @@ static bool apply_under(struct machine *machine, const char *prefix, const json_
     json_object_foreach((json_t *)settings, name, value) {
         char key[KEY_BYTES];
         snprintf(key, sizeof key, "%s%s%s", prefix, *prefix ? "." : "", name);
-        char *text = json_is_string(value) ? xstrdup(json_string_value(value))
-                     : json_is_real(value) ? xformat("%.15g", json_real_value(value))
-                                           : json_dumps(value, JSON_ENCODE_ANY);
-        bool applied = json_is_object(value) ? apply_under(machine, key, value, err)
-                                             : machine_set(machine, key, text ? text : "", err);
-        free(text);
-        if (!applied)
+        if (json_is_object(value) ? !apply_under(machine, key, value, err) : !apply_one(machine, key, value, err))
             return false;
     }
     return true;
@@ -214,28 +120,11 @@ bool machine_validate(const struct machine *machine, struct error *err)
            validate_cache("l2", &machine->l2, err) && validate_cache("llc", &machine->llc, err);
 }
 
-static json_t *value_to_json(const struct machine *machine, const struct setting *setting)
-{
-    const void *member = (const char *)machine + setting->offset;
-    switch (setting->type) {
-    case SETTING_FLAG:
-        return json_boolean(*(const bool *)member);
-    case SETTING_NAME:
-        return json_text(member);
-    case SETTING_ADDRESS:
-        return json_integer((json_int_t) * (const uint64_t *)member);
-    case SETTING_CHOICE:
-        return json_string(vocabulary_name(setting->choices, *(const uint32_t *)member));
-    default:
-        return json_integer(*(const uint32_t *)member);
-    }
-}
-
 json_t *machine_to_json(const struct machine *machine)
 {
     json_t *object = json_object();
     for (const struct setting *setting = machine_settings; setting->key; setting++)
-        json_object_set_new(object, setting->key, value_to_json(machine, setting));
+        json_object_set_new(object, setting->key, setting_read(setting, machine));
     return object;
 }
 
@@ -243,9 +132,9 @@ json_t *machine_describe(const struct machine *machine)
 {
     json_t *rows = json_array();
     for (const struct setting *setting = machine_settings; setting->key; setting++) {
-        char *range = describe_range(setting);
+        char *range = setting_describe_range(setting);
         json_array_append_new(rows,
-                              json_pack("{ss so ss ss}", "key", setting->key, "value", value_to_json(machine, setting),
+                              json_pack("{ss so ss ss}", "key", setting->key, "value", setting_read(setting, machine),
                                         "range", range, "description", setting->meaning));
         free(range);
     }

@@ -2,6 +2,7 @@
 #ifndef SIM_MACHINE_MACHINE_H
 #define SIM_MACHINE_MACHINE_H
 
+#include "common/capabilities.h"
 #include "common/error.h"
 #include <jansson.h>
 #include <stdint.h>
@@ -21,7 +22,7 @@ struct dram_settings {
     uint32_t tcl_ps, trcd_ps, trp_ps, tras_ps, trtp_ps, twr_ps, twtr_ps, burst_ps, trfc_ps, trefi_ps, controller_ps;
 };
 
-/* A member's path is its key. settings.h declares each with its range and meaning. */
+/* A member's path is its key. settings.c declares each with its unit, range and meaning. */
 struct machine {
     struct {
         uint32_t frequency_mhz, width, rob, iq, lq, sq, int_registers, fp_registers, store_sets;
@@ -67,6 +68,16 @@ bool machine_apply(struct machine *machine, const json_t *settings, struct error
 bool machine_validate(const struct machine *machine, struct error *err);
 /* Every key with its value. */
 json_t *machine_to_json(const struct machine *machine);
+/* The reverse, for a run of any release. No preset has a say: a setting that the run lacks gets the value that means
+ * "as before it existed", and one that this release does not know is an error. */
+bool machine_read_stored(struct machine *machine, const json_t *stored, struct error *err);
+/* For simulating a stored run again. Adds to its `changes`, an object of strings, whatever is needed today for them and
+ * its preset or file to give the stored machine. */
+bool machine_pin_stored(const json_t *stored, const char *preset_or_path, json_t *changes, struct error *err);
+/* Null if each key of `changes` (an object, as --set gives it, or null) can have an effect on a run of this source.
+ * Else a sentence for each that cannot, with line ends between them; the caller frees it. `machine` has the changes. */
+char *machine_describe_unused(const struct machine *machine, const json_t *changes,
+                              const struct source_capabilities *source);
 /* An array of {key, value, range, description}. */
 json_t *machine_describe(const struct machine *machine);
 
