@@ -6,7 +6,8 @@
 
 /* The `sim` command that does it. The caller frees it. */
 char *resimulate_command(const char *run, const json_t *settings);
-/* Does it, untraced and in a temporary directory. Fails if the run's inputs have changed since. */
+/* Does it, untraced and in a temporary directory. Fails if the run's inputs or its machine file have changed since;
+ * they may have moved. */
 bool resimulate(const char *run, const json_t *settings, int64_t *cycles, struct error *err);
 
 #endif
