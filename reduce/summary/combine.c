@@ -1,234 +1,194 @@
 #include "reduce/summary/combine.h"
 #include "common/alloc.h"
+#include "common/json.h"
+#include "common/number.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/diagnosis_text.h"
+#include "reduce/modules/registry.h"
 #include "reduce/summary/stored.h"
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const summed_keys[] = {"cycles", "retired_instructions", "instruction_attempts",
-                                          "tma",    "scheduled_time_ticks", "modeled_time_ticks"};
+/* Members of a result that are counts, or objects of counts. */
+static const struct {
+    const char *key;
+    bool of_instructions; /* it follows the instructions exactly, and not the cycles */
+    bool divides_a_whole; /* its members must keep their sum */
+} counters[] = {
+    {.key = "cycles"},
+    {.key = "retired_instructions", .of_instructions = true},
+    {.key = "instruction_attempts", .of_instructions = true},
+    {.key = "tma", .divides_a_whole = true},
+    {.key = "observations"},
+    {.key = "scheduled_time_ticks"},
+    {.key = "modeled_time_ticks"},
+};
 static const char *const copied_keys[] = {"verified", "core",    "clock_basis", "period_ticks",
                                           "inputs",   "machine", "simulator"};
 
-struct part {
-    char *directory;
-    int64_t weight;
-    struct record record;
-};
-
-struct parts {
-    struct part *parts;
-    size_t count, heaviest; /* the region with the most weighted cycles */
-};
-
-static int64_t weighted_cycles(const struct part *part)
+static bool add_counter(json_t *sums, const char *key, json_t *value, int64_t weight)
 {
-    return part->weight * json_get_integer(part->record.result, "cycles", 0);
-}
-
-static void add_member(json_t *sums, const char *key, json_t *value, int64_t weight)
-{
-    if (json_is_integer(value))
-        json_object_set_new(sums, key,
-                            json_integer(json_get_integer(sums, key, 0) + weight * json_integer_value(value)));
+    if (json_is_integer(value)) {
+        int64_t sum;
+        return !__builtin_mul_overflow(weight, json_integer_value(value), &sum) &&
+               !__builtin_add_overflow(sum, json_get_integer(sums, key, 0), &sum) &&
+               !json_object_set_new(sums, key, json_integer(sum));
+    }
     if (json_is_object(value) && !json_is_object(json_object_get(sums, key)))
         json_object_set_new(sums, key, json_object());
     const char *name;
     json_t *member;
     json_object_foreach(value, name, member)
-        add_member(json_object_get(sums, key), name, member, weight);
+        if (!add_counter(json_object_get(sums, key), name, member, weight))
+            return false;
+    return true;
 }
 
-static void add_figures(json_t *result, const struct parts *all, const json_t *regions)
+/* Adds a region to the weighted sums in `result`, and its own figures to its `entry` in the list. */
+static bool add_region(json_t *result, json_t *entry, const char *directory, struct error *err)
 {
-    json_t *listed = json_deep_copy(regions);
-    for (size_t i = 0; i < all->count; i++) {
-        json_t *own = all->parts[i].record.result;
-        for (size_t k = 0; k < COUNT_OF(summed_keys); k++)
-            add_member(result, summed_keys[k], json_object_get(own, summed_keys[k]), all->parts[i].weight);
-        json_object_set(json_array_get(listed, i), "cpi", json_object_get(own, "cpi"));
-    }
-    json_t *first = record_file(all->parts[0].directory, RESULT_FILE);
-    for (size_t k = 0; k < COUNT_OF(copied_keys); k++)
-        json_object_set(result, copied_keys[k], json_object_get(first, copied_keys[k]));
-    json_decref(first);
-    double cycles = (double)json_get_integer(result, "cycles", 0);
-    double retired = (double)json_get_integer(result, "retired_instructions", 0);
-    json_object_update_new(result, json_pack("{so so? so? sI so}", "reason",
-                                             json_sprintf("estimated from %zu weighted regions", all->count), "cpi",
-                                             json_real(cycles / retired), "ipc", json_real(retired / cycles),
-                                             "region_count", (json_int_t)all->count, "regions", listed));
-    json_object_set_new(result, "diagnosed_region", json_integer((json_int_t)all->heaviest + 1));
+    json_t *own = record_file(directory, RESULT_FILE);
+    bool ok = own || error_damaged(err, "%s/" RESULT_FILE " is missing or damaged", directory);
+    for (size_t i = 0; ok && i < COUNT_OF(counters); i++)
+        ok = add_counter(result, counters[i].key, json_object_get(own, counters[i].key),
+                         json_get_integer(entry, "weight", 0)) ||
+             error_set(err, "%s: %s times the region's weight is too large to count", directory, counters[i].key);
+    for (size_t i = 0; i < COUNT_OF(copied_keys); i++)
+        json_object_set(result, copied_keys[i], json_object_get(own, copied_keys[i]));
+    json_object_update_new(entry, json_pack("{sO* sO* sO*}", "cpi", json_object_get(own, "cpi"), "cycles",
+                                            json_object_get(own, "cycles"), "retired_instructions",
+                                            json_object_get(own, "retired_instructions")));
+    json_decref(own);
+    return ok;
 }
 
-/* How the rows of one module's tables merge. */
-struct merging {
-    const char *module;
-    const char *keys[4];
-    const char *order, *amount; /* `amount` is the column from which the share follows */
-};
-
-static const struct merging mergings[] = {
-    {"tma", {"level", "node"}, NULL, "slots"},
-    {"symptoms", {"pc", "function"}, "-total,pc", NULL},
-    {"causes", {"pc", "function", "cause"}, "-cycles,pc", "cycles"},
-};
-
-static bool is_summed(const struct table_column *column)
+/* The instructions that the counts are to be for. Only a profile's weights are numbers of intervals. */
+static enum extent find_extent(const json_t *result, const json_t *listed, int64_t *instructions)
 {
-    return column->type == CELL_INTEGER && strcmp(column->name, "level") != 0 && strcmp(column->name, "rank") != 0 &&
-           strncmp(column->name, "worst_", 6) != 0;
+    const json_t *last = json_array_get(listed, json_array_size(listed) - 1);
+    *instructions = json_get_integer(result, "retired_instructions", 0);
+    if (!strcmp(json_get_text(json_object_get(result, "options"), "regions", ""), "auto"))
+        return EXTENT_PROGRAM;
+    if ((*instructions = json_get_integer(last, "program_instructions", 0)))
+        return EXTENT_PROGRAM;
+    int64_t own = json_get_integer(last, "retired_instructions", 0);
+    int64_t length = json_get_integer(json_object_get(result, "options"), "instructions", own);
+    *instructions = json_get_integer(last, "interval", 0) * length + own;
+    return EXTENT_THROUGH_LAST_REGION;
 }
 
-static size_t find_row(const struct table *sum, const struct table *own, size_t row, const char *const *keys)
+static void scale_counters(json_t *result, struct scale by_cycles, struct scale by_instructions)
 {
-    size_t at = 0;
-    for (; at < sum->row_count; at++) {
-        const char *const *key = keys;
-        while (*key && !cell_compare(table_get(sum, at, *key), table_get(own, row, *key)))
-            key++;
-        if (!*key)
-            break;
-    }
-    return at;
-}
-
-/* A symptom keeps the worst instance of any region, with its class. */
-static void merge_row(struct table *sum, size_t at, struct table *own, size_t row)
-{
-    struct cell *into = table_row(sum, at), *from = table_row(own, row);
-    int worst = table_find_column(sum, "worst_cycles");
-    bool worse = worst >= 0 && cell_compare(from[worst], into[worst]) > 0;
-    for (size_t i = 0; i < sum->column_count; i++) {
-        if (is_summed(&sum->columns[i]) && from[i].type == CELL_INTEGER) {
-            into[i] = cell_integer((into[i].type == CELL_INTEGER ? into[i].integer : 0) + from[i].integer);
-        } else if (worse && !is_summed(&sum->columns[i])) {
-            struct cell former = into[i]; /* swapped, since each table frees its own text */
-            into[i] = from[i];
-            from[i] = former;
+    for (size_t i = 0; i < COUNT_OF(counters); i++) {
+        struct scale scale = counters[i].of_instructions ? by_instructions : by_cycles;
+        json_t *value = json_object_get(result, counters[i].key), *member;
+        if (json_is_integer(value))
+            json_integer_set(value, scale_count(scale, json_integer_value(value)));
+        const char *name;
+        int64_t sum = 0;
+        json_object_foreach(value, name, member) {
+            int64_t count = json_integer_value(member);
+            json_integer_set(member,
+                             counters[i].divides_a_whole ? scale_part(scale, &sum, count) : scale_count(scale, count));
         }
     }
 }
 
-static void merge_table(struct table *sum, struct table *own, const struct merging *merging, int64_t weight)
+/* Turns the weighted sums into the run's figures. Takes `listed`. */
+static void finish_figures(json_t *result, json_t *listed)
 {
-    for (size_t row = 0; row < own->row_count; row++) {
-        struct cell *cells = table_row(own, row);
-        for (size_t i = 0; i < own->column_count; i++)
-            if (is_summed(&own->columns[i]) && cells[i].type == CELL_INTEGER)
-                cells[i].integer *= weight;
-        size_t at = find_row(sum, own, row, merging->keys);
-        if (at == sum->row_count)
-            table_add_row(sum, cells, own->column_count);
-        else
-            merge_row(sum, at, own, row);
+    struct scale by_instructions = {.from = json_get_integer(result, "retired_instructions", 0)};
+    enum extent extent = find_extent(result, listed, &by_instructions.to);
+    int64_t cycles = json_get_integer(result, "cycles", 0);
+    struct scale by_cycles = {max_i64(scale_count(by_instructions, cycles), 1), cycles};
+    scale_counters(result, by_cycles, by_instructions);
+    size_t index;
+    json_t *entry;
+    json_array_foreach(listed, index, entry) {
+        double weight = (double)json_get_integer(entry, "weight", 0);
+        json_object_del(entry, "program_instructions");
+        json_object_set_new(entry, "intervals", json_real(weight * (double)by_cycles.to / (double)cycles));
+        json_object_set_new(entry, "share",
+                            json_real(weight * (double)json_get_integer(entry, "cycles", 0) / (double)cycles));
     }
+    char *reason = extent_describe(extent, json_array_size(listed), by_instructions.to);
+    double cpi = (double)cycles / (double)by_instructions.from, ipc = (double)by_instructions.from / (double)cycles;
+    json_object_update_new(result, json_pack("{ss sf sf ss sI so}", "reason", reason, "cpi", cpi, "ipc", ipc,
+                                             "counts_cover", extent_name(extent), "region_count",
+                                             (json_int_t)json_array_size(listed), "regions", listed));
+    free(reason);
 }
 
-/* In a tree, the first level is the whole. */
-static void share_out(struct table *sum, const char *amount)
+/* Without an analysis to choose one, the region with the most weighted cycles stands as the diagnosed one. */
+static bool add_figures(const char *directory, const json_t *regions, json_t *result, struct error *err)
 {
-    int level = table_find_column(sum, "level"), share = table_find_column(sum, "share");
-    int64_t whole = 0;
-    for (size_t row = 0; row < sum->row_count; row++)
-        if (level < 0 || table_row(sum, row)[level].integer == 1)
-            whole += table_get(sum, row, amount).integer;
-    for (size_t row = 0; row < sum->row_count; row++)
-        if (table_get(sum, row, amount).type == CELL_INTEGER)
-            table_row(sum, row)[share] = cell_share(table_get(sum, row, amount).integer, whole);
-}
-
-static void finish_table(struct table *sum, const struct merging *merging)
-{
-    if (merging->order)
-        table_sort(sum, merging->order);
-    if (table_find_column(sum, "rank") >= 0)
-        table_number_rows(sum, "rank");
-    if (merging->amount)
-        share_out(sum, merging->amount);
-}
-
-static bool combine_table(const char *directory, const struct parts *all, const struct merging *merging,
-                          struct error *err)
-{
-    struct table *sum = NULL;
+    json_t *listed = json_deep_copy(regions);
+    int64_t most = 0;
+    size_t heaviest = 0;
     bool ok = true;
-    for (size_t i = 0; ok && i < all->count; i++) {
-        struct table *own = stored_read(all->parts[i].directory, merging->module, err);
-        if (!(ok = own))
-            break;
-        if (!sum)
-            sum = table_create(own->columns, own->column_count);
-        merge_table(sum, own, merging, all->parts[i].weight);
-        for (size_t note = 0; note < own->note_count; note++)
-            table_note(sum, "region %zu: %s", i + 1, own->notes[note]);
-        table_destroy(own);
+    for (size_t i = 0; ok && i < json_array_size(listed); i++) {
+        char *own = record_region_directory(directory, i);
+        int64_t before = json_get_integer(result, "cycles", 0);
+        ok = add_region(result, json_array_get(listed, i), own, err);
+        if (json_get_integer(result, "cycles", 0) - before > most) {
+            most = json_get_integer(result, "cycles", 0) - before;
+            heaviest = i + 1;
+        }
+        free(own);
     }
-    if (ok && sum) {
-        finish_table(sum, merging);
-        ok = stored_write(directory, merging->module, sum, err);
+    if (!ok || !most || !json_get_integer(result, "retired_instructions", 0)) {
+        json_decref(listed);
+        return ok && error_damaged(err, "the regions of %s measured nothing", directory);
     }
-    table_destroy(sum);
+    finish_figures(result, listed);
+    json_object_set_new(result, "diagnosed_region", json_integer((json_int_t)heaviest));
+    return true;
+}
+
+static bool store_analysis(const char *directory, json_t *result, struct error *err)
+{
+    struct run_view *view = run_view_of_result(directory, result, err);
+    bool ok = view;
+    for (const char *const *module = stored_modules; ok && *module; module++) {
+        const struct table *table = run_view_table(view, module_find(*module, err), err);
+        ok = table && stored_write(directory, *module, table, err);
+    }
+    struct region_choice evidence;
+    char *text = ok && diagnosis_choose_region(view, &evidence, err) ? diagnosis_describe(view, err) : NULL;
+    ok = text && record_write_diagnosis(directory, text, err);
+    if (ok)
+        json_object_set_new(result, "diagnosed_region", json_integer((json_int_t)evidence.number));
+    free(text);
+    run_view_close(view);
     return ok;
 }
 
-/* A chain of causes lies within one window, so the diagnosis is that of the region that weighs most. */
-static bool adopt_diagnosis(const char *directory, const struct parts *all, int64_t cycles, struct error *err)
+/* True if the region has not passed; `result` then says so. */
+static bool take_failure(json_t *result, const char *run_directory, size_t index, bool analysed)
 {
-    const struct part *heaviest = &all->parts[all->heaviest];
-    char *own = record_read_diagnosis(heaviest->directory, err);
-    struct table *row = own ? stored_read(heaviest->directory, "diagnosis", err) : NULL;
-    bool ok = row;
-    if (ok) {
-        char *caveat = xformat("region %zu of %zu, which stands for %.0f%% of the cycles", all->heaviest + 1,
-                               all->count, 100 * (double)weighted_cycles(heaviest) / (double)cycles);
-        char *text = xformat("This is %s. The others are in regions/.\n\n%s", caveat, own);
-        table_note(row, "the diagnosis is of %s", caveat);
-        ok = stored_write(directory, "diagnosis", row, err) && record_write_diagnosis(directory, text, err);
-        free(text);
-        free(caveat);
-    }
-    table_destroy(row);
-    free(own);
-    return ok;
-}
-
-static bool take_failure(json_t *result, const struct parts *all)
-{
-    for (size_t i = 0; i < all->count; i++) {
-        const struct record *record = &all->parts[i].record;
-        if (status_is_good(record->status))
-            continue;
-        enum status status = record->status == STATUS_PENDING ? STATUS_INTERRUPTED : record->status;
+    char *directory = record_region_directory(run_directory, index);
+    struct record record = record_read(directory, NULL, analysed);
+    bool failed = !status_is_good(record.status);
+    if (failed) {
+        enum status status = record.status == STATUS_PENDING ? STATUS_INTERRUPTED : record.status;
+        json_t *request = record_file(directory, RECORD_FILE);
         json_object_set_new(result, "status", json_string(vocabulary_name(&status_words, status)));
-        json_object_set_new(result, "reason", json_sprintf("regions/%zu: %s", i + 1, record->reason));
-        json_object_set(result, "replay", json_object_get(record->run, "replay"));
-        return true;
+        json_object_set_new(result, "reason", json_sprintf("regions/%zu: %s", index + 1, record.reason));
+        json_object_set(result, "replay", json_object_get(request, "replay"));
+        json_decref(request);
     }
-    return false;
+    record_free(&record);
+    free(directory);
+    return failed;
 }
 
 bool combine_regions(const char *directory, const json_t *regions, bool analysed, json_t *result, struct error *err)
 {
-    struct parts all = {xcalloc(json_array_size(regions), sizeof *all.parts), json_array_size(regions), 0};
-    for (size_t i = 0; i < all.count; i++) {
-        struct part *part = &all.parts[i];
-        part->directory = record_region_directory(directory, i);
-        part->weight = json_get_integer(json_array_get(regions, i), "weight", 0);
-        part->record = record_read(part->directory, NULL, analysed);
-        all.heaviest = weighted_cycles(part) > weighted_cycles(&all.parts[all.heaviest]) ? i : all.heaviest;
-    }
-    bool failed = take_failure(result, &all), ok = true;
-    if (!failed)
-        add_figures(result, &all, regions);
-    for (size_t i = 0; ok && analysed && !failed && i < COUNT_OF(mergings); i++)
-        ok = combine_table(directory, &all, &mergings[i], err);
-    ok = ok && (failed || !analysed || adopt_diagnosis(directory, &all, json_get_integer(result, "cycles", 1), err)) &&
-         record_write(directory, RESULT_FILE, result, err);
-    for (size_t i = 0; i < all.count; i++) {
-        record_free(&all.parts[i].record);
-        free(all.parts[i].directory);
-    }
-    free(all.parts);
-    return ok;
+    bool failed = false;
+    for (size_t i = 0; !failed && i < json_array_size(regions); i++)
+        failed = take_failure(result, directory, i, analysed);
+    if (!failed &&
+        !(add_figures(directory, regions, result, err) && (!analysed || store_analysis(directory, result, err))))
+        return false;
+    return record_write(directory, RESULT_FILE, result, err);
 }

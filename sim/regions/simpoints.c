@@ -10,6 +10,8 @@
 
 /* SimPoint prints six digits of each weight. */
 enum { WEIGHT_RESOLUTION = 1000000 };
+/* A program need not end, so the search for its end has a limit, which depends on the regions alone. */
+enum { MEASURED_MULTIPLE = 10, MEASURED_INSTRUCTIONS = 100000000 };
 
 struct line {
     double value;
@@ -83,7 +85,8 @@ static bool check_covered(const struct lines *file, const struct lines *other, s
     return true;
 }
 
-/* The least number of intervals of which every weight is a whole share, as far as its digits tell. */
+/* The least whole of which every weight is a whole part, as far as its digits tell. It is no count of intervals: that
+ * of SimPoint's own weights is a multiple of it, and that of other weights need have nothing to do with it. */
 static double find_denominator(const struct lines *weights, double total)
 {
     for (int count = 1; count < WEIGHT_RESOLUTION; count++) {
@@ -138,6 +141,19 @@ json_t *regions_read_simpoints(const char *path, struct error *err)
     free(points);
     free(weights_path);
     return regions;
+}
+
+json_t *regions_measure_program(const json_t *regions, uint64_t length, struct guest *guest)
+{
+    json_t *measured = json_deep_copy(regions);
+    uint64_t last = (uint64_t)json_get_integer(json_array_get(regions, json_array_size(regions) - 1), "interval", 0);
+    uint64_t end = min_u64((last + 1) * length, INT64_MAX / MEASURED_MULTIPLE);
+    struct outcome outcome = {0};
+    guest_fast_forward(guest, max_u64(MEASURED_MULTIPLE * end, MEASURED_INSTRUCTIONS), &outcome);
+    for (size_t i = 0; outcome.status == STATUS_PASSED && i < json_array_size(measured); i++)
+        json_object_set_new(json_array_get(measured, i), "program_instructions",
+                            json_integer((json_int_t)guest->oracle.retired));
+    return measured;
 }
 
 void region_set_window(const json_t *region, json_t *options)
