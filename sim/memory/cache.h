@@ -34,7 +34,7 @@ struct cache {
         CACHE_COUNTERS(COUNTER_MEMBER)
     } counters;
     struct request *buckets[CACHE_BUCKETS]; /* all misses, by line */
-    uint32_t hints[CACHE_HINTS];            /* where a line was last found, which spares the host most searches */
+    uint32_t hints[CACHE_HINTS];            /* where a line was last found, which free_list the host most searches */
 };
 
 bool cache_validate(enum level level, const struct cache_settings *settings, struct error *err);

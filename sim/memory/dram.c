@@ -33,7 +33,7 @@ void dram_init(struct dram *dram, const struct dram_settings *settings, uint32_t
         .banks = xcalloc(banks, sizeof *dram->banks),
         .reads.limit = settings->read_queue,
         .writes.limit = settings->write_queue,
-        .bus_user = MT_NULL,
+        .bus_flow = MT_NULL,
         .refresh_tick = settings->trfc_ps ? settings->trefi_ps * ps : NEVER,
         .next_cycle = NEVER,
     };
@@ -54,12 +54,12 @@ static bool should_write(const struct dram *dram)
         return count != 0;
     size_t low = limit * WRITE_LOW_PERCENT / 100, high = limit * WRITE_HIGH_PERCENT / 100;
     if (dram->writing)
-        return count + TURN_REQUESTS >= low && (!dram->reads.count || dram->turn < TURN_REQUESTS);
-    return dram->reads.count ? count > high && dram->turn >= TURN_REQUESTS : count > low;
+        return count + TURN_REQUESTS >= low && (!dram->reads.count || dram->turn_requests < TURN_REQUESTS);
+    return dram->reads.count ? count > high && dram->turn_requests >= TURN_REQUESTS : count > low;
 }
 
 /* The choice is put off until there is just time to precharge and activate before the bus is free. */
-static void plan(struct dram *dram, uint64_t cycle)
+static void set_next_cycle(struct dram *dram, uint64_t cycle)
 {
     uint64_t lead = dram->rp_ticks + dram->rcd_ticks;
     uint64_t latest = (max_u64(dram->bus_tick, lead) - lead) / CYCLE_TICKS;
@@ -92,7 +92,7 @@ uint64_t dram_submit(struct dram *dram, struct request *request)
     ARRAY_RESERVE(queue->entries, queue->capacity, queue->count + 1);
     queue->entries[queue->count++] =
         (struct dram_entry){request, request->line, above_column >> dram->bank_bits, request->bank};
-    plan(dram, request->start);
+    set_next_cycle(dram, request->start);
     return NEVER;
 }
 
@@ -103,7 +103,7 @@ static void refresh(struct dram *dram, uint64_t now)
     uint64_t end = max_u64(due, dram->bus_tick) + dram->rfc_ticks;
     dram->refresh_tick = due + dram->refi_ticks;
     for (uint32_t i = 0; i < 1U << dram->bank_bits; i++)
-        dram->banks[i] = (struct dram_bank){.activate_tick = end, .user = MT_NULL};
+        dram->banks[i] = (struct dram_bank){.activate_tick = end, .last_flow = MT_NULL};
 }
 
 static enum row_state row_state_of(const struct dram_bank *bank, const struct dram_entry *entry)
@@ -170,7 +170,7 @@ static void occupy(struct dram *dram, const struct dram_entry *entry, uint64_t r
     if (dram->writing)
         dram->read_tick = data_end + dram->wtr_ticks;
     dram->bus_tick = column_tick + dram->burst_ticks;
-    dram->bus_user = bank->user = entry->request->links.flow;
+    dram->bus_flow = bank->last_flow = entry->request->links.flow;
 }
 
 static uint64_t unloaded_ticks(const struct dram *dram, enum row_state row_state)
@@ -185,7 +185,7 @@ struct request *dram_schedule(struct dram *dram, uint64_t *end_cycle)
     if (now >= dram->refresh_tick)
         refresh(dram, now);
     bool writing = should_write(dram);
-    dram->turn = writing == dram->writing ? dram->turn + (dram->turn < TURN_REQUESTS) : 1;
+    dram->turn_requests = writing == dram->writing ? dram->turn_requests + (dram->turn_requests < TURN_REQUESTS) : 1;
     dram->writing = writing;
 
     struct dram_queue *queue = writing ? &dram->writes : &dram->reads;
@@ -201,12 +201,12 @@ struct request *dram_schedule(struct dram *dram, uint64_t *end_cycle)
     if (request->queue_wait) {
         bool bank_was_last =
             ready_tick > bus_tick && ready_tick > now + (request->row_state != ROW_HIT) * dram->rcd_ticks;
-        request->links.blocker = bank_was_last ? dram->banks[entry.bank].user : dram->bus_user;
+        request->links.blocker = bank_was_last ? dram->banks[entry.bank].last_flow : dram->bus_flow;
     }
     dram->counters.row_hits += request->row_state == ROW_HIT;
     dram->counters.row_conflicts += request->row_state == ROW_CONFLICT;
     dram->counters.queue_cycles += writing ? 0 : request->queue_wait;
     occupy(dram, &entry, ready_tick, column_tick);
-    plan(dram, cycle);
+    set_next_cycle(dram, cycle);
     return request;
 }

@@ -23,7 +23,7 @@ struct dram_queue {
 struct dram_bank {
     uint64_t row;
     uint64_t activate_tick, column_tick, precharge_tick; /* the earliest for each command */
-    uint64_t user;                                       /* flow of the last request */
+    uint64_t last_flow;                                  /* of the last request */
     uint32_t accesses;                                   /* to the open row; 0 when there is none */
 };
 
@@ -34,10 +34,10 @@ struct dram {
     struct dram_bank *banks;
     struct dram_queue reads, writes;
     bool writing;
-    uint32_t turn;      /* requests since the bus changed direction */
-    uint64_t bus_tick;  /* the earliest column command whose data would find the bus free */
-    uint64_t read_tick; /* the earliest read after the last write */
-    uint64_t bus_user, refresh_tick;
+    uint32_t turn_requests; /* requests since the bus changed direction */
+    uint64_t bus_tick;      /* the earliest column command whose data would find the bus free */
+    uint64_t read_tick;     /* the earliest read after the last write */
+    uint64_t bus_flow, refresh_tick;
     uint64_t next_cycle; /* in which dram_schedule has work, or NEVER */
     struct dram_counters {
 #define DRAM_COUNTER_MEMBER(name) uint64_t name;

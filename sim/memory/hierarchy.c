@@ -5,7 +5,10 @@
 
 static const struct cache_settings *settings_of(const struct machine *machine, enum level level)
 {
-    const struct cache_settings *all[CACHE_COUNT] = {&machine->l1i, &machine->l1d, &machine->l2, &machine->llc};
+    const struct cache_settings *all[CACHE_COUNT] = {[LEVEL_L1I] = &machine->l1i,
+                                                     [LEVEL_L1D] = &machine->l1d,
+                                                     [LEVEL_L2] = &machine->l2,
+                                                     [LEVEL_LLC] = &machine->llc};
     return all[level];
 }
 
@@ -59,7 +62,7 @@ void hierarchy_destroy(struct hierarchy *h)
     for (int level = 0; level < CACHE_COUNT; level++)
         cache_free(&h->caches[level]);
     dram_free(&h->dram);
-    agenda_free(&h->agenda);
+    event_queue_free(&h->events);
     pool_free(&h->requests);
     pool_free(&h->targets);
     pool_free(&h->completions);

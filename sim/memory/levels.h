@@ -2,15 +2,15 @@
 #ifndef SIM_MEMORY_LEVELS_H
 #define SIM_MEMORY_LEVELS_H
 
-#include "sim/memory/agenda.h"
 #include "sim/memory/cache.h"
 #include "sim/memory/dram.h"
+#include "sim/memory/event_queue.h"
 #include "sim/memory/pool.h"
 #include "sim/memory/recorder.h"
 
 struct hierarchy {
     struct machine machine;
-    struct agenda agenda;
+    struct event_queue events;
     struct dram dram;
     struct object_pool requests, targets, completions;
     completion_handler *handler;

@@ -7,23 +7,23 @@
 /* Start with `{.object_bytes = ...}`. */
 struct object_pool {
     size_t object_bytes;
-    void **objects, **spares; /* all that were ever made, and those not in use */
-    size_t count, spare_count, capacity, spare_capacity;
+    void **objects, **free_list; /* all that were ever made, and those not in use */
+    size_t count, free_count, capacity, free_capacity;
 };
 
 void pool_grow(struct object_pool *pool);
 void pool_free(struct object_pool *pool);
 
-static inline void *pool_take(struct object_pool *pool)
+static inline void *pool_allocate(struct object_pool *pool)
 {
-    if (!pool->spare_count)
+    if (!pool->free_count)
         pool_grow(pool);
-    return pool->spares[--pool->spare_count];
+    return pool->free_list[--pool->free_count];
 }
 
-static inline void pool_give(struct object_pool *pool, void *object)
+static inline void pool_release(struct object_pool *pool, void *object)
 {
-    pool->spares[pool->spare_count++] = object;
+    pool->free_list[pool->free_count++] = object;
 }
 
 #endif

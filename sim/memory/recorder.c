@@ -121,11 +121,11 @@ void recorder_begin_request(struct recorder *recorder, struct request *request)
     if ((request->cache == LEVEL_DRAM ? recorder->dram_request : recorder->cache_request) < 0)
         return;
     request->links.flow = recorder->next_flow++;
-    if (!request->unprompted)
+    if (!request->self_initiated)
         request->links.parent = flow_of(request->targets);
     if (request->cache == LEVEL_DRAM || request->root.kind == ACCESS_WRITEBACK)
         return;
-    if (request->cache == LEVEL_L1D && !request->unprompted)
+    if (request->cache == LEVEL_L1D && !request->self_initiated)
         remember_miss(recorder, request);
     const struct cache_record *record = &recorder->caches[request->cache];
     const struct eviction *eviction = &record->evictions[request->line & record->eviction_mask];
@@ -140,7 +140,7 @@ static void write_mshr(struct recorder *recorder, const struct request *miss, ui
     const int *events = recorder->caches[miss->cache].events;
     uint64_t handle = 1; /* one tenancy is written at a time */
     mt_emit(recorder->tracer, events[MSHR_ALLOC], miss->acquire, (uint64_t[]){handle, miss->links.flow});
-    for (const struct target *joiner = miss->unprompted ? miss->targets : miss->targets->next; joiner;
+    for (const struct target *joiner = miss->self_initiated ? miss->targets : miss->targets->next; joiner;
          joiner = joiner->next)
         if (flow_of(joiner) != MT_NULL)
             mt_emit(recorder->tracer, events[MSHR_JOIN], max_u64(joiner->arrival, miss->acquire),
@@ -215,7 +215,7 @@ void hierarchy_trace_end(struct hierarchy *h)
         return;
     recorder->on = false;
     recorder->end_flow = recorder->next_flow;
-    /* Spare requests are marked too, which their next use undoes. */
+    /* Free requests are marked too, which their next use undoes. */
     for (size_t i = 0; i < h->requests.count; i++)
         ((struct request *)h->requests.objects[i])->recorded = true;
     for (int level = 0; recorder->cache_request >= 0 && level < CACHE_COUNT; level++)

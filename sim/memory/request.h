@@ -28,8 +28,8 @@ struct request {
     uint8_t cache, level; /* enum level: where it is, and what served it */
     uint8_t row_state;    /* enum row_state */
     bool dirty;           /* the line is written as soon as it comes */
-    bool prefetch;        /* this cache asked for it unprompted, and no look-up has wanted it yet */
-    bool unprompted;      /* a prefetch or write-back: it began without a target */
+    bool prefetch;        /* this cache asked for it by itself, and no look-up has wanted it yet */
+    bool self_initiated;  /* a prefetch or write-back: it began without a target */
     bool recorded;        /* the trace holds it, even if it outlasts hierarchy_trace_end */
     struct request_links links;
 };

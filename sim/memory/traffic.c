@@ -4,15 +4,15 @@
 #include "sim/memory/levels.h"
 
 enum action {
-    ACTION_DESCEND, /* a miss reaches the level below */
-    ACTION_FINISH,  /* a request's data is there */
-    ACTION_DELIVER, /* a completion that was held back to a hit's latency */
+    ACTION_FORWARD_MISS, /* a miss reaches the level below */
+    ACTION_FINISH,       /* a request's data is there */
+    ACTION_DELIVER,      /* a completion that was held back to a hit's latency */
 };
 
 static struct request *new_request(struct hierarchy *h, enum level where, const struct access *root, uint64_t line,
                                    uint64_t cycle)
 {
-    struct request *request = pool_take(&h->requests);
+    struct request *request = pool_allocate(&h->requests);
     *request = (struct request){
         .root = *root,
         .line = line,
@@ -30,7 +30,7 @@ static struct request *new_request(struct hierarchy *h, enum level where, const 
 static void add_target(struct hierarchy *h, struct request *request, const struct access *access, struct request *upper,
                        uint64_t cycle)
 {
-    struct target *target = pool_take(&h->targets);
+    struct target *target = pool_allocate(&h->targets);
     *target = (struct target){.upper = upper, .access = *access, .arrival = cycle};
     *(request->targets ? &request->last_target->next : &request->targets) = target;
     request->last_target = target;
@@ -46,7 +46,7 @@ static void acquire_mshr(struct hierarchy *h, struct cache *cache, struct reques
     miss->acquire = cycle;
     if (h->recorder)
         recorder_begin_request(h->recorder, miss);
-    agenda_add(&h->agenda, cycle + cache->latency, ACTION_DESCEND, miss);
+    event_queue_schedule(&h->events, cycle + cache->latency, ACTION_FORWARD_MISS, miss);
 }
 
 static void prefetch(struct hierarchy *h, struct cache *cache, const struct access *trigger,
@@ -56,7 +56,7 @@ static void prefetch(struct hierarchy *h, struct cache *cache, const struct acce
         return;
     struct request *miss = new_request(h, cache->level, trigger, line, cycle);
     miss->root.kind = ACCESS_PREFETCH;
-    miss->prefetch = miss->unprompted = true;
+    miss->prefetch = miss->self_initiated = true;
     miss->links.parent = upper ? upper->links.flow : trigger->seq;
     cache->counters.prefetches++;
     cache_add_miss(cache, miss);
@@ -125,19 +125,19 @@ static void install_at_once(struct hierarchy *h, struct cache *cache, struct req
     install(h, cache, fill, cycle);
     if (h->recorder)
         recorder_end_request(h->recorder, fill, cycle);
-    pool_give(&h->requests, fill);
+    pool_release(&h->requests, fill);
 }
 
 /* Where only some code is ideal, its lines appear at once, as if perfectly prefetched: other code finds them too. */
-static void conjure(struct hierarchy *h, struct cache *cache, const struct access *access, uint64_t line,
-                    uint64_t cycle)
+static void fill_ideally(struct hierarchy *h, struct cache *cache, const struct access *access, uint64_t line,
+                         uint64_t cycle)
 {
     if (cache_find_miss(cache, line))
         return;
     if (cache_find(cache, line) == NO_SLOT) {
         struct request *fill = new_request(h, cache->level, access, line, cycle);
         fill->root.kind = ACCESS_PREFETCH;
-        fill->unprompted = true;
+        fill->self_initiated = true;
         fill->links.parent = access->seq;
         install_at_once(h, cache, fill, cycle);
     }
@@ -152,7 +152,7 @@ bool hierarchy_access(struct hierarchy *h, const struct access *access, uint64_t
     cache->counters.accesses += access->kind != ACCESS_PREFETCH;
     if (machine_idealizes(&h->machine, cache->ideal, access->pc)) {
         if (h->machine.ideal.to_pc)
-            conjure(h, cache, access, line, cycle);
+            fill_ideally(h, cache, access, line, cycle);
         return true;
     }
     if (access->kind != ACCESS_PREFETCH)
@@ -163,14 +163,14 @@ bool hierarchy_access(struct hierarchy *h, const struct access *access, uint64_t
     return false;
 }
 
-static void descend(struct hierarchy *h, struct request *upper, uint64_t cycle)
+static void forward_miss(struct hierarchy *h, struct request *upper, uint64_t cycle)
 {
     struct cache *below = h->caches[upper->cache].below;
     if (below) {
         below->counters.accesses++;
         if (look_up(h, below, &upper->root, upper, upper->line, cycle)) {
             upper->level = (uint8_t)below->level;
-            agenda_add(&h->agenda, cycle + below->latency, ACTION_FINISH, upper);
+            event_queue_schedule(&h->events, cycle + below->latency, ACTION_FINISH, upper);
         }
         return;
     }
@@ -180,7 +180,7 @@ static void descend(struct hierarchy *h, struct request *upper, uint64_t cycle)
         recorder_begin_request(h->recorder, read);
     uint64_t end = dram_submit(&h->dram, read);
     if (end != NEVER)
-        agenda_add(&h->agenda, end, ACTION_FINISH, read);
+        event_queue_schedule(&h->events, end, ACTION_FINISH, read);
 }
 
 /* A whole line is written, so the level below takes it without fetching, and without an MSHR. */
@@ -200,7 +200,7 @@ static void write_back(struct hierarchy *h, struct cache *below, const struct re
     }
     write = new_request(h, below ? below->level : LEVEL_DRAM, &evictor->root, line, cycle);
     write->root.kind = ACCESS_WRITEBACK;
-    write->dirty = write->unprompted = true;
+    write->dirty = write->self_initiated = true;
     write->links.parent = evictor->links.flow;
     if (below) {
         install_at_once(h, below, write, cycle);
@@ -226,7 +226,8 @@ static void install(struct hierarchy *h, struct cache *cache, const struct reque
 static void finish(struct hierarchy *h, struct request *request, uint64_t cycle);
 
 /* One that joined late waits no less than for a hit, and has felt only the end of the miss's waiting. */
-static void answer(struct hierarchy *h, const struct request *request, const struct target *target, uint64_t cycle)
+static void service_target(struct hierarchy *h, const struct request *request, const struct target *target,
+                           uint64_t cycle)
 {
     uint64_t granted = max_u64(request->acquire, target->arrival);
     uint64_t earliest = request->cache == LEVEL_DRAM ? target->arrival : granted + h->caches[request->cache].latency;
@@ -236,7 +237,7 @@ static void answer(struct hierarchy *h, const struct request *request, const str
         target->upper->queue_wait = queue_wait;
         target->upper->links.child = request->links.flow;
         if (earliest > cycle)
-            agenda_add(&h->agenda, earliest, ACTION_FINISH, target->upper);
+            event_queue_schedule(&h->events, earliest, ACTION_FINISH, target->upper);
         else
             finish(h, target->upper, cycle);
         return;
@@ -250,9 +251,9 @@ static void answer(struct hierarchy *h, const struct request *request, const str
         .level = request->level,
     };
     if (earliest > cycle) {
-        struct completion *held = pool_take(&h->completions);
+        struct completion *held = pool_allocate(&h->completions);
         *held = completion;
-        agenda_add(&h->agenda, earliest, ACTION_DELIVER, held);
+        event_queue_schedule(&h->events, earliest, ACTION_DELIVER, held);
     } else {
         h->handler(h->context, &completion);
     }
@@ -274,11 +275,11 @@ static void finish(struct hierarchy *h, struct request *request, uint64_t cycle)
     if (h->recorder)
         recorder_end_request(h->recorder, request, cycle);
     for (struct target *target = request->targets, *next; target; target = next) {
-        answer(h, request, target, cycle);
+        service_target(h, request, target, cycle);
         next = target->next;
-        pool_give(&h->targets, target);
+        pool_release(&h->targets, target);
     }
-    pool_give(&h->requests, request);
+    pool_release(&h->requests, request);
 }
 
 static bool is_squashed(const struct access *access, uint64_t first_seq)
@@ -292,7 +293,7 @@ static void drop_squashed_targets(struct hierarchy *h, struct request *miss, uin
     for (struct target **link = &miss->targets, *target; (target = *link);) {
         if (is_squashed(&target->access, first_seq)) {
             *link = target->next;
-            pool_give(&h->targets, target);
+            pool_release(&h->targets, target);
         } else {
             miss->last_target = target;
             link = &target->next;
@@ -316,7 +317,7 @@ void hierarchy_squash(struct hierarchy *h, uint64_t first_seq)
                 cache_enqueue(cache, waiting);
             } else {
                 cache_remove_miss(cache, waiting);
-                pool_give(&h->requests, waiting);
+                pool_release(&h->requests, waiting);
             }
         }
     }
@@ -324,26 +325,26 @@ void hierarchy_squash(struct hierarchy *h, uint64_t first_seq)
 
 uint64_t hierarchy_next_cycle(const struct hierarchy *h)
 {
-    return min_u64(agenda_next_cycle(&h->agenda), h->dram.next_cycle);
+    return min_u64(event_queue_next_cycle(&h->events), h->dram.next_cycle);
 }
 
 /* The controller chooses last in a cycle, among all that has arrived. */
 static void step(struct hierarchy *h)
 {
-    if (h->dram.next_cycle < agenda_next_cycle(&h->agenda)) {
+    if (h->dram.next_cycle < event_queue_next_cycle(&h->events)) {
         uint64_t end;
         struct request *request = dram_schedule(&h->dram, &end);
-        agenda_add(&h->agenda, end, ACTION_FINISH, request);
+        event_queue_schedule(&h->events, end, ACTION_FINISH, request);
         return;
     }
-    struct appointment due = agenda_take(&h->agenda);
-    if (due.action == ACTION_DESCEND) {
-        descend(h, due.subject, due.cycle);
+    struct memory_event due = event_queue_pop(&h->events);
+    if (due.action == ACTION_FORWARD_MISS) {
+        forward_miss(h, due.subject, due.cycle);
     } else if (due.action == ACTION_FINISH) {
         finish(h, due.subject, due.cycle);
     } else {
         h->handler(h->context, due.subject);
-        pool_give(&h->completions, due.subject);
+        pool_release(&h->completions, due.subject);
     }
 }
 
