@@ -132,8 +132,11 @@ static void install_at_once(struct hierarchy *h, struct cache *cache, struct req
 static void fill_ideally(struct hierarchy *h, struct cache *cache, const struct access *access, uint64_t line,
                          uint64_t cycle)
 {
-    if (cache_find_miss(cache, line))
+    struct request *miss = cache_find_miss(cache, line);
+    if (miss) {
+        miss->dirty |= access->kind == ACCESS_STORE;
         return;
+    }
     if (cache_find(cache, line) == NO_SLOT) {
         struct request *fill = new_request(h, cache->level, access, line, cycle);
         fill->root.kind = ACCESS_PREFETCH;

@@ -138,6 +138,18 @@ TEST(an_ideal_l1d_always_hits_and_one_for_some_code_leaves_its_lines_to_the_rest
     harness_destroy(harness);
 }
 
+TEST(an_ideal_store_to_a_line_that_is_on_its_way_is_still_written_back)
+{
+    struct harness *harness = harness_create("'ideal': {'l1d': true, 'from_pc': '0x2000', 'to_pc': '0x2004'}");
+    harness_start(harness, ACCESS_LOAD, 0);
+    harness->pc = 0x2000;
+    CHECK_EQUAL(harness_serve(harness, ACCESS_STORE, 0), LEVEL_L1D);
+    harness_serve(harness, ACCESS_LOAD, 2);
+    harness_serve(harness, ACCESS_LOAD, 4);
+    CHECK_EQUAL(harness_counter(harness, "l1d_writebacks"), 1);
+    harness_destroy(harness);
+}
+
 TEST(counters_start_again_when_the_window_opens)
 {
     struct harness *harness = harness_create("");
