@@ -15,7 +15,7 @@
 static const struct option_spec options[] = {
     {"output", 'o', .type = OPTION_PATH, .placeholder = "RESULTS", .group = "Campaign", .role = OPTION_LOCAL,
      .help = "the results directory (default: results/NAME)"},
-    {"memory-mib", .type = OPTION_COUNT, .least = 1, .most = 1 << 30, .role = OPTION_LOCAL,
+    {"memory-mib", .type = OPTION_COUNT, .unit = IN_MIB, .least = 1, .most = 1 << 30, .role = OPTION_LOCAL,
      .help = "what the tasks on one host may reserve together (default: what is available there)"},
     {"dry-run", .type = OPTION_FLAG, .role = OPTION_LOCAL,
      .help = "check everything, print the plan, and write nothing"},
@@ -146,8 +146,10 @@ static bool run_campaign(struct invocation *call, struct error *err)
     if (!run.transport)
         return false;
     bool ok = !run.transport->leader || lead_and_conclude(&run, err);
-    if (!run.transport->close(run.transport) && !call->exit_status)
-        call->exit_status = EXIT_WORK_LEFT;
+    if (!run.transport->close(run.transport) && ok) {
+        fflush(stdout);
+        run.transport->abort(call->exit_status);
+    }
     free(run.absolute);
     free(run.directory);
     return ok;

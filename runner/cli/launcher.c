@@ -9,7 +9,8 @@ const struct option_spec launcher_options[] = {
      .help = "tasks at a time in each process (default: one for each core, or under a launcher one for each rank)"},
     {"local", .type = OPTION_FLAG, .role = OPTION_LOCAL,
      .help = "use this host's cores and no MPI, even under mpirun or srun"},
-    {"stall-seconds", .type = OPTION_COUNT, .least = 2, .most = 1 << 30, .fallback = "60", .role = OPTION_LOCAL,
+    {"stall-seconds", .type = OPTION_COUNT, .unit = IN_SECONDS, .least = 2, .most = 1 << 30, .fallback = "60",
+     .role = OPTION_LOCAL,
      .help = "how long to wait for a rank that does not answer, or for a task that someone has stopped"},
     {0},
 };

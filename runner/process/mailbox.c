@@ -22,8 +22,6 @@ struct mailbox *mailbox_create(void)
 
 void mailbox_destroy(struct mailbox *mailbox)
 {
-    for (size_t i = 0; i < mailbox->send_count; i++)
-        free(mailbox->sends[i].mail.text);
     free(mailbox->sends);
     free(mailbox->arriving.mail.text);
     free(mailbox);

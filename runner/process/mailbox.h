@@ -12,7 +12,7 @@ struct mail {
 struct mailbox;
 
 struct mailbox *mailbox_create(void);
-/* Only once every send is complete, or MPI will not be called again. */
+/* Only once every send is complete. */
 void mailbox_destroy(struct mailbox *mailbox);
 
 /* Takes the text. */

@@ -14,9 +14,11 @@ struct transport {
     /* Ends the slots, and their tasks with them. The other ranks stay, idle. */
     void (*halt)(struct transport *transport);
     /* Halts if need be, lets the other ranks go, and frees the transport. On a rank that does not lead, it first relays
-     * messages until the leader closes. False if a rank does not answer: the process must then exit with a failure,
-     * which makes the launcher end the others. */
+     * messages until the leader closes. False if a rank does not answer; the transport is then left as it is, and the
+     * process must abort or exit with a failure, either of which makes the launcher end the others. */
     bool (*close)(struct transport *transport);
+    /* Only after `close` has failed. Ends every rank, this one too, and has the launcher exit with the status. */
+    void (*abort)(int exit_status);
 };
 
 struct transport_options {

@@ -174,7 +174,7 @@ struct transport *transport_open_local(const struct transport_options *options, 
     size_t slots = (size_t)options->slots;
     struct local *local = xmalloc(sizeof *local);
     *local = (struct local){
-        .transport = {0, true, local_send, local_receive, local_halt, local_close},
+        .transport = {0, true, local_send, local_receive, local_halt, local_close, NULL},
         .options = *options,
         .slots = xcalloc(slots, sizeof *local->slots),
         .waits = xcalloc(slots, sizeof *local->waits),

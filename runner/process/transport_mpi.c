@@ -232,14 +232,19 @@ static bool mpi_close(struct transport *transport)
     struct ranks *ranks = (struct ranks *)transport;
     if (!transport->leader)
         relay(ranks);
-    bool whole = !transport->leader || release_workers(ranks);
+    else if (!release_workers(ranks))
+        return false;
     ranks->local->close(ranks->local);
-    if (whole)
-        finalize(ranks);
+    finalize(ranks);
     mailbox_destroy(ranks->mailbox);
     free(ranks->workers);
     free(ranks);
-    return whole;
+    return true;
+}
+
+static void mpi_abort(int exit_status)
+{
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
 }
 
 struct transport *transport_open_mpi(const struct transport_options *options, struct error *err)
@@ -258,7 +263,7 @@ struct transport *transport_open_mpi(const struct transport_options *options, st
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     struct ranks *ranks = xmalloc(sizeof *ranks);
     *ranks = (struct ranks){
-        .transport = {count * options->slots, rank == 0, mpi_send, mpi_receive, mpi_halt, mpi_close},
+        .transport = {count * options->slots, rank == 0, mpi_send, mpi_receive, mpi_halt, mpi_close, mpi_abort},
         .local = local,
         .options = *options,
         .mailbox = mailbox_create(),

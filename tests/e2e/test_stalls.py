@@ -14,6 +14,7 @@ from campaigns import (
     statuses,
     wait_until,
     write_campaign,
+    write_gated_campaign,
     write_script,
 )
 from support import call
@@ -38,6 +39,10 @@ def signal_all(pids, number):
 
 def find(launch, name, rank=None):
     return [pid for pid, found in launch.processes().items() if found[0] == name and rank in (None, found[1])]
+
+
+def children(pid):
+    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
 def await_words(launch, words):
@@ -133,7 +138,7 @@ class Slots(StallCase):
     def test_a_stopped_slot_of_a_worker_is_named_and_given_up(self):
         launch = self.start("--stall-seconds", 3, names="ab", ranks=2)
         (rank,) = find(launch, "microflow", 1)
-        slot = int(Path(f"/proc/{rank}/task/{rank}/children").read_text())
+        (slot,) = children(rank)
         os.kill(slot, signal.SIGSTOP)
         self.assert_stopped_with_work_left(launch)
         self.assertIn(f"rank 1: slot 1 (process {slot} on {HOST}) has not answered for 3 s", launch.log.read_text())
@@ -159,6 +164,16 @@ class Ranks(StallCase):
         signal_all(find(launch, "microflow", 1), signal.SIGCONT)
         await_words(launch, f"rank 1 on {HOST} answers again")
         self.assert_ends_by_itself(launch)
+
+    def test_an_idle_rank_that_is_stopped_changes_no_exit_status(self):
+        campaign, gate = write_gated_campaign(self.directory)
+        with Launch(campaign, self.results, "--stall-seconds", 6, ranks=3) as launch:
+            await_words(launch, "free on other")
+            workers = find(launch, "microflow", 1) + find(launch, "microflow", 2)
+            os.kill(next(pid for pid in workers if not children(children(pid)[0])), signal.SIGSTOP)
+            gate.touch()
+            self.assertEqual(launch.finish(), 0, launch.log.read_text())
+        self.assertIn("is given up", launch.log.read_text())
 
     def test_a_request_to_stop_does_not_wait_for_a_stopped_rank(self):
         launch = self.start("--stall-seconds", 100000, names="ab", ranks=2)
