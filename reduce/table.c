@@ -56,13 +56,19 @@ struct table *table_create(const struct table_column *columns, size_t column_cou
     return table;
 }
 
+void table_clear(struct table *table)
+{
+    for (size_t i = 0; i < table->row_count * table->column_count; i++)
+        if (table->cells[i].type == CELL_TEXT)
+            free((char *)table->cells[i].text);
+    table->row_count = 0;
+}
+
 void table_destroy(struct table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->row_count * table->column_count; i++)
-        if (table->cells[i].type == CELL_TEXT)
-            free((char *)table->cells[i].text);
+    table_clear(table);
     for (size_t i = 0; i < table->column_count; i++)
         free((char *)table->columns[i].name);
     for (size_t i = 0; i < table->note_count; i++)

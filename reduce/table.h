@@ -68,6 +68,8 @@ double cell_number(struct cell cell);
 
 struct table *table_create(const struct table_column *columns, size_t column_count);
 void table_destroy(struct table *table);
+/* Removes the rows. */
+void table_clear(struct table *table);
 
 /* `count` must be the number of columns. */
 void table_add_row(struct table *table, const struct cell *cells, size_t count);

@@ -2,34 +2,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-void declaration_add(struct declaration *declaration, struct view_column column)
+void declaration_add(struct declaration *declaration, enum column_role role, struct view_column column)
 {
-    for (size_t i = 0; i < declaration->count; i++)
-        if (!strcmp(declaration->columns[i].name, column.name))
+    size_t clashes = 0;
+    for (size_t i = 0; i < declaration->count; i++) {
+        const struct declared_column *at = &declaration->columns[i];
+        if (at->role == role && !strcmp(at->own_name, column.name))
             return;
-    column.name = xstrdup(column.name);
+        clashes += !strcasecmp(at->own_name, column.name);
+    }
+    char *name = xformat("%s%*s", column.name, (int)clashes, "");
+    memset(name + strlen(column.name), '_', clashes);
     ARRAY_RESERVE(declaration->columns, declaration->capacity, declaration->count + 1);
-    declaration->columns[declaration->count++] = column;
+    declaration->columns[declaration->count++] = (struct declared_column){
+        name,           xstrdup(column.name), xstrdup(column.meaning ? column.meaning : "another name for id"),
+        column.type,    column.search,        role,
+        !column.meaning};
+    declaration->key_count += role == ROLE_RUN_KEY;
 }
 
 void declaration_release(struct declaration *declaration)
 {
-    for (size_t i = 0; i < declaration->count; i++)
-        free((char *)declaration->columns[i].name);
+    for (size_t i = 0; i < declaration->count; i++) {
+        free(declaration->columns[i].name);
+        free(declaration->columns[i].own_name);
+        free(declaration->columns[i].meaning);
+    }
     free(declaration->columns);
-}
-
-char *declaration_name(const struct declaration *declaration, const struct runs *runs, size_t column)
-{
-    const char *name = declaration->columns[column].name;
-    size_t clashes = 0, length = strlen(name);
-    for (size_t i = 0; runs && i < runs->key_columns; i++)
-        clashes += !strcasecmp(name, run_key_names[i]);
-    for (size_t i = 0; i < column; i++)
-        clashes += !strcasecmp(name, declaration->columns[i].name);
-    char *text = xformat("%s%*s", name, (int)clashes, "");
-    memset(text + length, '_', clashes);
-    return text;
 }
 
 /* SQLite hands a column's declared type on to the result, which is how an address is known there. */
@@ -41,17 +40,14 @@ const char *declared_type(enum cell_type type)
     return names[type];
 }
 
-char *declaration_sql(const struct declaration *declaration, const struct runs *runs, const char *table)
+char *declaration_sql(const struct declaration *declaration)
 {
     sqlite3_str *sql = sqlite3_str_new(NULL);
-    sqlite3_str_appendf(sql, "CREATE TABLE \"%w\" (", table);
-    for (size_t i = 0; runs && i < runs->key_columns; i++)
-        sqlite3_str_appendf(sql, "%s TEXT, ", run_key_names[i]);
+    sqlite3_str_appendall(sql, "CREATE TABLE x (");
     for (size_t i = 0; i < declaration->count; i++) {
-        char *name = declaration_name(declaration, runs, i);
-        sqlite3_str_appendf(sql, "%s\"%w\" %s%s", i ? ", " : "", name, declared_type(declaration->columns[i].type),
-                            declaration->columns[i].meaning ? "" : " HIDDEN");
-        free(name);
+        const struct declared_column *column = &declaration->columns[i];
+        sqlite3_str_appendf(sql, "%s\"%w\" %s%s", i ? ", " : "", column->name, declared_type(column->type),
+                            column->hidden ? " HIDDEN" : "");
     }
     sqlite3_str_appendall(sql, ")");
     char *text = sqlite3_str_finish(sql);

@@ -148,6 +148,6 @@ void edges_build(struct view *view)
         edge_subquery_add(view, stored_edges[i].relation, &stored_edges[i].spec);
     add_resource_edges(view);
     add_dependences(view);
-    for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++)
+    for (int relation = MFIR_FIXED_RELATIONS; relation < run_graph_relation_count(view->graph); relation++)
         own_edges_add(view, relation);
 }

@@ -158,7 +158,7 @@ static struct cell pc_of_flow(const struct tuple *tuple)
 
 static struct subquery *add_event(struct view *view, int relation, int cycle, int flow, const char *name)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     struct subquery *subquery = view_add_subquery(view, relation, cycle);
     subquery_set(subquery, ID, (struct expression){EXPRESSION_EVENT, .column = cycle});
     subquery_set(subquery, CYCLE, expression_stored(cycle));
@@ -175,7 +175,7 @@ static struct subquery *add_event(struct view *view, int relation, int cycle, in
 
 static void add_own_event(struct view *view, int relation)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     int cycle = event_own_column(schema);
     struct subquery *subquery = add_event(view, relation, cycle, mfir_column_find(schema, "flow"), schema->name);
     for (int i = 0; i < schema->column_count; i++) {
@@ -200,6 +200,6 @@ void events_build(struct view *view)
     for (size_t i = 0; i < COUNT_OF(single_events); i++)
         add_event(view, single_events[i].relation, single_events[i].cycle, single_events[i].flow,
                   single_events[i].name);
-    for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++)
+    for (int relation = MFIR_FIXED_RELATIONS; relation < run_graph_relation_count(view->graph); relation++)
         add_own_event(view, relation);
 }

@@ -39,14 +39,36 @@ static bool edges_lead(struct run_graph *graph, int64_t from, int64_t to, bool *
     return *leads || !depth || error_set(err, "more than %d events lie between the two", LIMIT_VISITED);
 }
 
-static bool is_named(const struct runs *runs, size_t run, sqlite3_value **names)
+static bool is_named(const struct runs *runs, const struct run *run, sqlite3_value **names)
 {
     for (size_t key = 0; key < runs->key_columns; key++) {
         const char *name = (const char *)sqlite3_value_text(names[key]);
-        if (!name || strcmp(name, run_key(runs, run, key)) != 0)
+        if (!name || strcmp(name, run_key(run, key)) != 0)
             return false;
     }
     return true;
+}
+
+/* The one that the arguments before the events name. */
+static struct window *find_window(struct runs *runs, sqlite3_value **values, size_t count, struct error *err)
+{
+    struct run *run = runs->at;
+    while (run < runs->at + runs->count && !is_named(runs, run, values))
+        run++;
+    if (run == runs->at + runs->count || !runs_list_windows(runs, run)) {
+        error_format(err, ERROR_INPUT, 0, "there is no such run");
+        return NULL;
+    }
+    bool has_region = count > runs->key_columns;
+    for (struct window *window = run->windows; window < run->windows + run->window_count; window++)
+        if (has_region ? window->region == sqlite3_value_int64(values[count - 1]) : run->window_count == 1)
+            return window;
+    if (has_region)
+        error_format(err, ERROR_INPUT, 0, "there is no region '%s'", sqlite3_value_text(values[count - 1]));
+    else
+        error_format(err, ERROR_INPUT, 0, "an event's id counts within one region of %s; call it with (%sregion, A, B)",
+                     run->given->directory, runs->key_columns ? "benchmark, machine, " : "");
+    return NULL;
 }
 
 static void happens_before(sqlite3_context *context, int count, sqlite3_value **values)
@@ -55,12 +77,10 @@ static void happens_before(sqlite3_context *context, int count, sqlite3_value **
     for (int i = 0; i < count; i++)
         if (sqlite3_value_type(values[i]) == SQLITE_NULL)
             return;
-    size_t run = 0;
-    while (run < runs->count && !is_named(runs, run, values))
-        run++;
-    struct run_graph *graph = run < runs->count ? runs_enter(runs, run) : NULL;
-    struct error err;
-    bool leads = false, ok = graph || error_set(&err, "there is no such run");
+    struct error err = {0};
+    struct window *window = find_window(runs, values, (size_t)count - 2, &err);
+    struct run_graph *graph = window ? runs_enter(runs, window) : NULL;
+    bool leads = false, ok = graph;
     int64_t ids[2] = {0};
     for (int i = 0; ok && i < 2; i++) {
         sqlite3_value *value = values[count - 2 + i];
@@ -75,11 +95,14 @@ static void happens_before(sqlite3_context *context, int count, sqlite3_value **
         sqlite3_result_error(context, err.text, -1);
     }
     if (graph)
-        runs_leave(runs, run);
+        runs_leave(window);
 }
 
 bool happens_before_register(sqlite3 *database, struct runs *runs)
 {
-    return sqlite3_create_function(database, "happens_before", 2 + (int)runs->key_columns,
-                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC, runs, happens_before, NULL, NULL) == SQLITE_OK;
+    bool ok = true;
+    for (int regions = 0; ok && regions <= 1; regions++)
+        ok = sqlite3_create_function(database, "happens_before", (int)runs->key_columns + regions + 2,
+                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, runs, happens_before, NULL, NULL) == SQLITE_OK;
+    return ok;
 }

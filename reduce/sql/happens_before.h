@@ -1,5 +1,5 @@
-/* The SQL function happens_before(A, B), or in a campaign happens_before(BENCHMARK, MACHINE, A, B): whether a path
- * of edges leads from one event to another. It is null if any argument is. */
+/* The SQL function happens_before([BENCHMARK, MACHINE,] [REGION,] A, B): whether a path of edges leads from one event
+ * to another. A campaign needs the first two, and a run with regions the third. It is null if any argument is. */
 #ifndef REDUCE_SQL_HAPPENS_BEFORE_H
 #define REDUCE_SQL_HAPPENS_BEFORE_H
 

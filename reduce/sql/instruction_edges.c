@@ -53,7 +53,7 @@ static void add_operands(struct view *view, int relation)
         {EDGE_MEMORY, "store_producer", INSN_STORE_PRODUCER, INSN_SEQ, INSN_ISSUE, INSN_WRITEBACK},
         {EDGE_MEMORY, "store_awaited", INSN_STORE_AWAITED, INSN_SEQ, INSN_ISSUE, INSN_WRITEBACK},
     };
-    const struct mfir_info *info = view->graph->analysis->info;
+    const struct mfir_info *info = view->graph->info;
     bool inferred = info->inferred && !json_is_true(json_object_get(info->description, "recorded_dependences"));
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         struct subquery *subquery = edge_subquery_add(view, relation, &specs[i]);
@@ -121,8 +121,7 @@ static void add_bounds(struct view *view, int relation)
         subquery->predicate = specs[i].src == INSN_ISSUE_SOURCE ? is_no_operand : NULL;
         subquery_set(subquery, EDGES_KIND, expression_computed(kind_of_bound));
         subquery_set(subquery, EDGES_BINDING, expression_computed(binds));
-        subquery_set(subquery, EDGES_INFERRED,
-                     expression_constant(cell_integer(view->graph->analysis->info->inferred)));
+        subquery_set(subquery, EDGES_INFERRED, expression_constant(cell_integer(view->graph->info->inferred)));
         subquery_set(subquery, EDGES_SRC_EVENT, expression_computed(event_of_bound));
     }
 }
@@ -193,17 +192,14 @@ static struct cell site(const struct tuple *tuple)
 {
     const struct software *software = tuple->graph->analysis->software;
     const struct software_site *found = software_site(software, tuple_stored(tuple, INSN_PC));
-    return found ? cell_integer(site_vertex(found - software_tables(software)->sites)) : cell_null();
+    return found ? cell_integer(run_graph_site_vertex(tuple->graph, found)) : cell_null();
 }
 
 static struct mfir_filter rows_of_site(struct run_graph *graph, const struct subquery *subquery, int64_t vertex)
 {
     (void)subquery;
-    const struct software_tables *tables = software_tables(graph->analysis->software);
-    if (vertex >= MFIR_NULL || (size_t)site_vertex(vertex) >= tables->site_count)
-        return (struct mfir_filter){FILTER_ROWS, 0, -1};
-    int64_t pc = tables->sites[site_vertex(vertex)].pc;
-    return (struct mfir_filter){INSN_PC, pc, pc};
+    const struct software_site *found = run_graph_site(graph, vertex);
+    return found ? (struct mfir_filter){INSN_PC, found->pc, found->pc} : (struct mfir_filter){FILTER_ROWS, 0, -1};
 }
 
 void instruction_edges_add(struct view *view, int relation)
@@ -218,7 +214,7 @@ void instruction_edges_add(struct view *view, int relation)
     subquery_set(edge_subquery_add(view, relation, &miss), EDGES_BINDING, expression_constant(cell_integer(1)));
     struct subquery *subquery = edge_subquery_add(view, relation, &squash);
     subquery_set(subquery, EDGES_BINDING, expression_constant(cell_integer(1)));
-    subquery_set(subquery, EDGES_INFERRED, expression_constant(cell_integer(view->graph->analysis->info->inferred)));
+    subquery_set(subquery, EDGES_INFERRED, expression_constant(cell_integer(view->graph->info->inferred)));
     subquery = edge_subquery_add(view, relation, &attribution);
     subquery->predicate = has_source;
     subquery_set(subquery, EDGES_SRC,

@@ -73,7 +73,7 @@ static struct cell parent_event(const struct tuple *tuple)
 
 void own_edges_add(struct view *view, int relation)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     int flow = mfir_column_find(schema, "flow"), parent = mfir_column_find(schema, "parent");
     int cycle = event_own_column(schema);
     if (flow < 0 || cycle < 0)

@@ -1,6 +1,8 @@
 #include "reduce/sql/query.h"
-#include "reduce/sql/catalog.h"
 #include "reduce/sql/happens_before.h"
+#include "reduce/sql/literals.h"
+#include "reduce/sql/temporary_files.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,15 +11,23 @@ enum { LIMIT_HEAP_MIB = 1024 };
 
 struct query {
     struct runs runs;
+    struct temporary_files files;
+    struct catalog catalog;
     sqlite3 *database;
     sqlite3_stmt *statement;
+    bool aggregates;                 /* it calls a function in which each row counts once */
+    struct table *header, *warnings; /* neither has rows */
 };
 
 /* Anything that would change the database, attach a file or set a pragma is refused. */
 static int authorize(void *context, int action, const char *first, const char *second, const char *database,
                      const char *trigger)
 {
-    (void)context, (void)second, (void)database, (void)trigger;
+    static const char *const aggregates[] = {"count", "sum", "total", "avg"};
+    struct query *query = context;
+    (void)database, (void)trigger;
+    for (size_t i = 0; action == SQLITE_FUNCTION && i < COUNT_OF(aggregates); i++)
+        query->aggregates |= !strcasecmp(second, aggregates[i]);
     /* Connecting a virtual table counts as an update of the schema. */
     bool reads = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
                  action == SQLITE_RECURSIVE || (action == SQLITE_UPDATE && !strcmp(first, "sqlite_master"));
@@ -37,6 +47,11 @@ static bool explain_failure(struct query *query, const char *sql, struct error *
     int code = sqlite3_errcode(query->database), offset = sql ? sqlite3_error_offset(query->database) : -1;
     if (code == SQLITE_AUTH || strstr(message, "may not be modified"))
         return refuse_change(err);
+    if (query->files.exceeded)
+        return error_set(err,
+                         "the query needs more than %" PRId64 " MiB of temporary files, for a sort, a grouping or an "
+                         "intermediate result; narrow it, or raise --max-temp-mib",
+                         query->files.limit_bytes >> 20);
     if (code == SQLITE_NOMEM)
         return error_set(err, "the query needs more than %d MiB of memory", LIMIT_HEAP_MIB);
     if (offset < 0)
@@ -48,11 +63,11 @@ static bool explain_failure(struct query *query, const char *sql, struct error *
 
 static int prepare_guarded(struct query *query, const char *sql, sqlite3_stmt **statement, const char **rest)
 {
-    sqlite3_set_authorizer(query->database, authorize, NULL);
+    sqlite3_set_authorizer(query->database, authorize, query);
     return sqlite3_prepare_v2(query->database, sql, -1, statement, rest);
 }
 
-/* A table is made when a statement first misses it, so that only the modules which it names have to run. */
+/* A table is made when a statement first misses it, since only the runs can tell some of the names. */
 static bool prepare(struct query *query, const char *sql, struct error *err)
 {
     const char *rest;
@@ -68,7 +83,7 @@ static bool prepare(struct query *query, const char *sql, struct error *err)
         free(provided);
         provided = xstrdup(message + strlen(MISSING_TABLE));
         sqlite3_set_authorizer(query->database, NULL, NULL);
-        ok = catalog_provide(query->database, &query->runs, provided, err);
+        ok = catalog_provide(&query->catalog, query->database, provided, err);
     }
     free(provided);
     if (!ok)
@@ -83,27 +98,8 @@ static bool prepare(struct query *query, const char *sql, struct error *err)
     return ok || error_set(err, "a query is one statement; WITH names intermediate results");
 }
 
-struct query *query_open(const struct query_run *runs, size_t run_count, const char *sql, struct error *err)
-{
-    struct query *query = xcalloc(1, sizeof *query);
-    runs_init(&query->runs, runs, run_count);
-    sqlite3_hard_heap_limit64((int64_t)LIMIT_HEAP_MIB << 20);
-    /* The empty name is a private database that spills to a temporary file. */
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    bool ok = sqlite3_open_v2("", &query->database, flags, NULL) == SQLITE_OK &&
-              sqlite3_exec(query->database, "PRAGMA cache_size = -32768", NULL, NULL, NULL) == SQLITE_OK &&
-              happens_before_register(query->database, &query->runs);
-    /* Otherwise a misspelt column in double quotes would be taken for a string. */
-    if (ok)
-        sqlite3_db_config(query->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    if (ok ? prepare(query, sql, err) : explain_failure(query, NULL, err))
-        return query;
-    query_close(query);
-    return NULL;
-}
-
 /* A join may give two columns one name, which an object in JSON cannot hold. */
-static struct table *create_result(sqlite3_stmt *statement)
+static struct table *create_header(sqlite3_stmt *statement)
 {
     size_t count = (size_t)sqlite3_column_count(statement);
     struct table_column *columns = xcalloc(count, sizeof *columns);
@@ -121,9 +117,83 @@ static struct table *create_result(sqlite3_stmt *statement)
     return table;
 }
 
+static void disconnect(struct query *query)
+{
+    sqlite3_finalize(query->statement);
+    sqlite3_close(query->database);
+    catalog_release(&query->catalog);
+    query->statement = NULL;
+    query->database = NULL;
+}
+
+static bool connect_and_prepare(struct query *query, const char *sql, struct schema_scope scope, struct error *err)
+{
+    disconnect(query);
+    query->catalog = (struct catalog){&query->runs, .scope = scope};
+    /* The empty name is a private database that spills to a temporary file. */
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2("", &query->database, flags, query->files.name) != SQLITE_OK ||
+        sqlite3_exec(query->database, "PRAGMA cache_size = -32768", NULL, NULL, NULL) != SQLITE_OK ||
+        !happens_before_register(query->database, &query->runs))
+        return explain_failure(query, NULL, err);
+    /* Otherwise a misspelt column in double quotes would be taken for a string. */
+    sqlite3_db_config(query->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    return prepare(query, sql, err);
+}
+
+/* The tables start with the columns that every statement has, and get the others when it turns out to need them. */
+static bool prepare_in_scope(struct query *query, const char *sql, struct error *err)
+{
+    struct schema_scope scope = {.own_events = !query->runs.key_columns};
+    for (;;) {
+        bool ok = connect_and_prepare(query, sql, scope, err);
+        const char *message = ok ? "" : sqlite3_errmsg(query->database);
+        const struct sql_table *events = catalog_find(&query->catalog, "events");
+        if (!scope.regions && (strcasestr(message, "region") || strcasestr(message, "weight")))
+            scope.regions = true;
+        else if (!scope.own_events && events && (!ok || catalog_uses_every_column(events)))
+            scope.own_events = true;
+        else
+            return ok;
+    }
+}
+
+static bool resolve_literals(struct query *query, const char *sql, struct error *err)
+{
+    char *resolved = literals_resolve(sql, &query->catalog, query->warnings, err);
+    bool ok = resolved;
+    if (ok && strcmp(resolved, sql) != 0) {
+        sqlite3_finalize(query->statement);
+        ok = prepare(query, resolved, err);
+    }
+    free(resolved);
+    return ok;
+}
+
+struct query *query_open(const struct query_run *runs, size_t run_count, const char *sql, struct error *err)
+{
+    struct query *query = xcalloc(1, sizeof *query);
+    runs_init(&query->runs, runs, run_count);
+    query->warnings = table_create(NULL, 0);
+    sqlite3_hard_heap_limit64((int64_t)LIMIT_HEAP_MIB << 20);
+    temporary_files_register(&query->files);
+    if (prepare_in_scope(query, sql, err)) {
+        query->header = create_header(query->statement);
+        if (resolve_literals(query, sql, err) && runs_status(&query->runs, err))
+            return query;
+    }
+    query_close(query);
+    return NULL;
+}
+
+void query_limit_temporary_files(struct query *query, int64_t mib)
+{
+    query->files.limit_bytes = mib << 20;
+}
+
 struct table *query_next(struct query *query, size_t limit, bool *last, struct error *err)
 {
-    struct table *table = create_result(query->statement);
+    struct table *table = table_create(query->header->columns, query->header->column_count);
     struct cell *cells = xcalloc(table->column_count, sizeof *cells);
     int status = SQLITE_ROW;
     while (table->row_count < limit && (status = sqlite3_step(query->statement)) == SQLITE_ROW) {
@@ -142,12 +212,21 @@ struct table *query_next(struct query *query, size_t limit, bool *last, struct e
     return table;
 }
 
+struct table *query_warnings(struct query *query)
+{
+    struct table *warnings = table_top(query->warnings, 0);
+    catalog_warn(&query->catalog, query->aggregates, warnings);
+    return warnings;
+}
+
 void query_close(struct query *query)
 {
     if (!query)
         return;
-    sqlite3_finalize(query->statement);
-    sqlite3_close(query->database);
+    disconnect(query);
+    temporary_files_unregister(&query->files);
     runs_release(&query->runs);
+    table_destroy(query->header);
+    table_destroy(query->warnings);
     free(query);
 }

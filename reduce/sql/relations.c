@@ -3,7 +3,7 @@
 
 static struct subquery *add_stored_subquery(struct view *view, int relation, int left_out)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     struct subquery *subquery = view_add_subquery(view, relation, -1);
     for (int i = 0; i < schema->column_count; i++)
         if (i != left_out)
@@ -34,7 +34,7 @@ static struct cell phase_between(const struct tuple *tuple, enum phase phase, in
     if (tuple->subquery->relation != MFIR_RETIRED || tuple_stored(tuple, from) == MFIR_NULL ||
         tuple_stored(tuple, to) == MFIR_NULL)
         return cell_null();
-    phases_measure(tuple->graph->analysis->info, stage_cycles_of(tuple->graph->mfir, tuple_instruction(tuple)), phases);
+    phases_measure(tuple->graph->info, stage_cycles_of(tuple->graph->mfir, tuple_instruction(tuple)), phases);
     return cell_integer(phases[phase]);
 }
 
@@ -63,6 +63,12 @@ static struct cell function(const struct tuple *tuple)
     return cell_function(tuple->graph->analysis, tuple_stored(tuple, INSN_PC));
 }
 
+static const char *function_at(struct run_graph *graph, size_t index)
+{
+    const struct software_tables *tables = software_tables(graph->analysis->software);
+    return index < tables->function_count ? tables->functions[index].name : NULL;
+}
+
 static struct cell iteration(const struct tuple *tuple)
 {
     return cell_stored(software_iteration(tuple->graph->analysis->software, tuple_stored(tuple, INSN_SEQ)));
@@ -70,15 +76,22 @@ static struct cell iteration(const struct tuple *tuple)
 
 static const struct {
     struct view_column column;
-    struct cell (*compute)(const struct tuple *tuple);
+    struct expression expression;
 } derived[] = {
-    {{"wrong_path", CELL_INTEGER, SEARCH_PLAIN, "1 if it is younger than a mispredicted branch"}, wrong_path},
-    {{"iq_wait", CELL_INTEGER, SEARCH_PLAIN, "retired: dispatch to issue, beyond the minimum"}, iq_wait},
-    {{"memory", CELL_INTEGER, SEARCH_PLAIN, "retired: issue to writeback of a load"}, memory},
-    {{"execute", CELL_INTEGER, SEARCH_PLAIN, "retired: issue to writeback of any other"}, execute},
-    {{"rob_drain", CELL_INTEGER, SEARCH_PLAIN, "retired: writeback to commit, beyond the minimum"}, rob_drain},
-    {{"function", CELL_TEXT, SEARCH_PLAIN, "enclosing function symbol"}, function},
-    {{"iteration", CELL_INTEGER, SEARCH_PLAIN, "iteration of its innermost loop"}, iteration},
+    {{"wrong_path", CELL_INTEGER, SEARCH_PLAIN, "1 if it is younger than a mispredicted branch"},
+     {EXPRESSION_COMPUTED, .compute = wrong_path}},
+    {{"iq_wait", CELL_INTEGER, SEARCH_PLAIN, "retired: dispatch to issue, beyond the minimum"},
+     {EXPRESSION_COMPUTED, .compute = iq_wait}},
+    {{"memory", CELL_INTEGER, SEARCH_PLAIN, "retired: issue to writeback of a load"},
+     {EXPRESSION_COMPUTED, .compute = memory}},
+    {{"execute", CELL_INTEGER, SEARCH_PLAIN, "retired: issue to writeback of any other"},
+     {EXPRESSION_COMPUTED, .compute = execute}},
+    {{"rob_drain", CELL_INTEGER, SEARCH_PLAIN, "retired: writeback to commit, beyond the minimum"},
+     {EXPRESSION_COMPUTED, .compute = rob_drain}},
+    {{"function", CELL_TEXT, SEARCH_PLAIN, "enclosing function symbol"},
+     {EXPRESSION_COMPUTED, .compute = function, .word_at = function_at}},
+    {{"iteration", CELL_INTEGER, SEARCH_PLAIN, "iteration of its innermost loop"},
+     {EXPRESSION_COMPUTED, .compute = iteration}},
 };
 
 static bool at_edge(const struct tuple *tuple)
@@ -99,7 +112,7 @@ static void add_lifecycles(struct view *view, bool (*predicate)(const struct tup
         struct subquery *subquery = add_stored_subquery(view, relation, INSN_EDGE);
         subquery->predicate = predicate;
         for (size_t i = 0; i < COUNT_OF(derived); i++)
-            subquery_set(subquery, view_add_column(view, derived[i].column), expression_computed(derived[i].compute));
+            subquery_set(subquery, view_add_column(view, derived[i].column), derived[i].expression);
     }
 }
 
@@ -129,7 +142,7 @@ static const struct view_column flow_columns[] = {
 
 static struct subquery *add_flows(struct view *view, int relation, int flow, int start, int end)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     struct subquery *subquery = view_add_subquery(view, relation, flow);
     subquery_set(subquery, FLOW_ID, expression_stored(flow));
     subquery_set(subquery, FLOW_ALIAS, expression_stored(flow));
@@ -172,8 +185,8 @@ void flows_build(struct view *view)
                 FLOW_WRONG_PATH, expression_computed(wrong_path));
     subquery_set(add_flows(view, MFIR_REQUESTS, REQUESTS_FLOW, REQUESTS_START, REQUESTS_END), FLOW_WRONG_PATH,
                  expression_computed(root_wrong_path));
-    for (int relation = MFIR_FIXED_RELATIONS; relation < mfir_relation_count(view->graph->mfir); relation++) {
-        const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    for (int relation = MFIR_FIXED_RELATIONS; relation < run_graph_relation_count(view->graph); relation++) {
+        const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
         int flow = mfir_column_find(schema, "flow"), cycle = event_own_column(schema);
         if (flow < 0 || cycle < 0)
             continue;
@@ -212,7 +225,7 @@ void resources_build(struct view *view)
 
 void stored_build(struct view *view, int relation)
 {
-    const struct mfir_relation *schema = mfir_relation(view->graph->mfir, relation);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     struct subquery *subquery = add_stored_subquery(view, relation, -1);
     if (relation == MFIR_TENANCIES)
         subquery_set(subquery, view_add_column(view, resource_kind),

@@ -22,7 +22,15 @@ struct run_graph *run_graph_open(const char *run_directory, struct error *err)
         return NULL;
     mfir_expect_revisits(analysis->mfir);
     struct run_graph *graph = xcalloc(1, sizeof *graph);
-    *graph = (struct run_graph){analysis, analysis->mfir, .lookups = lookups_create(analysis->mfir)};
+    *graph = (struct run_graph){analysis, analysis->mfir, analysis->info, .lookups = lookups_create(analysis->mfir)};
+    return graph;
+}
+
+struct run_graph *run_graph_create_blank(void)
+{
+    static const struct mfir_info nothing;
+    struct run_graph *graph = xcalloc(1, sizeof *graph);
+    graph->info = &nothing;
     return graph;
 }
 
@@ -33,9 +41,20 @@ void run_graph_close(struct run_graph *graph)
     for (size_t i = 0; i < graph->view_count; i++)
         view_destroy(graph->views[i]);
     free(graph->views);
-    lookups_destroy(graph->lookups);
+    if (graph->lookups)
+        lookups_destroy(graph->lookups);
     analysis_close(graph->analysis);
     free(graph);
+}
+
+int run_graph_relation_count(const struct run_graph *graph)
+{
+    return graph->mfir ? mfir_relation_count(graph->mfir) : MFIR_FIXED_RELATIONS;
+}
+
+const struct mfir_relation *run_graph_relation(const struct run_graph *graph, int relation)
+{
+    return graph->mfir ? mfir_relation(graph->mfir, relation) : &mfir_relations[relation];
 }
 
 size_t run_graph_fixed_count(void)
@@ -57,9 +76,9 @@ static struct view *build(struct run_graph *graph, const char *name)
             return view;
         }
     }
-    for (int relation = 0; relation < mfir_relation_count(graph->mfir); relation++) {
-        if (!strcasecmp(name, mfir_relation(graph->mfir, relation)->name)) {
-            struct view *view = view_create(graph, mfir_relation(graph->mfir, relation)->name);
+    for (int relation = 0; relation < run_graph_relation_count(graph); relation++) {
+        if (!strcasecmp(name, run_graph_relation(graph, relation)->name)) {
+            struct view *view = view_create(graph, run_graph_relation(graph, relation)->name);
             stored_build(view, relation);
             return view;
         }
@@ -78,4 +97,19 @@ struct view *run_graph_view(struct run_graph *graph, const char *name)
         graph->views[graph->view_count++] = view;
     }
     return view;
+}
+
+int64_t run_graph_site_vertex(const struct run_graph *graph, const struct software_site *site)
+{
+    int64_t number = graph->sites_by_pc ? site->pc : site - software_tables(graph->analysis->software)->sites;
+    return (int64_t)(~(uint64_t)number - 1);
+}
+
+const struct software_site *run_graph_site(const struct run_graph *graph, int64_t vertex)
+{
+    const struct software *software = graph->analysis->software;
+    uint64_t number = ~(uint64_t)vertex - 1;
+    if (graph->sites_by_pc)
+        return software_site(software, (int64_t)number);
+    return number < software_tables(software)->site_count ? &software_tables(software)->sites[number] : NULL;
 }

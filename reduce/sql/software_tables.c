@@ -1,6 +1,5 @@
 #include "reduce/sql/software_tables.h"
-#include "common/json.h"
-#include "reduce/sql/run_graph.h"
+#include <math.h>
 
 static struct cell function_name(const struct software_tables *tables, int64_t row)
 {
@@ -12,60 +11,94 @@ static struct cell loop_pc(const struct software_tables *tables, int64_t row)
     return cell_pc(row == MFIR_NULL ? MFIR_NULL : tables->loops[row].pc);
 }
 
-static bool list_functions(struct analysis *analysis, struct table *table, struct error *err)
+static void list_functions(const struct window *window, struct table *table)
 {
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (const struct software_function *at = tables->functions; table->row_count < tables->function_count; at++)
+    const struct software_tables *tables = software_tables(window->graph->analysis->software);
+    for (size_t i = 0; i < tables->function_count; i++) {
+        const struct software_function *at = &tables->functions[i];
         TABLE_ROW(table, cell_address(at->pc), cell_address(at->end_pc), cell_text(at->name), cell_text(at->symbol));
-    return mfir_status(analysis->mfir, err);
+    }
 }
 
-static bool list_calls(struct analysis *analysis, struct table *table, struct error *err)
+static void list_calls(const struct window *window, struct table *table)
 {
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (const struct software_call *at = tables->calls; table->row_count < tables->call_count; at++)
+    const struct software_tables *tables = software_tables(window->graph->analysis->software);
+    for (size_t i = 0; i < tables->call_count; i++) {
+        const struct software_call *at = &tables->calls[i];
         TABLE_ROW(table, cell_address(at->pc), function_name(tables, at->function), cell_pc(at->target_pc),
-                  cell_text(at->callee), cell_stored(at->count));
-    return mfir_status(analysis->mfir, err);
+                  cell_text(at->callee),
+                  cell_if(at->count != MFIR_NULL, cell_integer(llround((double)at->count * window->weight))));
+    }
 }
 
-static bool list_blocks(struct analysis *analysis, struct table *table, struct error *err)
+static void list_blocks(const struct window *window, struct table *table)
 {
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (const struct software_block *at = tables->blocks; table->row_count < tables->block_count; at++)
+    const struct software_tables *tables = software_tables(window->graph->analysis->software);
+    for (size_t i = 0; i < tables->block_count; i++) {
+        const struct software_block *at = &tables->blocks[i];
         TABLE_ROW(table, cell_address(at->pc), cell_address(at->end_pc), function_name(tables, at->function),
                   loop_pc(tables, at->loop));
-    return mfir_status(analysis->mfir, err);
+    }
 }
 
-static bool list_loops(struct analysis *analysis, struct table *table, struct error *err)
+static void list_loops(const struct window *window, struct table *table)
 {
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (const struct software_loop *at = tables->loops; table->row_count < tables->loop_count; at++)
+    const struct software_tables *tables = software_tables(window->graph->analysis->software);
+    for (size_t i = 0; i < tables->loop_count; i++) {
+        const struct software_loop *at = &tables->loops[i];
         TABLE_ROW(table, cell_address(at->pc), function_name(tables, at->function), loop_pc(tables, at->parent),
                   cell_integer(at->depth), cell_integer(at->instructions));
-    return mfir_status(analysis->mfir, err);
+    }
 }
 
-static bool list_sites(struct analysis *analysis, struct table *table, struct error *err)
+static void list_sites(const struct window *window, struct table *table)
 {
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (const struct software_site *at = tables->sites; table->row_count < tables->site_count; at++)
-        TABLE_ROW(table, cell_integer(site_vertex(at - tables->sites)), cell_address(at->pc),
+    const struct software_tables *tables = software_tables(window->graph->analysis->software);
+    for (size_t i = 0; i < tables->site_count; i++) {
+        const struct software_site *at = &tables->sites[i];
+        TABLE_ROW(table, cell_integer(run_graph_site_vertex(window->graph, at)), cell_address(at->pc),
                   function_name(tables, at->function),
                   cell_pc(at->block == MFIR_NULL ? MFIR_NULL : tables->blocks[at->block].pc), loop_pc(tables, at->loop),
                   cell_text(at->file), cell_if(at->file, cell_stored(at->line)), cell_text(at->disassembly));
-    return mfir_status(analysis->mfir, err);
+    }
 }
 
-static bool list_run(struct analysis *analysis, struct table *table, struct error *err)
+/* Several regions may touch the same code. */
+static void drop_repeats(struct table *table)
 {
-    const struct mfir_info *info = analysis->info;
-    TABLE_ROW(table, cell_text(info->source), cell_text(json_get_text(info->description, "status", NULL)),
-              cell_integer(info->start_cycle), cell_integer(info->end_cycle),
-              cell_integer(info->end_cycle - info->start_cycle), cell_integer(info->width),
-              cell_integer(info->dropped));
-    return mfir_status(analysis->mfir, err);
+    struct table *all = table_top(table, SIZE_MAX);
+    table_sort(all, "pc");
+    table_clear(table);
+    for (size_t row = 0; row < all->row_count; row++)
+        if (!row || cell_compare(table_get(all, row - 1, "pc"), table_get(all, row, "pc")))
+            table_add_row(table, table_row(all, row), all->column_count);
+    table_destroy(all);
+}
+
+static void add_up_calls(struct table *table)
+{
+    table_group(table, (size_t)table_find_column(table, "count"));
+}
+
+struct listing {
+    void (*list)(const struct window *window, struct table *table);
+    void (*merge_regions)(struct table *table);
+};
+
+static bool fill(const struct computed_table *computed, struct runs *runs, struct run *run, struct table *table)
+{
+    const struct listing *listing = computed->detail;
+    for (struct window *window = run->windows; window < run->windows + run->window_count; window++) {
+        if (!runs_enter(runs, window))
+            return false;
+        listing->list(window, table);
+        runs_leave(window);
+    }
+    if (run->whole) {
+        listing->merge_regions(table);
+        table_note(table, "%s", run->view->label);
+    }
+    return true;
 }
 
 /* clang-format off */
@@ -86,18 +119,9 @@ static const struct table_column sites[] = {
     {"id", CELL_INTEGER, "the src of its attribution edges"}, COLUMN_PC, COLUMN_FUNCTION,
     {"block_pc", CELL_ADDRESS, "start of its basic block"}, COLUMN_LOOP_HEADER, {"file", CELL_TEXT, "source file"},
     {"line", CELL_INTEGER, "source line"}, {"disassembly", CELL_TEXT, "the instruction"}};
-static const struct table_column runs[] = {
-    {"source", CELL_TEXT, "the core, log format or simulator"}, {"status", CELL_TEXT, "how the simulation ended"},
-    {"start_cycle", CELL_INTEGER, "first cycle of the window"}, {"end_cycle", CELL_INTEGER, "first cycle after it"},
-    {"cycles", CELL_INTEGER, "its length"}, {"width", CELL_INTEGER, "dispatch slots in a cycle"},
-    {"dropped", CELL_INTEGER, "events that a lossy queue lost"}};
 
-#define TABLE(name, list, description) {#name, description, name, COUNT_OF(name), 0, list}
-const struct module software_table_modules[SOFTWARE_TABLES] = {
-    TABLE(functions, list_functions, "the functions that the trace touches"),
-    TABLE(calls, list_calls, "their calls"),
-    TABLE(blocks, list_blocks, "their basic blocks"),
-    TABLE(loops, list_loops, "their natural loops"),
-    TABLE(sites, list_sites, "their static instructions"),
-    TABLE(runs, list_run, "the run's window")};
+#define TABLE(name, merge) {#name, name, COUNT_OF(name), fill, &(const struct listing){list_##name, merge}, NULL}
+const struct computed_table software_layer_tables[SOFTWARE_TABLES] = {
+    TABLE(functions, drop_repeats), TABLE(calls, add_up_calls), TABLE(blocks, drop_repeats), TABLE(loops, drop_repeats),
+    TABLE(sites, drop_repeats)};
 /* clang-format on */

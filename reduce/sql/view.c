@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct search_properties search_properties[SEARCH_COUNT] = {
+    [SEARCH_PLAIN] = {0, .per_window = false},
+    [SEARCH_CYCLE] = {100, .per_window = true},
+    [SEARCH_KEY] = {8, .per_window = true, .identifier = true},
+    [SEARCH_UNIQUE] = {1, .per_window = true, .identifier = true},
+};
+
 struct relation_properties relation_properties(int relation)
 {
     static const struct relation_properties fixed[MFIR_FIXED_RELATIONS] = {
@@ -88,6 +95,24 @@ void subquery_set(struct subquery *subquery, int column, struct expression expre
 {
     ARRAY_RESERVE(subquery->expressions, subquery->expression_capacity, (size_t)column + 1);
     subquery->expressions[column] = expression;
+}
+
+const char *subquery_word_at(struct run_graph *graph, const struct subquery *subquery, int column, size_t index)
+{
+    const struct expression *expression = subquery_get(subquery, column);
+    switch (expression->kind) {
+    case EXPRESSION_STORED: {
+        const struct vocabulary *words =
+            mfir_relation(graph->mfir, subquery->relation)->columns[expression->column].words;
+        return words ? vocabulary_name(words, (int64_t)index) : NULL;
+    }
+    case EXPRESSION_KIND:
+        return mfir_kind_name(graph->mfir, (int64_t)index << MFIR_KIND_SHIFT);
+    case EXPRESSION_COMPUTED:
+        return expression->word_at ? expression->word_at(graph, index) : NULL;
+    default:
+        return !index && expression->constant.type == CELL_TEXT ? expression->constant.text : NULL;
+    }
 }
 
 struct cell tuple_cell(const struct tuple *tuple, int column)

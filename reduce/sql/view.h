@@ -9,8 +9,14 @@
 #include "reduce/sql/event_id.h"
 #include "reduce/sql/run_graph.h"
 
-/* How far a constraint on a column narrows a search. UNIQUE: no value occurs twice. KEY: few rows share a value. */
-enum search { SEARCH_PLAIN, SEARCH_CYCLE, SEARCH_KEY, SEARCH_UNIQUE };
+/* What a column is to a search. KEY: an identifier that few rows share. UNIQUE: one that never occurs twice. */
+enum search { SEARCH_PLAIN, SEARCH_CYCLE, SEARCH_KEY, SEARCH_UNIQUE, SEARCH_COUNT };
+
+extern const struct search_properties {
+    int rows_per_value; /* roughly; 0 where a search for one value reads the whole column */
+    bool per_window;    /* the same value means something else in another region */
+    bool identifier;
+} search_properties[SEARCH_COUNT];
 
 struct view_column {
     const char *name;
@@ -41,6 +47,8 @@ struct expression {
     struct cell (*compute)(const struct tuple *tuple);
     /* Optional: a filter that every row passes in which `compute` gives `value`. */
     struct mfir_filter (*narrow)(struct run_graph *graph, const struct subquery *subquery, int64_t value);
+    /* Optional: each text that `compute` may give, and then null. */
+    const char *(*word_at)(struct run_graph *graph, size_t index);
 };
 
 struct subquery {
@@ -117,6 +125,9 @@ static inline struct instruction tuple_instruction(const struct tuple *tuple)
 {
     return (struct instruction){tuple->subquery->relation, tuple->row};
 }
+
+/* Each text that a column of the subquery may hold, and then null. */
+const char *subquery_word_at(struct run_graph *graph, const struct subquery *subquery, int column, size_t index);
 
 /* A column of the view. Text lives as long as the graph. */
 struct cell tuple_cell(const struct tuple *tuple, int column);

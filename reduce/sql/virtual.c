@@ -1,41 +1,34 @@
 #include "reduce/sql/virtual.h"
 #include "reduce/sql/plan.h"
 #include <stdlib.h>
-#include <string.h>
-
-struct source {
-    struct runs *runs;
-    char *name;
-    struct declaration declaration;
-};
 
 struct virtual_table {
     sqlite3_vtab base;
-    const struct source *source;
+    struct sql_table *table;
 };
 
 struct virtual_cursor {
     sqlite3_vtab_cursor base;
-    const struct source *source;
-    struct constraint wanted[MAX_CONSTRAINTS]; /* on the table's columns; it owns the texts */
-    struct constraint pushed[MAX_CONSTRAINTS]; /* on those of the present run's view */
-    size_t wanted_count, run;
-    struct view *view; /* null while no run is entered */
-    struct cursor rows;
+    struct sql_table *table;
+    struct bound_plan plan;
+    struct run_filter filter;
+    size_t place; /* among the runs that passed the filter */
+    struct row_search *search;
+    bool at_row;
 };
 
 static int connect_table(sqlite3 *database, void *data, int count, const char *const *words, sqlite3_vtab **made,
                          char **message)
 {
     (void)count, (void)words, (void)message;
-    const struct source *source = data;
-    char *sql = declaration_sql(&source->declaration, source->runs, "x");
+    struct sql_table *table = data;
+    char *sql = declaration_sql(&table->declaration);
     int status = sqlite3_declare_vtab(database, sql);
     sqlite3_free(sql);
     if (status == SQLITE_OK) {
-        struct virtual_table *table = xcalloc(1, sizeof *table);
-        table->source = source;
-        *made = &table->base;
+        struct virtual_table *connected = xcalloc(1, sizeof *connected);
+        connected->table = table;
+        *made = &connected->base;
     }
     return status;
 }
@@ -48,188 +41,131 @@ static int disconnect_table(sqlite3_vtab *table)
 
 static int plan_search(sqlite3_vtab *base, sqlite3_index_info *info)
 {
-    const struct source *source = ((struct virtual_table *)base)->source;
-    return plan_make(source->runs, &source->declaration, info);
+    return plan_make(((struct virtual_table *)base)->table, info);
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
 {
     struct virtual_cursor *cursor = xcalloc(1, sizeof *cursor);
-    cursor->source = ((struct virtual_table *)base)->source;
+    cursor->table = ((struct virtual_table *)base)->table;
+    cursor->search = xcalloc(1, cursor->table->source->search_bytes);
+    cursor->search->table = cursor->table;
+    cursor->search->constraints = cursor->plan.constraints;
     *made = &cursor->base;
     return SQLITE_OK;
 }
 
-static void leave_run(struct virtual_cursor *cursor)
-{
-    if (cursor->view)
-        runs_leave(cursor->source->runs, cursor->run);
-    cursor->view = NULL;
-}
-
 static void reset(struct virtual_cursor *cursor)
 {
-    leave_run(cursor);
-    while (cursor->wanted_count)
-        free((char *)cursor->wanted[--cursor->wanted_count].text);
-    cursor->run = 0;
+    if (cursor->at_row)
+        cursor->table->source->stop(cursor->search);
+    cursor->at_row = false;
+    cursor->place = 0;
+    bound_plan_release(&cursor->plan);
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
-    reset((struct virtual_cursor *)base);
-    free(base);
+    struct virtual_cursor *cursor = (struct virtual_cursor *)base;
+    reset(cursor);
+    run_filter_release(&cursor->filter);
+    free(cursor->search);
+    free(cursor);
     return SQLITE_OK;
 }
 
-static bool run_is_wanted(const struct virtual_cursor *cursor)
+static struct run *present_run(const struct virtual_cursor *cursor)
 {
-    const struct runs *runs = cursor->source->runs;
-    for (const struct constraint *at = cursor->wanted; at < cursor->wanted + cursor->wanted_count; at++)
-        if ((size_t)at->column < runs->key_columns && at->text &&
-            strcmp(at->text, run_key(runs, cursor->run, (size_t)at->column)) != 0)
-            return false;
-    return true;
-}
-
-static bool begin_view(struct virtual_cursor *cursor, struct view *view)
-{
-    const struct declaration *declaration = &cursor->source->declaration;
-    if (!view->table_columns) {
-        view->table_columns = xcalloc(declaration->count, sizeof *view->table_columns);
-        for (size_t i = 0; i < declaration->count; i++)
-            view->table_columns[i] = view_find_column(view, declaration->columns[i].name);
-    }
-    size_t count = 0, keys = cursor->source->runs->key_columns;
-    for (const struct constraint *at = cursor->wanted; at < cursor->wanted + cursor->wanted_count; at++) {
-        if ((size_t)at->column < keys)
-            continue;
-        cursor->pushed[count] = *at;
-        cursor->pushed[count].column = view->table_columns[(size_t)at->column - keys];
-        if (cursor->pushed[count++].column < 0)
-            return false;
-    }
-    cursor_begin(&cursor->rows, view, cursor->pushed, count);
-    return true;
+    return &cursor->table->runs->at[cursor->filter.passed[cursor->place]];
 }
 
 /* Finds the first row in the present run or a later one. */
 static int search_runs(struct virtual_cursor *cursor)
 {
-    struct runs *runs = cursor->source->runs;
-    for (; cursor->run < runs->count; cursor->run++) {
-        if (!run_is_wanted(cursor))
-            continue;
-        struct run_graph *graph = runs_enter(runs, cursor->run);
-        if (!graph)
-            return SQLITE_ERROR;
-        struct view *view = run_graph_view(graph, cursor->source->name);
-        if (view && begin_view(cursor, view) && cursor_next(&cursor->rows)) {
-            cursor->view = view;
+    const struct runs *runs = cursor->table->runs;
+    for (; cursor->place < cursor->filter.passed_count && !runs->failed; cursor->place++)
+        if ((cursor->at_row = cursor->table->source->first(cursor->search, present_run(cursor))))
             break;
-        }
-        runs_leave(runs, cursor->run);
-    }
-    return SQLITE_OK;
+    return runs->failed ? SQLITE_ERROR : SQLITE_OK;
 }
 
+/* A table that does not name runs is the same for all, and is read once. */
 static int begin_search(sqlite3_vtab_cursor *base, int number, const char *plan, int count, sqlite3_value **values)
 {
     (void)number;
     struct virtual_cursor *cursor = (struct virtual_cursor *)base;
+    const struct sql_table *table = cursor->table;
     reset(cursor);
-    return plan_bind(plan, count, values, cursor->wanted, &cursor->wanted_count) ? search_runs(cursor) : SQLITE_OK;
+    if (!plan_bind(table, plan, count, values, &cursor->plan))
+        return table->runs->failed ? SQLITE_ERROR : SQLITE_OK;
+    cursor->search->constraint_count = cursor->plan.constraint_count;
+    run_filter_apply(&cursor->filter, table->runs, table->declaration.key_count ? table->runs->count : 1,
+                     cursor->plan.key_tests, cursor->plan.key_test_count);
+    return search_runs(cursor);
 }
 
 static int next_row(sqlite3_vtab_cursor *base)
 {
     struct virtual_cursor *cursor = (struct virtual_cursor *)base;
-    if (cursor_next(&cursor->rows))
+    if ((cursor->at_row = cursor->table->source->next(cursor->search)))
         return SQLITE_OK;
-    leave_run(cursor);
-    cursor->run++;
+    cursor->place++;
     return search_runs(cursor);
 }
 
 static int at_end(sqlite3_vtab_cursor *base)
 {
-    return !((struct virtual_cursor *)base)->view;
+    return !((struct virtual_cursor *)base)->at_row;
 }
 
-/* A run may be closed while SQLite still holds a value, so only a lone run's text is not copied. */
+/* A window may be closed while SQLite still holds a value, so only a lone window's text is not copied. */
+static void give_cell(sqlite3_context *context, const struct runs *runs, struct cell cell)
+{
+    if (cell.type == CELL_TEXT)
+        sqlite3_result_text(context, cell.text, -1,
+                            runs->count > 1 || runs->any_whole ? SQLITE_TRANSIENT : SQLITE_STATIC);
+    else if (cell.type == CELL_REAL || cell.type == CELL_SHARE)
+        sqlite3_result_double(context, cell.real);
+    else if (cell.type != CELL_NULL)
+        sqlite3_result_int64(context, cell.integer);
+}
+
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const struct virtual_cursor *cursor = (struct virtual_cursor *)base;
-    const struct runs *runs = cursor->source->runs;
-    if ((size_t)column < runs->key_columns) {
-        sqlite3_result_text(context, run_key(runs, cursor->run, (size_t)column), -1, SQLITE_STATIC);
-        return SQLITE_OK;
-    }
-    struct cell cell = tuple_cell(&cursor->rows.tuple, cursor->view->table_columns[(size_t)column - runs->key_columns]);
-    if (cell.type == CELL_TEXT)
-        sqlite3_result_text(context, cell.text, -1, runs->count > 1 ? SQLITE_TRANSIENT : SQLITE_STATIC);
-    else if (cell.type != CELL_NULL)
-        sqlite3_result_int64(context, cell.integer);
+    const struct sql_table *table = cursor->table;
+    enum column_role role = table->declaration.columns[column].role;
+    if (role == ROLE_ROW)
+        give_cell(context, table->runs, table->source->cell(cursor->search, column));
+    else if (role == ROLE_RUN_KEY)
+        sqlite3_result_text(context, run_key(present_run(cursor), (size_t)column), -1, SQLITE_STATIC);
+    else if (role == ROLE_REGION)
+        sqlite3_result_int64(context, cursor->search->region);
+    else
+        sqlite3_result_double(context, cursor->search->weight);
     return SQLITE_OK;
 }
 
-/* SQLite merges the searches of an OR by this number, so it is the same however the row was found. */
+/* SQLite merges the searches of an OR by this number. */
 static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
     const struct virtual_cursor *cursor = (struct virtual_cursor *)base;
-    const struct tuple *tuple = &cursor->rows.tuple;
-    *rowid = (tuple->row * VIEW_MOST_SUBQUERIES + (tuple->subquery - cursor->view->subqueries)) *
-                 (int64_t)cursor->source->runs->count +
-             (int64_t)cursor->run;
+    const struct runs *runs = cursor->table->runs;
+    *rowid = cursor->table->source->rowid(cursor->search) * (int64_t)runs->count + (present_run(cursor) - runs->at);
     return SQLITE_OK;
 }
 
-static const sqlite3_module module = {.xConnect = connect_table,
-                                      .xDisconnect = disconnect_table,
-                                      .xBestIndex = plan_search,
-                                      .xOpen = open_cursor,
-                                      .xClose = close_cursor,
-                                      .xFilter = begin_search,
-                                      .xNext = next_row,
-                                      .xEof = at_end,
-                                      .xColumn = give_column,
-                                      .xRowid = give_rowid};
-
-/* `events` has the parameters of a run's own events as columns. */
-static bool is_same_in_every_run(const char *name)
+bool virtual_register(sqlite3 *database, struct sql_table *table)
 {
-    for (size_t i = 0; i < run_graph_fixed_count(); i++)
-        if (!strcasecmp(name, run_graph_fixed_name(i)))
-            return strcasecmp(name, "events") != 0;
-    return false;
-}
-
-bool virtual_declare(struct runs *runs, const char *name, struct declaration *declaration)
-{
-    size_t count = is_same_in_every_run(name) ? 1 : runs->count;
-    for (size_t run = 0; run < count; run++) {
-        struct run_graph *graph = runs_enter(runs, run);
-        if (!graph)
-            return false;
-        const struct view *view = run_graph_view(graph, name);
-        for (size_t i = 0; view && i < view->column_count; i++)
-            declaration_add(declaration, view->columns[i]);
-        runs_leave(runs, run);
-    }
-    return true;
-}
-
-static void destroy_source(void *data)
-{
-    struct source *source = data;
-    declaration_release(&source->declaration);
-    free(source->name);
-    free(source);
-}
-
-bool virtual_register(sqlite3 *database, struct runs *runs, const char *name, struct declaration declaration)
-{
-    struct source *source = xmalloc(sizeof *source);
-    *source = (struct source){runs, xstrdup(name), declaration};
-    return sqlite3_create_module_v2(database, name, &module, source, destroy_source) == SQLITE_OK;
+    static const sqlite3_module module = {.xConnect = connect_table,
+                                          .xDisconnect = disconnect_table,
+                                          .xBestIndex = plan_search,
+                                          .xOpen = open_cursor,
+                                          .xClose = close_cursor,
+                                          .xFilter = begin_search,
+                                          .xNext = next_row,
+                                          .xEof = at_end,
+                                          .xColumn = give_column,
+                                          .xRowid = give_rowid};
+    return sqlite3_create_module(database, table->name, &module, table) == SQLITE_OK;
 }
