@@ -19,8 +19,7 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
         return error_set(err, "replay needs every event, and a lossy queue dropped some; trace with --queue blocking");
     if (!mfir_has(mfir, MFIR_RETIRED, INSN_READY))
         return error_set(err, "replay needs retired instructions, and this trace has none");
-    return machine_load(machine, MACHINE_DEFAULT_PRESET, err) &&
-           machine_apply(machine, json_object_get(info->description, "machine"), err);
+    return machine_read_stored(machine, json_object_get(info->description, "machine"), err);
 }
 
 /* Machine 0 is the recorded one, and the scenarios follow, in groups of LANES. */

@@ -45,10 +45,20 @@ static bool is_program(const struct search *search, const char *path, const json
     return input_elf(search->cache, path, &own, &ignored) && json_equal(own, hash);
 }
 
+/* A machine file has no hash, but the result has what it gave. */
 static bool is_machine(const struct search *search, const char *path, const json_t *hash)
 {
     (void)hash;
-    return relocate_is_same_machine(path, search->options, search->machine, search->cache);
+    struct error ignored;
+    json_t *name = json_string_nocheck(path), *value;
+    const struct input_machine *now =
+        input_machine(search->cache, name, json_object_get(search->options, "set"), &ignored);
+    json_decref(name);
+    bool same = now && json_object_size(search->machine);
+    const char *key;
+    json_object_foreach((json_t *)search->machine, key, value)
+        same = same && json_equal(value, json_object_get(now->settings, key));
+    return same;
 }
 
 /* Any other option that is a path names a plain file. */
@@ -56,19 +66,6 @@ static const struct {
     const char *key;
     file_test *is_recorded;
 } special_files[] = {{"elf", is_program}, {"champsim", is_trace}, {"files", is_staged_file}, {"machine", is_machine}};
-
-bool relocate_is_same_machine(const char *name, const json_t *options, const json_t *machine, struct input_cache *cache)
-{
-    struct error ignored;
-    json_t *given = json_string_nocheck(name), *value;
-    const struct input_machine *now = input_machine(cache, given, json_object_get(options, "set"), &ignored);
-    json_decref(given);
-    bool same = now && json_object_size(machine);
-    const char *key;
-    json_object_foreach((json_t *)machine, key, value)
-        same = same && json_equal(value, json_object_get(now->settings, key));
-    return same;
-}
 
 /* `folder` is absolute. */
 static void add_with_parents(json_t *folders, const char *folder)

@@ -12,8 +12,4 @@
 json_t *relocate_options(const char *run_directory, const json_t *options, const json_t *inputs, const json_t *machine,
                          struct input_cache *cache);
 
-/* Whether a preset or a machine file, with the options' "set", still gives every setting in `machine`. */
-bool relocate_is_same_machine(const char *name, const json_t *options, const json_t *machine,
-                              struct input_cache *cache);
-
 #endif

@@ -6,6 +6,7 @@
 #include "runner/cli/resimulate.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct option_spec whatif_options[] = {
     {.name = "set",
@@ -66,11 +67,29 @@ static bool parse_scenario(struct run_view *view, struct scenario *scenario, con
     return false;
 }
 
+/* A trace that does not say what its source lacks is taken to lack nothing. */
+static void warn_of_unused(const struct mfir_info *info, const struct scenario *scenario)
+{
+    struct source_capabilities source = {.wrong_path = info->wrong_path,
+                                         .operations = !json_is_false(json_object_get(info->description, "operations")),
+                                         .addresses = json_is_true(json_object_get(info->description, "addresses"))};
+    char *unused = machine_describe_unused(&scenario->machine, scenario->settings, &source), *rest = unused;
+    while (rest)
+        cli_warn("%s", strsep(&rest, "\n"));
+    free(unused);
+}
+
 static bool predict(struct run_view *view, struct scenario_set *set, struct error *err)
 {
     for (size_t i = 0; i < set->count; i++)
         if (!parse_scenario(view, &set->scenarios[i], set->rows[i].words, err))
             return false;
+    const struct analysis *any = run_view_analysis(view, 1, err);
+    if (!any)
+        return false;
+    for (size_t i = 0; i < set->count; i++)
+        if (!set->rows[i].part_count)
+            warn_of_unused(any->info, &set->scenarios[i]);
     return whatif_predict(view, set->scenarios, set->count, set->predictions, &set->unchanged_cycles, err);
 }
 

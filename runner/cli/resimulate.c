@@ -17,31 +17,45 @@ static json_t *read_result(const char *run, struct error *err)
     return result;
 }
 
-static json_t *stored_options(const char *run, const json_t *result, struct input_cache *cache)
+/* The run's own machine is simulated, whatever has become of its preset or file since. */
+static bool pin_machine(json_t *options, const json_t *machine, struct error *err)
 {
-    return relocate_options(run, json_object_get(result, "options"), json_object_get(result, "inputs"),
-                            json_object_get(result, "machine"), cache);
+    json_t *set = json_object_get(options, "set");
+    if (machine_pin_stored(machine, json_get_text(options, "machine", MACHINE_DEFAULT_PRESET), set, err))
+        return true;
+    json_object_del(options, "machine");
+    return machine_pin_stored(machine, MACHINE_DEFAULT_PRESET, set, err);
 }
 
 /* Budgets go too: they were chosen for the machine as it was. */
-static void change_options(json_t *options, const json_t *settings)
+static json_t *changed_options(const char *run, const json_t *result, const json_t *settings, struct input_cache *cache,
+                               struct error *err)
 {
     static const char *const dropped[] = {"max_cycles", "allow_incomplete", "max_events", "allocation_limit_mib"};
+    const json_t *machine = json_object_get(result, "machine");
+    json_t *options =
+        relocate_options(run, json_object_get(result, "options"), json_object_get(result, "inputs"), machine, cache);
     sim_options_drop_tracing(options);
     for (size_t i = 0; i < COUNT_OF(dropped); i++)
         json_object_del(options, dropped[i]);
     if (!json_is_object(json_object_get(options, "set")))
         json_object_set_new(options, "set", json_object());
+    if (!pin_machine(options, machine, err)) {
+        json_decref(options);
+        return NULL;
+    }
     json_object_update(json_object_get(options, "set"), (json_t *)settings);
+    return options;
 }
 
 char *resimulate_command(const char *run, const json_t *settings)
 {
     struct error ignored;
     struct input_cache *cache = input_cache_create();
-    json_t *result = read_result(run, &ignored), *options = stored_options(run, result, cache);
-    change_options(options, settings);
-    json_t *words = json_pack("[ss]", "microflow", "sim");
+    json_t *result = read_result(run, &ignored), *words = json_pack("[ss]", "microflow", "sim");
+    json_t *options = result ? changed_options(run, result, settings, cache, &ignored) : NULL;
+    if (!options)
+        options = json_pack("{sO}", "set", settings);
     command_line_add_options(OPTION_TABLES(sim_options), options, words);
     char *line = command_line_for_shell(words);
     json_decref(words);
@@ -69,12 +83,9 @@ static bool execute(const struct run_plan *plan, int64_t *cycles, struct error *
 static bool repeat(const char *run, const json_t *result, const json_t *settings, int64_t *cycles, struct error *err)
 {
     struct input_cache *cache = input_cache_create();
-    json_t *options = stored_options(run, result, cache);
-    bool same_machine = relocate_is_same_machine(json_get_text(options, "machine", MACHINE_DEFAULT_PRESET), options,
-                                                 json_object_get(result, "machine"), cache);
-    change_options(options, settings);
-    struct run_plan *plan = driver_resolve(options, cache, err);
-    bool done = plan && (same_machine || error_set(err, "its machine file has changed since it ran")) &&
+    json_t *options = changed_options(run, result, settings, cache, err);
+    struct run_plan *plan = options ? driver_resolve(options, cache, err) : NULL;
+    bool done = plan &&
                 (json_equal(plan->inputs, json_object_get(result, "inputs")) ||
                  error_set(err, "its input files have changed since it ran")) &&
                 execute(plan, cycles, err);

@@ -6,8 +6,7 @@
 
 /* The `sim` command that does it. The caller frees it. */
 char *resimulate_command(const char *run, const json_t *settings);
-/* Does it, untraced and in a temporary directory. Fails if the run's inputs or its machine file have changed since;
- * they may have moved. */
+/* Does it, untraced and in a temporary directory. The run's inputs may have moved since, but not changed. */
 bool resimulate(const char *run, const json_t *settings, int64_t *cycles, struct error *err);
 
 #endif

@@ -22,7 +22,7 @@ class Moved(Case):
         shutil.copy(guest("campaign/phases.c"), self.old / "bin/program")
         for name in ("data/input", "data/folder/file"):
             (self.old / name).write_text(name)
-        (self.old / "machine.json").write_text(json.dumps({"core.rob": 200}))
+        (self.old / "machine.json").write_text(json.dumps({"core.width": 2}))
 
     def trace(self):
         microflow("sim", "--elf", "bin/program", "--stdin", "data/input", "--files", "data/folder", "--machine",
@@ -36,6 +36,7 @@ class Moved(Case):
         self.assertEqual(table("whatif", self.new / "out/run", *CONFIRM), before)
         printed = microflow("whatif", self.new / "out/run", "--set", "l2.ways=4", status=2).stderr.splitlines()[-1]
         self.assertEqual(json.loads(microflow(*shlex.split(printed)[1:]).stdout)["status"], "region")
+        self.assertIn(str(self.new / "machine.json"), shlex.split(printed))
         self.assertFalse(self.old.exists())
 
     def test_a_file_with_the_same_name_and_other_contents_is_passed_over(self):
@@ -47,10 +48,12 @@ class Moved(Case):
         (self.new / "data/input").write_text("another")
         self.assertIn("old/data/input", microflow("whatif", self.new / "out/run", *CONFIRM, status=2).stderr)
 
-    def test_a_changed_machine_file_confirms_nothing(self):
-        self.trace()
-        (self.old / "machine.json").write_text(json.dumps({"core.rob": 200, "core.width": 1}))
-        self.assertIn("its machine file has changed", microflow("whatif", self.old / "out/run", *CONFIRM, status=2).stderr)
+    def test_the_recorded_machine_is_confirmed_whatever_became_of_its_file(self):
+        before = self.trace()
+        (self.old / "machine.json").write_text(json.dumps({"core.width": 1}))
+        self.assertEqual(table("whatif", self.old / "out/run", *CONFIRM), before)
+        (self.old / "machine.json").unlink()
+        self.assertEqual(table("whatif", self.old / "out/run", *CONFIRM), before)
 
     def test_a_resumed_campaign_leads_to_inputs_that_are_nowhere_near_its_results(self):
         results = self.new_path("results")

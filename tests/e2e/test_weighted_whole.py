@@ -135,6 +135,10 @@ class TwoPhases(RegionsCase):
         self.assertIn("estimated from 4 weighted regions", done.stderr)
         self.assert_fails("as a further machine of the campaign", "whatif", self.whole, "--set", "l2.ways=4")
 
+    def test_a_change_that_cannot_apply_is_named_once(self):
+        done = microflow("whatif", self.whole, "--scenario", "ideal.l1d=true l1d.mshrs=32")
+        self.assertEqual(done.stderr.count("l1d.mshrs has no effect"), 1)
+
     def test_diff_check_and_export_take_the_run(self):
         changes = table("diff", self.regions[0], self.whole)
         self.assertEqual(sum(row["change"] for row in changes),
