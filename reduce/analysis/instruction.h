@@ -23,7 +23,9 @@ static inline int64_t instruction_get(struct mfir *mfir, struct instruction inst
 /* Whether a branch caused a squash; an instruction squashed so was on the wrong path. */
 static inline bool squash_is_wrong_path(int64_t cause)
 {
-    return cause >= SQUASH_CONDITIONAL && cause <= SQUASH_BTB;
+    static const bool by_branch[SQUASH_COUNT] = {
+        [SQUASH_CONDITIONAL] = true, [SQUASH_INDIRECT] = true, [SQUASH_RETURN] = true, [SQUASH_BTB] = true};
+    return cause >= 0 && cause < SQUASH_COUNT && by_branch[cause];
 }
 
 /* The stored cause of a squash that did happen. */

@@ -3,6 +3,18 @@
 /* A phase shorter than STALL_CYCLES is the pipeline at work, not a stall. */
 enum { STALL_CYCLES = 8, NEAR_SQUASH_CYCLES = 50 };
 
+const struct class_traits class_traits[CLASS_COUNT] = {
+    [CLASS_RETIRING] = {"retiring", false, -1},
+    [CLASS_FRONTEND] = {"frontend", false, INSN_FETCH_WAIT},
+    [CLASS_MEMORY] = {"backend-memory", false, INSN_UNIT},
+    [CLASS_DEPENDENCY] = {"backend-core/iq-wait/dependency", true, INSN_READY},
+    [CLASS_STRUCTURAL] = {"backend-core/iq-wait/structural", true, INSN_READY},
+    [CLASS_IQ_UNKNOWN] = {"backend-core/iq-wait/unknown", true, -1},
+    [CLASS_CASCADE] = {"backend-core/rob-drain/cascade", true, INSN_READY},
+    [CLASS_BANDWIDTH] = {"backend-core/rob-drain/bandwidth", true, INSN_READY},
+    [CLASS_EXECUTE] = {"backend-core/execute", true, INSN_READY},
+};
+
 struct classifier {
     const struct analysis *analysis;
     struct class_counts *counts;
@@ -52,7 +64,7 @@ static void classify_chunk(struct classifier *classifier, const struct mfir_scan
             phases_measure(classifier->analysis->info, at, phases);
             enum instruction_class kind = classify(classifier, scan, i, phases);
             counts->retired[kind]++;
-            if (kind >= CLASS_DEPENDENCY) {
+            if (class_traits[kind].backend_core) {
                 counts->core_near_squash += interval_holds(classifier->near_squash, at.dispatch);
                 counts->core_drain_cycles += phases[PHASE_ROB_DRAIN];
                 counts->core_execute_cycles += phases[PHASE_EXECUTE] + phases[PHASE_MEMORY];

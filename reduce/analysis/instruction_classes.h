@@ -4,15 +4,26 @@
 
 #include "reduce/analysis/analysis.h"
 
-/* The classes of retired instructions, as paths in a tree. Those from CLASS_DEPENDENCY on are the backend core's. */
-/* clang-format off */
-#define INSTRUCTION_CLASSES(X) \
-    X(CLASS_RETIRING, "retiring") X(CLASS_FRONTEND, "frontend") X(CLASS_MEMORY, "backend-memory") \
-    X(CLASS_DEPENDENCY, "backend-core/iq-wait/dependency") X(CLASS_STRUCTURAL, "backend-core/iq-wait/structural") \
-    X(CLASS_IQ_UNKNOWN, "backend-core/iq-wait/unknown") X(CLASS_CASCADE, "backend-core/rob-drain/cascade") \
-    X(CLASS_BANDWIDTH, "backend-core/rob-drain/bandwidth") X(CLASS_EXECUTE, "backend-core/execute")
-enum instruction_class { INSTRUCTION_CLASSES(WORD_CONSTANT) CLASS_COUNT };
-/* clang-format on */
+enum instruction_class {
+    CLASS_RETIRING,
+    CLASS_FRONTEND,
+    CLASS_MEMORY,
+    CLASS_DEPENDENCY,
+    CLASS_STRUCTURAL,
+    CLASS_IQ_UNKNOWN,
+    CLASS_CASCADE,
+    CLASS_BANDWIDTH,
+    CLASS_EXECUTE,
+    CLASS_COUNT
+};
+
+struct class_traits {
+    const char *path; /* in a tree */
+    bool backend_core;
+    int column; /* a source that records it can tell this class, so a count of 0 means something; or -1 */
+};
+
+extern const struct class_traits class_traits[CLASS_COUNT];
 
 struct class_counts {
     int64_t retired[CLASS_COUNT];

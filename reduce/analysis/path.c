@@ -78,43 +78,17 @@ struct edge {
 
 static struct edge edge_of(enum bound bound, enum stage stage)
 {
-    switch (bound) {
-    case BOUND_PIPELINE:
+    const struct bound_traits *traits = &bound_traits[bound];
+    if (traits->origin == ORIGIN_SELF)
         return (struct edge){(enum stage)(stage - 1), CAUSE_PIPELINE};
-    case BOUND_MISPREDICT:
-        return (struct edge){STAGE_ISSUE, CAUSE_MISPREDICT};
-    case BOUND_MEMORY_ORDER:
-        return (struct edge){STAGE_ISSUE, CAUSE_MEMORY_ORDER};
-    case BOUND_ICACHE:
-        return (struct edge){STAGE_FETCH, CAUSE_ICACHE};
-    case BOUND_BTB:
-        return (struct edge){STAGE_FETCH, CAUSE_FETCH};
-    case BOUND_THROTTLE:
-        return (struct edge){STAGE_ISSUE, CAUSE_FETCH};
-    case BOUND_FETCH_QUEUE:
-        return (struct edge){STAGE_DISPATCH, CAUSE_FETCH};
-    case BOUND_IQ:
-        return (struct edge){STAGE_ISSUE, CAUSE_WINDOW};
-    case BOUND_ROB:
-    case BOUND_LQ:
-    case BOUND_REGISTERS:
-        return (struct edge){STAGE_COMMIT, CAUSE_WINDOW};
-    case BOUND_SQ:
-        return (struct edge){STAGE_RELEASE, CAUSE_WINDOW};
-    case BOUND_SERIALIZE:
-        return (struct edge){STAGE_COMMIT, CAUSE_SERIALIZE};
-    case BOUND_REGISTER:
-        return (struct edge){STAGE_WRITEBACK, CAUSE_EXECUTE};
-    case BOUND_STORE_FORWARD:
-        return (struct edge){STAGE_RELEASE, CAUSE_STORE_FORWARD};
-    default:
+    if (traits->same_stage)
         return (struct edge){stage, stage == STAGE_FETCH ? CAUSE_FETCH : CAUSE_PIPELINE};
-    }
+    return (struct edge){traits->from, traits->cause};
 }
 
 enum stage path_input_stage(enum bound bound, enum stage stage)
 {
-    return edge_of(bound, stage).from;
+    return bound < BOUND_COUNT ? edge_of(bound, stage).from : stage;
 }
 
 /* The cycle at which the edge starts, or MFIR_NULL if the trace does not hold it. A store whose drain is not recorded

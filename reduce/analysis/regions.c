@@ -57,7 +57,7 @@ static json_t *read_result(const char *directory, struct error *err)
     return result;
 }
 
-/* A region that has been simulated again since the whole was combined may no longer be the one that was weighed. */
+/* A region that was simulated again after the whole was combined may not be the one that was weighed. */
 static bool read_region(struct run_region *region, const json_t *listed, struct error *err)
 {
     json_t *own = read_result(region->directory, err);

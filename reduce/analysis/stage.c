@@ -1,5 +1,25 @@
 #include "reduce/analysis/stage.h"
 
+const struct bound_traits bound_traits[BOUND_COUNT] = {
+    [BOUND_PIPELINE] = {.origin = ORIGIN_SELF},
+    [BOUND_ORDER] = {ORIGIN_PREVIOUS, .same_stage = true},
+    [BOUND_WIDTH] = {ORIGIN_PREVIOUS, .same_stage = true},
+    [BOUND_MISPREDICT] = {ORIGIN_SOURCE, .from = STAGE_ISSUE, .cause = CAUSE_MISPREDICT},
+    [BOUND_MEMORY_ORDER] = {ORIGIN_SOURCE, .from = STAGE_ISSUE, .cause = CAUSE_MEMORY_ORDER},
+    [BOUND_ICACHE] = {ORIGIN_PREVIOUS, .from = STAGE_FETCH, .cause = CAUSE_ICACHE},
+    [BOUND_BTB] = {ORIGIN_PREVIOUS, .from = STAGE_FETCH, .cause = CAUSE_FETCH},
+    [BOUND_THROTTLE] = {ORIGIN_SOURCE, .from = STAGE_ISSUE, .cause = CAUSE_FETCH},
+    [BOUND_FETCH_QUEUE] = {ORIGIN_SOURCE, .from = STAGE_DISPATCH, .cause = CAUSE_FETCH},
+    [BOUND_ROB] = {ORIGIN_SOURCE, .from = STAGE_COMMIT, .cause = CAUSE_WINDOW},
+    [BOUND_IQ] = {ORIGIN_SOURCE, .from = STAGE_ISSUE, .cause = CAUSE_WINDOW},
+    [BOUND_LQ] = {ORIGIN_SOURCE, .from = STAGE_COMMIT, .cause = CAUSE_WINDOW},
+    [BOUND_SQ] = {ORIGIN_SOURCE, .from = STAGE_RELEASE, .cause = CAUSE_WINDOW},
+    [BOUND_REGISTERS] = {ORIGIN_SOURCE, .from = STAGE_COMMIT, .cause = CAUSE_WINDOW},
+    [BOUND_SERIALIZE] = {ORIGIN_SOURCE, .from = STAGE_COMMIT, .cause = CAUSE_SERIALIZE},
+    [BOUND_REGISTER] = {ORIGIN_SOURCE, .from = STAGE_WRITEBACK, .cause = CAUSE_EXECUTE},
+    [BOUND_STORE_FORWARD] = {ORIGIN_SOURCE, .from = STAGE_RELEASE, .cause = CAUSE_STORE_FORWARD},
+};
+
 const struct stage_columns stage_columns[STAGE_COUNT] = {
     [STAGE_FETCH] = {INSN_FETCH, INSN_FETCH_BOUND, INSN_FETCH_SOURCE},
     [STAGE_DISPATCH] = {INSN_DISPATCH, INSN_DISPATCH_BOUND, INSN_DISPATCH_SOURCE},
@@ -88,26 +108,20 @@ struct stage_input stage_last_input(struct analysis *analysis, struct instructio
 {
     struct mfir *mfir = analysis->mfir;
     int64_t bound = instruction_get(mfir, at, stage_columns[stage].bound);
+    if (bound < 0 || bound >= BOUND_COUNT)
+        return infer(analysis, at, stage);
+    if (bound == BOUND_PIPELINE && stage == STAGE_FETCH) /* it has no earlier stage */
+        bound = BOUND_ORDER;
     struct stage_input input = {(enum bound)bound, at, INT64_MAX};
-    switch (bound) {
-    case BOUND_PIPELINE:
-        if (stage == STAGE_FETCH)
-            input = (struct stage_input){BOUND_ORDER, instruction_previous(mfir, at), INT64_MAX};
-        return input;
-    case BOUND_ORDER:
-    case BOUND_WIDTH:
-    case BOUND_ICACHE:
-    case BOUND_BTB:
+    if (bound_traits[bound].origin == ORIGIN_PREVIOUS)
         input.source = instruction_previous(mfir, at);
+    if (bound_traits[bound].origin != ORIGIN_SOURCE)
         return input;
-    default:
-        if (bound < 0 || bound >= BOUND_COUNT || stage == STAGE_COMMIT ||
-            !find_older(mfir, at, stage_columns[stage].source, &input.source))
-            return infer(analysis, at, stage);
-        /* Inside the traced range, only a dropped event makes a source go missing. */
-        if (input.source.row == MFIR_NULL &&
-            instruction_get(mfir, at, stage_columns[stage].source) > mfir_value(mfir, MFIR_RETIRED, 0, INSN_SEQ))
-            return infer(analysis, at, stage);
-        return input;
-    }
+    if (stage == STAGE_COMMIT || !find_older(mfir, at, stage_columns[stage].source, &input.source))
+        return infer(analysis, at, stage);
+    /* Inside the traced range, only a dropped event makes a source go missing. */
+    if (input.source.row == MFIR_NULL &&
+        instruction_get(mfir, at, stage_columns[stage].source) > mfir_value(mfir, MFIR_RETIRED, 0, INSN_SEQ))
+        return infer(analysis, at, stage);
+    return input;
 }

@@ -4,6 +4,7 @@
 #define REDUCE_ANALYSIS_STAGE_H
 
 #include "reduce/analysis/analysis.h"
+#include "reduce/analysis/cause.h"
 
 /* SEND and RELEASE are those of a committed store's drain. */
 enum stage {
@@ -23,6 +24,18 @@ struct stage_columns {
 };
 
 extern const struct stage_columns stage_columns[STAGE_COUNT];
+
+/* Whose input it is: the instruction's own, the previous one's, or that of the one in the stage's source column. */
+enum bound_origin { ORIGIN_SOURCE, ORIGIN_SELF, ORIGIN_PREVIOUS };
+
+struct bound_traits {
+    enum bound_origin origin;
+    bool same_stage;  /* the input is the waiting stage itself, of the previous instruction */
+    enum stage from;  /* else, and unless it is the instruction's own: the stage at which the input starts */
+    enum cause cause; /* and what the cycles from there are called */
+};
+
+extern const struct bound_traits bound_traits[BOUND_COUNT];
 
 struct stage_input {
     enum bound bound;

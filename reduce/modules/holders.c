@@ -7,40 +7,40 @@
 /* Tenants are grouped by pc, kind of access and path. */
 enum { HOLDERS, CYCLES, OUTLIVED, ITERATIONS, FIRST_ITERATION, LAST_ITERATION, COUNTERS };
 
-struct probe {
+struct search {
     struct analysis *analysis;
     struct interval window;
     struct tally *groups, *iterations;
 };
 
-static void count_tenant(struct probe *probe, int64_t seq, int64_t pc, int64_t kind, struct interval tenancy)
+static void count_tenant(struct search *search, int64_t seq, int64_t pc, int64_t kind, struct interval tenancy)
 {
-    int64_t cycles = interval_length(interval_clip(tenancy, probe->window));
+    int64_t cycles = interval_length(interval_clip(tenancy, search->window));
     if (!cycles)
         return;
-    struct mfir *mfir = probe->analysis->mfir;
+    struct mfir *mfir = search->analysis->mfir;
     int64_t squash = instruction_wrong_path_until(mfir, seq);
     int64_t wrong = instruction_find(mfir, seq).row == MFIR_NULL ? MFIR_NULL : squash != MFIR_NULL;
-    int64_t iteration = wrong == MFIR_NULL ? MFIR_NULL : software_iteration(probe->analysis->software, seq);
-    int64_t *group = TALLY(probe->groups, pc, kind, wrong);
+    int64_t iteration = wrong == MFIR_NULL ? MFIR_NULL : software_iteration(search->analysis->software, seq);
+    int64_t *group = TALLY(search->groups, pc, kind, wrong);
     group[HOLDERS]++;
     group[CYCLES] += cycles;
     group[OUTLIVED] += squash != MFIR_NULL && tenancy.to > squash;
-    if (iteration == MFIR_NULL || (*TALLY(probe->iterations, pc, kind, wrong, iteration))++)
+    if (iteration == MFIR_NULL || (*TALLY(search->iterations, pc, kind, wrong, iteration))++)
         return;
     group[FIRST_ITERATION] = group[ITERATIONS]++ ? min_i64(group[FIRST_ITERATION], iteration) : iteration;
     group[LAST_ITERATION] = max_i64(group[LAST_ITERATION], iteration);
 }
 
 /* With a `bank`, only the requests that it serves, while it does. */
-static void probe_requests(struct probe *probe, enum level cache, int64_t bank)
+static void search_requests(struct search *search, enum level cache, int64_t bank)
 {
     struct mfir_scan scan;
-    mfir_scan_begin(&scan, probe->analysis->mfir, MFIR_REQUESTS,
+    mfir_scan_begin(&scan, search->analysis->mfir, MFIR_REQUESTS,
                     MFIR_COLUMN(REQUESTS_SEQ) | MFIR_COLUMN(REQUESTS_PC) | MFIR_COLUMN(REQUESTS_CACHE) |
                         MFIR_COLUMN(REQUESTS_BANK) | REQUEST_TENANCY_COLUMNS);
-    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_ACQUIRE, 0, probe->window.to});
-    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_END, probe->window.from, INT64_MAX});
+    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_ACQUIRE, 0, search->window.to});
+    mfir_scan_filter(&scan, (struct mfir_filter){REQUESTS_END, search->window.from, INT64_MAX});
     while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
         for (size_t i = 0; i < scan.rows; i++) {
@@ -48,47 +48,47 @@ static void probe_requests(struct probe *probe, enum level cache, int64_t bank)
             if (bank != MFIR_NULL)
                 held.from = column[REQUESTS_BANK][i] == bank ? column[REQUESTS_SERVICE][i] : MFIR_NULL;
             if (column[REQUESTS_CACHE][i] == cache && held.from != MFIR_NULL)
-                count_tenant(probe, column[REQUESTS_SEQ][i], column[REQUESTS_PC][i], column[REQUESTS_KIND][i], held);
+                count_tenant(search, column[REQUESTS_SEQ][i], column[REQUESTS_PC][i], column[REQUESTS_KIND][i], held);
         }
     }
     mfir_scan_end(&scan);
 }
 
 /* An instruction holds its entry from dispatch until `leaves`, or until its squash if that comes first. */
-static void probe_instructions(struct probe *probe, int relation, int leaves)
+static void search_instructions(struct search *search, int relation, int leaves)
 {
     struct mfir_scan scan;
-    mfir_scan_begin(&scan, probe->analysis->mfir, relation,
+    mfir_scan_begin(&scan, search->analysis->mfir, relation,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(leaves) |
                         MFIR_COLUMN(INSN_SQUASH));
-    instruction_filter_in_flight(&scan, relation, probe->window);
+    instruction_filter_in_flight(&scan, relation, search->window);
     while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
         for (size_t i = 0; i < scan.rows; i++)
             if (column[INSN_DISPATCH][i] != MFIR_NULL)
-                count_tenant(probe, column[INSN_SEQ][i], column[INSN_PC][i], MFIR_NULL,
+                count_tenant(search, column[INSN_SEQ][i], column[INSN_PC][i], MFIR_NULL,
                              (struct interval){column[INSN_DISPATCH][i],
                                                cycle_of_leaving(column[leaves][i], column[INSN_SQUASH][i])});
     }
     mfir_scan_end(&scan);
 }
 
-static void probe_resource(struct probe *probe, const char *resource, int64_t flow)
+static void search_resource(struct search *search, const char *resource, int64_t flow)
 {
-    struct mfir *mfir = probe->analysis->mfir;
+    struct mfir *mfir = search->analysis->mfir;
     if (!strcmp(resource, "rob") || !strcmp(resource, "iq")) {
         int leaves = !strcmp(resource, "rob") ? INSN_COMMIT : INSN_ISSUE;
-        probe_instructions(probe, MFIR_RETIRED, leaves);
-        probe_instructions(probe, MFIR_SQUASHED, leaves);
+        search_instructions(search, MFIR_RETIRED, leaves);
+        search_instructions(search, MFIR_SQUASHED, leaves);
     } else if (!strcmp(resource, "dram.bank")) {
         int64_t row = mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, flow);
-        probe_requests(probe, LEVEL_DRAM, mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_BANK));
+        search_requests(search, LEVEL_DRAM, mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_BANK));
     } else if (strchr(resource, '.')) {
         char *name = xformat("%.*s", (int)strcspn(resource, "."), resource);
         int level = vocabulary_find(&level_words, name);
         free(name);
         if (level >= 0)
-            probe_requests(probe, (enum level)level, MFIR_NULL);
+            search_requests(search, (enum level)level, MFIR_NULL);
     }
 }
 
@@ -96,11 +96,11 @@ static void add_hop(struct analysis *analysis, const struct table *chain, size_t
 {
     struct interval window = {cell_value(table_get(chain, hop, "from_cycle")),
                               cell_value(table_get(chain, hop, "to_cycle"))};
-    struct probe probe = {analysis, window, tally_create(3, COUNTERS), tally_create(4, 1)};
+    struct search search = {analysis, window, tally_create(3, COUNTERS), tally_create(4, 1)};
     struct cell resource = table_get(chain, hop, "resource");
-    probe_resource(&probe, resource.text, cell_value(table_get(chain, hop, "dst")));
-    for (size_t i = 0; i < probe.groups->count; i++) {
-        const int64_t *key = tally_key(probe.groups, i), *group = tally_values(probe.groups, i);
+    search_resource(&search, resource.text, cell_value(table_get(chain, hop, "dst")));
+    for (size_t i = 0; i < search.groups->count; i++) {
+        const int64_t *key = tally_key(search.groups, i), *group = tally_values(search.groups, i);
         const struct software_loop *loop = group[ITERATIONS] ? software_loop(analysis->software, key[0]) : NULL;
         TABLE_ROW(table, cell_integer((int64_t)hop), resource, table_get(chain, hop, "binding"),
                   cell_integer(window.from), cell_integer(window.to), cell_pc(key[0]), cell_function(analysis, key[0]),
@@ -110,8 +110,8 @@ static void add_hop(struct analysis *analysis, const struct table *chain, size_t
                   cell_if(loop, cell_integer(group[FIRST_ITERATION])),
                   cell_if(loop, cell_integer(group[LAST_ITERATION])));
     }
-    tally_destroy(probe.groups);
-    tally_destroy(probe.iterations);
+    tally_destroy(search.groups);
+    tally_destroy(search.iterations);
 }
 
 /* The hop of a resource that says most: the binding one, or else its first, which for an MSHR is the wait. */

@@ -11,21 +11,19 @@ struct sums {
     bool lacking, wrong_path;
 };
 
-static int64_t sum(const int64_t *counts, int first, int last)
-{
-    int64_t total = 0;
-    for (int i = first; i <= last; i++)
-        total += counts[i];
-    return total;
-}
-
 static void add_instruction_figures(const struct sums *sums, int64_t cycles, struct table *table)
 {
     const struct class_counts *counts = &sums->counts;
-    int64_t retired = sum(counts->retired, 0, CLASS_COUNT - 1);
-    int64_t core = sum(counts->retired, CLASS_DEPENDENCY, CLASS_COUNT - 1);
-    int64_t all = retired + sum(counts->squashed, 0, SQUASH_COUNT - 1);
-    int64_t wrong = sum(counts->squashed, SQUASH_CONDITIONAL, SQUASH_BTB);
+    int64_t retired = 0, core = 0, squashed = 0, wrong = 0;
+    for (int kind = 0; kind < CLASS_COUNT; kind++) {
+        retired += counts->retired[kind];
+        core += class_traits[kind].backend_core ? counts->retired[kind] : 0;
+    }
+    for (int cause = 0; cause < SQUASH_COUNT; cause++) {
+        squashed += counts->squashed[cause];
+        wrong += squash_is_wrong_path(cause) ? counts->squashed[cause] : 0;
+    }
+    int64_t all = retired + squashed;
     int64_t near = counts->core_near_squash;
     bool known = sums->wrong_path;
     figure_add(table, "wrong_path_instructions", cell_if(known, cell_share(wrong, all)), BASIS_MEASURED,

@@ -11,11 +11,18 @@ static void count_leaf(void *context, int leaf, int64_t pc, struct interval cycl
 }
 
 /* A source that records no reasons gets no rows for them: a zero would say that they were looked for. */
-static void add_leaves(struct table *table, const int64_t *slots, int first, int last, bool recorded)
+static void add_leaf(struct table *table, const int64_t *slots, int leaf, bool recorded)
 {
-    for (int leaf = first; leaf <= last; leaf++)
-        if (slots[leaf] || (recorded && !strstr(leaf_path(leaf), "unknown")))
-            tree_add(table, leaf_path(leaf), slots[leaf]);
+    if (slots[leaf] || (recorded && !strstr(leaf_path(leaf), "unknown")))
+        tree_add(table, leaf_path(leaf), slots[leaf]);
+}
+
+static void add_stalls(struct table *table, const int64_t *slots, enum topdown node, bool recorded)
+{
+    tree_add(table, vocabulary_name(&topdown_words, node), 0);
+    for (int stall = 0; stall < STALL_COUNT; stall++)
+        if (leaf_topdown(stall) == node)
+            add_leaf(table, slots, stall, recorded);
 }
 
 static bool count(struct analysis *analysis, struct table *table, struct error *err)
@@ -28,12 +35,11 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     bool recorded = mfir_rows(analysis->mfir, MFIR_STALLS) > 0;
     tree_add(table, "retiring", slots[LEAF_RETIRING]);
     tree_add(table, "bad-speculation", 0);
-    add_leaves(table, slots, LEAF_SQUASHED + 1, LEAF_COUNT - 1, recorded && analysis->info->wrong_path);
-    add_leaves(table, slots, 0, STALL_RECOVERY_UNKNOWN, recorded);
-    tree_add(table, "frontend", 0);
-    add_leaves(table, slots, STALL_ICACHE, STALL_FRONTEND_UNKNOWN, recorded);
-    tree_add(table, "backend", 0);
-    add_leaves(table, slots, STALL_L1D, STALL_COUNT - 1, recorded);
+    for (int leaf = LEAF_SQUASHED + 1; leaf < LEAF_COUNT; leaf++)
+        add_leaf(table, slots, leaf, recorded && analysis->info->wrong_path);
+    add_stalls(table, slots, TOPDOWN_BAD_SPECULATION, recorded);
+    add_stalls(table, slots, TOPDOWN_FRONTEND, recorded);
+    add_stalls(table, slots, TOPDOWN_BACKEND, recorded);
     int64_t excess = tree_whole(table) - analysis->info->width * interval_length(analysis->window);
     if (excess)
         table_note(table, "the trace holds %" PRId64 " more slots than a width of %" PRId64 " allows", excess,

@@ -5,12 +5,11 @@
 
 static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
-    static const char *const paths[] = {INSTRUCTION_CLASSES(WORD_NAME)};
     (void)err;
     struct class_counts counts;
     if (!instruction_classes_count(analysis, table, &counts))
         return true;
-    tree_add(table, paths[CLASS_RETIRING], counts.retired[CLASS_RETIRING]);
+    tree_add(table, class_traits[CLASS_RETIRING].path, counts.retired[CLASS_RETIRING]);
     for (int cause = SQUASH_CONDITIONAL; cause < SQUASH_COUNT && analysis->info->wrong_path; cause++) {
         char *path = xformat("bad-speculation/%s", vocabulary_name(&squash_words, cause));
         if (counts.squashed[cause] || cause == SQUASH_CONDITIONAL)
@@ -18,9 +17,9 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
         free(path);
     }
     for (int kind = CLASS_FRONTEND; kind < CLASS_COUNT; kind++) {
-        int needed = kind == CLASS_FRONTEND ? INSN_FETCH_WAIT : kind == CLASS_MEMORY ? INSN_UNIT : INSN_READY;
-        if (counts.retired[kind] || (kind != CLASS_IQ_UNKNOWN && mfir_has(analysis->mfir, MFIR_RETIRED, needed)))
-            tree_add(table, paths[kind], counts.retired[kind]);
+        int needed = class_traits[kind].column;
+        if (counts.retired[kind] || (needed >= 0 && mfir_has(analysis->mfir, MFIR_RETIRED, needed)))
+            tree_add(table, class_traits[kind].path, counts.retired[kind]);
     }
     return true;
 }
