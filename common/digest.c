@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,8 +55,10 @@ json_t *digest_to_json(struct digest digest, const char *name)
 
 struct digest digest_from_json(const json_t *entry)
 {
+    const char *digits = json_get_text(entry, "checksum", "");
+    bool well_formed = strlen(digits) == 16 && strspn(digits, "0123456789abcdef") == 16;
     return (struct digest){(uint64_t)json_get_integer(entry, "bytes", -1),
-                           strtoull(json_get_text(entry, "checksum", ""), NULL, 16)};
+                           well_formed ? strtoull(digits, NULL, 16) : UINT64_MAX};
 }
 
 int digest_open(const char *path, struct digest expected, struct error *err)

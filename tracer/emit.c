@@ -21,17 +21,19 @@ __attribute__((cold)) static bool report(struct mt_tracer *tracer, const struct 
                                          const struct trace_rule *rule, const char *what, uint64_t value,
                                          const char *problem)
 {
-    error_format(&tracer->err, ERROR_INPUT, 0, "%s: event '%s' at cycle %" PRIu64 ": %s: %s 0x%" PRIx64 " of '%s' %s",
-                 event->domain, event->name, cycle, trace_op_name(rule->op), what, value,
-                 tracer->domains->kinds[rule->kind].name, problem);
+    error_format(&tracer->failure.err, ERROR_INPUT, 0,
+                 "%s: event '%s' at cycle %" PRIu64 ": %s: %s 0x%" PRIx64 " of '%s' %s", event->domain, event->name,
+                 cycle, trace_op_name(rule->op), what, value, tracer->domains->kinds[rule->kind].name, problem);
+    tracer->failure.code = MT_ERROR_RULE;
     tracer->failed = true;
     return false;
 }
 
 __attribute__((cold)) static bool out_of_memory(struct mt_tracer *tracer)
 {
+    tracer->failure.code = MT_ERROR_MEMORY;
     tracer->failed = true;
-    return error_system(&tracer->err, ERROR_IO, ENOMEM, "the tracer's registries cannot grow");
+    return error_system(&tracer->failure.err, ERROR_IO, ENOMEM, "the tracer's registries cannot grow");
 }
 
 HOT bool bad_handle(struct step *step, const struct trace_rule *rule, const char *problem)
@@ -316,7 +318,9 @@ HOT uint64_t emit(struct mt_tracer *tracer, int number, uint64_t cycle, const ui
         return MT_NULL;
     const struct trace_domains *domains = tracer->domains;
     if (number >= domains->event_count) {
-        error_format(&tracer->err, ERROR_INPUT, 0, "there is no event number %d; mt_event gives the numbers", number);
+        error_format(&tracer->failure.err, ERROR_INPUT, 0, "there is no event number %d; mt_event gives the numbers",
+                     number);
+        tracer->failure.code = MT_ERROR_ARGUMENT;
         tracer->failed = true;
         return MT_NULL;
     }

@@ -13,7 +13,7 @@
 
 char *trace_partition_path(const char *directory, uint64_t index, const char *suffix)
 {
-    return xformat("%s/" TRACE_PARTITION_PREFIX "%06" PRIu64 "%s", directory, index, suffix);
+    return xformat("%s/" TRACE_PARTITION_FORMAT, directory, index, suffix);
 }
 
 uint64_t trace_trailer_checksum(const struct trace_trailer *trailer, const void *blocks, const char *domain_text)
@@ -60,7 +60,7 @@ static bool read_trailer(struct trace_partition *partition, uint64_t index, stru
     struct trace_trailer trailer;
     const char *path = partition->path;
     if (partition->descriptor < 0 || fstat(partition->descriptor, &status) != 0)
-        return error_system(err, ERROR_DAMAGED, errno, "cannot read %s", path);
+        return error_system(err, errno == ENOENT ? ERROR_DAMAGED : ERROR_IO, errno, "cannot read %s", path);
     if ((uint64_t)status.st_size < sizeof trailer)
         return error_damaged(err, "%s is damaged: it is cut off", path);
     uint64_t end = (uint64_t)status.st_size - sizeof trailer;

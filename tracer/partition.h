@@ -3,11 +3,14 @@
 #define TRACER_PARTITION_H
 
 #include "tracer/block.h"
+#include <inttypes.h>
 
 #define TRACE_DESCRIPTION "description.json"
-/* Every file that belongs to a partition starts with this, whoever made it. */
+/* The partitions start with this, and so does all that the compiler keeps beside them. */
 #define TRACE_PARTITION_PREFIX "partition-"
 #define TRACE_PARTITION_SUFFIX ".mtp"
+/* For an index and a suffix. */
+#define TRACE_PARTITION_FORMAT TRACE_PARTITION_PREFIX "%06" PRIu64 "%s"
 #define TRACE_PARTITION_MAGIC "MTRACE\r\n"
 
 struct trace_block_entry {

@@ -9,11 +9,14 @@ static void write_parcel(struct trace_queue *queue, const struct trace_parcel *p
 {
     if (queue->failed)
         return;
-    if (!trace_output_add(queue->output, &parcel->bundle, &queue->err) ||
-        (parcel->seals && !trace_output_seal(queue->output, &queue->err)))
+    errno = 0;
+    if (!trace_output_add(queue->output, &parcel->bundle, &queue->failure.err) ||
+        (parcel->seals && !trace_output_seal(queue->output, &queue->failure.err))) {
+        trace_fail(&queue->failure, MT_ERROR_IO);
         queue->failed = true;
-    else if (parcel->seals && queue->options.sealed)
+    } else if (parcel->seals && queue->options.sealed) {
         queue->options.sealed(queue->options.context, trace_output_partitions(queue->output) - 1);
+    }
 }
 
 /* After a failure it goes on handing parcels back, so that no producer waits for ever. */
@@ -152,7 +155,7 @@ static int start_thread(struct trace_queue *queue)
 }
 
 bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *domains, const struct mt_options *options,
-                       struct error *err)
+                       struct trace_failure *failure)
 {
     *queue = (struct trace_queue){.options = *options, .domains = domains};
     if (!options->partition_events)
@@ -167,10 +170,11 @@ bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *do
     if (number == 0)
         return true;
     release(queue);
-    return error_system(err, ERROR_IO, number, "cannot start the trace's writer");
+    failure->code = MT_ERROR_MEMORY;
+    return error_system(&failure->err, ERROR_IO, number, "cannot start the trace's writer: out of memory or threads");
 }
 
-bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct error *err)
+bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct trace_failure *failure)
 {
     queue->stopping = true;
     trace_queue_cut(queue);
@@ -183,6 +187,6 @@ bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struc
                                  trace_output_bytes(queue->output)};
     release(queue);
     if (queue->failed)
-        *err = queue->err;
+        *failure = queue->failure;
     return !queue->failed;
 }

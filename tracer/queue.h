@@ -5,7 +5,7 @@
 #ifndef TRACER_QUEUE_H
 #define TRACER_QUEUE_H
 
-#include "tracer/microtracer.h"
+#include "tracer/boundary.h"
 #include "tracer/output.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -45,14 +45,14 @@ struct trace_queue {
 
     /* The writer's. */
     struct trace_output *output;
-    struct error err;
+    struct trace_failure failure;
     atomic_bool failed;
 };
 
 bool trace_queue_start(struct trace_queue *queue, const struct trace_domains *domains, const struct mt_options *options,
-                       struct error *err);
+                       struct trace_failure *failure);
 /* Writes what is left, ends the thread and frees the queue. */
-bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct error *err);
+bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struct trace_failure *failure);
 void trace_queue_flush(struct trace_queue *queue, int table);
 void trace_queue_cut(struct trace_queue *queue);
 

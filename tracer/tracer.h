@@ -20,7 +20,8 @@ struct mt_tracer {
     pthread_mutex_t lock; /* covers all but `failed` and the writer's side of the queue */
     char *directory;
     json_t *description;
-    struct error err;
+    json_t *program; /* its digest, once mt_store_program has stored it */
+    struct trace_failure failure;
 };
 
 /* Writes the tenancies of the resources that are still held, with no end. */

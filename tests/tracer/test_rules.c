@@ -67,12 +67,13 @@ static void check_rows(struct rig rig, const char *sql, const char *rows)
     query_close(query);
 }
 
-static void check_broken(struct rig rig, const char *words)
+static void check_broken(struct rig rig, enum mt_code code, const char *words)
 {
-    struct mt_error error = {""};
+    struct mt_error error = {0};
     CHECK_EQUAL(mt_failed(rig.tracer), true);
     CHECK_EQUAL(mt_close(rig.tracer, NULL, &error), false);
     CHECK_CONTAINS(error.text, words);
+    CHECK_EQUAL(error.code, code);
     CHECK_EQUAL(compile_progress(rig.run).stage, COMPILE_OPEN);
 }
 
@@ -133,7 +134,7 @@ TEST(a_broken_rule_is_reported_with_its_event_and_seals_nothing)
 {
     struct rig rig = start(figure);
     EMIT(rig, "l1d_miss", 7, PKT_A);
-    check_broken(rig, "event 'l1d_miss' at cycle 7: lookup: handle 0xa100 of 'load' is unknown");
+    check_broken(rig, MT_ERROR_RULE, "event 'l1d_miss' at cycle 7: lookup: handle 0xa100 of 'load' is unknown");
 
     rig = start(figure);
     EMIT(rig, "fetch", 1, INST_A, 0);
@@ -141,28 +142,28 @@ TEST(a_broken_rule_is_reported_with_its_event_and_seals_nothing)
     CHECK_EQUAL(mt_failed(rig.tracer), false);
     EMIT(rig, "commit", 3, INST_A);
     EMIT(rig, "fill", 4, MSHR_A);
-    check_broken(rig, "event 'commit' at cycle 3: free");
+    check_broken(rig, MT_ERROR_RULE, "event 'commit' at cycle 3: free");
 
     rig = start(figure);
     EMIT(rig, "fetch", 1, INST_A, 0);
     EMIT(rig, "fetch", 2, INST_A, 1);
-    check_broken(rig, "event 'fetch' at cycle 2: alloc: handle 0xa000 of 'load' is still live");
+    check_broken(rig, MT_ERROR_RULE, "event 'fetch' at cycle 2: alloc: handle 0xa000 of 'load' is still live");
 
     rig = start(figure);
     EMIT(rig, "fill", 4, MSHR_A);
-    check_broken(rig, "event 'fill' at cycle 4: release_shared");
+    check_broken(rig, MT_ERROR_RULE, "event 'fill' at cycle 4: release_shared");
 
     rig = start(figure);
     EMIT(rig, "fetch", 1, INST_A, UINT64_C(1) << 48);
-    check_broken(rig, "does not fit in 48 bits");
+    check_broken(rig, MT_ERROR_RULE, "does not fit in 48 bits");
 
     rig = start(figure);
     mt_emit(rig.tracer, 99, 0, NULL);
-    check_broken(rig, "no event number 99");
+    check_broken(rig, MT_ERROR_ARGUMENT, "no event number 99");
 
     rig = start(figure);
     mt_describe(rig.tracer, "width", "four");
-    check_broken(rig, "describing 'width'");
+    check_broken(rig, MT_ERROR_ARGUMENT, "describing 'width'");
 }
 
 static const char recycled[] =
@@ -238,22 +239,25 @@ TEST(a_wrong_domain_is_refused_with_its_file_event_and_cause)
         {"'events': [], 'rules': {'go': []}", "does not declare"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct mt_error error = {""};
+        struct mt_error error = {0};
         CHECK_EQUAL(open_domain(check_scratch_path("run"), cases[i].members, &error) == NULL, true);
         CHECK_CONTAINS(error.text, "test.json");
+        CHECK_EQUAL(error.code, MT_ERROR_DOMAIN);
         CHECK_CONTAINS(error.text, "'go'");
         CHECK_CONTAINS(error.text, cases[i].words);
     }
 }
 
-TEST(options_from_another_version_and_an_unwritable_directory_are_refused)
+TEST(options_of_no_version_and_an_unwritable_directory_are_refused)
 {
-    struct mt_error error = {""};
+    struct mt_error error = {0};
     CHECK_EQUAL(mt_open(&(struct mt_options){.size = 8}, &error) == NULL, true);
     CHECK_CONTAINS(error.text, "sizeof(struct mt_options)");
+    CHECK_EQUAL(error.code, MT_ERROR_ARGUMENT);
     struct error err;
     const char *file = check_scratch_path("file");
     REQUIRE_OK(file_write(file, "", 0, &err), &err);
     CHECK_EQUAL(open_domain(file, figure, &error) == NULL, true);
     CHECK_CONTAINS(error.text, file);
+    CHECK_EQUAL(error.code, MT_ERROR_IO);
 }
