@@ -1,10 +1,9 @@
-/* The directory is the only state. A compiled partition leaves a receipt in trace/, its entry for the manifest; trace/
- * goes away, by one rename, once the manifest is written. */
+/* The directory is the only state. Compiling has a step for each partition, whose receipt is its shard's entry for the
+ * manifest, and a last step that makes the manifest. compiler/staging.h says how processes share the steps. */
 #include "compiler/compile.h"
 #include "common/alloc.h"
 #include "common/digest.h"
 #include "common/file.h"
-#include "common/json.h"
 #include "common/number.h"
 #include "common/run_files.h"
 #include "compiler/mapping.h"
@@ -12,19 +11,39 @@
 #include "compiler/mfir/invariants.h"
 #include "compiler/mfir/layout.h"
 #include "compiler/mfir/manifest.h"
+#include "compiler/sealed_trace.h"
 #include "compiler/software/build.h"
+#include "compiler/staging.h"
 #include "compiler/translate.h"
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-#define SPENT_TRACE "trace.compiled"
-#define RECEIPT_SUFFIX ".json"
+#define STEP_SUFFIX ".compiled"
+#define LAST_STEP TRACE_PARTITION_PREFIX "all" STEP_SUFFIX
+/* The first release wrote a shard straight into mfir/, and left a bare receipt. */
+#define FIRST_RECEIPT_SUFFIX ".json"
+
+struct entry_name {
+    char text[64];
+};
+
+static struct entry_name name_of(uint64_t index, const char *suffix)
+{
+    struct entry_name name;
+    snprintf(name.text, sizeof name.text, TRACE_PARTITION_FORMAT, index, suffix);
+    return name;
+}
+
+static bool trace_has(const char *run_directory, const char *name)
+{
+    char *trace = path_join(run_directory, TRACE_DIRECTORY);
+    bool found = path_has(trace, name);
+    free(trace);
+    return found;
+}
 
 static enum compile_stage stage_of(const char *run_directory)
 {
@@ -45,7 +64,7 @@ struct compile_progress compile_progress(const char *run_directory)
         if (strncmp(entry->d_name, TRACE_PARTITION_PREFIX, strlen(TRACE_PARTITION_PREFIX)) != 0)
             continue;
         uint64_t index = strtoull(entry->d_name + strlen(TRACE_PARTITION_PREFIX), &suffix, 10);
-        bool compiled = !strcmp(suffix, RECEIPT_SUFFIX);
+        bool compiled = !strcmp(suffix, STEP_SUFFIX) || !strcmp(suffix, FIRST_RECEIPT_SUFFIX);
         if (compiled || !strcmp(suffix, TRACE_PARTITION_SUFFIX))
             progress.sealed = max_u64(progress.sealed, index + 1);
         progress.compiled += compiled;
@@ -56,134 +75,127 @@ struct compile_progress compile_progress(const char *run_directory)
     return progress;
 }
 
-static char *partition_file(const char *run_directory, uint64_t index, const char *suffix)
-{
-    char *trace = path_join(run_directory, TRACE_DIRECTORY), *path = trace_partition_path(trace, index, suffix);
-    free(trace);
-    return path;
-}
-
 /* The partition is looked for first, since its receipt appears before it goes. */
 enum partition_state compile_partition_state(const char *run_directory, uint64_t index)
 {
-    char *partition = partition_file(run_directory, index, TRACE_PARTITION_SUFFIX);
-    char *receipt = partition_file(run_directory, index, RECEIPT_SUFFIX);
-    bool sealed = path_exists(partition), compiled = path_exists(receipt) || stage_of(run_directory) == COMPILE_DONE;
-    free(partition);
-    free(receipt);
+    bool sealed = trace_has(run_directory, name_of(index, TRACE_PARTITION_SUFFIX).text);
+    bool compiled = trace_has(run_directory, name_of(index, STEP_SUFFIX).text) ||
+                    trace_has(run_directory, name_of(index, FIRST_RECEIPT_SUFFIX).text) ||
+                    stage_of(run_directory) == COMPILE_DONE;
     return compiled ? PARTITION_COMPILED : sealed ? PARTITION_SEALED : PARTITION_ABSENT;
 }
 
-static bool write_shard(const char *run_directory, const struct trace_partition *partition, uint64_t index,
-                        struct error *err)
+static bool is_compiled(const char *run_directory, uint64_t index)
 {
-    char *mfir = path_join(run_directory, MFIR_DIRECTORY),
-         *receipt = partition_file(run_directory, index, RECEIPT_SUFFIX);
-    json_t *entry = file_make_directories(mfir, err) ? translate_partition(partition, mfir, index, err) : NULL;
-    bool ok = entry && json_write_file(receipt, entry, err);
-    if (ok)
-        unlink(partition->path);
+    return compile_partition_state(run_directory, index) == PARTITION_COMPILED;
+}
+
+static bool publish_shard(const struct staging *staging, uint64_t index, struct error *err)
+{
+    char *trace = path_join(staging->run_directory, TRACE_DIRECTORY);
+    struct trace_partition partition;
+    bool opened = trace_partition_open(&partition, trace, index, err);
+    free(trace);
+    if (!opened) /* another process may have been quicker */
+        return is_compiled(staging->run_directory, index);
+    json_t *entry = translate_partition(&partition, staging->files, index, err);
+    trace_partition_close(&partition);
+    bool ok = entry && staging_publish(staging, name_of(index, STEP_SUFFIX).text, entry, err);
     json_decref(entry);
-    free(receipt);
-    free(mfir);
+    return ok;
+}
+
+static bool make_shard(const struct staging *staging, uint64_t index, struct error *err)
+{
+    if (trace_has(staging->run_directory, name_of(index, FIRST_RECEIPT_SUFFIX).text))
+        return true;
+    bool ok = (is_compiled(staging->run_directory, index) || publish_shard(staging, index, err)) &&
+              staging_install(staging, name_of(index, STEP_SUFFIX).text, err);
+    if (ok)
+        staging_unlink(staging, TRACE_DIRECTORY, name_of(index, TRACE_PARTITION_SUFFIX).text);
     return ok;
 }
 
 bool compile_partition(const char *run_directory, uint64_t index, struct error *err)
 {
-    if (compile_partition_state(run_directory, index) == PARTITION_COMPILED)
-        return true;
-    char *trace = path_join(run_directory, TRACE_DIRECTORY);
-    struct trace_partition partition;
-    bool ok = trace_partition_open(&partition, trace, index, err);
-    if (ok) {
-        /* ISA-L's bytes vary from process to process, so a shard and its receipt must come from the same one. */
-        flock(partition.descriptor, LOCK_EX);
-        ok = compile_partition_state(run_directory, index) == PARTITION_COMPILED ||
-             write_shard(run_directory, &partition, index, err);
-        trace_partition_close(&partition);
+    struct staging staging;
+    while (!is_compiled(run_directory, index) && staging_open(&staging, run_directory, err)) {
+        bool ok = make_shard(&staging, index, err);
+        if (staging_close(&staging))
+            return ok;
     }
-    free(trace);
-    /* Another process may have been quicker. */
-    return ok || compile_partition_state(run_directory, index) == PARTITION_COMPILED;
+    return is_compiled(run_directory, index);
 }
 
-static bool gather_shards(const char *run_directory, uint64_t count, json_t *shards, struct error *err)
+static json_t *read_receipt(const char *run_directory, uint64_t index, struct error *err)
+{
+    char *first = xformat("%s/" TRACE_DIRECTORY "/%s", run_directory, name_of(index, FIRST_RECEIPT_SUFFIX).text);
+    json_t *receipt = path_exists(first) ? json_read_file(first, err)
+                                         : staging_read_receipt(run_directory, name_of(index, STEP_SUFFIX).text, err);
+    free(first);
+    return receipt;
+}
+
+static bool gather_shards(const struct staging *staging, uint64_t count, json_t *shards, struct error *err)
 {
     /* Receipts that were read between the shards would pin the heap that those have freed. */
     for (uint64_t index = 0; index < count; index++)
-        if (!compile_partition(run_directory, index, err))
+        if (!make_shard(staging, index, err))
             return false;
-    for (uint64_t index = 0; index < count; index++) {
-        char *path = partition_file(run_directory, index, RECEIPT_SUFFIX);
-        json_t *entry = json_read_file(path, err);
-        free(path);
-        if (!entry)
+    for (uint64_t index = 0; index < count; index++)
+        if (json_array_append_new(shards, read_receipt(staging->run_directory, index, err)) != 0)
             return false;
-        json_array_append_new(shards, entry);
-    }
     return true;
 }
 
-/* Another simulator's trace is input, and is checked before any analysis relies on it. */
+/* A trace is input, whatever it says of its source, and is checked before any analysis relies on it. */
 static bool annotate(struct mfir *mfir, const void *program, struct error *err)
 {
-    if (!strcmp(mfir_info(mfir)->source, "external") && !invariants_check(mfir, err))
-        return false;
-    return !path_exists(program) || software_build(mfir, program, NULL, err);
+    return invariants_check_new(mfir, err) && (!program || software_build(mfir, program, NULL, err));
 }
 
-static json_t *describe(const json_t *seal, const struct trace_domains *domains)
+static bool publish_manifest(const struct staging *staging, const struct sealed_trace *trace, struct error *err)
 {
-    const json_t *given = json_object_get(seal, "description");
-    json_t *description = json_is_object(given) ? json_deep_copy(given) : json_object();
-    json_t *kinds = json_array(), *names = json_array();
-    for (int i = 0; i < domains->kind_count; i++)
-        json_array_append_new(kinds, json_string(domains->kinds[i].name));
-    for (size_t i = 0; i < json_array_size(domains->documents); i++)
-        json_array_append(names, json_object_get(json_array_get(domains->documents, i), "name"));
-    json_object_set_new(description, "kinds", kinds);
-    json_object_set_new(description, "domains", names);
-    json_object_set_new(description, "dropped", json_integer(json_get_integer(seal, "dropped", 0)));
-    return description;
-}
-
-static bool write_manifest(const char *run_directory, const json_t *seal, const struct trace_domains *domains,
-                           struct error *err)
-{
-    char *mfir = path_join(run_directory, MFIR_DIRECTORY),
-         *program = path_join(run_directory, TRACE_DIRECTORY "/" TRACED_PROGRAM_FILE);
-    json_t *shards = json_array(), *description = describe(seal, domains);
+    char *mfir = path_join(staging->run_directory, MFIR_DIRECTORY);
+    json_t *shards = json_array();
     struct mapping mapping;
-    bool ok = mapping_init(&mapping, domains, err) || error_wrap(err, "%s/" TRACE_DIRECTORY, run_directory);
-    struct mfir_parts parts = {shards, description, mapping.own, mapping.own_count, {annotate, program}};
-    ok = ok && file_make_directories(mfir, err) &&
-         gather_shards(run_directory, (uint64_t)json_get_integer(seal, "partitions", 0), shards, err) &&
-         mfir_complete(mfir, &parts, err);
+    bool ok =
+        mapping_init(&mapping, trace->domains, err) || error_wrap(err, "%s/" TRACE_DIRECTORY, staging->run_directory);
+    struct mfir_parts parts = {shards, trace->description, mapping.own, mapping.own_count, {annotate, trace->program}};
+    ok = ok && gather_shards(staging, trace->partitions, shards, err) &&
+         mfir_complete(mfir, staging->files, &parts, err) && staging_publish(staging, LAST_STEP, NULL, err);
     mapping_release(&mapping);
-    json_decref(description);
     json_decref(shards);
-    free(program);
     free(mfir);
     return ok;
 }
 
-static bool finish_sealed(const char *run_directory, struct error *err)
+/* An earlier trace of the same run may have had more shards. */
+static void remove_stray_shards(const struct staging *staging, uint64_t count)
 {
-    char *path = path_join(run_directory, TRACE_DIRECTORY "/" TRACE_DESCRIPTION);
-    json_t *seal = json_read_file(path, err);
-    struct trace_domains *domains = NULL;
-    if (seal && (json_get_integer(seal, "version", 0) != TRACE_VERSION || json_get_integer(seal, "partitions", -1) < 0))
-        error_format(err, ERROR_DAMAGED, 0, "%s is not a trace description of version %d", path, TRACE_VERSION);
-    else if (seal && !(domains = trace_domains_create(json_object_get(seal, "domains"), NULL, err)))
-        error_prefix(err, "%s", path);
-    if (!domains)
-        err->kind = ERROR_DAMAGED;
-    bool ok = domains && write_manifest(run_directory, seal, domains, err);
-    trace_domains_destroy(domains);
-    json_decref(seal);
-    free(path);
-    return ok;
+    char *mfir = path_join(staging->run_directory, MFIR_DIRECTORY);
+    DIR *listing = opendir(mfir);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *end;
+        if (strncmp(entry->d_name, MFIR_SHARD_PREFIX, strlen(MFIR_SHARD_PREFIX)) == 0 &&
+            (strtoull(entry->d_name + strlen(MFIR_SHARD_PREFIX), &end, 10) >= count || file_is_temporary(end)))
+            staging_unlink(staging, MFIR_DIRECTORY, entry->d_name);
+    }
+    if (listing)
+        closedir(listing);
+    free(mfir);
+}
+
+static bool finish_sealed(const struct staging *staging, struct error *err)
+{
+    struct sealed_trace trace;
+    bool ok = sealed_trace_read(&trace, staging->run_directory, err) &&
+              (trace_has(staging->run_directory, LAST_STEP) || publish_manifest(staging, &trace, err)) &&
+              staging_install(staging, LAST_STEP, err);
+    if (ok)
+        remove_stray_shards(staging, trace.partitions);
+    sealed_trace_release(&trace);
+    return ok && staging_retire_trace(staging, err);
 }
 
 static bool refuse_untraced(const char *run_directory, struct error *err)
@@ -201,38 +213,36 @@ static bool refuse_untraced(const char *run_directory, struct error *err)
     return false;
 }
 
-static bool finish_locked(const char *run_directory, struct error *err)
+static bool refuse(const char *run_directory, enum compile_stage stage, struct error *err)
 {
-    enum compile_stage stage = stage_of(run_directory);
+    DIR *listing = opendir(run_directory);
+    if (!listing)
+        return error_system(err, ERROR_INPUT, errno, "cannot read the run %s", run_directory);
+    closedir(listing);
     if (stage == COMPILE_OPEN)
         return error_damaged(err,
                              "%s/" TRACE_DIRECTORY " is not complete: its simulation is still running, or was cut off",
                              run_directory);
-    if (stage == COMPILE_UNTRACED && path_has(run_directory, MFIR_DIRECTORY))
+    if (path_has(run_directory, MFIR_DIRECTORY))
         return error_damaged(err, "%s/" MFIR_DIRECTORY "/" MFIR_MANIFEST " is missing", run_directory);
-    if (stage == COMPILE_UNTRACED)
-        return refuse_untraced(run_directory, err);
-    char *trace = path_join(run_directory, TRACE_DIRECTORY), *spent = path_join(run_directory, SPENT_TRACE);
-    bool ok = file_remove_tree(spent, err);
-    if (ok && stage == COMPILE_SEALED)
-        ok = finish_sealed(run_directory, err) &&
-             (rename(trace, spent) == 0 || error_system(err, ERROR_IO, errno, "cannot remove %s", trace)) &&
-             file_remove_tree(spent, err);
-    free(trace);
-    free(spent);
-    return ok;
+    return refuse_untraced(run_directory, err);
 }
 
-/* Where the file system has no locks, two processes do the same work, and the slower one finds it done. */
+/* A staging directory that has gone means that the trace was finished or replaced, so the run is looked at again. */
 bool compile_finish(const char *run_directory, struct error *err)
 {
-    int directory = open(run_directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory < 0)
-        return error_system(err, ERROR_INPUT, errno, "cannot read the run %s", run_directory);
-    flock(directory, LOCK_EX);
-    bool ok = finish_locked(run_directory, err) || stage_of(run_directory) == COMPILE_DONE;
-    close(directory);
-    return ok;
+    enum compile_stage stage;
+    while ((stage = stage_of(run_directory)) == COMPILE_SEALED) {
+        struct staging staging;
+        bool opened = staging_open(&staging, run_directory, err), ok = opened && finish_sealed(&staging, err);
+        bool stands = !opened || staging_close(&staging);
+        if (!ok && stands && stage_of(run_directory) == COMPILE_SEALED)
+            return false;
+    }
+    if (stage != COMPILE_DONE)
+        return refuse(run_directory, stage, err);
+    staging_sweep(run_directory);
+    return true;
 }
 
 bool compile_run(const char *run_directory, struct error *err)

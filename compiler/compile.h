@@ -1,5 +1,6 @@
 /* From RUN/trace/ to RUN/mfir/. Any process may compile any sealed partition, in any order, while the simulation goes
- * on. Every step can be repeated after a crash, and is safe beside another process that does the same. */
+ * on. Every step can be repeated after a crash, and is safe beside other processes that do the same, however long
+ * any of them is suspended. All is read and written through `run_directory` as it is given. */
 #ifndef COMPILER_COMPILE_H
 #define COMPILER_COMPILE_H
 
@@ -26,8 +27,8 @@ enum partition_state compile_partition_state(const char *run_directory, uint64_t
 
 /* Writes the partition's shard and removes the partition. Succeeds at once if that has been done. */
 bool compile_partition(const char *run_directory, uint64_t index, struct error *err);
-/* For a sealed trace: compiles the partitions that are left, adds the software layer if there is a trace/program.elf,
- * writes the manifest and removes trace/. Succeeds at once at COMPILE_DONE. */
+/* For a sealed trace: compiles the partitions that are left, checks the invariants, adds the software layer if there
+ * is a trace/program.elf, writes the manifest and removes trace/. Succeeds at once at COMPILE_DONE. */
 bool compile_finish(const char *run_directory, struct error *err);
 /* compile_finish for a directory that a user named, which may be something other than a run. */
 bool compile_run(const char *run_directory, struct error *err);

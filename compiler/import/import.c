@@ -90,7 +90,7 @@ static bool read_log(struct importer *importer, struct error *err)
 static bool annotate(struct mfir *mfir, const void *context, struct error *err)
 {
     const struct importer *importer = context;
-    if (!invariants_check(mfir, err)) {
+    if (!invariants_check_new(mfir, err)) {
         err->kind = ERROR_INPUT;
         return error_wrap(err, "%s is not the log of one in-order retirement", importer->options->path);
     }

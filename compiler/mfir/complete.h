@@ -18,7 +18,9 @@ struct mfir_parts {
     struct mfir_annotation annotation; /* `add` may be null */
 };
 
-/* Works out what the description leaves open, removes the files that belong to no part, and writes the manifest. */
-bool mfir_complete(const char *mfir_directory, const struct mfir_parts *parts, struct error *err);
+/* Works out what the description leaves open, from the shards in `mfir_directory`. The annotation's files and the
+ * manifest go to `output_directory`. */
+bool mfir_complete(const char *mfir_directory, const char *output_directory, const struct mfir_parts *parts,
+                   struct error *err);
 
 #endif

@@ -95,6 +95,8 @@ static const struct {
     {"min_commit_cycles", least_to_commit, 0, MFIR_LIMIT_CYCLE},
 };
 
+static const char *const capabilities[] = {"in_order", "replayable", "exact_slots"};
+
 static void set_default(json_t *description, const char *key, json_t *value)
 {
     if (!json_object_get(description, key))
@@ -118,6 +120,11 @@ bool defaults_fill(struct mfir *mfir, json_t *description, struct error *err)
     }
     if (json_get_integer(description, "end_cycle", 0) < json_get_integer(description, "start_cycle", 0))
         return error_set(err, "the trace's end_cycle comes before its start_cycle");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const json_t *stated = json_object_get(description, capabilities[i]);
+        if (stated && !json_is_boolean(stated))
+            return error_set(err, "the trace's %s must be true or false", capabilities[i]);
+    }
     set_default(description, "source", json_string("external"));
     set_default(description, "kinds", json_pack("[s]", "instruction"));
     set_default(description, "wrong_path",

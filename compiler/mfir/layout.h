@@ -8,6 +8,8 @@
 enum { MFIR_VERSION = 1 };
 #define MFIR_MANIFEST "manifest.json"
 #define MFIR_SHARD_PREFIX "shard-"
+/* A shard's entry has this member if its rows passed compiler/mfir/row_rules.h. */
+#define SHARD_TOTALS_KEY "checked"
 
 /* In a file, a run's own relations start here, which leaves room for more fixed ones. */
 enum { STORED_OWN_RELATIONS = 256, MFIR_MAX_RELATIONS = MFIR_FIXED_RELATIONS + 256 };

@@ -1,14 +1,9 @@
 /* From a shard's bytes to the values of a slice, through a small cache for each column. */
 #include "common/alloc.h"
-#include "common/checksum.h"
 #include "common/file.h"
-#include "common/json.h"
 #include "common/number.h"
 #include "compiler/mfir/deflate.h"
-#include "compiler/mfir/manifest.h"
 #include "compiler/mfir/store.h"
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,36 +16,37 @@ static bool fail(struct mfir *mfir, size_t shard, const char *why)
     return error_damaged(&mfir->err, "%s is damaged: %s", mfir->shards[shard].path, why);
 }
 
-/* Into mfir->packed. */
-static bool read_bytes(struct mfir *mfir, size_t shard, uint64_t offset, size_t bytes)
+static bool is_same_file(const struct stat *a, const struct stat *b)
 {
-    const char *path = mfir->shards[shard].path;
-    if (mfir->descriptor < 0 || mfir->open_shard != shard) {
-        if (mfir->descriptor >= 0)
-            close(mfir->descriptor);
-        mfir->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        mfir->open_shard = shard;
-    }
-    bool ok = mfir->descriptor >= 0 || error_system(&mfir->err, ERROR_DAMAGED, errno, "cannot read %s", path);
-    ARRAY_RESERVE(mfir->packed, mfir->packed_capacity, bytes);
-    mfir->failed = !ok || !file_read_at(mfir->descriptor, mfir->packed, bytes, offset, path, &mfir->err);
-    return !mfir->failed;
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
 bool store_verify_shard(struct mfir *mfir, size_t number)
 {
-    struct stored_shard *shard = &mfir->shards[number];
-    if (mfir->failed || shard->verified)
+    if (mfir->failed || (mfir->descriptor >= 0 && mfir->open_shard == number))
         return !mfir->failed;
-    uint64_t checksum = 0, total = (uint64_t)json_get_integer(shard->entry, "bytes", 0);
-    for (uint64_t at = 0; at < total; at += CHECKSUM_PIECE_BYTES) {
-        size_t bytes = min_u64(total - at, CHECKSUM_PIECE_BYTES);
-        if (!read_bytes(mfir, number, at, bytes))
-            return false;
-        checksum = checksum_bytes(mfir->packed, bytes, checksum);
-    }
-    shard->verified = manifest_entry_has_checksum(shard->entry, checksum);
-    return shard->verified || fail(mfir, number, "it fails its checksum");
+    struct stored_shard *shard = &mfir->shards[number];
+    struct stat status = {0};
+    if (mfir->descriptor >= 0)
+        close(mfir->descriptor);
+    mfir->open_shard = number;
+    mfir->descriptor = digest_open(shard->path, shard->digest, &mfir->err);
+    bool passed_before =
+        mfir->descriptor >= 0 && fstat(mfir->descriptor, &status) == 0 && is_same_file(&status, &shard->verified);
+    mfir->failed = mfir->descriptor < 0 ||
+                   !(passed_before || digest_verify(mfir->descriptor, shard->path, shard->digest, &mfir->err));
+    shard->verified = status;
+    return !mfir->failed || store_explain_failure(mfir, &mfir->err);
+}
+
+/* Into mfir->packed. */
+static bool read_bytes(struct mfir *mfir, size_t shard, uint64_t offset, size_t bytes)
+{
+    ARRAY_RESERVE(mfir->packed, mfir->packed_capacity, bytes);
+    mfir->failed = !store_verify_shard(mfir, shard) ||
+                   !file_read_at(mfir->descriptor, mfir->packed, bytes, offset, mfir->shards[shard].path, &mfir->err);
+    return !mfir->failed;
 }
 
 /* The size of the data, or 0. */
@@ -104,8 +100,6 @@ static bool load_far(struct mfir *mfir, struct stored_column *column, size_t sha
 static bool load_piece(struct mfir *mfir, struct stored_column *column, const struct stored_chunk *chunk,
                        const struct index_entry *entry, struct piece *piece)
 {
-    if (!store_verify_shard(mfir, chunk->shard))
-        return false;
     size_t rows = inflate_chunk(mfir, chunk->shard, entry, piece->codes, sizeof piece->codes), slice = 0;
     if (rows < chunk->rows)
         return !mfir->failed && fail(mfir, chunk->shard, "a chunk is too short");

@@ -3,10 +3,10 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/number.h"
-#include "compiler/mfir/manifest.h"
 #include "compiler/mfir/store.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 bool mfir_status(const struct mfir *mfir, struct error *err)
 {
@@ -72,10 +72,11 @@ int64_t store_least_from(const struct mfir *mfir, int relation, int column, int6
 
 bool mfir_write_file(struct mfir *mfir, const char *name, const void *data, size_t bytes, struct error *err)
 {
-    char *path = path_join(mfir->directory, name);
+    char *path = path_join(mfir->output_directory, name);
     bool ok = file_write(path, data, bytes, err);
     if (ok)
-        json_array_append_new(json_object_get(mfir->manifest, "files"), manifest_file_entry(name, data, bytes));
+        json_array_append_new(json_object_get(mfir->manifest, "files"),
+                              digest_to_json(digest_of_bytes(data, bytes), name));
     free(path);
     return ok;
 }
@@ -83,14 +84,18 @@ bool mfir_write_file(struct mfir *mfir, const char *name, const void *data, size
 static void *read_listed(const struct mfir *mfir, const json_t *entry, size_t *bytes, struct error *err)
 {
     char *path = path_join(mfir->directory, json_get_text(entry, "file", ""));
-    void *data = file_read(path, (size_t)json_get_integer(entry, "bytes", 0) + 1, bytes, err);
-    if (data && !manifest_entry_matches(entry, data, *bytes)) {
-        error_format(err, ERROR_DAMAGED, 0, "%s is damaged: it fails its checksum", path);
+    struct digest digest = digest_from_json(entry);
+    int descriptor = digest_open(path, digest, err);
+    void *data = descriptor >= 0 ? xmalloc(*bytes = digest.bytes) : NULL;
+    if (!data || !file_read_at(descriptor, data, *bytes, 0, path, err) ||
+        !(digest_equal(digest_of_bytes(data, *bytes), digest) ||
+          error_damaged(err, "%s is damaged: it fails its checksum", path))) {
+        store_explain_failure(mfir, err);
         free(data);
         data = NULL;
     }
-    if (!data)
-        err->kind = ERROR_DAMAGED;
+    if (descriptor >= 0)
+        close(descriptor);
     free(path);
     return data;
 }
@@ -107,13 +112,8 @@ bool mfir_read_file(struct mfir *mfir, const char *name, void **data, size_t *by
 
 bool mfir_verify(struct mfir *mfir, struct error *err)
 {
-    const json_t *files = json_object_get(mfir->manifest, "files");
-    for (size_t i = 0, bytes; i < json_array_size(files); i++) {
-        void *data = read_listed(mfir, json_array_get(files, i), &bytes, err);
-        if (!data)
-            return false;
-        free(data);
-    }
+    if (!digest_check_files(mfir->directory, json_object_get(mfir->manifest, "files"), true, err))
+        return store_explain_failure(mfir, err);
     for (size_t i = 0; i < mfir->shard_count; i++)
         store_verify_shard(mfir, i);
     return mfir_status(mfir, err);

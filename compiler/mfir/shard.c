@@ -1,9 +1,10 @@
 #include "compiler/mfir/shard.h"
 #include "common/alloc.h"
+#include "common/digest.h"
 #include "common/file.h"
 #include "common/number.h"
 #include "compiler/mfir/deflate.h"
-#include "compiler/mfir/manifest.h"
+#include "compiler/mfir/row_rules.h"
 #include "compiler/mfir/shard_file.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,6 +35,8 @@ struct shard {
     struct deflater *deflater;
     uint8_t *packed;
     size_t packed_bytes, packed_capacity;
+    struct row_totals totals;
+    bool breaks_rules;
     int64_t nulls[SLICE_ROWS];
     uint8_t planes[FAR_CHUNK_VALUES * sizeof(int64_t)];
 };
@@ -44,6 +47,7 @@ struct shard *shard_create(const struct mfir_relation *own, int own_count)
     shard->own = own;
     shard->count = MFIR_FIXED_RELATIONS + own_count;
     shard->deflater = deflater_create();
+    shard->totals = ROW_TOTALS_EMPTY;
     memset(shard->nulls, 0xff, sizeof shard->nulls);
     return shard;
 }
@@ -117,8 +121,18 @@ static void finish_chunk(struct shard *shard, struct open_relation *relation)
     }
 }
 
+static void check_slice(struct shard *shard, const struct open_relation *relation)
+{
+    const int64_t *columns[MFIR_MAX_COLUMNS] = {0};
+    for (uint64_t left = relation->in_slice; left; left &= left - 1)
+        columns[__builtin_ctzll(left)] = relation->columns[__builtin_ctzll(left)]->values;
+    struct row_span span = {relation->number, columns, 0, relation->slice_rows};
+    shard->breaks_rules |= !row_rules_hold(&span, &shard->totals, &(struct row_violation){0});
+}
+
 static void finish_slice(struct shard *shard, struct open_relation *relation)
 {
+    check_slice(shard, relation);
     size_t rows = relation->slice_rows, at = relation->packed.rows % CHUNK_ROWS;
     for (uint64_t left = relation->in_slice; left; left &= left - 1) {
         int i = __builtin_ctzll(left);
@@ -228,12 +242,14 @@ json_t *shard_write(struct shard *shard, const char *mfir_directory, uint64_t in
     if (!shard_file_make(&file, packed, shard->count, shard->packed, shard->packed_bytes)) {
         error_format(err, ERROR_IO, 0, "HDF5 cannot encode %s", path);
     } else if (file_write(path, file.image, file.bytes, err)) {
-        entry = manifest_file_entry(name, file.image, file.bytes);
-        json_t *place = manifest_file_entry(NULL, (char *)file.image + file.index_offset, file.index_bytes);
+        entry = digest_to_json(digest_of_bytes(file.image, file.bytes), name);
+        json_t *place = digest_to_json(digest_of_bytes((char *)file.image + file.index_offset, file.index_bytes), NULL);
         json_object_set_new(place, "offset", json_integer((json_int_t)file.index_offset));
         json_object_set_new(entry, "index", place);
         json_object_set(entry, "rows", rows);
         json_object_set(entry, "event_rows", own_rows);
+        if (!shard->breaks_rules)
+            json_object_set_new(entry, SHARD_TOTALS_KEY, row_totals_to_json(&shard->totals));
     }
     json_decref(rows);
     json_decref(own_rows);

@@ -5,12 +5,8 @@
 #include "common/json.h"
 #include "common/number.h"
 #include "compiler/mfir/manifest.h"
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool read_own_schema(struct mfir_relation *schema, const json_t *declared)
@@ -72,21 +68,16 @@ static bool place_entry(struct mfir *mfir, const size_t *first_chunks, const str
 
 static bool read_index(struct stored_shard *shard, int descriptor, struct error *err)
 {
-    struct stat status;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return error_system(err, ERROR_DAMAGED, errno, "cannot read %s", shard->path);
-    int64_t expected = json_get_integer(shard->entry, "bytes", -1);
     const json_t *place = json_object_get(shard->entry, "index");
-    uint64_t bytes = (uint64_t)json_get_integer(place, "bytes", -1);
-    if (status.st_size != expected || bytes > (uint64_t)expected)
-        return error_damaged(err, "%s is damaged: it has %" PRId64 " bytes, and the manifest says %" PRId64,
-                             shard->path, (int64_t)status.st_size, expected);
+    uint64_t bytes = digest_from_json(place).bytes;
+    if (bytes > shard->digest.bytes)
+        return error_damaged(err, "%s is damaged: its index is larger than it", shard->path);
     shard->index = xmalloc(bytes + 1);
     shard->index_count = bytes / sizeof *shard->index;
     if (!file_read_at(descriptor, shard->index, bytes, (uint64_t)json_get_integer(place, "offset", 0), shard->path,
                       err))
         return false;
-    return manifest_entry_matches(place, shard->index, bytes) ||
+    return digest_equal(digest_of_bytes(shard->index, bytes), digest_from_json(place)) ||
            error_damaged(err, "%s is damaged: its index fails its checksum", shard->path);
 }
 
@@ -95,8 +86,9 @@ static bool open_shard(struct mfir *mfir, size_t number, struct error *err)
     struct stored_shard *shard = &mfir->shards[number];
     shard->entry = json_array_get(json_object_get(mfir->manifest, "shards"), number);
     shard->path = path_join(mfir->directory, json_get_text(shard->entry, "file", ""));
-    int descriptor = open(shard->path, O_RDONLY | O_CLOEXEC);
-    bool ok = read_index(shard, descriptor, err);
+    shard->digest = digest_from_json(shard->entry);
+    int descriptor = digest_open(shard->path, shard->digest, err);
+    bool ok = descriptor >= 0 && read_index(shard, descriptor, err);
     if (descriptor >= 0)
         close(descriptor);
     size_t first_chunks[MFIR_MAX_RELATIONS];
@@ -143,6 +135,18 @@ void store_read_info(struct mfir *mfir)
                            .description = description};
 }
 
+bool store_explain_failure(const struct mfir *mfir, struct error *err)
+{
+    if (!json_object_get(mfir->manifest, "checksum")) /* it has not been written yet */
+        return false;
+    struct error ignored;
+    json_t *current = manifest_read(mfir->directory, &ignored);
+    if (!json_equal(current, mfir->manifest))
+        error_format(err, ERROR_IO, 0, "%s was removed or replaced while it was being read", mfir->directory);
+    json_decref(current);
+    return false;
+}
+
 struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct error *err)
 {
     const json_t *events = json_object_get(manifest, "events");
@@ -165,7 +169,7 @@ struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct err
             ok = error_damaged(err, "%s/" MFIR_MANIFEST " is damaged: an event makes no sense", mfir_directory);
     }
     for (size_t i = 0; ok && i < mfir->shard_count; i++)
-        ok = open_shard(mfir, i, err);
+        ok = open_shard(mfir, i, err) || store_explain_failure(mfir, err);
     if (ok)
         return mfir;
     mfir_close(mfir);

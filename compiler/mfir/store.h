@@ -2,8 +2,10 @@
 #ifndef COMPILER_MFIR_STORE_H
 #define COMPILER_MFIR_STORE_H
 
+#include "common/digest.h"
 #include "compiler/mfir/layout.h"
 #include "compiler/mfir/reader.h"
+#include <sys/stat.h>
 
 /* A column keeps USUAL_PIECES, and more while the MFIR has spare ones. */
 enum { USUAL_PIECES = 4, CACHED_PIECES = 48, CACHED_SLICES = 32 };
@@ -11,7 +13,8 @@ enum { USUAL_PIECES = 4, CACHED_PIECES = 48, CACHED_SLICES = 32 };
 struct stored_shard {
     const json_t *entry;
     char *path;
-    bool verified;
+    struct digest digest;
+    struct stat verified; /* the file as it was when it passed; zero before that */
     struct index_entry *index;
     size_t index_count;
 };
@@ -68,6 +71,7 @@ struct stored_relation {
 
 struct mfir {
     char *directory;
+    const char *output_directory; /* for mfir_write_file */
     json_t *manifest;
     struct mfir_info info;
     struct stored_shard *shards;
@@ -89,6 +93,8 @@ struct mfir {
 /* Takes a reference to the manifest. */
 struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct error *err);
 void store_read_info(struct mfir *mfir);
+/* For an error about a file: if another manifest has taken the place of this one, says that instead. False. */
+bool store_explain_failure(const struct mfir *mfir, struct error *err);
 
 static inline struct value_range store_range(const struct mfir *mfir, int relation, int column)
 {
@@ -106,7 +112,8 @@ static inline size_t store_slice_rows(const struct stored_chunk *chunk, size_t s
     return left < SLICE_ROWS ? left : SLICE_ROWS;
 }
 
-/* Checks the whole shard against the manifest, the first time. A failure is sticky, as it is for all that follows. */
+/* Opens a shard, and checks all of it against the manifest, unless that very file has passed before. A failure is
+ * sticky, as it is for all that follows. */
 bool store_verify_shard(struct mfir *mfir, size_t shard);
 /* Valid until the next call for the same column. Null if the column is null there, or after a failure. */
 struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,

@@ -66,7 +66,7 @@ bool mfir_writer_finish(struct mfir_writer *writer, const json_t *description, c
         parts.annotation = *annotation;
     if (writer->failed)
         *err = writer->err;
-    bool ok = !writer->failed && mfir_complete(writer->directory, &parts, err);
+    bool ok = !writer->failed && mfir_complete(writer->directory, writer->directory, &parts, err);
     if (ok)
         destroy(writer);
     else

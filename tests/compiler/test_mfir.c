@@ -1,6 +1,8 @@
 /* Whatever is written is read back, by every means of access, and rows that cannot be right are found. */
 #include "common/alloc.h"
+#include "common/file.h"
 #include "common/number.h"
+#include "compiler/compile.h"
 #include "compiler/mfir/invariants.h"
 #include "compiler/mfir/writer.h"
 #include "tests/support/check.h"
@@ -134,6 +136,9 @@ static void check_broken(struct mfir *mfir, const char *message)
     struct error err = {0};
     CU_ASSERT(!invariants_check(mfir, &err));
     CHECK_CONTAINS(err.text, message);
+    err = (struct error){0};
+    CU_ASSERT(!invariants_check_new(mfir, &err));
+    CHECK_CONTAINS(err.text, message);
     mfir_close(mfir);
 }
 
@@ -147,4 +152,116 @@ TEST(each_invariant_can_fail)
     json_t *narrow = json_pack("{si si si}", "width", 1, "start_cycle", 12, "end_cycle", 14);
     check_broken(store_three(INSN_PC, 4, narrow), "fill 3 slots, but width x cycles is 2");
     json_decref(narrow);
+}
+
+enum { PIPELINE_ROWS = 2500 };
+
+/* The rules as docs/mfir.md words them, for the columns that pipeline_rows fills. */
+static bool obeys_rules(int64_t (*rows)[INSN_COLUMNS])
+{
+    for (size_t i = 0; i < PIPELINE_ROWS; i++) {
+        const int64_t *row = rows[i];
+        for (int later = INSN_FETCH; later <= INSN_COMMIT; later++)
+            for (int earlier = INSN_FETCH; earlier < later; earlier++)
+                if (row[later] != MFIR_NULL && row[later] < row[earlier])
+                    return false;
+        if (row[INSN_SEQ] == MFIR_NULL || row[INSN_COMMIT] == MFIR_NULL || row[INSN_PRODUCER1] >= row[INSN_SEQ])
+            return false;
+        if (i && (row[INSN_SEQ] <= rows[i - 1][INSN_SEQ] || row[INSN_COMMIT] < rows[i - 1][INSN_COMMIT]))
+            return false;
+    }
+    return true;
+}
+
+static void pipeline_rows(int64_t (*rows)[INSN_COLUMNS], uint64_t *seed)
+{
+    bool gaps = random_next(seed) % 2;
+    for (int64_t i = 0; i < PIPELINE_ROWS; i++) {
+        mfir_row_clear(rows[i], INSN_COLUMNS);
+        rows[i][INSN_SEQ] = 10 + 2 * i;
+        rows[i][INSN_PRODUCER1] = 8 + 2 * i;
+        for (int stage = INSN_FETCH; stage <= INSN_COMMIT; stage++)
+            if (stage == INSN_COMMIT || !gaps || random_next(seed) % 3)
+                rows[i][stage] = 10 + i + stage;
+    }
+}
+
+TEST(one_changed_value_fails_both_checks_exactly_when_it_breaks_a_rule)
+{
+    static const int columns[] = {INSN_SEQ, INSN_PRODUCER1, INSN_FETCH, INSN_RENAME, INSN_ISSUE, INSN_COMMIT};
+    static const size_t edges[] = {0, 1023, 1024, 1499, 1500, PIPELINE_ROWS - 1}; /* of slices and shards */
+    int64_t(*rows)[INSN_COLUMNS] = xcalloc(PIPELINE_ROWS, sizeof *rows);
+    json_t *description = json_pack("{si}", "width", 4);
+    int broken = 0, trials = 150;
+    for (uint64_t trial = 0, seed = 3; trial < (uint64_t)trials; trial++) {
+        pipeline_rows(rows, &seed);
+        size_t row = trial % 4 ? edges[random_next(&seed) % COUNT_OF(edges)] : random_next(&seed) % PIPELINE_ROWS;
+        int64_t *value = &rows[row][columns[random_next(&seed) % COUNT_OF(columns)]];
+        *value = trial % 7 && *value != MFIR_NULL ? *value + (int64_t)(random_next(&seed) % 9) - 4 : MFIR_NULL;
+        struct mfir *mfir = store(MFIR_RETIRED, rows[0], PIPELINE_ROWS, 1500, description);
+        struct error err;
+        CHECK_EQUAL(invariants_check(mfir, &err), obeys_rules(rows));
+        CHECK_EQUAL(invariants_check_new(mfir, &err), obeys_rules(rows));
+        broken += !obeys_rules(rows);
+        mfir_close(mfir);
+    }
+    CU_ASSERT(broken > trials / 5 && broken < trials * 4 / 5);
+    json_decref(description);
+    free(rows);
+}
+
+TEST(a_description_with_a_real_number_passes_its_checksum)
+{
+    json_t *description = json_pack("{sf}", "gigahertz", 0.1 + 0.2);
+    struct mfir *mfir = store_three(INSN_PC, 4, description);
+    CU_ASSERT_DOUBLE_EQUAL(json_real_value(json_object_get(mfir_info(mfir)->description, "gigahertz")), 0.3, 1e-15);
+    mfir_close(mfir);
+    json_decref(description);
+}
+
+static void check_verdicts(const char *run, bool by_size, bool whole)
+{
+    for (int i = 0; i < 2; i++) {
+        struct error err = {.kind = ERROR_DAMAGED};
+        CHECK_EQUAL(compile_verify(run, i, &err), i ? whole : by_size);
+        CHECK_EQUAL(err.kind, ERROR_DAMAGED);
+    }
+}
+
+TEST(verifying_finds_a_lost_or_cut_shard_by_size_and_a_flipped_bit_by_reading)
+{
+    struct mfir *mfir = store_three(INSN_PC, 4, NULL);
+    char *run = path_directory(mfir_directory(mfir)), *shard = path_join(mfir_directory(mfir), "shard-000001.h5");
+    struct error err;
+    size_t bytes;
+    char *data = file_read(shard, SIZE_MAX, &bytes, &err);
+    REQUIRE_OK(data, &err);
+    check_verdicts(run, true, true);
+    data[bytes / 2] ^= 1;
+    REQUIRE_OK(file_write(shard, data, bytes, &err), &err);
+    check_verdicts(run, true, false);
+    REQUIRE_OK(file_write(shard, data, bytes - 1, &err), &err);
+    check_verdicts(run, false, false);
+    REQUIRE_OK(file_remove_tree(shard, &err), &err);
+    check_verdicts(run, false, false);
+    check_verdicts(check_scratch_path("nothing"), false, false);
+    mfir_close(mfir);
+    free(data);
+    free(shard);
+    free(run);
+}
+
+TEST(a_shard_that_is_replaced_after_it_was_verified_is_not_read)
+{
+    struct mfir *mfir = store_three(INSN_PC, 4, NULL), *other = store_three(INSN_PC, 5, NULL);
+    struct error err;
+    REQUIRE_OK(mfir_verify(mfir, &err), &err);
+    CHECK_EQUAL(mfir_value(mfir, MFIR_RETIRED, 0, INSN_FETCH), 10);
+    REQUIRE_OK(file_remove_tree(mfir_directory(mfir), &err), &err);
+    REQUIRE(rename(mfir_directory(other), mfir_directory(mfir)) == 0);
+    CHECK_EQUAL(mfir_value(mfir, MFIR_RETIRED, 2, INSN_PC), MFIR_NULL);
+    CU_ASSERT(!mfir_status(mfir, &err));
+    CHECK_CONTAINS(err.text, "replaced while it was being read");
+    mfir_close(mfir);
+    mfir_close(other);
 }

@@ -55,6 +55,21 @@ class Damage(Case):
         (run / "aside").rename(partition)
         self.assertEqual(table("analyze", run, "tma"), table("analyze", self.whole, "tma"))
 
+    def test_a_damaged_description_or_program_is_named(self):
+        for harm in self.harms():
+            self.assert_named(self.trace, self.trace / "trace/program.elf", harm, ["diagnose"])
+        for harm in self.harms()[1:]:
+            self.assert_named(self.trace, self.trace / "trace/description.json", harm, ["diagnose"])
+
+    def test_a_damaged_receipt_is_named(self):
+        half = shutil.copytree(self.trace, self.new_path())
+        partition = half / "trace/partition-000001.mtp"
+        partition.rename(half / "aside")
+        microflow("compile", half, status=1)
+        (half / "aside").rename(partition)
+        for harm in self.harms():
+            self.assert_named(half, half / "trace/partition-000000.compiled/receipt.json", harm, ["diagnose"])
+
     def test_simultaneous_compilers_do_no_harm(self):
         run = shutil.copytree(self.trace, self.new_path())
         compilers = [subprocess.Popen([MICROFLOW, "compile", run]) for _ in range(3)]
