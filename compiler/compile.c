@@ -2,7 +2,6 @@
  * manifest, and a last step that makes the manifest. compiler/staging.h says how processes share the steps. */
 #include "compiler/compile.h"
 #include "common/alloc.h"
-#include "common/digest.h"
 #include "common/file.h"
 #include "common/number.h"
 #include "common/run_files.h"
@@ -15,6 +14,7 @@
 #include "compiler/software/build.h"
 #include "compiler/staging.h"
 #include "compiler/translate.h"
+#include "tracer/digest.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "compiler/sealed_trace.h"
 #include "common/checked_json.h"
-#include "common/digest.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "tracer/digest.h"
 #include "tracer/partition.h"
 #include <stdlib.h>
 
@@ -40,8 +40,8 @@ bool sealed_trace_read(struct sealed_trace *trace, const char *run_directory, st
     json_t *file = checked_json_read(path, err);
     bool ok = file && read_members(trace, file, path, err) &&
               digest_check_files(directory, json_object_get(file, "files"), true, err);
-    if (path_has(directory, TRACED_PROGRAM_FILE))
-        trace->program = path_join(directory, TRACED_PROGRAM_FILE);
+    if (path_has(directory, TRACE_PROGRAM))
+        trace->program = path_join(directory, TRACE_PROGRAM);
     json_decref(file);
     free(path);
     free(directory);

@@ -1,7 +1,7 @@
 # The installable libmicrotracer, shared and static. Each shows only the symbols of microtracer.h.
 include(CMakePackageConfigHelpers)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-foreach(helper alloc checked_json checksum digest error file json suggest vocabulary)
+foreach(helper alloc checked_json checksum error file json suggest vocabulary)
   list(APPEND sources ${PROJECT_SOURCE_DIR}/common/${helper}.c)
 endforeach()
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)

@@ -1,5 +1,4 @@
 #include "tracer/boundary.h"
-#include "common/number.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +26,7 @@ bool trace_take_struct(void *own, size_t own_bytes, const void *given, size_t gi
 void trace_give_struct(void *wanted, size_t wanted_bytes, const void *own, size_t own_bytes)
 {
     if (wanted)
-        memcpy(memset(wanted, 0, wanted_bytes), own, min_u64(wanted_bytes, own_bytes));
+        memcpy(memset(wanted, 0, wanted_bytes), own, wanted_bytes < own_bytes ? wanted_bytes : own_bytes);
 }
 
 void trace_give_error(struct mt_error *error, size_t error_bytes, const struct trace_failure *failure)

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define TRACE_DESCRIPTION "description.json"
+#define TRACE_PROGRAM "program.elf"
 /* The partitions start with this, and so does all that the compiler keeps beside them. */
 #define TRACE_PARTITION_PREFIX "partition-"
 #define TRACE_PARTITION_SUFFIX ".mtp"

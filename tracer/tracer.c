@@ -1,9 +1,8 @@
 #include "tracer/tracer.h"
 #include "common/alloc.h"
 #include "common/checked_json.h"
-#include "common/digest.h"
 #include "common/file.h"
-#include "common/run_files.h"
+#include "tracer/digest.h"
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -203,13 +202,13 @@ void mt_describe(struct mt_tracer *tracer, const char *key, const char *json)
 void mt_store_program(struct mt_tracer *tracer, const void *elf, size_t bytes)
 {
     struct error err;
-    char *path = path_join(tracer->directory, TRACED_PROGRAM_FILE);
+    char *path = path_join(tracer->directory, TRACE_PROGRAM);
     pthread_mutex_lock(&tracer->lock);
     errno = 0;
     if (!file_write(path, elf, bytes, &err))
         stop_recording(tracer, MT_ERROR_IO, &err);
     json_decref(tracer->program);
-    tracer->program = digest_to_json(digest_of_bytes(elf, bytes), TRACED_PROGRAM_FILE);
+    tracer->program = digest_to_json(digest_of_bytes(elf, bytes), TRACE_PROGRAM);
     pthread_mutex_unlock(&tracer->lock);
     free(path);
 }
@@ -217,11 +216,11 @@ void mt_store_program(struct mt_tracer *tracer, const void *elf, size_t bytes)
 /* A simulator may also copy the program there by itself. */
 static bool find_program(struct mt_tracer *tracer, struct error *err)
 {
-    char *path = path_join(tracer->directory, TRACED_PROGRAM_FILE);
+    char *path = path_join(tracer->directory, TRACE_PROGRAM);
     struct digest digest;
     bool found = !tracer->program && path_exists(path), ok = !found || digest_of_file(path, &digest, err);
     if (found && ok)
-        tracer->program = digest_to_json(digest, TRACED_PROGRAM_FILE);
+        tracer->program = digest_to_json(digest, TRACE_PROGRAM);
     free(path);
     return ok;
 }

@@ -1,9 +1,9 @@
 #include "compiler/mfir/manifest.h"
 #include "common/alloc.h"
 #include "common/checksum.h"
-#include "common/digest.h"
 #include "common/file.h"
 #include "compiler/mfir/layout.h"
+#include "tracer/digest.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

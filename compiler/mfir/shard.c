@@ -1,11 +1,11 @@
 #include "compiler/mfir/shard.h"
 #include "common/alloc.h"
-#include "common/digest.h"
 #include "common/file.h"
 #include "common/number.h"
 #include "compiler/mfir/deflate.h"
 #include "compiler/mfir/row_rules.h"
 #include "compiler/mfir/shard_file.h"
+#include "tracer/digest.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 #ifndef COMPILER_MFIR_STORE_H
 #define COMPILER_MFIR_STORE_H
 
-#include "common/digest.h"
 #include "compiler/mfir/layout.h"
 #include "compiler/mfir/reader.h"
+#include "tracer/digest.h"
 #include <sys/stat.h>
 
 /* A column keeps USUAL_PIECES, and more while the MFIR has spare ones. */

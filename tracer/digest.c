@@ -1,7 +1,6 @@
-#include "common/digest.h"
+#include "tracer/digest.h"
 #include "common/checksum.h"
 #include "common/file.h"
-#include "common/number.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,11 +11,16 @@
 
 enum { PIECE_BYTES = 256 << 10 };
 
+static size_t piece_bytes(uint64_t left)
+{
+    return left < PIECE_BYTES ? left : PIECE_BYTES;
+}
+
 struct digest digest_of_bytes(const void *data, size_t bytes)
 {
     struct digest digest = {.bytes = bytes};
     for (size_t at = 0; at < bytes; at += PIECE_BYTES)
-        digest.checksum = checksum_bytes((const char *)data + at, min_u64(bytes - at, PIECE_BYTES), digest.checksum);
+        digest.checksum = checksum_bytes((const char *)data + at, piece_bytes(bytes - at), digest.checksum);
     return digest;
 }
 
@@ -29,7 +33,7 @@ bool digest_of_descriptor(int descriptor, const char *path, struct digest *diges
     *digest = (struct digest){.bytes = (uint64_t)status.st_size};
     bool ok = true;
     for (uint64_t at = 0; ok && at < digest->bytes; at += PIECE_BYTES) {
-        size_t bytes = min_u64(digest->bytes - at, PIECE_BYTES);
+        size_t bytes = piece_bytes(digest->bytes - at);
         if ((ok = file_read_at(descriptor, piece, bytes, at, path, err)))
             digest->checksum = checksum_bytes(piece, bytes, digest->checksum);
     }

@@ -1,6 +1,6 @@
 /* A file's size and checksum, as a trace's description and MFIR's manifest list them. */
-#ifndef COMMON_DIGEST_H
-#define COMMON_DIGEST_H
+#ifndef TRACER_DIGEST_H
+#define TRACER_DIGEST_H
 
 #include "common/json.h"
 
