@@ -46,7 +46,7 @@ def multiply(few, many):
 
 
 def time_opening(page, addresses):
-    browser = Browser(page.parent)
+    browser = Browser()
     try:
         seconds = [statistics.median(browser.open(page, address) for _ in range(OPENINGS)) / 1000
                    for address in addresses]

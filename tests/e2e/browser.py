@@ -16,7 +16,7 @@ def run_address(benchmark, machine):
 
 
 class Browser:
-    def __init__(self, downloads):
+    def __init__(self):
         require("chromium", "chromedriver", modules=["selenium"])
         from selenium import webdriver
         from selenium.webdriver.chrome.service import Service
@@ -27,7 +27,9 @@ class Browser:
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)})
+
+    def download_to(self, directory):
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(directory)})
 
     def close(self):
         self.driver.quit()
@@ -48,6 +50,11 @@ class Browser:
         self.driver.get("about:blank")
         self.driver.get(path.resolve().as_uri() + address)
         return self.await_view(address)
+
+    def resize(self, width):
+        """For the pages that are opened from now on."""
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                    {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
 
     def find(self, selector):
         return self.driver.find_elements("css selector", selector)

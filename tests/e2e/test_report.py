@@ -1,21 +1,11 @@
 """The report command and the modules that were written for its views, without a browser."""
-import base64
 import json
-import re
 import shutil
 import statistics
-import zlib
 
 from campaigns import KERNELS, TRACED, CampaignCase
+from pages import data_of, unpack
 from support import Case, guest, microflow, symbol, table
-
-
-def data_of(page):
-    return json.loads(re.search(r'<script id="data" type="application/json">(.*?)</script>', page.read_text(), re.S)[1])
-
-
-def detail_of(run):
-    return json.loads(zlib.decompress(base64.b64decode(run["detail"], validate=True)))
 
 
 class Modules(Case):
@@ -64,6 +54,17 @@ class Modules(Case):
 
 
 class Command(CampaignCase):
+    def enlarge_details(self, runs, size):
+        """As the first release stored them, without a checksum."""
+        for file in self.results.glob(f"{runs}/tables/report.json"):
+            file.write_text(json.dumps({"schema": "microflow-report-detail/1", "packed": "A" * size}))
+
+    def report_within_the_limit(self):
+        microflow("report", self.results)
+        page = self.results / "summary/report.html"
+        self.assertLess(page.stat().st_size, 20e6)
+        return data_of(page)
+
     def test_a_campaign_writes_what_the_command_writes(self):
         self.launch(KERNELS[:2], defaults=TRACED)
         page, copy = self.results / "summary/report.html", self.directory / "copy.html"
@@ -79,7 +80,7 @@ class Command(CampaignCase):
         run = self.results / "runs/sort/big"
         microflow("report", run)
         fresh = data_of(run / "report.html")
-        self.assertEqual(detail_of(fresh["runs"][0])["tma_over_time"]["total"],
+        self.assertEqual(unpack(fresh["runs"][0]["detail"])["tma_over_time"]["total"],
                          len(table("analyze", run, "tma_over_time")))
         shutil.rmtree(run / "mfir")
         microflow("report", run)
@@ -87,18 +88,28 @@ class Command(CampaignCase):
 
     def test_details_beyond_the_limit_are_left_out_and_the_baseline_keeps_its_own(self):
         self.launch(KERNELS[:2], defaults=TRACED, baseline="little")
-        for file in self.results.glob("runs/*/*/tables/report.json"):
-            file.write_text(json.dumps({**json.loads(file.read_text()), "packed": "A" * 7_000_000}))
-        microflow("report", self.results)
-        page = self.results / "summary/report.html"
-        self.assertLess(page.stat().st_size, 20e6)
-        data = data_of(page)
+        self.enlarge_details("runs/*/*", 7_000_000)
+        data = self.report_within_the_limit()
         self.assertEqual((["detail" in run for run in data["runs"]], data["details_left_out"]),
                          ([False, True, False, True], 2))
 
+    def test_other_regions_give_way_before_any_runs_own_detail(self):
+        points = self.directory / "p.simpoints"
+        points.write_text("1 0\n2 1\n")
+        points.with_suffix(".weights").write_text("0.1 0\n0.9 1\n")
+        self.launch([{"name": "b", "elf": str(guest("cases/coin.c")), "instructions": "5K", "regions": str(points)}],
+                    defaults=TRACED)
+        self.enlarge_details("runs/*/*/regions/*", 5_000_000)
+        data = self.report_within_the_limit()
+        self.assertEqual([["detail" in region for region in run["region_list"]] for run in data["runs"]],
+                         [[True, True], [False, True]])
+        self.assertEqual((data["details_left_out"], data["regions_left_out"]), (0, 1))
+
     def test_what_cannot_be_reported_is_named(self):
         untraced, _ = self.sim("--workload", "crc32", "--iterations", 1)
-        self.assertIn("--trace", microflow("report", untraced, status=2).stderr)
+        self.assertIn("not a run with regions", microflow("report", untraced, "--region", 1, status=2).stderr)
+        (untraced / "result.json").write_text("{")
+        self.assertIn("result.json", microflow("report", untraced, status=1).stderr)
         self.assertIn("absent", microflow("report", self.directory / "absent", status=2).stderr)
         traced, _ = self.sim("--workload", "crc32", "--iterations", 1, "--trace")
         done = microflow("report", traced, "-o", self.directory / "absent/page.html", status=None)

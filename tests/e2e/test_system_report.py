@@ -1,67 +1,17 @@
 """The report in headless Chromium."""
-import re
 import shutil
 from collections import defaultdict
-from xml.etree import ElementTree
 
 import logs
-from browser import Browser, run_address
-from campaigns import KERNELS, rows, run, wait_until, write_campaign
-from support import Case, call, guest, microflow, table
+from browser import run_address
+from campaigns import KERNELS, rows, run, write_campaign
+from pages import BLOCKS, READ_TABLE, Page
+from support import call, guest, microflow, table
 
 MARKUP, FORMULA = "<script>", "=1+1"
 SYMBOLS = {MARKUP: "</script><script>alert(1)</script><!--", FORMULA: FORMULA}
 SWEEP = [16, 32, 128]
 MACHINES = [{"name": "base", "machine": "small"}, {"name": "<img src=x>", "machine": "small", "set": {"core.rob": SWEEP}}]
-OWN_ADDRESS = re.compile(r"file:.*\.html$|data:,$|about:")
-
-# Every page of a table, as rows of text under their headings.
-READ_TABLE = """(() => {
-  const root = document.querySelector(arguments[0]), rows = [];
-  const next = [...root.querySelectorAll(".pager button")].at(-1);
-  const names = [...root.querySelectorAll("th")].map(th => th.textContent);
-  for (;; next.click()) {
-    for (const row of root.querySelectorAll("tbody tr"))
-      rows.push(Object.fromEntries(names.map((name, i) => [name, row.cells[i].textContent])));
-    if (!next || next.disabled) return rows;
-  }
-})()"""
-# A chart's bars, without the legend's rounded squares: each one's tooltip and width.
-BLOCKS = """[...document.querySelectorAll(`svg[aria-label="${arguments[0]}"] g > title + rect:not([rx])`)]
-             .map(rect => [rect.previousSibling.textContent, rect.width.baseVal.value])"""
-
-
-class Page(Case):
-    """After each test, no page may have written to the console or asked for anything but itself."""
-
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        cls.browser = Browser(cls.scratch)
-        cls.addClassCleanup(cls.browser.close)
-        cls.browser.driver.get("about:blank")
-        cls.browser.requests()
-
-    def tearDown(self):
-        self.assertEqual(self.browser.complaints(), [])
-        self.assertEqual([url for url in self.browser.requests() if not OWN_ADDRESS.match(url)], [])
-
-    def open(self, page, address=""):
-        """Opens the view with everything unfolded, and returns its sections' names."""
-        self.browser.open(page, address)
-        self.browser.driver.execute_async_script("""
-            const folds = [...document.querySelectorAll("details")];
-            Promise.all(folds.map(fold => new Promise(opened => { fold.ontoggle = opened; fold.open = true; })))
-              .then(() => arguments[0]());""")
-        self.assertNotRegex(self.browser.evaluate("document.body.innerHTML"),
-                            r"\b(NaN|undefined|null(?! outside| for)|Infinity|\[object)\b")
-        return self.browser.evaluate("[...document.querySelectorAll('section')].map(section => section.id)")
-
-    def text(self, selector):
-        return "\n".join(self.browser.texts(selector))
-
-    def tips(self, chart):
-        return [tip for tip, _ in self.browser.evaluate(BLOCKS, chart)]
 
 
 class Campaign(Page):
@@ -82,14 +32,6 @@ class Campaign(Page):
     def csv(self, name):
         """Without the apostrophes that keep text from being a formula."""
         return [{key: value.removeprefix("'") for key, value in row.items()} for row in rows(self.results, name)]
-
-    def assert_shows(self, shown, exact):
-        """A figure is the exact one, rounded to the digits that are shown."""
-        figure = re.fullmatch(r"(-?[\d,]+(?:\.(\d+))?)([%×]?)", shown)
-        if not figure or shown == exact:
-            return self.assertEqual(shown, exact)
-        self.assertAlmostEqual(float(figure[1].replace(",", "")), float(exact) * (100 if figure[3] == "%" else 1),
-                               delta=0.5001 * 10 ** -len(figure[2] or ""))
 
     def assert_table(self, selector, expected):
         shown = self.browser.evaluate(READ_TABLE, selector)
@@ -128,14 +70,18 @@ class Campaign(Page):
     def test_speedups_sweeps_and_gains_are_those_of_the_csv_files(self):
         self.open(self.page)
         speedups = [row for row in self.csv("speedup") if row["machine"] != "base" and row["benchmark"] != "harmonic-mean"]
-        expected = sorted(f"{row['benchmark']} on {row['machine']}: {float(row['speedup']):.2f}×" for row in speedups)
-        self.assertEqual(sorted(tip.replace(" (2 of 2)", "") for tip in self.tips("Speedup over base")), expected)
-        self.assertEqual(sorted(self.browser.texts("#sweeps path > title")), expected)
+        expected = {f"{row['benchmark']} on {row['machine']}": row["speedup"] for row in speedups}
+        for tips in self.tips("Speedup over base"), self.browser.texts("#sweeps path > title"):
+            shown = dict(tip.replace(" (2 of 2)", "").split(": ") for tip in tips)
+            self.assertEqual(set(shown), set(expected))
+            for name, text in shown.items():
+                self.assert_shows(text, expected[name])
         self.assertLessEqual({str(value) for value in SWEEP}, set(self.browser.texts("#sweeps text")))
-        self.assertEqual(self.browser.texts("#gains path > title"),
-                         [f"{row['benchmark']} on {row['machine']}, {row['change']}: "
-                          f"predicted {float(row['predicted_speedup']):.2f}×, "
-                          f"confirmed {float(row['simulated_speedup']):.2f}×" for row in self.csv("whatif")])
+        for tip, row in zip(self.browser.texts("#gains path > title"), self.csv("whatif"), strict=True):
+            name, figures = tip.split(": ")
+            self.assertEqual(name, f"{row['benchmark']} on {row['machine']}, {row['change']}")
+            for kind, text in zip(("predicted", "simulated"), figures.split(", ")):
+                self.assert_shows(text.split()[1], row[f"{kind}_speedup"])
 
     def test_a_click_opens_a_run_whose_figures_are_its_own(self):
         self.open(self.page)
@@ -192,11 +138,9 @@ class Campaign(Page):
 
     def test_a_chart_saves_as_an_svg_file(self):
         self.open(self.page)
-        self.browser.evaluate("document.querySelector('#bottlenecks figure > button').click()")
-        saved = self.scratch / "top-down-analysis.svg"
-        wait_until(lambda: saved.exists() and saved.stat().st_size, "the chart is saved", 30)
-        texts = {node.text for node in ElementTree.parse(saved).iter("{http://www.w3.org/2000/svg}text")}
-        self.assertLessEqual({"Top-down analysis", "bad-speculation", MARKUP, FORMULA}, texts)
+        name, texts = self.save("#bottlenecks")
+        self.assertEqual(name, "study_top-down-analysis.svg")
+        self.assertLessEqual({"Top-down analysis", "bad-speculation", MARKUP, FORMULA}, set(texts))
 
     def test_the_checks_notice_an_error_and_a_request(self):
         page = self.new_file("faulty.html", '<body data-view=""><img src="absent.png"><script>missing()</script>')
@@ -206,11 +150,6 @@ class Campaign(Page):
 
 
 class OtherKinds(Page):
-    def campaign(self, *lists, status=0, **keys):
-        results = self.new_path("results")
-        run(write_campaign(results.parent, *lists, **keys), results, "--jobs", 2, status=status)
-        return results
-
     def test_a_partial_campaign_says_so_at_the_top_of_every_view(self):
         results = self.campaign([KERNELS[0], {**KERNELS[1], "max_cycles": 50}], status=1)
         shutil.rmtree(results / "runs/sort/little")
@@ -230,25 +169,6 @@ class OtherKinds(Page):
         self.open(results / "summary/report.html")
         self.assertIn("0 of 2 runs passed", self.text(".banner"))
 
-    def test_weighted_regions_say_which_one_the_detail_is_of(self):
-        points = self.new_file("p.simpoints", "1 0\n4 1\n")
-        points.with_suffix(".weights").write_text("0.1 0\n0.9 1\n")
-        results = self.campaign([{"name": "b", "elf": str(guest("cases/coin.c")), "instructions": "10K",
-                                  "regions": str(points)}],
-                                [{"name": "m"}], defaults={"trace": True})
-        microflow("report", results / "runs/b/m")
-        for page, address in ("summary/report.html", run_address("b", "m")), ("runs/b/m/report.html", ""):
-            self.open(results / page, address)
-            self.assertIn("region 2", self.text("#chain .note"))
-
-    def test_a_damaged_detail_leaves_the_rest_of_the_view(self):
-        results = self.campaign(KERNELS[:1], [{"name": "m"}], defaults={"trace": True})
-        file = results / "runs/sort/m/tables/report.json"
-        file.write_text(file.read_text().replace('"packed": "', '"packed": "AAAA'))
-        microflow("report", results)
-        self.assertEqual(self.open(results / "summary/report.html", run_address("sort", "m")),
-                         ["diagnosis", "topdown", "detail", "symptoms"])
-
     def test_runs_of_every_source(self):
         imported, log = self.new_path(), self.new_file("log", logs.o3pipeview(logs.pipeline(1, 300)))
         microflow("import", log, "-o", imported)
@@ -257,7 +177,7 @@ class OtherKinds(Page):
                 self.sim("--elf", guest("cases/chase.c"), "--instructions", 1, "--domains", "core", "--trace")[0]]
         for directory in runs:
             microflow("report", directory)
-            self.assertIn("chain", self.open(directory / "report.html"))
+            self.assertIn("code", self.open(directory / "report.html"))
             self.assertTrue(self.browser.find("#topdown svg"))
 
     def test_a_run_that_did_not_pass_says_so_first(self):

@@ -6,27 +6,30 @@ const BAR_PITCH = 21,
   LEAST_TICK_PITCH = 65,
   BARS_A_PAGE = 30;
 
-// Lays out the rows' names, and returns where each row and the bars begin.
-function barRows(rows, width) {
+// Lays out the rows' names, and returns where each row and the bars begin. A long name takes several lines, or with
+// `shortens` loses its middle.
+function barRows(rows, width, shortens) {
   const widest = (key, bold) => Math.max(...rows.map(row => (row[key] ? textWidth(row[key], bold) + 12 : 0)));
   const groupWidth = Math.min(widest("group", true), 0.2 * width),
-    left = Math.min(groupWidth + widest("name"), 0.44 * width);
-  let y = 2 - BAR_PITCH;
+    left = Math.min(groupWidth + widest("name"), (shortens ? 0.44 : 0.55) * width),
+    room = left - groupWidth - 11;
+  const heightOf = lines => BAR_PITCH + (lines.length - 1) * LINE_PITCH;
+  let bottom = 2,
+    groupBottom = 0;
   const tops = [],
     names = rows.map((row, i) => {
       const opens = row.group && row.group !== rows[i - 1]?.group;
-      tops.push((y += BAR_PITCH + (opens && i ? GROUP_GAP : 0)));
-      const name = label(left - 8, y + BAR_HEIGHT / 2, row.name, {
-        anchor: "end",
-        room: left - groupWidth - 11,
-        colour: row.link && LINK,
-      });
-      return [
-        opens && label(0, y + BAR_HEIGHT / 2, row.group, {bold: true, room: groupWidth - 11}),
-        row.link ? svg("a", {href: row.link}, name) : name,
-      ];
+      const top = opens && i ? Math.max(bottom, groupBottom) + GROUP_GAP : bottom,
+        middle = top + BAR_HEIGHT / 2;
+      const lines = shortens ? [row.name] : wrapText(row.name, room),
+        group = opens && wrapText(row.group, groupWidth - 11, true);
+      tops.push(top + (heightOf(lines) - BAR_PITCH) / 2);
+      bottom = top + heightOf(lines);
+      if (opens) groupBottom = top + heightOf(group);
+      const name = paragraph(left - 8, middle, lines, {anchor: "end", room, colour: row.link && LINK});
+      return [opens && paragraph(0, middle, group, {bold: true}), row.link ? svg("a", {href: row.link}, name) : name];
     });
-  return {left, tops, names, bottom: y + BAR_PITCH};
+  return {left, tops, names, bottom: Math.max(bottom, groupBottom)};
 }
 
 function rowTitle(row) {
@@ -34,7 +37,7 @@ function rowTitle(row) {
 }
 
 // Each row's `parts` is a Map from a name in `colours` to its share.
-function stackedBars({title, axis, colours, tips = {}}, rows) {
+function stackedBars({title, axis, colours, tips = {}, caption}, rows) {
   const {left, tops, names, bottom} = barRows(rows, WIDE),
     x = scale([0, 1], [left, WIDE - 18]);
   const used = [...colours].filter(([name]) => rows.some(row => row.parts.get(name) > 0));
@@ -59,16 +62,16 @@ function stackedBars({title, axis, colours, tips = {}}, rows) {
   });
   const entries = used.map(([name, colour]) => ({name, colour, tip: tips[name]}));
   return chart(
-    {title, width: WIDE, height: bottom + AXIS_HEIGHT, entries},
-    bottomAxis(x, 0, bottom, axis, share => percent(share, 0)),
+    {title, width: WIDE, height: bottom + AXIS_HEIGHT, entries, caption},
+    bottomAxis(x, 0, bottom, axis, percentTick),
     names,
     bars,
   );
 }
 
 // Each row has a `value` or null, the `text` beside its bar, and a `colour`. Bars grow from `origin`.
-function valueBars({title, axis, origin = 0, format, whole, width = NARROW, ...frame}, rows) {
-  const {left, tops, names, bottom} = barRows(rows, width);
+function valueBars({title, axis, origin = 0, format, whole, shortens, width = NARROW, ...frame}, rows) {
+  const {left, tops, names, bottom} = barRows(rows, width, shortens);
   const margin = Math.max(...rows.map(row => textWidth(row.text))) + 12;
   const steps = Math.max(1, Math.min(8, Math.floor((width - margin - left) / LEAST_TICK_PITCH)));
   const range = extent([origin, ...rows.map(row => row.value ?? origin)]),

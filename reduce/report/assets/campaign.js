@@ -16,15 +16,16 @@ function tablesSection(report) {
     "tables",
     "Tables",
     "The summary's CSV files. Click a heading to sort, and point at it for its meaning.",
-    Object.values(report.tables).map(table =>
-      foldedTable(`${table.name}.csv (${counted(table.rows.length, "row")})`, table),
-    ),
+    Object.values(report.tables)
+      .filter(table => table.rows.length > 0)
+      .map(table => folded(`${table.name}.csv (${counted(table.rows.length, "row")})`, () => summaryTable(table))),
   );
 }
 
 function campaignView(report) {
   const good = report.runs.filter(run => run.good);
   return {
+    kind: "Campaign",
     above: "Microflow campaign",
     title: report.name,
     figures: [
@@ -33,6 +34,7 @@ function campaignView(report) {
       ["runs passed", `${count(good.length)} of ${count(report.runs.length)}`],
       ["instructions measured", brief(sum(good, run => (run.regions ? 0 : run.retired_instructions)))],
     ].filter(([, text]) => text !== "0"),
+    cautions: campaignCautions(report),
     sections: [
       statusSection(report),
       bottleneckSection(report),

@@ -7,13 +7,15 @@ const GAIN_COLUMNS = ["change", "status", "predicted_speedup", "simulated_speedu
 function ratioScale([low, high], range) {
   const linear = scale([Math.log(low / 1.04), Math.log(high * 1.04)], range, {exact: true}),
     position = ratio => linear(Math.log(ratio));
-  const ticks =
-    high / low < 3 ? scale([low, high], range, {exact: true}).ticks : [0.25, 0.5, 1, 1.5, 2, 3, 5, 10, 20, 50, 100];
-  return Object.assign(position, {ticks: ticks.filter(tick => tick >= low / 1.04 && tick <= high * 1.04)});
+  const {ticks, decimals} =
+    high / low < 3 ? scale([low, high], range, {exact: true}) : {ticks: [0.25, 0.5, 1, 1.5, 2, 3, 5, 10, 20, 50, 100]};
+  return Object.assign(position, {decimals, ticks: ticks.filter(tick => tick >= low / 1.04 && tick <= high * 1.04)});
 }
 
 function gainChart(rows) {
-  const range = extent([1, 1.05, ...rows.flatMap(row => [row.predicted_speedup, row.simulated_speedup])]);
+  const ratios = rows.flatMap(row => [row.predicted_speedup, row.simulated_speedup]),
+    range = extent([1, 1.05, ...ratios]),
+    format = timesAmong(ratios);
   const x = ratioScale(range, [PLOT.left, PLOT.right]),
     y = ratioScale(range, [PLOT.bottom, PLOT.top]);
   return plot(
@@ -23,8 +25,8 @@ function gainChart(rows) {
       y,
       xTitle: "predicted by replay",
       yTitle: "confirmed by simulation",
-      xFormat: times,
-      yFormat: times,
+      xFormat: timesTick,
+      yFormat: timesTick,
       caption: "On the dashed line the prediction was exact; above it, the change did better.",
     },
     line(x(range[0]), y(range[0]), x(range[1]), y(range[1]), SOFT, {"stroke-dasharray": "4 3"}),
@@ -38,7 +40,7 @@ function gainChart(rows) {
           BLUE,
           0,
           `${row.benchmark} on ${row.machine}, ${row.change}: ` +
-            `predicted ${times(row.predicted_speedup)}, confirmed ${times(row.simulated_speedup)}`,
+            `predicted ${format(row.predicted_speedup)}, confirmed ${format(row.simulated_speedup)}`,
           {"fill-opacity": 0.65},
         ),
       ),
@@ -49,12 +51,13 @@ function gainChart(rows) {
 function bestGains(rows) {
   const ranked = [...rows].sort((a, b) => b.simulated_speedup - a.simulated_speedup);
   const best = [...groupBy(ranked, row => row.benchmark).values()].map(own => own[0]);
+  const format = timesAmong(best.slice(0, BEST_GAINS).map(row => row.simulated_speedup));
   return valueBars(
     {
       title: "Each benchmark's largest confirmed gain",
       axis: "speedup over that machine",
       origin: 1,
-      format: times,
+      format: timesTick,
       caption: best.length > BEST_GAINS && `These are the first ${BEST_GAINS} of ${count(best.length)} benchmarks.`,
     },
     best.slice(0, BEST_GAINS).map(row => ({
@@ -62,7 +65,7 @@ function bestGains(rows) {
       name: row.machine,
       link: row.run.link,
       value: row.simulated_speedup,
-      text: `${times(row.simulated_speedup)} ${row.change.split(" ")[0]}${row.change.includes(" ") ? " …" : ""}`,
+      text: `${format(row.simulated_speedup)} ${row.change.split(" ")[0]}${row.change.includes(" ") ? " …" : ""}`,
     })),
   );
 }
@@ -72,7 +75,7 @@ function gainSection(report) {
     rows = table.rows.filter(row => row.simulated_speedup && row.predicted_speedup);
   if (!table.rows.length)
     return (
-      report.runs.some(run => run.analysed) &&
+      report.runs.some(run => run.analysed && run.trace?.replayable !== false) &&
       section(
         "gains",
         "Gains",

@@ -1,15 +1,27 @@
 // Speedups over the baseline.
 
-function speedupBar(row) {
-  const mean = row.benchmarks != null;
+// A mean says how many of the benchmarks it covers.
+function speedupName(row) {
+  return row.benchmarks == null ? row.benchmark : `${row.benchmark} (${row.benchmarks})`;
+}
+
+function speedupBar(row, format) {
   return {
-    group: mean ? `${row.benchmark} (${row.benchmarks})` : row.benchmark,
+    group: speedupName(row),
     name: row.machine,
     link: row.run?.link,
     value: row.speedup,
-    colour: row.speedup >= 1 ? BLUE : ORANGE,
-    text: row.speedup == null ? "none" : `${times(row.speedup)}${row.basis === "time" ? " in time" : ""}`,
+    colour: row.speedup > 1 ? BLUE : row.speedup < 1 ? ORANGE : GREY,
+    text: row.speedup == null ? "none" : `${format(row.speedup)}${row.basis === "time" ? " in time" : ""}`,
   };
+}
+
+function speedupBars(frame, rows) {
+  const format = timesAmong(rows.map(row => row.speedup));
+  return valueBars(
+    frame,
+    rows.map(row => speedupBar(row, format)),
+  );
 }
 
 function speedupSection(report) {
@@ -22,7 +34,7 @@ function speedupSection(report) {
     title: `Speedup over ${report.baseline}`,
     axis: "speedup",
     origin: 1,
-    format: times,
+    format: timesTick,
     width: WIDE,
     entries: [
       {name: "faster", colour: BLUE},
@@ -35,7 +47,7 @@ function speedupSection(report) {
       "speedups",
       "Speedups",
       "The baseline's cycles over each machine's, unless a bar says that it compares time.",
-      pager(rows, BARS_A_PAGE, runText, page => valueBars(frame, page.map(speedupBar))).element,
+      pager(rows, BARS_A_PAGE, runText, (page, caption) => speedupBars({...frame, caption}, page)).element,
       notesOf(table),
     )
   );

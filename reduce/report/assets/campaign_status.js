@@ -13,7 +13,7 @@ function verdictText(run) {
 
 function goodRunLink(run) {
   const verdict = verdictText(run),
-    part = run.regions ? `${counted(run.regions, "region")} · ` : run.status === "region" ? "region · " : "";
+    part = run.regions ? `${counted(run.regions, "weighted region")} · ` : run.status === "region" ? "region · " : "";
   return html(
     "a",
     {href: run.link, title: verdict},
@@ -42,8 +42,7 @@ function statusGrid(report) {
     html(
       "th",
       {title: run[key]},
-      run[key].split(/(?=\+)/).map(part => [html("wbr"), part]),
-      key === "machine" && run.machine === report.baseline && " (baseline)",
+      html("div", {}, breakable(run[key]), key === "machine" && run.machine === report.baseline && " (baseline)"),
     );
   const size = Math.max(1, Math.min(GRID_PAGE_ROWS, Math.floor(GRID_PAGE_CELLS / columns.length)));
   const draw = page =>
@@ -71,6 +70,8 @@ function statusSection(report) {
     statusGrid(report),
     report.details_left_out > 0 &&
       note(`To keep this file small, it lacks the detail of ${counted(report.details_left_out, "run")}.`),
+    report.regions_left_out > 0 &&
+      note(`To keep this file small, it lacks the detail of ${counted(report.regions_left_out, "region")}.`),
     failures.rows.length > 0 && [
       html("h3", {}, "Runs that did not pass"),
       dataTable(failures, ["benchmark", "machine", "status", "reason"]),

@@ -52,14 +52,19 @@ function sweepSeries(benchmarks, speedups, points) {
   }));
   if (benchmarks.length > 1) series.push({name: "geomean", colour: INK, shape: 0, marked: true, width: 3});
   return series
-    .map(one => ({...one, values: points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})))}))
+    .map(one => {
+      const rows = points.map(({machine}) => speedups.get(runKey({benchmark: one.name, machine})));
+      return {...one, name: speedupName(rows[0]), values: rows.map(row => row.speedup)};
+    })
     .filter(one => one.values.some(value => value != null));
 }
 
 function sweepChart(report, speedups, title, points) {
   const axis = sweepScale(points),
     series = sweepSeries(report.benchmarks, speedups, points);
-  const y = plotY(extent([1, ...series.flatMap(one => one.values).filter(value => value != null)]));
+  const ratios = series.flatMap(one => one.values).filter(value => value != null);
+  const y = plotY(extent([1, ...ratios])),
+    format = timesAmong(ratios);
   const marks = series.map(({name, colour, shape, marked, width, values}) =>
     svg(
       "g",
@@ -74,7 +79,7 @@ function sweepChart(report, speedups, title, points) {
         values.map(
           (value, i) =>
             value != null &&
-            marker(axis.x(i), y(value), colour, shape, `${name} on ${points[i].machine}: ${times(value)}`),
+            marker(axis.x(i), y(value), colour, shape, `${name} on ${points[i].machine}: ${format(value)}`),
         ),
     ),
   );
@@ -87,7 +92,7 @@ function sweepChart(report, speedups, title, points) {
       ...axis,
       y,
       yTitle: "speedup over the baseline",
-      yFormat: value => `${brief(value)}×`,
+      yFormat: timesTick,
       entries: entries.length < series.length ? [{name: "each benchmark", colour: PALE_GREY}, ...entries] : entries,
     },
     line(PLOT.left, y(1), PLOT.right, y(1), SOFT, {"stroke-dasharray": "4 3"}),
@@ -95,11 +100,25 @@ function sweepChart(report, speedups, title, points) {
   );
 }
 
+// The mean is of the same benchmarks at every point, so one that lacks a point anywhere is in none.
+function meanCaution(report) {
+  const lacking = report.tables.speedup.rows.filter(row => row.run && row.speedup == null),
+    names = [...new Set(lacking.map(row => row.benchmark))];
+  return (
+    names.length > 0 &&
+    report.benchmarks.length > 1 &&
+    caution(
+      `mean-of-${report.benchmarks.length - names.length}`,
+      `The geomean leaves out the benchmarks that lack a speedup on some machine: ${names.join(", ")}.`,
+    )
+  );
+}
+
 function sweepSection(report) {
   const sweeps = [...groupBy(report.machines.flatMap(sweptSettings), point => point.title)].filter(
     ([, points]) => points.length > 1,
   );
-  const speedups = new Map(report.tables.speedup.rows.map(row => [runKey(row), row.speedup]));
+  const speedups = new Map(report.tables.speedup.rows.map(row => [runKey(row), row]));
   return (
     sweeps.length > 0 &&
     section(
@@ -117,6 +136,7 @@ function sweepSection(report) {
             page.map(([title, points]) => sweepChart(report, speedups, title, points)),
           ),
       ).element,
+      meanCaution(report),
     )
   );
 }

@@ -6,9 +6,10 @@ function causeShares(run) {
   );
 }
 
-function causeBars(report, rows) {
-  const colours = new Map(
-    [...CAUSE_COLOURS.keys(), ...Object.keys(report.causes)].map(cause => [cause, causeColour(cause)]),
-  );
-  return stackedBars({title: "Critical path by cause", axis: "share of cycles", colours, tips: report.causes}, rows);
+// Each row has its `run`.
+function causeBars(report, rows, caption) {
+  const runs = rows.map(row => row.run),
+    tips = causeMeanings(report, runs);
+  const colours = new Map([...CAUSE_COLOURS.keys(), ...Object.keys(tips)].map(cause => [cause, causeColour(cause)]));
+  return stackedBars({title: "Critical path by cause", axis: "share of cycles", colours, tips, caption}, rows);
 }

@@ -1,8 +1,8 @@
-// What every chart shares: text, scales, axes, a legend, and a frame that saves as an SVG file.
+// What every chart shares: text, scales, axes, a legend, and a frame with a button that saves it.
 // All styling is in attributes, so that the file looks as the page does.
 
-const WIDE = 1140,
-  NARROW = 556,
+const NARROW = 556,
+  WIDE = Math.max(NARROW, Math.min(1140, innerWidth - 80)), // so that text keeps its size in a narrow window
   AXIS_HEIGHT = 38, // of a bottom axis with its title
   CHART_FONT = "Helvetica, Arial, sans-serif";
 const RULERS = ["", "bold "].map(weight =>
@@ -57,13 +57,14 @@ function roundStep(span, steps) {
   return unit * [1, 2, 5, 10].find(factor => unit * factor * steps >= span);
 }
 
-// A function from values to positions, with `ticks`. Unless `exact`, it grows to end on ticks.
+// A function from values to positions, with `ticks` and their `decimals`. Unless `exact`, it grows to end on ticks.
 function scale([low, high], [from, to], {steps = 5, exact = false, whole = false} = {}) {
   if (!(high > low)) high = low + 1;
   const step = Math.max(roundStep(high - low, steps), whole ? 1 : 0);
   if (!exact) [low, high] = [Math.floor(low / step + 1e-9) * step, Math.ceil(high / step - 1e-9) * step];
   const position = value => from + ((value - low) / (high - low)) * (to - from);
   position.ticks = [];
+  position.decimals = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
   for (let i = Math.ceil(low / step - 1e-9); i * step <= high + step * 1e-9; i++) position.ticks.push(i * step || 0);
   return position;
 }
@@ -73,7 +74,7 @@ function bottomAxis(x, top, bottom, title, format = brief) {
   return [
     x.ticks.map(tick => [
       line(x(tick), top, x(tick), bottom + 3),
-      label(x(tick), bottom + 12, format(tick), {anchor: "middle", colour: SOFT}),
+      label(x(tick), bottom + 12, format(tick, x.decimals), {anchor: "middle", colour: SOFT}),
     ]),
     title && label(middle, bottom + 29, title, {anchor: "middle", colour: SOFT}),
   ];
@@ -84,7 +85,7 @@ function leftAxis(y, left, right, title, format = brief) {
   return [
     y.ticks.map(tick => [
       line(left - 3, y(tick), right, y(tick)),
-      label(left - 6, y(tick), format(tick), {anchor: "end", colour: SOFT}),
+      label(left - 6, y(tick), format(tick, y.decimals), {anchor: "end", colour: SOFT}),
     ]),
     label(0, 0, title, {anchor: "middle", colour: SOFT, transform: `translate(8 ${middle}) rotate(-90)`}),
   ];
@@ -95,7 +96,7 @@ function legend(entries, width) {
   let x = 0,
     y = 8;
   const marks = entries.map(({name, colour, tip, swatch}) => {
-    const room = Math.min(textWidth(name) + 1, 220);
+    const room = Math.min(textWidth(name) + 1, width - 16);
     if (x > 0 && x + room + 16 > width) [x, y] = [0, y + 18];
     const mark = svg(
       "g",
@@ -110,24 +111,12 @@ function legend(entries, width) {
   return {marks, height: entries.length ? y + 14 : 0};
 }
 
-function saveChart(picture, title) {
-  const copy = picture.cloneNode(true);
-  for (const link of copy.querySelectorAll("a")) link.replaceWith(...link.childNodes);
-  const url = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: "image/svg+xml"}));
-  html("a", {
-    href: url,
-    download: `${title
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, "-")
-      .slice(0, 80)}.svg`,
-  }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60000);
-}
-
 // `marks` fill width × height; the title and the legend go above them.
 function chart({title, width, height, entries = [], caption}, ...marks) {
+  const heading = wrapText(title, ((width - 100) * 12) / 13, true),
+    below = 10 + heading.length * LINE_PITCH;
   const key = legend(entries, width),
-    top = 28 + key.height;
+    top = below + 4 + key.height;
   const picture = svg(
     "svg",
     {
@@ -141,15 +130,15 @@ function chart({title, width, height, entries = [], caption}, ...marks) {
       fill: INK,
     },
     svg("rect", {width, height: top + height, fill: WHITE}),
-    label(0, 11, title, {bold: true, room: ((width - 90) * 12) / 13, "font-size": 13}),
-    svg("g", {transform: "translate(0 24)"}, key.marks),
+    paragraph(0, 11, heading, {bold: true, "font-size": 13}),
+    svg("g", {transform: `translate(0 ${below})`}, key.marks),
     svg("g", {transform: `translate(0 ${top})`}, marks),
   );
   return html(
     "figure",
-    {},
+    {style: `max-width:${width * 1.25}px`},
     picture,
-    html("button", {click: () => saveChart(picture, title)}, "Save SVG"),
+    html("button", {click: () => saveChart(picture, title, caption)}, "Save SVG"),
     caption && html("figcaption", {}, caption),
   );
 }

@@ -1,5 +1,20 @@
 // The data that report.c put in the page. A table here is {name, columns, rows, notes, total}, with a row an object.
 
+// After these come a summary table's optional columns: swept settings, counters and rates.
+const LAST_USUAL_COLUMNS = {
+  runs: "reason",
+  tma: "share",
+  symptoms: "class",
+  causes: "share",
+  diagnosis: "share",
+  speedup: "benchmarks",
+  whatif: "error",
+};
+
+function usualColumns({name, columns}) {
+  return columns.slice(0, columns.findIndex(column => column.name === LAST_USUAL_COLUMNS[name]) + 1 || undefined);
+}
+
 function decodeTable(name, encoded, meanings) {
   const columns = encoded.columns.map(([key, type]) => ({name: key, type, meaning: meanings[name]?.[key]}));
   const rows = encoded.rows.map(cells => {
@@ -40,14 +55,13 @@ function runKey({benchmark, machine}) {
   return `${encodeURIComponent(benchmark)}/${encodeURIComponent(machine)}`;
 }
 
-// The run at an address, whether or not its characters are escaped.
-function runAt(report, address) {
-  try {
-    const [benchmark, machine] = address.slice(1).split("/").map(decodeURIComponent);
-    return machine && report.byKey.get(runKey({benchmark, machine}));
-  } catch {
-    return null; // a stray percent sign
-  }
+function runName(run) {
+  return `${run.benchmark} on ${run.machine}`;
+}
+
+// Of a run in a campaign's directory, the last two folders are the benchmark and the machine.
+function reportTitle(report) {
+  return report.isCampaign ? report.name : report.name.split("/").filter(Boolean).slice(-2).join("/");
 }
 
 // What a filter searches for a run, or for one of its rows.
@@ -58,15 +72,15 @@ function runText(row) {
 // Gives each run its row of `runs` and its own part of the other tables, and each of those rows its run.
 function joinRuns(report) {
   report.runs.forEach((run, i) => {
-    Object.assign(run, report.tables.runs.rows[i]);
+    for (const {name} of usualColumns(report.tables.runs)) run[name] = report.tables.runs.rows[i][name];
     Object.assign(run, {link: `#${runKey(run)}`, tables: {}});
   });
   report.benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
   report.byKey = new Map(report.runs.map(run => [runKey(run), run]));
   for (const table of Object.values(report.tables)) {
-    const columns = table.columns.slice(2);
+    const columns = usualColumns(table).slice(2);
     for (const run of report.runs) {
-      const prefix = `${run.benchmark} on ${run.machine}: `;
+      const prefix = `${runName(run)}: `;
       const notes = table.notes.filter(text => text.startsWith(prefix)).map(text => text.slice(prefix.length));
       run.tables[table.name] = {name: table.name, columns, rows: [], notes};
     }
@@ -85,13 +99,22 @@ function loadReport() {
   report.isCampaign = "machines" in report;
   if (report.isCampaign) joinRuns(report);
   else report.runs[0].tables = report.tables;
+  for (const run of report.runs) {
+    run.tables = ownTables(run, run.tables);
+    if (run.regions > 0) diagnoseWhole(report, run);
+  }
   return report;
 }
 
-async function unpackDetail(report, run) {
-  const bytes = Uint8Array.from(atob(run.detail), character => character.charCodeAt(0));
-  const reader = new DecompressionStream("deflate"),
-    writer = reader.writable.getWriter();
-  const [text] = await Promise.all([new Response(reader.readable).text(), writer.write(bytes), writer.close()]);
-  return decodeTables(JSON.parse(text), report.meanings);
+// Null if they are damaged, or the browser cannot inflate them.
+async function unpackTables(report, packed) {
+  try {
+    const bytes = Uint8Array.from(atob(packed), character => character.charCodeAt(0));
+    const reader = new DecompressionStream("deflate"),
+      writer = reader.writable.getWriter();
+    const [text] = await Promise.all([new Response(reader.readable).text(), writer.write(bytes), writer.close()]);
+    return decodeTables(JSON.parse(text), report.meanings);
+  } catch {
+    return null;
+  }
 }

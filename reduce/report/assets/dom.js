@@ -30,10 +30,15 @@ function note(...content) {
 function notesOf(table) {
   const shown = 8,
     rest = table.notes.slice(shown);
-  return [
-    table.notes.slice(0, shown).map(text => note(sentence(text))),
-    rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text)))),
-  ];
+  const more =
+    rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text))));
+  if (more) more.firstChild.dataset.caution = "see-notes";
+  return [table.notes.slice(0, shown).map(text => caution("see-notes", sentence(text))), more];
+}
+
+// A sweep's name may break before each of its settings.
+function breakable(name) {
+  return name.split(/(?=\+)/).map(part => [html("wbr"), part]);
 }
 
 // The content is made when it is first opened.

@@ -2,7 +2,8 @@
 
 const FILTER_FROM_ITEMS = 13;
 
-// `draw` turns a page of items into elements. The filter keeps the items whose `textOf` has every word typed.
+// `draw` turns a page of items into elements, and is told in words which part of them that is. The filter
+// keeps the items whose `textOf` has every word typed.
 function pager(items, size, textOf, draw) {
   let kept = items,
     words = [],
@@ -12,6 +13,8 @@ function pager(items, size, textOf, draw) {
   const turn = pages => () => {
     first += pages * size;
     show();
+    const [pressed, other] = pages > 0 ? [on, back] : [back, on];
+    if (pressed.disabled) other.focus({preventScroll: true});
   };
   const back = html("button", {click: turn(-1)}, "Previous"),
     on = html("button", {click: turn(1)}, "Next");
@@ -33,8 +36,12 @@ function pager(items, size, textOf, draw) {
     back.hidden = on.hidden = kept.length <= size;
     back.disabled = first === 0;
     on.disabled = first + size >= kept.length;
+    const matching = words.length ? ` that match "${words.join(" ")}"` : "",
+      part = page.length < items.length && `These are rows ${place.textContent}${matching}.`;
+    const sideways = body.querySelector(".scroll")?.scrollLeft;
     body.replaceChildren();
-    if (page.length) fill(body, {}, [draw(page)]);
+    if (page.length) fill(body, {}, [draw(page, part)]);
+    if (sideways) body.querySelector(".scroll")?.scrollTo(sideways, 0);
   }
 
   function refresh() {

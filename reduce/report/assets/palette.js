@@ -36,6 +36,7 @@ const CAUSE_COLOURS = new Map([
   ["store-forward", "#ecc6db"],
   ["memory-order", PINK],
   ["l1d", "#cfe6f7"],
+  ["data-memory", "#b1d9f4"],
   ["l2", "#93cbf0"],
   ["llc", "#4aa3dc"],
   ["dram", BLUE],
@@ -45,6 +46,7 @@ const CAUSE_COLOURS = new Map([
   ["mispredict", VERMILION],
   ["fetch", YELLOW],
   ["icache", ORANGE],
+  ["instruction-memory", "#f2bd5c"],
   ["before-window", "#6b7683"],
   ["unknown", GREY],
 ]);

@@ -1,6 +1,6 @@
 // Points and curves on two axes.
 
-const PLOT = {left: 66, right: NARROW - 22, top: 8, bottom: 228};
+const PLOT = {left: 76, right: NARROW - 22, top: 8, bottom: 228};
 const MARKER_SHAPES = ["M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "M-4-4h8v8h-8z", "M0-5l5 9h-10z", "M0-5l5 5-5 5-5-5z"];
 
 // Series differ in shape as well as in colour.

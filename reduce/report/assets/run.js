@@ -1,12 +1,14 @@
 // One run's view.
 
 function runFigures(run) {
-  const speedup = run.tables.speedup?.rows[0];
+  const speedup = run.tables.speedup?.rows[0],
+    estimate = run.regions > 0 ? ", weighted estimate" : "";
   return [
     ["status", run.status],
-    ["cycles", formatCell(run.cycles)],
-    ["instructions", formatCell(run.retired_instructions)],
-    ["IPC", run.ipc?.toFixed(3)],
+    ["weight", run.weight && percent(run.weight)],
+    [`cycles${estimate}`, formatCell(run.cycles)],
+    [`instructions${estimate}`, formatCell(run.retired_instructions)],
+    [`IPC${estimate}`, run.cycles > 0 && (run.retired_instructions / run.cycles).toFixed(3)],
     [
       `over ${speedup?.baseline}, in ${speedup?.basis}`,
       speedup?.speedup != null && speedup.baseline !== run.machine && times(speedup.speedup),
@@ -23,62 +25,92 @@ function failureSection(run) {
   );
 }
 
-function missingDetailSection(report, run) {
-  const directory = report.isCampaign ? `RESULTS/runs/${run.benchmark}/${run.machine}` : report.name;
+function runDirectory(report, run) {
+  return run.directory ?? (report.isCampaign ? `RESULTS/runs/${run.benchmark}/${run.machine}` : report.name);
+}
+
+// `holder` is the run, or the region that has its detail.
+function missingDetailSection(report, run, holder) {
   if (!run.analysed)
     return section(
       "detail",
       "Detail",
-      'The diagnosis, hot code and causal chain need a trace: set "trace": true in the campaign.',
+      'The diagnosis, hot code and causal chain need a trace: give sim --trace, or set "trace": true in a campaign.',
     );
   return section(
     "detail",
     "Detail",
-    `This file does not hold the run's timelines and code: ${
-      "detail" in run
-        ? "they are missing or damaged, or this browser cannot unpack them"
-        : "they were left out to keep it small"
-    }. 'microflow report' makes them from its directory:`,
-    html("pre", {}, directory),
+    `This file does not hold the timelines and code: ${
+      holder.left_out
+        ? "they were left out to keep it small"
+        : "they are missing or damaged, or this browser cannot unpack them"
+    }. This command makes them from MFIR:`,
+    html(
+      "pre",
+      {},
+      `microflow report ${shellWord(runDirectory(report, run))}${holder.number ? ` --region ${holder.number}` : ""}`,
+    ),
   );
 }
 
-// In a campaign's directory, these are the benchmark and the machine.
-function lastFolders(path) {
-  return path.split("/").filter(Boolean).slice(-2).join("/");
+// Without the instructions that never wait.
+function waitsTable(symptoms) {
+  const rows = symptoms.rows.filter(row => row.total > 0);
+  return rows.length < symptoms.rows.length ? {...symptoms, rows, total: rows.length} : symptoms;
+}
+
+function symptomSection(run) {
+  const {symptoms, causes} = run.tables,
+    waits = waitsTable(symptoms);
+  return section(
+    "symptoms",
+    "Symptoms and causes",
+    "The instructions that wait most are often not the ones that cause the waiting.",
+    html("h3", {}, "Who waits"),
+    waits.rows.length > 0
+      ? dataTable(waits)
+      : html("p", {}, symptoms.rows.length ? "No instruction waits." : "Not known."),
+    run.regions > 0 && note("The worst instance of each is that of one region; the other counts are weighted sums."),
+    html("h3", {}, "Who is on the critical path"),
+    dataTable(causes),
+    causes.rows.some(row => row.pc == null) &&
+      note("A row without an address sums a cause over all other instructions."),
+  );
+}
+
+// The sections that are drawn from one window's detail.
+function windowSections(report, run, detail) {
+  return [
+    timeSection(detail),
+    codeSection(causeMeanings(report, [run]), detail),
+    chainSection(run, detail),
+    speculationSection(run, detail),
+  ].filter(Boolean);
 }
 
 async function runView(report, run) {
-  const detail = run.detail && (await unpackDetail(report, run).catch(() => null));
-  const fromRegion = run.region && note(`This is region ${run.region}, which stands for the most cycles.`);
-  const ofWindow = part => {
-    if (part && fromRegion) part.querySelector(".lead").after(fromRegion.cloneNode(true));
-    return part;
-  };
+  const region = run.region_list?.find(one => one.number === run.region),
+    holder = region ?? run;
+  const unpacked = holder.detail && (await unpackTables(report, holder.detail)),
+    detail = unpacked && ownTables(run, unpacked);
+  const {tma} = run.tables;
   return {
+    kind: "Run",
     above: report.isCampaign ? html("a", {href: "#"}, `← ${report.name}`) : "Microflow run",
-    title: report.isCampaign ? `${run.benchmark} on ${run.machine}` : lastFolders(report.name),
+    title: report.isCampaign ? runName(run) : `${reportTitle(report)}${run.number ? `, region ${run.number}` : ""}`,
     figures: runFigures(run),
+    cautions: run.good || run.cycles > 0 ? runCautions(run) : [],
     sections: [
       !run.good && failureSection(run),
-      run.diagnosis && diagnosisSection(report, run, detail),
-      run.tables.tma.rows.length + run.tables.tma.notes.length > 0 && topdownSection(run),
+      sourceSection(run),
+      run.analysed && (run.diagnosis || !run.left_out) && diagnosisSection(report, run, !region && detail),
+      run.region_list && regionsSection(report, run),
+      tma && tma.rows.length + tma.notes.length > 0 && topdownSection(run),
       ...(detail
-        ? [timeSection(detail), codeSection(report, detail), chainSection(detail), speculationSection(detail)].map(
-            ofWindow,
-          )
-        : [run.good && missingDetailSection(report, run)]),
-      run.analysed &&
-        section(
-          "symptoms",
-          "Symptoms and causes",
-          "The instructions that wait most are often not the ones that cause the waiting.",
-          html("h3", {}, "Who waits"),
-          dataTable(run.tables.symptoms),
-          html("h3", {}, "Who is on the critical path"),
-          dataTable(run.tables.causes),
-          note("A row without an address sums a cause over all other instructions."),
-        ),
+        ? windowSections(report, run, detail).map(part => (region ? ofOneRegion(report, run, region, part) : part))
+        : [run.good && missingDetailSection(report, run, holder)]),
+      run.analysed && tma && symptomSection(run),
+      !tma && !run.left_out && section("tables", "Tables", "The stored tables are missing or damaged."),
     ],
   };
 }

@@ -1,6 +1,6 @@
 // The causal chain as a timeline in three layers: software, pipeline and resources.
 
-const CHAIN_LEFT = 370,
+const CHAIN_LEFT = Math.min(370, 0.45 * WIDE),
   CHAIN_RIGHT = WIDE - 22,
   LANE_PITCH = 25,
   LANE_HEIGHT = 18,
@@ -24,14 +24,21 @@ const HOP_PHRASES = {
   llc: "is served by the LLC",
   l2: "is served by the L2",
   l1d: "hits",
+  "data-memory": "is served by the memory",
   return: "awaits the data's return",
   "rob-head": "blocks the head",
+  oldest: "holds up the pipeline",
   "iq-wait": "is delayed",
+  "issue-wait": "is delayed",
+  "commit-wait": "is delayed",
   "rob-drain": "is delayed",
   memory: "loads",
   port: "waits for a unit",
   execute: "executes",
 };
+
+// The hops to the oldest instruction in flight, and what that is called.
+const HEAD_ROLES = {"rob-head": "ROB head: ", oldest: "oldest: "};
 
 function stageCycles(instruction) {
   return STAGES.flatMap(stage => [instruction[stage.from], instruction[stage.to]]).filter(cycle => cycle != null);
@@ -62,7 +69,7 @@ function softwareLanes(instructions) {
 
 function pipelineLanes(instructions, hops) {
   return instructions.map(one => {
-    const role = one.hop === 0 ? "symptom: " : hops[one.hop].cause === "rob-head" ? "ROB head: " : "";
+    const role = one.hop === 0 ? "symptom: " : (HEAD_ROLES[hops[one.hop].cause] ?? "");
     const spans = STAGES.filter(stage => one[stage.from] != null && one[stage.to] > one[stage.from]).map(stage => {
       const cycles = one[stage.to] - one[stage.from];
       return {
@@ -84,14 +91,14 @@ function pipelineLanes(instructions, hops) {
 // A hop that takes in both an instruction's wait and its execution is named for the longer.
 function hopPhrase(hop, instructions) {
   const issue = instructions.find(one => one.seq === hop.seq).issue_cycle,
-    mixed = hop.hop > 0 && hop.cause !== "rob-head" && hop.from_cycle < issue && issue < hop.to_cycle;
+    mixed = hop.hop > 0 && !HEAD_ROLES[hop.cause] && hop.from_cycle < issue && issue < hop.to_cycle;
   return `${mixed ? "mostly " : ""}${HOP_PHRASES[hop.cause] ?? `waits (${hop.cause})`}`;
 }
 
 // An instruction's hop that later hops divide would only repeat them.
 function resourceLanes(hops, instructions) {
   const divided = hop =>
-    hop.hop > 0 && hop.cause !== "rob-head" && hop.src === hop.seq && hops[hop.hop + 1]?.seq === hop.seq;
+    hop.hop > 0 && !HEAD_ROLES[hop.cause] && hop.src === hop.seq && hops[hop.hop + 1]?.seq === hop.seq;
   const shown = hops.filter(
     hop =>
       hop.to_cycle > hop.from_cycle && instructions.some(one => one.seq === hop.seq) && (hop.binding || !divided(hop)),
@@ -127,8 +134,10 @@ function drawLane(lane, x) {
     }),
     lane.spans.map(({from, to, colour, texts}) => {
       const width = Math.max(x(to) - x(from), 2),
-        beside = lane.spans.length === 1 && textWidth(texts[0]) + 6 > width;
-      const before = x(from) - CHAIN_LEFT > CHAIN_RIGHT - x(to);
+        before = x(from) - CHAIN_LEFT > CHAIN_RIGHT - x(to),
+        room = before ? x(from) - CHAIN_LEFT : CHAIN_RIGHT - x(to);
+      const beside =
+        lane.spans.length === 1 && textWidth(texts[0]) + 6 > width && texts.find(text => textWidth(text) <= room);
       return [
         block(
           x(from),
@@ -139,7 +148,7 @@ function drawLane(lane, x) {
           `${lane.name}: ${texts[0]}; cycles ${count(from)} to ${count(to)}`,
           ...(beside ? [] : texts),
         ),
-        beside && label(before ? x(from) - 5 : x(from) + width + 5, middle, texts[0], {anchor: before && "end"}),
+        beside && label(before ? x(from) - 5 : x(from) + width + 5, middle, beside, {anchor: before && "end"}),
       ];
     }),
   ];
@@ -189,9 +198,14 @@ function chainChart(hops, all) {
     ...instructions.flatMap(stageCycles),
     ...layers.at(-1)[1].flatMap(lane => lane.spans.flatMap(span => [span.from, span.to])),
   ]);
-  const axis = scale([0, end - start], [CHAIN_LEFT, CHAIN_RIGHT], {steps: 10, exact: true, whole: true}),
+  const axis = scale([0, end - start], [CHAIN_LEFT, CHAIN_RIGHT], {
+      steps: Math.round(WIDE / 130),
+      exact: true,
+      whole: true,
+    }),
     x = cycle => axis(cycle - start);
-  const {bands, bottom} = layerBands(layers);
+  const {bands, bottom} = layerBands(layers),
+    colours = layers.flatMap(([, lanes]) => lanes.flatMap(lane => lane.spans.map(span => span.colour)));
   return chart(
     {
       title: "From the worst symptom to what held it up",
@@ -201,7 +215,7 @@ function chainChart(hops, all) {
         ...STAGES,
         {name: "in a resource", colour: RESOURCE_COLOUR},
         {name: "the binding wait", colour: VERMILION},
-      ],
+      ].filter(entry => colours.includes(entry.colour)),
       caption:
         all.length > instructions.length &&
         `${instructions.length} of the chain's ${all.length} instructions are drawn; ` +
@@ -214,7 +228,33 @@ function chainChart(hops, all) {
   );
 }
 
-function chainSection({chain, chain_stages: stages, holders}) {
+// The stored rows are the largest of each resource, and few enough to stand on one page.
+function holderTable(holders) {
+  const names = [
+    "resource",
+    "pc",
+    "function",
+    "kind",
+    "wrong_path",
+    "holders",
+    "cycles",
+    "outlived_squash",
+    "iterations",
+  ];
+  return [
+    html("h3", {}, "Who held those resources meanwhile"),
+    dataTable({...holders, total: 0}, names, holders.rows.length),
+    holders.total > holders.rows.length &&
+      note(
+        `These are the longest holders, in ${count(holders.rows.length)} of ${count(holders.total)} rows. `,
+        "'microflow analyze RUN holders' prints all.",
+      ),
+  ];
+}
+
+// Where no instruction waits, there is no chain. An in-order core has no queues for anything to hold.
+function chainSection(run, {chain, chain_stages: stages, holders}) {
+  if (chain.rows.length > 0 && !chain.rows.some(hop => hop.to_cycle > hop.from_cycle)) return null;
   return section(
     "chain",
     "Causal chain",
@@ -222,20 +262,7 @@ function chainSection({chain, chain_stages: stages, holders}) {
       "An arrow points from an instruction to the one that it held up.",
     stages.rows.length > 0 && chainChart(chain.rows, stages.rows),
     notesOf(chain),
-    holders.rows.length > 0 && [
-      html("h3", {}, "Who held those resources meanwhile"),
-      dataTable(holders, [
-        "resource",
-        "pc",
-        "function",
-        "kind",
-        "wrong_path",
-        "holders",
-        "cycles",
-        "outlived_squash",
-        "iterations",
-      ]),
-    ],
+    holders.rows.length > 0 && !run.trace?.in_order && holderTable(holders),
     foldedTable("Every hop", chain, [
       "hop",
       "seq",

@@ -1,54 +1,77 @@
 // The hottest instructions among their neighbours, function by function.
 
 const OPEN_FUNCTIONS = 3,
-  METER_PIXELS = 130,
   LEAST_SHOWN_SHARE = 0.0005, // what rounds to 0.1%
   LONGEST_INSTRUCTION_BYTES = 4n;
+// A column is left out unless some row `has` something for it. The share comes early, where a narrow window shows it.
 const LISTING_COLUMNS = [
-  ["address", 9],
-  ["source", 15],
-  ["instruction", 25],
-  ["retired", 9, "number"],
-  ["mispredicted", 11, "number"],
-  ["critical path", 19],
-  ["largest cause", 12],
+  {name: "address", width: 9, has: () => true, cell: addressCell},
+  {name: "source", width: 15, has: row => row.file != null, cell: sourceCell},
+  {name: "instruction", width: 25, has: row => row.disassembly, cell: instructionCell},
+  {name: "critical path", width: 19, has: () => true, cell: shareCell},
+  {name: "largest cause", width: 12, has: () => true, cell: causeCell},
+  {name: "retired", width: 9, kind: "number", has: () => true, cell: retiredCell},
+  {name: "mispredicted", width: 11, kind: "number", has: row => row.mispredicts > 0, cell: mispredictedCell},
 ];
 
-function listingRow(report, row, before, hottest) {
+function addressCell({pc, loop_pc: loop}) {
+  return html("td", {class: loop ? "address loop" : "address", title: loop && `in the loop at ${loop}`}, pc);
+}
+
+// A long file name may be shortened, but never the line.
+function sourceCell(row, {before}) {
+  const repeats = before && sourceLine(before) === sourceLine(row);
+  const [, file, place] = (!repeats && sourceLine(row).match(/^(.*)(:[^:]*)$/s)) || [];
+  return html("td", {title: row.file}, file != null && [html("span", {class: "file"}, file), place]);
+}
+
+function instructionCell(row) {
+  return html("td", {class: "instruction"}, html("code", {}, row.disassembly));
+}
+
+function shareCell(row, {hottest}) {
+  const style = `width:calc(var(--meter) * ${row.share / hottest || 0});background:${causeColour(row.cause)}`;
+  return html(
+    "td",
+    {title: counted(row.cycles, "cycle")},
+    row.share >= LEAST_SHOWN_SHARE && [html("span", {class: "meter", style}), percent(row.share)],
+  );
+}
+
+function causeCell(row, {meanings}) {
+  return html("td", {title: meanings[row.cause]}, row.share >= LEAST_SHOWN_SHARE && row.cause);
+}
+
+function retiredCell(row) {
+  return html("td", {class: "number"}, count(row.instances));
+}
+
+function mispredictedCell(row) {
+  const missed = row.mispredicts / row.instances;
+  return html("td", {class: "number"}, missed > 0 && (missed < LEAST_SHOWN_SHARE ? "<0.1%" : percent(missed)));
+}
+
+function listingRow(row, before, shared) {
   const jumps = before && BigInt(row.pc) - BigInt(before.pc) > LONGEST_INSTRUCTION_BYTES;
-  const meter = html("span", {
-    class: "meter",
-    style: `width:${(METER_PIXELS * row.share) / hottest}px;background:${causeColour(row.cause)}`,
-  });
-  const warm = row.share >= LEAST_SHOWN_SHARE,
-    missed = row.mispredicts / row.instances;
   return html(
     "tr",
-    {class: `${jumps ? "jump" : ""} ${row.share < hottest / 10 ? "cold" : ""}`},
-    html(
-      "td",
-      {class: row.loop_pc ? "address loop" : "address", title: row.loop_pc && `in the loop at ${row.loop_pc}`},
-      row.pc,
-    ),
-    html("td", {title: row.file}, (jumps || !before || sourceLine(before) !== sourceLine(row)) && sourceLine(row)),
-    html("td", {}, html("code", {}, row.disassembly)),
-    html("td", {class: "number"}, count(row.instances)),
-    html("td", {class: "number"}, missed > 0 && (missed < LEAST_SHOWN_SHARE ? "<0.1%" : percent(missed))),
-    html("td", {title: counted(row.cycles, "cycle")}, warm && [meter, percent(row.share)]),
-    html("td", {title: report.causes[row.cause]}, warm && row.cause),
+    {class: `${jumps ? "jump" : ""} ${row.share < shared.hottest / 10 ? "cold" : ""}`},
+    shared.columns.map(column => column.cell(row, {...shared, before: !jumps && before})),
   );
 }
 
-function listing(report, rows, hottest) {
+// `shared` is what the listings of all functions have in common: {columns, hottest, meanings}.
+function listing(rows, shared) {
   return htmlTable(
     "listing",
-    LISTING_COLUMNS.map(([name, width, kind]) => html("th", {class: kind, style: `width:${width}%`}, name)),
-    rows.map((row, i) => listingRow(report, row, rows[i - 1], hottest)),
+    shared.columns.map(({name, width, kind}) => html("th", {class: kind, style: `width:${width}%`}, name)),
+    rows.map((row, i) => listingRow(row, rows[i - 1], shared)),
   );
 }
 
-function codeSection(report, detail) {
+function codeSection(meanings, detail) {
   const table = detail.hot_code,
+    columns = LISTING_COLUMNS.filter(column => table.rows.some(column.has)),
     hottest = Math.max(...table.rows.map(row => row.share));
   const functions = [...groupBy(table.rows, row => row.function)]
     .map(([name, rows]) => ({name: name ?? "Code without a symbol", rows, share: sum(rows, row => row.share)}))
@@ -56,7 +79,7 @@ function codeSection(report, detail) {
   const listings = some =>
     some.map(({name, rows, share}) => [
       html("h3", {}, `${name}: these instructions are ${percent(share)} of the window`),
-      listing(report, rows, hottest),
+      listing(rows, {columns, hottest, meanings}),
     ]);
   const rest = functions.slice(OPEN_FUNCTIONS);
   return section(

@@ -16,22 +16,28 @@ function withCode(text) {
   return text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
 }
 
+function diagnosisList(run) {
+  if (!run.diagnosis)
+    return note("The stored diagnosis is missing or damaged. Running the campaign again makes it anew.");
+  return html(
+    "dl",
+    {},
+    diagnosisEntries(ownDiagnosis(run)).map(({heading, text}) => [
+      html("dt", {}, heading),
+      html("dd", {class: heading === "What" && "key"}, withCode(text)),
+    ]),
+  );
+}
+
 function diagnosisSection(report, run, detail) {
-  const parts = causeShares(run),
+  const parts = run.tables.causes ? causeShares(run) : new Map(),
     confirmed = run.tables.whatif;
   return section(
     "diagnosis",
     "Diagnosis",
     null,
-    html(
-      "dl",
-      {},
-      diagnosisEntries(run.diagnosis).map(({heading, text}) => [
-        html("dt", {}, heading),
-        html("dd", {class: heading === "What" && "key"}, withCode(text)),
-      ]),
-    ),
-    parts.size > 0 && causeBars(report, [{name: "window", parts}]),
+    diagnosisList(run),
+    parts.size > 0 && causeBars(report, [{run, name: run.regions > 0 ? "weighted whole" : "window", parts}]),
     confirmed?.rows.length > 0 && [
       html("h3", {}, "Changes confirmed by simulation"),
       dataTable(confirmed, GAIN_COLUMNS),

@@ -1,8 +1,9 @@
 // How mispredictions feed each other and get in the right path's way.
 
+// Without a call on any wrong path, there is nothing to compare.
 function cascadeChart({rows}) {
   return (
-    rows.some(row => row.epochs > 0) &&
+    rows.slice(1).some(row => row.epochs > 0) &&
     valueBars(
       {
         title: "Cycles to the next misprediction, by wrong-path calls",
@@ -19,7 +20,8 @@ function cascadeChart({rows}) {
   );
 }
 
-function burstChart({rows}) {
+// An in-order core's lengths that never occur are left out.
+function burstChart({rows}, inOrder) {
   const bursts = rows.find(row => row.length === "2+");
   if (!rows.some(row => row.mispredicts > 0)) return null;
   const crossing =
@@ -34,7 +36,7 @@ function burstChart({rows}) {
       caption: `${percent(bursts.share)} come in bursts, less than 20 cycles apart${crossing}.`,
     },
     rows
-      .filter(row => row !== bursts)
+      .filter(row => row !== bursts && !(inOrder && row.mispredicts === 0))
       .map(row => ({
         name: row.length === "1" ? "alone" : `burst of ${row.length}`,
         value: row.mispredicts,
@@ -51,6 +53,7 @@ function densityChart({rows}) {
       {
         title: "Misprediction density by function",
         axis: "mispredictions per 1,000 instructions",
+        shortens: true,
         caption: "The functions with the most mispredictions come first.",
       },
       rows.map(row => ({
@@ -70,21 +73,20 @@ function wrongPathChart({rows}) {
       {
         title: "Wrong-path work by the branch behind it",
         axis: "share of wrong-path fetches",
-        format: share => percent(share, 0),
+        format: percentTick,
+        shortens: true,
       },
-      rows
-        .slice(0, 8)
-        .map(row => ({
-          name: `${row.function ?? ""} ${row.pc ?? ""}`,
-          value: row.share,
-          colour: VERMILION,
-          text: percent(row.share ?? 0),
-        })),
+      rows.slice(0, 8).map(row => ({
+        name: `${row.function ?? ""} ${row.pc ?? ""}`,
+        value: row.share,
+        colour: VERMILION,
+        text: percent(row.share ?? 0),
+      })),
     )
   );
 }
 
-// A wrong path that never holds a whole entry, as on an in-order core, takes nothing worth plotting.
+// A wrong path that never holds a whole entry takes nothing worth plotting.
 function theftChart({rows, notes}, column, what) {
   if (!rows.some(row => row.wrong_path_entries >= 1) || !rows.some(row => row[column] > 0)) return null;
   const x = plotX(extent([0, ...rows.map(row => row.wrong_path_entries)])),
@@ -108,22 +110,31 @@ function theftChart({rows, notes}, column, what) {
   );
 }
 
-function speculationSection(detail) {
+// Only a core with a return stack and an issue queue has a wrong path that can disturb them.
+function speculationSection({trace}, detail) {
+  const inOrder = trace?.in_order,
+    wrongPath = trace?.wrong_path ?? true,
+    disturbs = wrongPath && !inOrder;
   const charts = [
-    burstChart(detail.bursts),
-    cascadeChart(detail.ras_cascade),
+    burstChart(detail.bursts, inOrder),
+    disturbs && cascadeChart(detail.ras_cascade),
     densityChart(detail.mispredict_density),
     wrongPathChart(detail.wrong_path),
-    theftChart(detail.iq_samples, "dispatch_delay", "dispatch delay"),
-    theftChart(detail.iq_samples, "iq_wait", "IQ wait"),
+    disturbs && theftChart(detail.iq_samples, "dispatch_delay", "dispatch delay"),
+    disturbs && theftChart(detail.iq_samples, "iq_wait", "IQ wait"),
   ].filter(Boolean);
-  const empty = [detail.bursts, detail.ras_cascade, detail.iq_samples].filter(table => !table.rows.length);
+  if (inOrder && !charts.length) return null;
+  const empty = [detail.bursts, ...(inOrder ? [] : [detail.ras_cascade, detail.iq_samples])].filter(
+    table => !table.rows.length,
+  );
   return section(
     "speculation",
     "Speculation",
-    "When mispredictions come, where they come from, and what the wrong path takes from the right one.",
+    disturbs
+      ? "When mispredictions come, where they come from, and what the wrong path takes from the right one."
+      : "When mispredictions come, and where they come from.",
     html("div", {class: "pair"}, charts),
-    notesOf({notes: [...new Set(empty.flatMap(table => table.notes))]}),
+    [...new Set(empty.flatMap(table => table.notes))].map(text => note(sentence(text))),
     !charts.length && !empty.length && note("No branch was mispredicted in the window."),
     foldedTable("The branches", detail.wrong_path),
   );

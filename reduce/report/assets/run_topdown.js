@@ -54,7 +54,11 @@ function timeChart(bins) {
     left = PLOT.left,
     right = WIDE - 22,
     bottom = 190;
-  const x = scale([0, bins.at(-1).to_cycle - start], [left, right], {steps: 10, exact: true, whole: true}),
+  const x = scale([0, bins.at(-1).to_cycle - start], [left, right], {
+      steps: Math.round(WIDE / 114),
+      exact: true,
+      whole: true,
+    }),
     y = scale([0, 1], [bottom, 8]);
   const columns = bins
     .filter(bin => bin.slots > 0)
@@ -82,7 +86,7 @@ function timeChart(bins) {
   return chart(
     {title: "Dispatch slots over time", width: WIDE, height: bottom + AXIS_HEIGHT, entries: topdownLegend()},
     bottomAxis(x, bottom, bottom, "cycles from the start of the window"),
-    leftAxis(y, left, right, "share of slots", share => percent(share, 0)),
+    leftAxis(y, left, right, "share of slots", percentTick),
     columns,
   );
 }

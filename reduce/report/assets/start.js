@@ -1,11 +1,14 @@
-// Chooses the view from the page's address, and frames it. A view is {above, title, figures, sections}.
+// Shows the view of the page's address, and frames it. A view is {kind, above, title, figures, cautions, sections}.
+
+// Views are kept as they were left, with their filters, sorts, pages and folds: the first one, and the latest others.
+const KEPT_VIEWS = 50;
 
 function frame(report, view) {
   const sections = view.sections.filter(Boolean),
     partial = report.isCampaign && partialBanner(report);
   const jump = part => html("button", {click: () => part.scrollIntoView()}, part.querySelector("h2").textContent);
   return [
-    partial && html("p", {class: "banner", role: "alert"}, partial),
+    partial && html("p", {class: "banner", role: "alert", "data-caution": "partial"}, partial),
     html(
       "header",
       {},
@@ -15,31 +18,38 @@ function frame(report, view) {
       ),
     ),
     html("nav", {}, sections.map(jump)),
-    html("main", {}, sections),
+    html(
+      "main",
+      {},
+      view.cautions?.map(({tag, text}) => caution(tag, text)),
+      sections,
+    ),
     html("footer", {}, `Microflow ${report.version}`),
   ].filter(Boolean);
 }
 
 function start() {
   const report = loadReport(),
-    scrolled = new Map();
+    kept = new Map();
   let shown = null;
 
   async function show() {
     const address = location.hash;
-    const run = report.isCampaign ? runAt(report, address) : report.runs[0];
-    const view = run ? await runView(report, run) : campaignView(report);
+    const view = kept.get(address) ?? (await viewAt(report, address));
     if (address !== location.hash) return;
+    if (shown) Object.assign(shown, {scrolled: scrollY, focused: document.activeElement});
+    shown = view;
+    kept.delete(address);
+    kept.set(address, view);
+    if (kept.size > KEPT_VIEWS) kept.delete([...kept.keys()].find(Boolean));
     document.title = `${view.title} · Microflow`;
-    document.body.replaceChildren(...frame(report, view));
-    document.body.dataset.view = shown = address;
-    scrollTo(0, scrolled.get(address) ?? 0);
+    document.body.replaceChildren(...(view.elements ??= frame(report, view)));
+    Object.assign(document.body.dataset, {view: address, kind: view.kind ?? ""});
+    view.focused?.focus({preventScroll: true});
+    scrollTo(0, view.scrolled ?? 0);
   }
 
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", () => {
-    scrolled.set(shown, scrollY);
-    show();
-  });
+  addEventListener("hashchange", show);
   show();
 }

@@ -1,0 +1,57 @@
+// What a reader must know before trusting a figure. A caution is {tag, text}: a saved chart has the text beneath it,
+// and the tag in its file's name.
+
+function caution(tag, ...content) {
+  return html("p", {class: "note", "data-caution": tag}, content);
+}
+
+function regionCaution({number, of, share}) {
+  const place = of ? ` of ${of}, which stands for ${percent(share, 0)} of the run's cycles` : "";
+  return {tag: `region-${number}`, text: `This shows only region ${number}${place}.`};
+}
+
+// Those that hold for every figure of a run, or of one of its regions.
+function runCautions(run) {
+  const {inferred, dropped, status, notes = []} = run.trace ?? {};
+  return [
+    !run.good && {tag: run.status, text: `The run's status is ${run.status}: figures cover only what ran until then.`},
+    status === "prefix" && run.good && {tag: "incomplete", text: "These figures cover only the start of the trace."},
+    run.regions > 0 && {
+      tag: "weighted-estimate",
+      text: `This is the whole run, ${run.basis ?? `estimated from ${counted(run.regions, "weighted region")}`}.`,
+    },
+    run.number > 0 && regionCaution(run),
+    inferred && {tag: "inferred", text: "What each stage waited for is inferred from times, and was not recorded."},
+    dropped > 0 && {
+      tag: "incomplete",
+      text: `The tracer dropped ${counted(dropped, "event")}: figures are incomplete.`,
+    },
+    ...notes.map(text => ({tag: "see-notes", text: sentence(text)})),
+  ].filter(Boolean);
+}
+
+// Each caution of the runs in a campaign's charts, with the runs that it holds for.
+function campaignCautions(report) {
+  const named = 3;
+  const tagsOf = run => [...new Set(runCautions(run).map(one => one.tag))];
+  const all = report.runs.filter(run => run.good).flatMap(run => tagsOf(run).map(tag => ({tag, run})));
+  const words = {
+    "weighted-estimate": "Estimated from weighted regions",
+    inferred: "Causes are inferred from times",
+    incomplete: "The trace is incomplete",
+    "see-notes": "The trace has notes, which the run's view shows",
+  };
+  return [...groupBy(all, one => one.tag)].map(([tag, ones]) => {
+    const names = ones.slice(0, named).map(({run}) => runName(run));
+    if (ones.length > named) names.push(counted(ones.length - named, "other run"));
+    return {tag, text: `${words[tag]}: ${names.join(", ")}.`};
+  });
+}
+
+// Those that the page shows for an element: the view's own, and its section's.
+function cautionsAround(element) {
+  const applies = node => node.closest("section")?.contains(element) ?? true;
+  return [...document.querySelectorAll("[data-caution]")]
+    .filter(applies)
+    .map(node => ({tag: node.dataset.caution, text: node.textContent}));
+}

@@ -1,0 +1,90 @@
+#include "reduce/report/data.h"
+#include "common/embedded.h"
+#include "reduce/analysis/cause.h"
+#include "reduce/report/encode.h"
+#include "reduce/report/outcome.h"
+#include "reduce/summary/stored.h"
+#include <string.h>
+
+#define REPORT_SCHEMA "microflow-report/1"
+
+enum { RUN_ROWS = 100 };
+
+static json_t *describe_causes(bool in_order)
+{
+    json_t *causes = json_object();
+    for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+        json_object_set_new(causes, vocabulary_name(&cause_words, cause),
+                            json_string(cause_explain(cause, in_order).phrase));
+    return causes;
+}
+
+struct report_data data_create(const char *name)
+{
+    struct report_data data = {.tables = json_object(), .meanings = json_object(), .runs = json_array()};
+    for (size_t i = 0; i < module_count(); i++)
+        json_object_set_new(data.meanings, module_at(i)->name,
+                            encode_meanings(module_at(i)->columns, module_at(i)->column_count));
+    data.root = json_pack("{ss ss so so so so so so}", "schema", REPORT_SCHEMA, "version", microflow_version, "name",
+                          json_text(name), "meanings", data.meanings, "causes", describe_causes(false),
+                          "in_order_causes", describe_causes(true), "tables", data.tables, "runs", data.runs);
+    return data;
+}
+
+static void add_table(json_t *tables, const char *module, const struct table *table)
+{
+    struct table *folded = !strcmp(module, "causes") ? stored_fold_causes(table, RUN_ROWS) : NULL;
+    json_object_set_new(tables, module, folded ? encode_table(folded, SIZE_MAX) : encode_table(table, RUN_ROWS));
+    table_destroy(folded);
+}
+
+json_t *data_fresh_tables(struct analysis *analysis, struct error *err)
+{
+    json_t *tables = json_object();
+    for (const char *const *module = stored_modules; *module; module++) {
+        const struct table *table = analysis_table(analysis, *module, err);
+        if (!table) {
+            json_decref(tables);
+            return NULL;
+        }
+        add_table(tables, *module, table);
+    }
+    return tables;
+}
+
+json_t *data_stored_tables(const char *run_directory, struct error *err)
+{
+    json_t *tables = json_object();
+    for (const char *const *module = stored_modules; *module; module++) {
+        struct table *table = stored_read(run_directory, *module, err);
+        if (!table) {
+            json_decref(tables);
+            return NULL;
+        }
+        add_table(tables, *module, table);
+        table_destroy(table);
+    }
+    return tables;
+}
+
+json_t *data_counted_tables(const char *run_directory, struct error *err)
+{
+    const struct module *module = module_find("tma", err);
+    struct outcome outcome;
+    if (!module || !outcome_read(&outcome, run_directory, err))
+        return NULL;
+    struct table *table = table_create(module->columns, module->column_count);
+    const char *node;
+    json_t *slots, *tables = json_object();
+    int64_t total = 0;
+    json_object_foreach(outcome.tma, node, slots)
+        total += json_integer_value(slots);
+    json_object_foreach(outcome.tma, node, slots)
+        if (total)
+            TABLE_ROW(table, cell_integer(1), cell_text(node), cell_integer(json_integer_value(slots)),
+                      cell_share(json_integer_value(slots), total));
+    add_table(tables, module->name, table);
+    table_destroy(table);
+    outcome_release(&outcome);
+    return tables;
+}

@@ -1,0 +1,82 @@
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/run_files.h"
+#include "reduce/report/data.h"
+#include "reduce/report/encode.h"
+#include "reduce/report/entry.h"
+#include "reduce/report/page.h"
+#include "reduce/report/report.h"
+#include <stdlib.h>
+
+/* Each machine's own settings, as written and as resolved: the page finds the sweeps in them. */
+static json_t *describe_machines(const struct results *results)
+{
+    json_t *machines = json_array();
+    for (size_t i = 0; i < results->machine_count; i++) {
+        const json_t *machine = json_array_get(json_object_get(results->campaign, "machines"), i);
+        json_t *given = json_object_get(json_object_get(machine, "options"), "set"), *set = json_array(), *value;
+        const char *key;
+        json_object_foreach(given, key, value)
+            json_array_append_new(set, json_pack("{ss sO sO?}", "key", key, "text", value, "value",
+                                                 json_object_get(json_object_get(machine, "settings"), key)));
+        json_array_append_new(machines,
+                              json_pack("{so so}", "name", json_text(results_at(results, 0, i)->machine), "set", set));
+    }
+    return machines;
+}
+
+static void add_tables(struct report_data *data, const struct summary *summary)
+{
+    for (size_t which = 0; which < SUMMARY_TABLES; which++) {
+        const struct table *table = summary->tables[which];
+        if (which == SUMMARY_HOST) /* so that the page is the same on every host */
+            continue;
+        json_object_set_new(data->tables, summary_names[which], encode_table(table, SIZE_MAX));
+        json_object_set_new(data->meanings, summary_names[which], encode_meanings(table->columns, table->column_count));
+    }
+}
+
+/* The baseline's runs come first, in case there is no room for all. */
+static size_t run_in_turn(const struct results *results, size_t turn)
+{
+    size_t machine = (results->baseline + turn / results->benchmark_count) % results->machine_count;
+    return (size_t)(results_at(results, turn % results->benchmark_count, machine) - results->runs);
+}
+
+static void add_runs(struct report_data *data, const struct results *results)
+{
+    struct entry *entries = xcalloc(results->run_count, sizeof *entries);
+    for (size_t i = 0; i < results->run_count; i++) {
+        const struct results_run *run = &results->runs[i];
+        bool good = status_is_good(run->status);
+        json_t *json = json_pack("{sb so*}", "good", good, "replay", good ? NULL : json_text(run->replay));
+        json_array_append_new(data->runs, json);
+        entries[i] = entry_open(json, run->directory, run->analysed, good && run_has_regions(run->directory));
+    }
+    struct page_budget budget = page_budget_of(data->root);
+    for (size_t turn = 0; turn < results->run_count; turn++)
+        entry_add_detail(&entries[run_in_turn(results, turn)], &budget);
+    for (size_t turn = 0; turn < results->run_count; turn++)
+        entry_add_other_regions(&entries[run_in_turn(results, turn)], &budget);
+    json_object_set_new(data->root, "details_left_out", json_integer((json_int_t)budget.runs_left_out));
+    json_object_set_new(data->root, "regions_left_out", json_integer((json_int_t)budget.regions_left_out));
+    for (size_t i = 0; i < results->run_count; i++)
+        entry_close(&entries[i]);
+    free(entries);
+}
+
+bool report_campaign(const struct summary *summary, const char *path, struct error *err)
+{
+    const struct results *results = summary->results;
+    struct report_data data = data_create(results->name);
+    json_object_set_new(data.root, "machines", describe_machines(results));
+    json_object_set_new(data.root, "baseline", json_text(results_at(results, 0, results->baseline)->machine));
+    add_tables(&data, summary);
+    add_runs(&data, results);
+    char *directory = path_join(results->directory, SUMMARY_DIRECTORY), *usual = path_join(directory, REPORT_FILE);
+    bool ok = (path || file_make_directories(directory, err)) && page_write(data.root, path ? path : usual, err);
+    free(usual);
+    free(directory);
+    json_decref(data.root);
+    return ok;
+}

@@ -1,0 +1,99 @@
+#include "common/file.h"
+#include "reduce/modules/diagnosis_text.h"
+#include "reduce/report/data.h"
+#include "reduce/report/detail.h"
+#include "reduce/report/entry.h"
+#include "reduce/report/outcome.h"
+#include "reduce/report/page.h"
+#include "reduce/report/report.h"
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *figure(int64_t value)
+{
+    return value == FIELD_ABSENT ? NULL : json_integer(value);
+}
+
+static json_t *describe_result(const char *directory, struct error *err)
+{
+    struct outcome outcome;
+    if (!outcome_read(&outcome, directory, err))
+        return NULL;
+    json_t *json =
+        json_pack("{sb ss so so so* so* so*}", "good", status_is_good(outcome.status), "status",
+                  vocabulary_name(&status_words, outcome.status), "reason", json_text(outcome.reason), "replay",
+                  json_text(outcome.replay), "cycles", figure(outcome.cycles), "retired_instructions",
+                  figure(outcome.retired_instructions), "regions", figure(outcome.regions));
+    outcome_release(&outcome);
+    return json;
+}
+
+/* An import, or another simulator's trace, has no result. */
+static json_t *describe_window(const struct mfir *mfir)
+{
+    const struct mfir_info *info = mfir_info(mfir);
+    int64_t retired = json_get_integer(info->description, "retired_instructions", mfir_rows(mfir, MFIR_RETIRED));
+    return json_pack("{sb sI sI}", "good", true, "cycles", (json_int_t)(info->end_cycle - info->start_cycle),
+                     "retired_instructions", (json_int_t)retired);
+}
+
+/* Takes the tables, which are null after an error. */
+static bool add_tables(struct report_data *data, json_t *tables)
+{
+    return tables && !json_object_update_new(data->tables, tables);
+}
+
+static bool add_fresh(struct report_data *data, json_t *json, struct analysis *analysis, struct error *err)
+{
+    char *text = diagnosis_text(analysis, err);
+    json_t *detail = text ? detail_create(analysis, err) : NULL;
+    if (detail)
+        json_object_update_new(json, json_pack("{sb so so so}", "analysed", true, "diagnosis", json_text(text), "trace",
+                                               detail_describe_trace(analysis_mfir(analysis)), "detail", detail));
+    free(text);
+    return detail && add_tables(data, data_fresh_tables(analysis, err));
+}
+
+static bool add_stored(struct report_data *data, json_t *json, const char *directory, struct error *err)
+{
+    bool analysed = path_has(directory, TABLES_DIRECTORY);
+    if (!add_tables(data, analysed ? data_stored_tables(directory, err) : data_counted_tables(directory, err)))
+        return false;
+    struct entry entry = entry_open(json, directory, analysed, run_has_regions(directory));
+    struct page_budget budget = page_budget_of(data->root);
+    entry_add_detail(&entry, &budget);
+    entry_add_other_regions(&entry, &budget);
+    entry_close(&entry);
+    return true;
+}
+
+/* A region has a page even where another has failed, and so it has no weight. */
+static json_t *describe_region(const char *run_directory, size_t number)
+{
+    struct error ignored;
+    struct run_regions regions;
+    bool weighed = run_regions_read(&regions, run_directory, NULL, &ignored) && number <= regions.count;
+    json_t *json = weighed ? entry_describe_region(&regions, number) : json_pack("{sI}", "number", (json_int_t)number);
+    run_regions_release(&regions);
+    return json;
+}
+
+bool report_run(const struct reported_run *run, const char *path, struct error *err)
+{
+    json_t *json = run->analysis && !path_has(run->window, RESULT_FILE) ? describe_window(analysis_mfir(run->analysis))
+                                                                        : describe_result(run->window, err);
+    if (!json)
+        return false;
+    if (run->region)
+        json_object_update_new(json, describe_region(run->directory, run->region));
+    char *absolute = realpath(run->directory, NULL);
+    bool unnamed = absolute && *basename(run->directory) == '.';
+    struct report_data data = data_create(unnamed ? absolute : run->directory);
+    free(absolute);
+    json_array_append_new(data.runs, json);
+    bool ok =
+        (run->analysis ? add_fresh(&data, json, run->analysis, err) : add_stored(&data, json, run->window, err)) &&
+        page_write(data.root, path, err);
+    json_decref(data.root);
+    return ok;
+}
