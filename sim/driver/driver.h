@@ -45,6 +45,7 @@ struct run_plan {
     json_t *clock;   /* the contents of clock.json */
     const char *clock_basis;
     bool below_safe_period; /* reference fidelity allows it; a campaign must not */
+    char *unused_settings;  /* a line for each setting of --set that cannot apply to this run; null if none */
     struct source_capabilities capabilities;
     bool in_order;
     bool can_checkpoint; /* its state after --skip can be saved */

@@ -138,6 +138,9 @@ struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, 
     resolve_budget(plan);
     if (!plan->setup->trace.enabled)
         sim_options_drop_tracing(plan->options);
+    if (!plan->in_order)
+        plan->unused_settings = machine_describe_unused(&plan->setup->core.machine,
+                                                        json_object_get(plan->options, "set"), &plan->capabilities);
     identify(plan);
     return plan;
 }
@@ -153,6 +156,7 @@ void run_plan_destroy(struct run_plan *plan)
     json_decref(plan->inputs);
     json_decref(plan->machine);
     json_decref(plan->clock);
+    free(plan->unused_settings);
     free(plan->setup);
     free(plan);
 }

@@ -78,7 +78,7 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, s
         return NULL;
     struct mt_error failure;
     struct mt_tracer *tracer = mt_open(&options, &failure);
-    if (!tracer && strcasestr(failure.text, "out of memory"))
+    if (!tracer && failure.code == MT_ERROR_MEMORY)
         alloc_fail();
     if (!tracer)
         error_format(err, ERROR_IO, 0, "%s", failure.text);
@@ -118,8 +118,7 @@ void tracing_close(const struct run_plan *plan, const char *trace, struct simula
     bool closed = mt_close(simulation->tracer, totals, &failure);
     simulation->tracer = NULL;
     if (!closed) /* whatever else ended the run, the next attempt may do better */
-        outcome_overrule(&simulation->outcome,
-                         strcasestr(failure.text, "out of memory") ? STATUS_MEMORY_LIMIT : STATUS_IO_ERROR,
+        outcome_overrule(&simulation->outcome, failure.code == MT_ERROR_MEMORY ? STATUS_MEMORY_LIMIT : STATUS_IO_ERROR,
                          "tracing: %s", failure.text);
     struct error ignored; /* what is left has no end, or no window, and is refused by whatever reads it */
     if (!closed || simulation->window.phase == WINDOW_BEFORE)

@@ -113,8 +113,8 @@ class Memory(Case):
     def exhaust(self, kind, host_mib, *options):
         if is_sanitized():
             self.skipTest("a sanitizer build cannot run under a limit")
-        done = microflow("sim", "--elf", guest("linux/probe.c", "-w"), "--skip", "1G", *options, "--", "hoard", status=1,
-                         preexec_fn=lambda: resource.setrlimit(kind, (host_mib << 20, host_mib << 20)))
+        done = microflow("sim", "--elf", guest("linux/probe.c", "-w"), "--skip", "1G", *options, "--", "hoard",
+                         status=1, preexec_fn=lambda: resource.setrlimit(kind, (host_mib << 20, host_mib << 20)))
         result = json.loads(done.stdout)
         self.assertEqual(result["status"], "memory-limit")
         return result["host"].get("ran_out_of_memory", False), result["reason"]

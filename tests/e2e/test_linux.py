@@ -56,8 +56,8 @@ class Services(LinuxCase):
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(single, "deep/packed")
         names = ["single", "inner", "deep/packed"]
-        run, _ = self.sim("--elf", guest("linux/files.c"), "--files", single, "--files", inner.parent, "--files", archive,
-                          "--", *(word for name in names for word in ("cat", name)))
+        run, _ = self.sim("--elf", guest("linux/files.c"), "--files", single, "--files", inner.parent,
+                          "--files", archive, "--", *(word for name in names for word in ("cat", name)))
         self.assertEqual((run / "stdout.txt").read_text(), "121")
 
 

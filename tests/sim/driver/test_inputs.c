@@ -135,6 +135,25 @@ TEST(a_trace_may_be_touched_before_its_run_but_not_changed)
     json_decref(options);
 }
 
+TEST(a_plan_names_the_settings_that_its_source_cannot_use)
+{
+    struct error err;
+    const char *path = check_scratch_path("trace");
+    REQUIRE_OK(file_write(path, (char[64]){'a'}, 64, &err), &err);
+    json_t *options = json_pack("[{ss s{ss}} {si s{ss}}]", "champsim", path, "set", "latency.mul", "9", "program", 1,
+                                "set", "latency.mul", "9");
+    struct input_cache *cache = input_cache_create();
+    struct run_plan *trace = driver_resolve(json_array_get(options, 0), cache, &err),
+                    *program = driver_resolve(json_array_get(options, 1), cache, &err);
+    REQUIRE_OK(trace && program, &err);
+    CHECK_CONTAINS(trace->unused_settings, "latency.mul has no effect");
+    CU_ASSERT_PTR_NULL(program->unused_settings);
+    run_plan_destroy(trace);
+    run_plan_destroy(program);
+    input_cache_destroy(cache);
+    json_decref(options);
+}
+
 TEST(nothing_is_staged_once_a_folder_on_the_way_is_gone)
 {
     struct error err;
