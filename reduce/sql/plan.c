@@ -69,22 +69,33 @@ static bool is_join(sqlite3_index_info *info, int constraint)
            sqlite3_vtab_rhs_value(info, constraint, &constant) == SQLITE_NOTFOUND;
 }
 
+/* `*` reads the region, so that alone does not clear a join. */
 static void record_use(struct sql_table *table, sqlite3_index_info *info)
 {
     const struct declared_column *columns = table->declaration.columns;
     struct table_use *use = &table->use;
-    use->columns |= info->colUsed;
-    for (size_t i = 0; i < table->declaration.count; i++)
-        if (columns[i].role == ROLE_REGION && column_is_among(info->colUsed, i))
-            return;
-    for (size_t i = 0; !use->ignores_region && i < table->declaration.count; i++)
-        if (search_properties[columns[i].search].per_window && column_is_among(info->colUsed, i))
-            use->ignores_region = columns[i].name;
+    const char *per_window = NULL, *joined = NULL;
+    bool reads_region = false, tests_region = false;
+    for (size_t i = 0; i < table->declaration.count; i++) {
+        if (!column_is_among(info->colUsed, i))
+            continue;
+        reads_region |= columns[i].role == ROLE_REGION;
+        if (!per_window && search_properties[columns[i].search].per_window)
+            per_window = columns[i].name;
+    }
     for (int i = 0; i < info->nConstraint; i++) {
         int column = info->aConstraint[i].iColumn;
+        tests_region |= column >= 0 && columns[column].role == ROLE_REGION;
         if (column >= 0 && search_properties[columns[column].search].identifier && is_join(info, i))
-            use->joins_regions = columns[column].name;
+            joined = columns[column].name;
     }
+    use->columns |= info->colUsed;
+    if (joined && !reads_region)
+        use->joins_regions = joined;
+    if (joined && !tests_region)
+        use->ignores_region = joined;
+    else if (per_window && !reads_region)
+        use->ignores_region = per_window;
 }
 
 int plan_make(struct sql_table *table, sqlite3_index_info *info)

@@ -19,7 +19,9 @@ void run_filter_apply(struct run_filter *filter, const struct runs *runs, size_t
     if (has_tests(filter, tests, test_count))
         return;
     run_filter_release(filter);
-    *filter = (struct run_filter){.test_count = test_count, .passed = xcalloc(run_count, sizeof *filter->passed)};
+    filter->test_count = test_count;
+    filter->passed = xcalloc(run_count, sizeof *filter->passed);
+    filter->passed_count = 0;
     for (size_t i = 0; i < test_count; i++)
         filter->tests[i] = (struct key_test){tests[i].key, tests[i].passes, xstrdup(tests[i].text)};
     for (size_t run = 0; run < run_count; run++) {

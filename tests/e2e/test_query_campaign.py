@@ -107,7 +107,9 @@ class Regions(CampaignCase):
         for run in self.whole, self.results:
             self.assertIn("use the column weight", self.warnings("select avg(memory) from lifecycles", run))
         self.assertIn("retired.seq counts within one region", self.warnings("select max(seq) from retired"))
-        for sql in ["select sum(weight * memory) from lifecycles", "select max(memory) from lifecycles",
+        self.assertIn("seq counts within one", self.warnings("select * from requests join retired using (seq) limit 1"))
+        for sql in ["select * from requests join retired using (region, seq) limit 1",
+                    "select sum(weight * memory) from lifecycles", "select max(memory) from lifecycles",
                     "select count(distinct seq) from retired where region = 2", "select sum(cycles) from causes"]:
             self.assertEqual(self.warnings(sql), "", sql)
         self.assertEqual(self.warnings("select count(seq) from retired where benchmark = 'plain'", self.results), "")
