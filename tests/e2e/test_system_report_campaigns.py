@@ -80,6 +80,7 @@ class WideSweep(Page):
             self.open(self.page, width=width)
             self.assertEqual(self.labels("#bottlenecks a text"), self.machines)
             self.assertEqual(self.labels("#speedups a text"), self.machines[1:])
+            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), width)
             titles = self.labels("#sweeps svg > text")
             self.assertEqual([len(re.findall(r"\w+\.\w+", title)) for title in set(titles)], [4] * 4)
             self.assertEqual(self.browser.evaluate("""[...document.querySelectorAll("th, td")]

@@ -183,7 +183,7 @@ class Regions(Page):
             self.assertIn("instructions, weighted estimate", self.figures())
             self.assert_shows(self.figures()["IPC, weighted estimate"], 20_000 / sum(self.weighted))
             self.assertIn("4 weighted regions", self.text("main > .note"))
-        self.assertRegex(self.save("#topdown")[0], "^b-m_dispatch-slots_weighted-estimate[._]")
+        self.assertEqual(self.save("#topdown")[0], "b-m_dispatch-slots_weighted-estimate.svg")
         self.open(self.page)
         self.assertRegex(self.browser.texts(".grid td a")[0], r"4 weighted regions.*execute 6\d%, worst in divide")
 
@@ -199,10 +199,10 @@ class Regions(Page):
 
     def test_what_is_of_one_region_says_which(self):
         self.open(self.page, run_address("b", "m"))
-        number = result_of(self.directory)["diagnosed_region"]
+        self.assertIn("divide", self.text("#code h3"))
         for section in "#time", "#code", "#chain", "#speculation":
-            self.assertIn(f"only region {number} of 4", self.text(f"{section} .note"))
-        self.assertIn(f"_region-{number}", self.save("#time")[0])
+            self.assertIn("only region 1 of 4", self.text(f"{section} .note"))
+        self.assertEqual(self.save("#time")[0], "b-on-m_dispatch-slots-over-time_region-1.svg")
 
     def assert_shows_region_4(self):
         self.assertRegex(self.text("h1"), ", region 4$")

@@ -62,9 +62,7 @@ function bottleneckSection(report) {
           "pc",
         ]),
         runs.some(run => run.regions > 0 && run.analysed) &&
-          note(
-            "Of a run with regions, the symptom and its binding hop are one region's, and the rest the whole's.",
-          ),
+          note("Of a run with regions, the symptom and its binding hop are one region's, and the rest the whole's."),
       ],
     )
   );

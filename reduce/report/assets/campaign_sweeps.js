@@ -1,7 +1,8 @@
 // A curve for each setting that the campaign sweeps, with the other swept settings held.
 
 const SWEEPS_A_PAGE = 4,
-  SWEEP_TICKS = 9;
+  SWEEP_TICKS = 9,
+  FLAT_RANGE = [0.98, 1.02];
 
 // A point of a sweep is named NAME+KEY=VALUE..., with its keys sorted.
 function sweptSettings(machine) {
@@ -63,7 +64,7 @@ function sweepChart(report, speedups, title, points) {
   const axis = sweepScale(points),
     series = sweepSeries(report.benchmarks, speedups, points);
   const ratios = series.flatMap(one => one.values).filter(value => value != null);
-  const y = plotY(extent([1, ...ratios])),
+  const y = plotY(ratios.every(ratio => ratio === 1) ? FLAT_RANGE : extent([1, ...ratios])),
     format = timesAmong(ratios);
   const marks = series.map(({name, colour, shape, marked, width, values}) =>
     svg(

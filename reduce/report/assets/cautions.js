@@ -48,10 +48,18 @@ function campaignCautions(report) {
   });
 }
 
-// Those that the page shows for an element: the view's own, and its section's.
+// Those that the page shows for an element: the view's own, and its section's. What is of one region is no estimate.
 function cautionsAround(element) {
   const applies = node => node.closest("section")?.contains(element) ?? true;
-  return [...document.querySelectorAll("[data-caution]")]
+  const all = [...document.querySelectorAll("[data-caution]")]
     .filter(applies)
     .map(node => ({tag: node.dataset.caution, text: node.textContent}));
+  return all.some(one => one.tag.startsWith("region-")) ? all.filter(one => one.tag !== "weighted-estimate") : all;
+}
+
+// Every table of a weighted whole has a note that says so, and a view says it once, at its top.
+function dropRepeatedNotes(report) {
+  const bases = [...new Set(report.runs.map(run => run.basis).filter(Boolean))];
+  for (const table of Object.values(report.tables))
+    table.notes = table.notes.filter(text => !bases.some(basis => text.endsWith(basis)));
 }

@@ -96,6 +96,7 @@ function joinRuns(report) {
 function loadReport() {
   const report = JSON.parse(document.getElementById("data").textContent);
   report.tables = decodeTables(report.tables, report.meanings);
+  dropRepeatedNotes(report);
   report.isCampaign = "machines" in report;
   if (report.isCampaign) joinRuns(report);
   else report.runs[0].tables = report.tables;

@@ -19,10 +19,11 @@ function withCode(text) {
 function diagnosisList(run) {
   if (!run.diagnosis)
     return note("The stored diagnosis is missing or damaged. Running the campaign again makes it anew.");
+  const entries = diagnosisEntries(ownDiagnosis(run)).filter(({text}) => !run.basis || !text.includes(run.basis));
   return html(
     "dl",
     {},
-    diagnosisEntries(ownDiagnosis(run)).map(({heading, text}) => [
+    entries.map(({heading, text}) => [
       html("dt", {}, heading),
       html("dd", {class: heading === "What" && "key"}, withCode(text)),
     ]),

@@ -2,6 +2,7 @@
 
 const SUBJECT_BYTES = 90,
   TITLE_BYTES = 80,
+  MARGIN = 8,
   REVOKE_AFTER_MS = 60000;
 
 function slug(text, bytes) {
@@ -25,8 +26,9 @@ function withFootnotes(picture, paragraphs) {
     copy.append(paragraph(0, height + LINE_PITCH / 2, lines, {colour: SOFT}));
     height += lines.length * LINE_PITCH + 3;
   }
-  copy.querySelector("rect").setAttribute("height", height);
-  return fill(copy, {height, viewBox: `0 0 ${width} ${height}`}, []);
+  const box = {x: -MARGIN, y: -MARGIN, width: width + 2 * MARGIN, height: height + 2 * MARGIN};
+  fill(copy.querySelector("rect"), box, []);
+  return fill(copy, {width: box.width, height: box.height, viewBox: Object.values(box).join(" ")}, []);
 }
 
 function saveChart(picture, title, caption) {

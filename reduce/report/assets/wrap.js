@@ -2,12 +2,13 @@
 
 const LINE_PITCH = 14;
 
-// Breaks after a space or before a plus sign, and within a word only if that is wider than a line.
+// Breaks after a space or before a plus sign, or else before a value, and anywhere only in what is still too wide.
 function wrapText(text, room, bold) {
   const fits = part => textWidth(part.trimEnd(), bold) <= room;
+  const divide = where => part => (fits(part) ? [part] : part.split(where));
   const words = xmlText(text).split(/(?<= )|(?=\+)/),
     lines = [""];
-  for (const piece of words.flatMap(word => (fits(word) ? [word] : [...word]))) {
+  for (const piece of words.flatMap(divide(/(?==)/)).flatMap(divide(/(?:)/u))) {
     if (lines.at(-1) && !fits(lines.at(-1) + piece)) lines.push("");
     lines[lines.length - 1] += piece;
   }
