@@ -13,7 +13,7 @@
 static const struct {
     const char *name, *before, *after; /* the words around the number of instructions */
 } extents[EXTENT_COUNT] = {
-    [EXTENT_PROGRAM] = {"program", "the program's ", ""},
+    [EXTENT_PROGRAM] = {"program", "the whole program, about ", ""},
     [EXTENT_THROUGH_LAST_REGION] = {"through-last-region", "the ",
                                     " up to the end of the last region, and the program may be longer"},
     [EXTENT_WEIGHTS] = {"weights", "", ", which is the scale of the weights and not the program's length"},
@@ -83,7 +83,8 @@ static bool read_all(struct run_regions *regions, const char *directory, const j
     regions->at = xcalloc(json_array_size(list), sizeof *regions->at);
     regions->scale.to = json_get_integer(result, "cycles", 0);
     regions->instructions = json_get_integer(result, "retired_instructions", 0);
-    regions->diagnosed = (size_t)json_get_integer(result, "diagnosed_region", 0);
+    size_t diagnosed = (size_t)json_get_integer(result, "diagnosed_region", 0);
+    regions->diagnosed = diagnosed <= json_array_size(list) ? diagnosed : 0;
     regions->extent = find_extent(result);
     while (regions->count < json_array_size(list)) {
         struct run_region *region = &regions->at[regions->count++];
