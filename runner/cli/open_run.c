@@ -78,10 +78,3 @@ struct run_view *cli_open_view(const struct invocation *call, const char *run_di
     bool ready = read_filter(call, &filter, err) && cli_compile_run(run_directory, region, err);
     return ready ? run_view_open(run_directory, region, &filter, err) : NULL;
 }
-
-struct analysis *cli_open_run(const struct invocation *call, const char *run_directory, struct error *err)
-{
-    struct analysis_filter filter;
-    bool ready = read_filter(call, &filter, err) && compile_run(run_directory, err);
-    return ready ? analysis_open(run_directory, &filter, err) : NULL;
-}

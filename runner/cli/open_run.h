@@ -19,7 +19,4 @@ bool cli_compile_run(const char *run_directory, size_t region, struct error *err
 /* The same, and opens it, with the filter options and the --region that were given. */
 struct run_view *cli_open_view(const struct invocation *call, const char *run_directory, struct error *err);
 
-/* The same for a directory that is a single window. */
-struct analysis *cli_open_run(const struct invocation *call, const char *run_directory, struct error *err);
-
 #endif
