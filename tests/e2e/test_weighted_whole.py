@@ -228,7 +228,8 @@ class EveryModule(RegionsCase):
         for module, name in (("iq_occupancy", "wrong_path_entries"), ("mispredict_cost", "critical_path_cost")):
             *own, found = ({row["figure"]: row["value"] for row in table("analyze", at, module)}[name]
                            for at in (*self.regions, whole))
-            self.assertAlmostEqual(found, sum(span * value for span, value in zip(spans, own, strict=True)) / sum(spans))
+            weighted = sum(span * value for span, value in zip(spans, own, strict=True))
+            self.assertAlmostEqual(found, weighted / sum(spans))
         retired = Counter()
         for row in table("analyze", whole, "symptoms"):
             retired[row["function"]] += row["instances"]
@@ -272,7 +273,8 @@ class EveryModule(RegionsCase):
 
     def test_many_regions_need_few_open_files(self):
         many = self.reweighed([1] * 60, [0, 1, 2] * 20)
-        done = microflow("analyze", many, "tma", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24)))
+        done = microflow("analyze", many, "tma",
+                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24)))
         self.assertIn("estimated from 60 weighted regions", done.stderr)
 
 
@@ -291,7 +293,8 @@ class Scale(RegionsCase):
         self.assert_fails("the regions were not traced", "diagnose", whole)
 
     def test_a_program_without_an_end_is_counted_through_its_last_region(self):
-        result = result_of(self.launch(guest("campaign/unruly.c"), self.FINE_WEIGHTS, instructions="10K", args=["spin"]))
+        whole = self.launch(guest("campaign/unruly.c"), self.FINE_WEIGHTS, instructions="10K", args=["spin"])
+        result = result_of(whole)
         self.assertEqual((result["counts_cover"], result["retired_instructions"]), ("through-last-region", 100_000))
         self.assertIn("100000 instructions up to the end of the last region, and the program may be longer",
                       result["reason"])
