@@ -1,12 +1,16 @@
 #include "common/alloc.h"
+#include <assert.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static struct {
     void (*handler)(void *context);
     void *context;
+    void (*last_resort)(void);
 } on_failure;
 
 void alloc_set_handler(void (*handler)(void *context), void *context)
@@ -15,11 +19,34 @@ void alloc_set_handler(void (*handler)(void *context), void *context)
     on_failure.context = context;
 }
 
+void alloc_set_last_resort(void (*last_resort)(void))
+{
+    on_failure.last_resort = last_resort;
+}
+
 void alloc_fail(void)
 {
     if (on_failure.handler)
         on_failure.handler(on_failure.context);
+    if (on_failure.last_resort)
+        on_failure.last_resort();
+    assert(!"out of memory");
     abort();
+}
+
+/* Not through malloc, which would learn from the block to keep later ones. */
+void alloc_require(size_t bytes)
+{
+    void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        alloc_fail();
+    munmap(block, bytes);
+}
+
+void alloc_check_errno(void)
+{
+    if (errno == ENOMEM)
+        alloc_fail();
 }
 
 static void *checked(void *block)

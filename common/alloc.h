@@ -22,9 +22,17 @@ ALLOCATES char *xstrdup(const char *text);
 ALLOCATES char *xformat(const char *format, ...) __attribute__((format(printf, 1, 2)));
 ALLOCATES void *array_grow(void *array, size_t *capacity, size_t count, size_t element_bytes);
 
-/* Ends the process for lack of memory: through the handler if there is one, else by abort. */
+/* For a library that cannot be trusted with a failed allocation: ends the process unless `bytes` more are to be had. */
+void alloc_require(size_t bytes);
+/* For a library whose failure may mean anything, called with errno cleared: ends the process if memory was the cause.
+ */
+void alloc_check_errno(void);
+
+/* Ends the process for lack of memory: through the handler, else through the last resort, else as an assertion does. */
 _Noreturn void alloc_fail(void);
-/* The handler belongs to the whole process, as the memory does. It must not return. */
+/* These belong to the whole process, as the memory does, and must not return. The handler is for one piece of work, and
+ * null removes it. The last resort is the program's. */
 void alloc_set_handler(void (*handler)(void *context), void *context);
+void alloc_set_last_resort(void (*last_resort)(void));
 
 #endif

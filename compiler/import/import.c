@@ -69,11 +69,12 @@ static bool read_log(struct importer *importer, struct error *err)
         return false;
     json_object_set_new(importer->description, "source", json_string(format->name));
     bool ok = read_lines(importer, format, reader, line, err);
-    if (!ok && options->allow_incomplete) {
+    bool log_is_bad = !ok && err->kind != ERROR_IO; /* the host's own trouble is no reason to keep a part */
+    if (log_is_bad && options->allow_incomplete) {
         importer_note(importer, "the rest of the log is left out: %s", err->text);
         json_object_set_new(importer->description, "status", json_string("prefix"));
         ok = true;
-    } else if (!ok) {
+    } else if (log_is_bad) {
         size_t used = strlen(err->text);
         snprintf(err->text + used, sizeof err->text - used, " (--allow-incomplete keeps what comes before)");
     }

@@ -10,6 +10,8 @@ hid_t image_create(size_t expected_bytes);
 hid_t image_open(void *image, size_t bytes);
 /* Closes the file and returns its bytes, or null. */
 void *image_finish(hid_t file, size_t *bytes);
+/* Ends the process unless HDF5 can have `bytes` and its own working memory. Call it after any large allocation. */
+void image_require_memory(size_t bytes);
 
 /* Creation properties that leave out the time, which is no part of a result. */
 hid_t image_properties(hid_t class);

@@ -63,6 +63,7 @@ static bool write_dataset(struct maker *maker, hid_t group, const struct packed_
 
 static bool write_relation(struct maker *maker, hid_t file, const struct packed_relation *relation, bool own)
 {
+    image_require_memory(0);
     /* An event's name is the user's, and may hold a slash or be that of a fixed relation. */
     char *name = xformat("%s%s", own ? "event." : "", relation->schema->name);
     for (char *at = name; *at; at++)
@@ -110,6 +111,8 @@ bool shard_file_make(struct shard_file *made, struct packed_relation *const *rel
         if (relations[i])
             ok = write_relation(&maker, file, relations[i], i >= MFIR_FIXED_RELATIONS);
     ok = ok && write_index(&maker, file, made);
+    if (!ok)
+        alloc_check_errno();
     free(maker.index);
     made->image = image_finish(file, &made->bytes);
     return ok && made->image;

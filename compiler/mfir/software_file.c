@@ -84,6 +84,7 @@ static int64_t pool_add(struct text_pool *pool, const char *text)
 
 static bool write_dataset(hid_t file, const char *path, hid_t type, const void *values, hsize_t count)
 {
+    image_require_memory(count * sizeof(int64_t));
     hid_t space = H5Screate_simple(1, &count, NULL);
     hid_t layout = image_properties(H5P_DATASET_CREATE);
     if (count * H5Tget_size(type) >= COMPRESS_FROM_BYTES) {
@@ -137,6 +138,8 @@ bool software_file_write(const struct software_tables *tables, struct mfir *mfir
     size_t bytes;
     hid_t file = image_create(0);
     bool written = write_tables(file, tables);
+    if (!written)
+        alloc_check_errno();
     void *image = image_finish(file, &bytes);
     bool ok = written && image
                   ? mfir_write_file(mfir, FILE_NAME, image, bytes, err)
@@ -148,10 +151,12 @@ bool software_file_write(const struct software_tables *tables, struct mfir *mfir
 /* With a zero after the last value. */
 static void *read_dataset(hid_t file, const char *path, hid_t type, size_t *count)
 {
+    image_require_memory(0);
     hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
     hssize_t points = H5Sget_simple_extent_npoints(space);
     *count = (size_t)points;
     void *values = points >= 0 && points < LIMIT_VALUES ? xcalloc(*count + 1, H5Tget_size(type)) : NULL;
+    image_require_memory(0);
     if (values && points && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0) {
         free(values);
         values = NULL;
@@ -197,6 +202,8 @@ bool software_file_read(struct mfir *mfir, struct software_tables *tables, char 
     bool ok = version && *version == VERSION && *text;
     for (size_t i = 0; ok && i < COUNT_OF(columns); i++)
         ok = read_column(file, &columns[i], tables, *text, text_bytes);
+    if (!ok)
+        alloc_check_errno();
     H5Fclose(file);
     free(version);
     free(image);

@@ -4,6 +4,7 @@
 #include "common/demangle.h"
 #include "common/number.h"
 #include "common/sorted.h"
+#include <errno.h>
 #include <gelf.h>
 #include <inttypes.h>
 #include <string.h>
@@ -33,7 +34,10 @@ char *code_function_name(const struct code_range *function)
 {
     if (!function->symbol)
         return xformat("fn_%" PRIx64, (uint64_t)function->pc);
+    errno = 0;
     char *name = demangle(function->symbol, true);
+    if (!name)
+        alloc_check_errno();
     return name ? name : xstrdup(function->symbol);
 }
 
@@ -116,9 +120,11 @@ bool code_load(struct code *code, const char *elf_path, const struct footprint *
     *code = (struct code){0};
     if (!elf_read(&code->image, elf_path, err))
         return false;
+    errno = 0;
     elf_version(EV_CURRENT);
     code->elf = elf_memory((char *)code->image.data, code->image.bytes);
     add_sections(code);
+    alloc_check_errno();
 
     struct entries entries = {0};
     add_entry(&entries, (int64_t)code->image.entry);

@@ -2,6 +2,7 @@
 #include "common/sorted.h"
 #include "compiler/software/layer.h"
 #include <elfutils/libdw.h>
+#include <errno.h>
 #include <string.h>
 
 /* A unit's line table is only parsed if one of its ranges holds a site. */
@@ -26,12 +27,22 @@ static void add_unit(struct layer *layer, Dwarf_Die *unit, uint64_t bias)
     }
 }
 
+__attribute__((noreturn)) static void end_without_memory(void)
+{
+    alloc_fail();
+}
+
+/* libdw's failures look like missing information, and the layer would be stored without those lines. */
 void layer_add_lines(struct layer *layer, const struct code *code)
 {
+    errno = 0;
     Dwarf *dwarf = code->elf ? dwarf_begin_elf(code->elf, DWARF_C_READ, NULL) : NULL;
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, end_without_memory);
     Dwarf_Die unit;
     for (Dwarf_CU *next = NULL; dwarf && !dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL);)
         if (unit.addr)
             add_unit(layer, &unit, code->image.load_bias);
+    alloc_check_errno();
     dwarf_end(dwarf);
 }

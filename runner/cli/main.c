@@ -1,6 +1,6 @@
-#include "common/alloc.h"
 #include "common/embedded.h"
 #include "runner/cli/help.h"
+#include "runner/cli/out_of_memory.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,8 +81,7 @@ int main(int count, char **words)
 {
     struct error err = {0};
     int exit_status = 0;
-    /* jansson would otherwise drop a member in silence when memory runs out. */
-    json_set_alloc_funcs(xmalloc, free);
+    out_of_memory_prepare();
     if (dispatch(count - 1, words + 1, &exit_status, &err) && finish_output(&err))
         return exit_status;
     fflush(stdout);
