@@ -34,14 +34,26 @@ int vocabulary_find(const struct vocabulary *vocabulary, const char *name)
     return -1;
 }
 
+#define CONTROL_SQUASH(constant, name, traits, cause) cause,
+#define STALL_TOPDOWN(constant, name, topdown, cause) topdown,
+/* A stall that is no recovery gets a place that is never read. */
+#define STALL_BY_SQUASH(constant, name, topdown, cause) \
+    [(cause) == SQUASH_NONE ? SQUASH_COUNT + (constant) : (cause)] = (constant),
+
+enum squash_cause control_squash_cause(int64_t control)
+{
+    static const enum squash_cause causes[] = {CONTROL_WORDS(CONTROL_SQUASH)};
+    return control >= 0 && control < CONTROL_COUNT ? causes[control] : SQUASH_UNKNOWN;
+}
+
 enum topdown stall_topdown(enum stall stall)
 {
-    if (stall <= STALL_RECOVERY_UNKNOWN)
-        return TOPDOWN_BAD_SPECULATION;
-    return stall >= STALL_ICACHE && stall <= STALL_FRONTEND_UNKNOWN ? TOPDOWN_FRONTEND : TOPDOWN_BACKEND;
+    static const enum topdown branches[] = {STALL_WORDS(STALL_TOPDOWN)};
+    return (size_t)stall < STALL_COUNT ? branches[stall] : TOPDOWN_BACKEND;
 }
 
 enum stall stall_of_recovery(enum squash_cause cause)
 {
-    return (enum stall)(STALL_RECOVERY_CONDITIONAL + (cause - SQUASH_CONDITIONAL));
+    static const enum stall recoveries[] = {STALL_WORDS(STALL_BY_SQUASH)};
+    return recoveries[cause];
 }

@@ -1,5 +1,6 @@
 /* The words in which simulators describe, and analyses read, what happened. A domain file lists the words that its
- * events use, and the compiler matches them by name. MFIR stores these numbers, so a list only grows at its end. */
+ * events use, and the compiler matches them by name. MFIR stores these numbers, so a list only grows at its end.
+ * Each list is a table, X(constant, name), with a further column for whatever else is true of a word. */
 #ifndef COMMON_VOCABULARY_H
 #define COMMON_VOCABULARY_H
 
@@ -8,16 +9,44 @@
 #include <stdint.h>
 
 /* clang-format off */
-/* What an instruction needs to execute. SYSTEM and ATOMIC run alone, once all that is older has committed. */
-#define UNIT_WORDS(X) \
-    X(UNIT_ALU, "alu") X(UNIT_MUL, "mul") X(UNIT_DIV, "div") X(UNIT_FP_ADD, "fp-add") X(UNIT_FP_MUL, "fp-mul") \
-    X(UNIT_FP_FUSED, "fp-fused") X(UNIT_FP_MOVE, "fp-move") X(UNIT_FP_DIV, "fp-div") X(UNIT_FP_SQRT, "fp-sqrt") \
-    X(UNIT_LOAD, "load") X(UNIT_STORE, "store") X(UNIT_ATOMIC, "atomic") X(UNIT_SYSTEM, "system") \
-    X(UNIT_LOAD_STORE, "load-store")
+enum unit_trait {
+    IS_LOAD = 1,
+    IS_STORE = 2,     /* from the store queue, after its commit; an atomic writes as it executes */
+    IS_SERIALIZING = 4, /* it runs alone, once all that is older has committed */
+};
 
+/* What an instruction needs to execute: X(constant, name, traits). */
+#define UNIT_WORDS(X) \
+    X(UNIT_ALU,        "alu",        0) \
+    X(UNIT_MUL,        "mul",        0) \
+    X(UNIT_DIV,        "div",        0) \
+    X(UNIT_FP_ADD,     "fp-add",     0) \
+    X(UNIT_FP_MUL,     "fp-mul",     0) \
+    X(UNIT_FP_FUSED,   "fp-fused",   0) \
+    X(UNIT_FP_MOVE,    "fp-move",    0) \
+    X(UNIT_FP_DIV,     "fp-div",     0) \
+    X(UNIT_FP_SQRT,    "fp-sqrt",    0) \
+    X(UNIT_LOAD,       "load",       IS_LOAD) \
+    X(UNIT_STORE,      "store",      IS_STORE) \
+    X(UNIT_ATOMIC,     "atomic",     IS_LOAD | IS_SERIALIZING) \
+    X(UNIT_SYSTEM,     "system",     IS_SERIALIZING) \
+    X(UNIT_LOAD_STORE, "load-store", IS_LOAD | IS_STORE)
+
+enum control_trait {
+    IS_CALL = 1,
+    IS_INDIRECT = 2,
+    FALLS_THROUGH = 4, /* the next instruction can follow it: at once, or after a return */
+};
+
+/* X(constant, name, traits, the cause of a squash when it is mispredicted) */
 #define CONTROL_WORDS(X) \
-    X(CONTROL_NONE, "none") X(CONTROL_CONDITIONAL, "conditional") X(CONTROL_JUMP, "jump") X(CONTROL_CALL, "call") \
-    X(CONTROL_INDIRECT_JUMP, "indirect-jump") X(CONTROL_INDIRECT_CALL, "indirect-call") X(CONTROL_RETURN, "return")
+    X(CONTROL_NONE,          "none",          FALLS_THROUGH,                         SQUASH_UNKNOWN) \
+    X(CONTROL_CONDITIONAL,   "conditional",   FALLS_THROUGH,                         SQUASH_CONDITIONAL) \
+    X(CONTROL_JUMP,          "jump",          0,                                     SQUASH_BTB) \
+    X(CONTROL_CALL,          "call",          IS_CALL | FALLS_THROUGH,               SQUASH_BTB) \
+    X(CONTROL_INDIRECT_JUMP, "indirect-jump", IS_INDIRECT,                           SQUASH_INDIRECT) \
+    X(CONTROL_INDIRECT_CALL, "indirect-call", IS_INDIRECT | IS_CALL | FALLS_THROUGH, SQUASH_INDIRECT) \
+    X(CONTROL_RETURN,        "return",        IS_INDIRECT,                           SQUASH_RETURN)
 
 /* The register file in which an instruction takes an entry. */
 #define DESTINATION_WORDS(X) X(DESTINATION_NONE, "none") X(DESTINATION_INT, "int") X(DESTINATION_FP, "fp")
@@ -65,19 +94,29 @@
 
 #define ROW_WORDS(X) X(ROW_HIT, "hit") X(ROW_CLOSED, "closed") X(ROW_CONFLICT, "conflict")
 
-/* Why a dispatch slot stayed empty: a leaf of the top-down tree. The recoveries are in the order of SQUASH_WORDS. */
+/* Why a dispatch slot stayed empty: a leaf of the top-down tree.
+ * X(constant, name, its branch at the top of the tree, the squash that it recovers from) */
 #define STALL_WORDS(X) \
-    X(STALL_RECOVERY_CONDITIONAL, "bad-speculation/recovery/conditional") \
-    X(STALL_RECOVERY_INDIRECT, "bad-speculation/recovery/indirect") \
-    X(STALL_RECOVERY_RETURN, "bad-speculation/recovery/return") X(STALL_RECOVERY_BTB, "bad-speculation/recovery/btb") \
-    X(STALL_RECOVERY_MEMORY_ORDER, "bad-speculation/recovery/memory-order") \
-    X(STALL_RECOVERY_UNKNOWN, "bad-speculation/recovery/unknown") \
-    X(STALL_ICACHE, "frontend/latency/icache") X(STALL_REDIRECT, "frontend/latency/redirect") \
-    X(STALL_BANDWIDTH, "frontend/bandwidth") X(STALL_FRONTEND_UNKNOWN, "frontend/unknown") \
-    X(STALL_L1D, "backend/memory/l1d") X(STALL_L2, "backend/memory/l2") X(STALL_LLC, "backend/memory/llc") \
-    X(STALL_DRAM, "backend/memory/dram") X(STALL_STORE, "backend/memory/store") \
-    X(STALL_ROB, "backend/core/rob") X(STALL_IQ, "backend/core/iq") X(STALL_REGISTERS, "backend/core/registers") \
-    X(STALL_SERIALIZE, "backend/core/serialize") X(STALL_BACKEND_UNKNOWN, "backend/unknown")
+    X(STALL_RECOVERY_CONDITIONAL, "bad-speculation/recovery/conditional", TOPDOWN_BAD_SPECULATION, SQUASH_CONDITIONAL) \
+    X(STALL_RECOVERY_INDIRECT, "bad-speculation/recovery/indirect", TOPDOWN_BAD_SPECULATION, SQUASH_INDIRECT) \
+    X(STALL_RECOVERY_RETURN, "bad-speculation/recovery/return", TOPDOWN_BAD_SPECULATION, SQUASH_RETURN) \
+    X(STALL_RECOVERY_BTB, "bad-speculation/recovery/btb", TOPDOWN_BAD_SPECULATION, SQUASH_BTB) \
+    X(STALL_RECOVERY_MEMORY_ORDER, "bad-speculation/recovery/memory-order", TOPDOWN_BAD_SPECULATION, SQUASH_MEMORY_ORDER) \
+    X(STALL_RECOVERY_UNKNOWN, "bad-speculation/recovery/unknown", TOPDOWN_BAD_SPECULATION, SQUASH_UNKNOWN) \
+    X(STALL_ICACHE, "frontend/latency/icache", TOPDOWN_FRONTEND, SQUASH_NONE) \
+    X(STALL_REDIRECT, "frontend/latency/redirect", TOPDOWN_FRONTEND, SQUASH_NONE) \
+    X(STALL_BANDWIDTH, "frontend/bandwidth", TOPDOWN_FRONTEND, SQUASH_NONE) \
+    X(STALL_FRONTEND_UNKNOWN, "frontend/unknown", TOPDOWN_FRONTEND, SQUASH_NONE) \
+    X(STALL_L1D, "backend/memory/l1d", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_L2, "backend/memory/l2", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_LLC, "backend/memory/llc", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_DRAM, "backend/memory/dram", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_STORE, "backend/memory/store", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_ROB, "backend/core/rob", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_IQ, "backend/core/iq", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_REGISTERS, "backend/core/registers", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_SERIALIZE, "backend/core/serialize", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_BACKEND_UNKNOWN, "backend/unknown", TOPDOWN_BACKEND, SQUASH_NONE)
 
 #define TOPDOWN_WORDS(X) \
     X(TOPDOWN_RETIRING, "retiring") X(TOPDOWN_BAD_SPECULATION, "bad-speculation") X(TOPDOWN_FRONTEND, "frontend") \
@@ -88,8 +127,8 @@
     X(EDGE_RESOURCE, "resource") X(EDGE_ORDER, "order") X(EDGE_SQUASH, "squash") X(EDGE_EVICT, "evict") \
     X(EDGE_ATTRIBUTION, "attribution")
 
-#define WORD_CONSTANT(constant, name) constant,
-#define WORD_NAME(constant, name) name,
+#define WORD_CONSTANT(constant, ...) constant,
+#define WORD_NAME(constant, name, ...) name,
 enum unit { UNIT_WORDS(WORD_CONSTANT) UNIT_COUNT };
 enum control { CONTROL_WORDS(WORD_CONSTANT) CONTROL_COUNT };
 enum destination { DESTINATION_WORDS(WORD_CONSTANT) DESTINATION_COUNT };
@@ -117,7 +156,20 @@ const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);
 /* -1 for a name that is not a word. */
 int vocabulary_find(const struct vocabulary *vocabulary, const char *name);
 
-/* A shift, since the core asks several times for each instruction. A stored null is in no set. */
+/* The words of a table that have a trait, as a constant with a bit for each. A test is then one shift, which the core
+ * needs several times for each instruction. A stored null is in no set. */
+#define WORD_TRAITS(constant, name, traits, ...) | (uint64_t)(((traits)&wanted) != 0) << (constant)
+
+__attribute__((always_inline)) static inline uint64_t units_with(unsigned wanted)
+{
+    return 0 UNIT_WORDS(WORD_TRAITS);
+}
+
+__attribute__((always_inline)) static inline uint64_t controls_with(unsigned wanted)
+{
+    return 0 CONTROL_WORDS(WORD_TRAITS);
+}
+
 static inline bool unit_is_among(int64_t unit, uint64_t set)
 {
     return set >> (unit & 63) & 1;
@@ -125,26 +177,34 @@ static inline bool unit_is_among(int64_t unit, uint64_t set)
 
 static inline bool unit_loads(int64_t unit)
 {
-    return unit_is_among(unit, 1U << UNIT_LOAD | 1U << UNIT_LOAD_STORE | 1U << UNIT_ATOMIC);
+    return unit_is_among(unit, units_with(IS_LOAD));
 }
 
-/* An atomic writes as it executes, and so is not among these. */
 static inline bool unit_stores(int64_t unit)
 {
-    return unit_is_among(unit, 1U << UNIT_STORE | 1U << UNIT_LOAD_STORE);
+    return unit_is_among(unit, units_with(IS_STORE));
 }
 
 static inline bool unit_accesses_memory(int64_t unit)
 {
-    return unit_loads(unit) || unit_stores(unit);
+    return unit_is_among(unit, units_with(IS_LOAD | IS_STORE));
+}
+
+static inline bool control_has(int64_t control, enum control_trait trait)
+{
+    return controls_with(trait) >> (control & 63) & 1;
 }
 
 static inline bool control_is_call(int64_t control)
 {
-    return control == CONTROL_CALL || control == CONTROL_INDIRECT_CALL;
+    return control_has(control, IS_CALL);
 }
 
+/* SQUASH_UNKNOWN for what is not a branch, or is null. */
+enum squash_cause control_squash_cause(int64_t control);
+/* TOPDOWN_BACKEND for a null. */
 enum topdown stall_topdown(enum stall stall);
+/* `cause` is not SQUASH_NONE. */
 enum stall stall_of_recovery(enum squash_cause cause);
 
 #endif

@@ -65,24 +65,6 @@ static const struct retirement *retired_before(const struct inference *inference
                : NULL;
 }
 
-static enum squash_cause cause_of_control(int64_t control)
-{
-    switch (control) {
-    case CONTROL_CONDITIONAL:
-        return SQUASH_CONDITIONAL;
-    case CONTROL_JUMP:
-    case CONTROL_CALL:
-        return SQUASH_BTB;
-    case CONTROL_INDIRECT_JUMP:
-    case CONTROL_INDIRECT_CALL:
-        return SQUASH_INDIRECT;
-    case CONTROL_RETURN:
-        return SQUASH_RETURN;
-    default:
-        return SQUASH_UNKNOWN;
-    }
-}
-
 /* Where the log gives no date: not before the victim's last step through the front end. */
 static void date_squash(int64_t *victim, int64_t cycle)
 {
@@ -97,7 +79,7 @@ static void date_squash(int64_t *victim, int64_t cycle)
 static void infer_squash(struct inference *inference, int64_t *next)
 {
     int64_t *branch = inference->previous.values;
-    enum squash_cause cause = cause_of_control(branch[INSN_CONTROL]);
+    enum squash_cause cause = control_squash_cause(branch[INSN_CONTROL]);
     if (!inference->squashed_count || branch[INSN_SEQ] == MFIR_NULL || cause == SQUASH_UNKNOWN ||
         inference->squashed[0][INSN_PC] == next[INSN_PC])
         return;

@@ -1,4 +1,5 @@
 #include "compiler/mfir/encoding.h"
+#include "common/alloc.h"
 #include "common/vectorize.h"
 #include <string.h>
 
@@ -13,23 +14,19 @@ enum { SPARSE = 12 };
 /* The stages that work in order follow the row before; the others follow the same instruction's neighbouring stage. */
 static struct encoding of_instruction(const struct mfir_column *schema, int column)
 {
-    switch (column) {
-    case INSN_DECODE:
-        return AFTER(INSN_FETCH);
-    case INSN_RENAME:
-        return BEFORE(INSN_DISPATCH);
-    case INSN_READY:
-        return AFTER(INSN_DISPATCH);
-    case INSN_ISSUE:
-        return AFTER(INSN_READY);
-    case INSN_WRITEBACK:
-        return AFTER(INSN_ISSUE);
-    case INSN_SEQ:
-    case INSN_SQUASH_SOURCE:
-        return DELTA;
-    default:
-        return schema->type == MFIR_FLOW ? BEFORE(INSN_SEQ) : DELTA;
-    }
+    static const struct {
+        int column;
+        struct encoding encoding;
+    } special[] = {
+        {INSN_DECODE, {ENCODING_AFTER, INSN_FETCH}},    {INSN_RENAME, {ENCODING_BEFORE, INSN_DISPATCH}},
+        {INSN_READY, {ENCODING_AFTER, INSN_DISPATCH}},  {INSN_ISSUE, {ENCODING_AFTER, INSN_READY}},
+        {INSN_WRITEBACK, {ENCODING_AFTER, INSN_ISSUE}}, {INSN_SEQ, {ENCODING_DELTA, 0}},
+        {INSN_SQUASH_SOURCE, {ENCODING_DELTA, 0}},
+    };
+    for (size_t i = 0; i < COUNT_OF(special); i++)
+        if (special[i].column == column)
+            return special[i].encoding;
+    return schema->type == MFIR_FLOW ? BEFORE(INSN_SEQ) : DELTA;
 }
 
 struct encoding encoding_choose(int relation, const struct mfir_relation *schema, int column)

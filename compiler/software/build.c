@@ -6,8 +6,7 @@
 
 static bool can_take(const struct insn *insn, const struct transfer *transfer)
 {
-    if (insn->control == CONTROL_INDIRECT_JUMP || insn->control == CONTROL_INDIRECT_CALL ||
-        insn->control == CONTROL_RETURN)
+    if (control_has(insn->control, IS_INDIRECT))
         return true;
     return insn->control != CONTROL_NONE && transfer->to == transfer->from + insn->imm;
 }

@@ -85,7 +85,7 @@ static void add_targets(struct body *body, size_t from)
 {
     const struct insn *insn = &body->insns[from];
     const struct footprint *footprint = body->footprint;
-    bool direct = insn->control != CONTROL_INDIRECT_JUMP && insn->control != CONTROL_INDIRECT_CALL;
+    bool direct = !control_has(insn->control, IS_INDIRECT);
     int64_t pc = body->sites[from].pc, count = 0;
     for (size_t i = SORTED_BELOW(footprint->transfers, footprint->transfer_count, pc);
          i < footprint->transfer_count && footprint->transfers[i].from == pc; i++) {
@@ -96,11 +96,6 @@ static void add_targets(struct body *body, size_t from)
     }
     if (direct)
         add_target(body, from, pc + insn->imm, count);
-}
-
-static bool falls_through(unsigned control)
-{
-    return control == CONTROL_NONE || control == CONTROL_CONDITIONAL || control_is_call(control);
 }
 
 static void add_blocks(struct body *body)
@@ -120,7 +115,7 @@ static void add_blocks(struct body *body)
             ARRAY_RESERVE(tables->blocks, body->layer->block_capacity, tables->block_count + 1);
             tables->blocks[tables->block_count++] =
                 (struct software_block){body->sites[i].pc, 0, body->function, MFIR_NULL};
-            if (i && falls_through(body->insns[i - 1].control))
+            if (i && control_has(body->insns[i - 1].control, FALLS_THROUGH))
                 add_edge(body, i - 1, i);
         }
         body->sites[i].block = (int64_t)tables->block_count - 1;
