@@ -5,38 +5,38 @@
 
 enum { DEFAULT_PARTITION_ROWS = 1 << 20, DEFAULT_QUEUE_BYTES = 4 << 20, WRITER_STACK_BYTES = 1 << 20 };
 
-static void write_parcel(struct trace_queue *queue, const struct trace_parcel *parcel)
+static void write_buffer(struct trace_queue *queue, const struct trace_buffer *buffer)
 {
     if (queue->failed)
         return;
     errno = 0;
-    if (!trace_output_add(queue->output, &parcel->bundle, &queue->failure.err) ||
-        (parcel->seals && !trace_output_seal(queue->output, &queue->failure.err))) {
+    if (!trace_output_add(queue->output, &buffer->bundle, &queue->failure.err) ||
+        (buffer->seals && !trace_output_seal(queue->output, &queue->failure.err))) {
         trace_fail(&queue->failure, MT_ERROR_IO);
         queue->failed = true;
-    } else if (parcel->seals && queue->options.sealed) {
+    } else if (buffer->seals && queue->options.sealed) {
         queue->options.sealed(queue->options.context, trace_output_partitions(queue->output) - 1);
     }
 }
 
-/* After a failure it goes on handing parcels back, so that no producer waits for ever. */
+/* After a failure it goes on handing buffers back, so that no producer waits for ever. */
 static void *writer_main(void *argument)
 {
     struct trace_queue *queue = argument;
     pthread_mutex_lock(&queue->lock);
     while (queue->first || !queue->closing) {
-        struct trace_parcel *parcel = queue->first;
-        if (!parcel) {
+        struct trace_buffer *buffer = queue->first;
+        if (!buffer) {
             pthread_cond_wait(&queue->work, &queue->lock);
             continue;
         }
-        queue->first = parcel->next;
+        queue->first = buffer->next;
         queue->waiting--;
         pthread_mutex_unlock(&queue->lock);
-        write_parcel(queue, parcel);
+        write_buffer(queue, buffer);
         pthread_mutex_lock(&queue->lock);
-        parcel->next = queue->spare;
-        queue->spare = parcel;
+        buffer->next = queue->spare;
+        queue->spare = buffer;
         if (queue->waiting <= queue->wake_count)
             pthread_cond_signal(&queue->space);
     }
@@ -44,8 +44,8 @@ static void *writer_main(void *argument)
     return NULL;
 }
 
-/* Hands the parcel that is being filled to the writer, in exchange for an empty one. A lossy queue keeps it instead of
- * waiting. Waking the writer costs about as much as a parcel does, so it sleeps until several wait. */
+/* Hands the buffer that is being filled to the writer, in exchange for an empty one. A lossy queue keeps it instead of
+ * waiting. Waking the writer costs about as much as a buffer does, so it sleeps until several wait. */
 static bool exchange(struct trace_queue *queue, bool seals)
 {
     pthread_mutex_lock(&queue->lock);
@@ -55,7 +55,7 @@ static bool exchange(struct trace_queue *queue, bool seals)
             break;
         pthread_cond_wait(&queue->space, &queue->lock);
     }
-    struct trace_parcel *empty = queue->spare, *full = queue->filling;
+    struct trace_buffer *empty = queue->spare, *full = queue->filling;
     if (empty) {
         queue->spare = empty->next;
         queue->filling = empty;
@@ -71,7 +71,7 @@ static bool exchange(struct trace_queue *queue, bool seals)
     return empty != NULL;
 }
 
-/* A full parcel stays until there is more, so a partition with rows always has one left to seal it. */
+/* A full buffer stays until there is more, so a partition with rows always has one left to seal it. */
 void trace_queue_flush(struct trace_queue *queue, int table)
 {
     struct trace_stream *stream = &queue->streams[table];
@@ -107,21 +107,21 @@ static void release(struct trace_queue *queue)
     for (int table = 0; queue->streams && table < queue->domains->table_count; table++)
         free(queue->streams[table].words);
     free(queue->streams);
-    free(queue->parcels);
+    free(queue->buffers);
 }
 
 static bool allocate(struct trace_queue *queue)
 {
     size_t count =
-        (queue->options.queue_bytes ? queue->options.queue_bytes : DEFAULT_QUEUE_BYTES) / sizeof *queue->parcels + 2;
+        (queue->options.queue_bytes ? queue->options.queue_bytes : DEFAULT_QUEUE_BYTES) / sizeof *queue->buffers + 2;
     queue->wake_count = count / 4;
-    queue->filling = queue->parcels = calloc(count, sizeof *queue->parcels);
+    queue->filling = queue->buffers = calloc(count, sizeof *queue->buffers);
     queue->streams = calloc((size_t)queue->domains->table_count, sizeof *queue->streams);
-    if (!queue->parcels || !queue->streams)
+    if (!queue->buffers || !queue->streams)
         return false;
     for (size_t i = 1; i < count; i++) {
-        queue->parcels[i].next = queue->spare;
-        queue->spare = &queue->parcels[i];
+        queue->buffers[i].next = queue->spare;
+        queue->spare = &queue->buffers[i];
     }
     for (int table = 0; table < queue->domains->table_count; table++) {
         size_t row_words = (size_t)queue->domains->tables[table].row_words;

@@ -10,8 +10,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-struct trace_parcel {
-    struct trace_parcel *next;
+struct trace_buffer {
+    struct trace_buffer *next;
     bool seals; /* the last of its partition */
     struct trace_bundle bundle;
 };
@@ -25,21 +25,21 @@ struct trace_stream {
 struct trace_queue {
     /* The producer's. */
     struct trace_stream *streams;
-    struct trace_parcel *filling;
+    struct trace_buffer *filling;
     uint64_t rows, dropped, rows_until_cut;
     bool stopping;
 
     /* Fixed once started. */
     struct mt_options options;
     const struct trace_domains *domains;
-    struct trace_parcel *parcels;
+    struct trace_buffer *buffers;
     size_t wake_count;
     pthread_t thread;
 
     /* Under the lock. */
     _Alignas(64) pthread_mutex_t lock;
     pthread_cond_t work, space;
-    struct trace_parcel *first, *last, *spare;
+    struct trace_buffer *first, *last, *spare;
     size_t waiting;
     bool closing;
 

@@ -65,14 +65,15 @@ VECTORIZED static bool is_sorted(const int64_t *values, size_t count)
     return !falls;
 }
 
-static void survey(struct piece *piece, size_t number, const struct decoded_slice *slice)
+static void survey(struct inflated_chunk *inflated, size_t number, const struct decoded_slice *slice)
 {
     const int64_t *values = slice->values;
     bool sorted = is_sorted(values, slice->rows);
-    piece->ranges[number] = sorted && values[0] > MFIR_NULL ? (struct value_range){values[0], values[slice->rows - 1]}
-                                                            : encoding_range(values, slice->rows, EMPTY_RANGE);
-    piece->ranged |= 1U << number;
-    piece->sorted |= (uint32_t)sorted << number;
+    inflated->ranges[number] = sorted && values[0] > MFIR_NULL
+                                   ? (struct value_range){values[0], values[slice->rows - 1]}
+                                   : encoding_range(values, slice->rows, EMPTY_RANGE);
+    inflated->ranged |= 1U << number;
+    inflated->sorted |= (uint32_t)sorted << number;
 }
 
 static bool passes(struct mfir_filter filter, int64_t value)
@@ -83,14 +84,14 @@ static bool passes(struct mfir_filter filter, int64_t value)
 static int64_t seek_in_chunk(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
                              struct mfir_filter filter, size_t from)
 {
-    struct piece *piece = store_piece(mfir, relation, chunk, filter.column);
-    for (size_t number = from / SLICE_ROWS; piece && number * SLICE_ROWS < chunk->rows; number++) {
-        if (!(piece->ranged >> number & 1))
-            survey(piece, number, slice_at(mfir, relation, chunk, number, filter.column));
-        if (filter.high < piece->ranges[number].low || filter.low > piece->ranges[number].high)
+    struct inflated_chunk *inflated = store_inflate(mfir, relation, chunk, filter.column);
+    for (size_t number = from / SLICE_ROWS; inflated && number * SLICE_ROWS < chunk->rows; number++) {
+        if (!(inflated->ranged >> number & 1))
+            survey(inflated, number, slice_at(mfir, relation, chunk, number, filter.column));
+        if (filter.high < inflated->ranges[number].low || filter.low > inflated->ranges[number].high)
             continue;
         const struct decoded_slice *slice = slice_at(mfir, relation, chunk, number, filter.column);
-        bool sorted = piece->sorted >> number & 1;
+        bool sorted = inflated->sorted >> number & 1;
         size_t at = number == from / SLICE_ROWS ? from % SLICE_ROWS : 0;
         if (sorted && slice->values[at] < filter.low)
             at = SORTED_BELOW(slice->values, slice->rows, filter.low);

@@ -188,9 +188,9 @@ struct mfir *mfir_open(const char *run_directory, struct error *err)
 
 static void release_column(struct stored_column *column)
 {
-    for (size_t i = 0; i < CACHED_PIECES && column->pieces[i]; i++) {
-        free(column->pieces[i]->far);
-        free(column->pieces[i]);
+    for (size_t i = 0; i < CACHED_CHUNKS && column->cached[i]; i++) {
+        free(column->cached[i]->far);
+        free(column->cached[i]);
     }
     for (size_t i = 0; i < CACHED_SLICES; i++)
         free(column->slices[i]);

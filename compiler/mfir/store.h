@@ -7,8 +7,8 @@
 #include "tracer/digest.h"
 #include <sys/stat.h>
 
-/* A column keeps USUAL_PIECES, and more while the MFIR has spare ones. */
-enum { USUAL_PIECES = 4, CACHED_PIECES = 48, CACHED_SLICES = 32 };
+/* A column keeps USUAL_CHUNKS, and more while the MFIR has spare ones. */
+enum { USUAL_CHUNKS = 4, CACHED_CHUNKS = 48, CACHED_SLICES = 32 };
 
 struct stored_shard {
     const json_t *entry;
@@ -28,7 +28,7 @@ struct stored_chunk {
 };
 
 /* One column of a chunk, inflated. */
-struct piece {
+struct inflated_chunk {
     const struct stored_chunk *chunk;
     uint64_t used;
     int64_t *far;
@@ -52,10 +52,10 @@ struct chunk_bounds {
 
 struct stored_column {
     struct value_range range;
-    struct piece *pieces[CACHED_PIECES];
+    struct inflated_chunk *cached[CACHED_CHUNKS];
     struct decoded_slice *slices[CACHED_SLICES], *recent;
     struct chunk_bounds *bounds;
-    /* The chunk of far values that was inflated last, which the next piece probably shares. */
+    /* The chunk of far values that was inflated last, which the next chunk of codes probably shares. */
     const struct index_entry *far_entry;
     int64_t *far_values;
     size_t far_count;
@@ -84,7 +84,7 @@ struct mfir {
     uint8_t *packed;
     size_t packed_capacity;
     uint64_t clock;
-    size_t spare_pieces;
+    size_t spare_chunks;
 
     bool failed;
     struct error err;
@@ -116,8 +116,8 @@ static inline size_t store_slice_rows(const struct stored_chunk *chunk, size_t s
  * sticky, as it is for all that follows. */
 bool store_verify_shard(struct mfir *mfir, size_t shard);
 /* Valid until the next call for the same column. Null if the column is null there, or after a failure. */
-struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
-                          int column);
+struct inflated_chunk *store_inflate(struct mfir *mfir, struct stored_relation *relation,
+                                     const struct stored_chunk *chunk, int column);
 /* The column that a chunk's column counts from, or -1. */
 int store_base(const struct stored_chunk *chunk, int column);
 /* `base` holds that column's values in the same slice. */

@@ -16,6 +16,15 @@ class Import(logs.LogCase):
         self.assertEqual(sql_rows(run, f"select seq, +pc, {logs.CYCLE_COLUMNS} from lifecycles order by seq"),
                          [tuple(row[key] for key in ("seq", "pc", *logs.STAGES)) for row in PIPELINE])
 
+    def test_the_run_keeps_the_notes_the_count_and_what_was_inferred(self):
+        for text, has_arrows in (logs.o3pipeview(PIPELINE), False), (logs.kanata(PIPELINE), True):
+            run, summary = self.imported(text)
+            stored = json.loads((run / "mfir/manifest.json").read_text())["description"]
+            self.assertEqual((stored["notes"], stored["inferred"]), (summary["notes"], True))
+            self.assertEqual(stored["retired_instructions"], sum(bool(row["commit"]) for row in PIPELINE))
+            self.assertIn("mispredictions", " ".join(stored["inferred_facts"]))
+            self.assertEqual("register producers" in " ".join(stored["inferred_facts"]), not has_arrows)
+
     def test_both_formats_give_every_cycle_and_dependence(self):
         for text, inferred in [(logs.o3pipeview(PIPELINE), 1), (logs.kanata(PIPELINE), 0),
                                (logs.kanata(PIPELINE, arrows=False), 1)]:

@@ -1,4 +1,5 @@
 """libmicrotracer as another simulator meets it: installed, from C++, in a campaign and under ThreadSanitizer."""
+import json
 import os
 import platform
 import re
@@ -6,7 +7,7 @@ import shlex
 import shutil
 
 from runs import assert_chain_follows_edges, module_names, top_down
-from support import BUILD, ROOT, Case, call, microflow, table
+from support import BUILD, ROOT, Case, call, guest, microflow, table
 
 MISS_CYCLES, LOOP_LENGTH, WIDTH = 50, 4, 2
 
@@ -61,6 +62,22 @@ class Installed(Case):
             select count(*) as bursts, sum(bytes) as bytes, max(f.end_cycle - f.start_cycle) as longest, l.pc
             from events e join flows f using (flow) join lifecycles l on l.seq = f.parent where type = 'arrival'"""),
                          [{"bursts": loads, "bytes": 64 * loads, "longest": MISS_CYCLES, "pc": "0x1000"}])
+
+    def test_a_claim_to_be_replayable_needs_a_whole_machine(self):
+        ours = self.sim("--elf", guest("ooo/mixer.c"), "--trace", "--instructions", 100)[0]
+        machine = json.loads((ours / "trace/description.json").read_text())["description"]["machine"]
+        for run in self.simulate("chase", 50)[0], ours:
+            for claimed in None, {}, dict(list(machine.items())[1:]):
+                copy = shutil.copytree(run, self.new_path())
+                file = json.loads((copy / "trace/description.json").read_text())
+                del file["checksum"]
+                file["description"] |= {"replayable": True, "machine": claimed}
+                (copy / "trace/description.json").write_text(json.dumps(file))
+                done = microflow("whatif", copy, status=None)
+                self.assertIn(done.returncode, (1, 2))
+                self.assertRegex(done.stderr, "machine" if run == ours else "machine|replay needs")
+                self.assertEqual(done.stdout, "")
+                microflow("diagnose", copy)
 
     def test_loads_of_one_line_share_its_buffer(self):
         run, _ = self.simulate("stream", 80)

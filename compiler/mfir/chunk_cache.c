@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SPARE_PIECES = 256 };
+enum { SPARE_CHUNKS = 256 };
 
 static bool fail(struct mfir *mfir, size_t shard, const char *why)
 {
@@ -80,10 +80,10 @@ static bool load_far_chunk(struct mfir *mfir, struct stored_column *column, size
 }
 
 static bool load_far(struct mfir *mfir, struct stored_column *column, size_t shard, const struct index_entry *codes,
-                     struct piece *piece)
+                     struct inflated_chunk *inflated)
 {
     size_t wanted = (size_t)codes->far_count;
-    ARRAY_RESERVE(piece->far, piece->far_capacity, wanted + 1);
+    ARRAY_RESERVE(inflated->far, inflated->far_capacity, wanted + 1);
     for (size_t done = 0; done < wanted;) {
         size_t at = (size_t)codes->far_start + done, skip = at % FAR_CHUNK_VALUES;
         size_t count = min_u64(wanted - done, FAR_CHUNK_VALUES - skip);
@@ -91,59 +91,59 @@ static bool load_far(struct mfir *mfir, struct stored_column *column, size_t sha
             return false;
         if (skip + count > column->far_count)
             return fail(mfir, shard, "far values are missing");
-        memcpy(piece->far + done, column->far_values + skip, count * sizeof *piece->far);
+        memcpy(inflated->far + done, column->far_values + skip, count * sizeof *inflated->far);
         done += count;
     }
     return true;
 }
 
-static bool load_piece(struct mfir *mfir, struct stored_column *column, const struct stored_chunk *chunk,
-                       const struct index_entry *entry, struct piece *piece)
+static bool load_chunk(struct mfir *mfir, struct stored_column *column, const struct stored_chunk *chunk,
+                       const struct index_entry *entry, struct inflated_chunk *inflated)
 {
-    size_t rows = inflate_chunk(mfir, chunk->shard, entry, piece->codes, sizeof piece->codes), slice = 0;
+    size_t rows = inflate_chunk(mfir, chunk->shard, entry, inflated->codes, sizeof inflated->codes), slice = 0;
     if (rows < chunk->rows)
         return !mfir->failed && fail(mfir, chunk->shard, "a chunk is too short");
     for (; slice * SLICE_ROWS < chunk->rows; slice++)
-        piece->far_start[slice + 1] =
-            piece->far_start[slice] +
-            (uint32_t)encoding_count_far(piece->codes + slice * SLICE_ROWS, store_slice_rows(chunk, slice));
-    if (piece->far_start[slice] != entry->far_count)
+        inflated->far_start[slice + 1] =
+            inflated->far_start[slice] +
+            (uint32_t)encoding_count_far(inflated->codes + slice * SLICE_ROWS, store_slice_rows(chunk, slice));
+    if (inflated->far_start[slice] != entry->far_count)
         return fail(mfir, chunk->shard, "a chunk and its index disagree");
-    piece->ranged = piece->sorted = 0;
-    return load_far(mfir, column, chunk->shard, entry, piece);
+    inflated->ranged = inflated->sorted = 0;
+    return load_far(mfir, column, chunk->shard, entry, inflated);
 }
 
-struct piece *store_piece(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk,
-                          int number)
+struct inflated_chunk *store_inflate(struct mfir *mfir, struct stored_relation *relation,
+                                     const struct stored_chunk *chunk, int number)
 {
     struct stored_column *column = &relation->columns[number];
     if (mfir->failed || !chunk->entries[number])
         return NULL;
-    struct piece *oldest = NULL;
-    for (size_t i = 0; i < CACHED_PIECES; i++) {
-        if (!column->pieces[i]) {
-            if (i >= USUAL_PIECES && !(mfir->spare_pieces && chunk->inflated & MFIR_COLUMN(number)))
+    struct inflated_chunk *oldest = NULL;
+    for (size_t i = 0; i < CACHED_CHUNKS; i++) {
+        if (!column->cached[i]) {
+            if (i >= USUAL_CHUNKS && !(mfir->spare_chunks && chunk->inflated & MFIR_COLUMN(number)))
                 break;
-            mfir->spare_pieces -= i >= USUAL_PIECES;
-            oldest = column->pieces[i] = xcalloc(1, sizeof *oldest);
+            mfir->spare_chunks -= i >= USUAL_CHUNKS;
+            oldest = column->cached[i] = xcalloc(1, sizeof *oldest);
             break;
         }
-        if (column->pieces[i]->chunk == chunk) {
-            column->pieces[i]->used = ++mfir->clock;
-            return column->pieces[i];
+        if (column->cached[i]->chunk == chunk) {
+            column->cached[i]->used = ++mfir->clock;
+            return column->cached[i];
         }
-        if (!oldest || column->pieces[i]->used < oldest->used)
-            oldest = column->pieces[i];
+        if (!oldest || column->cached[i]->used < oldest->used)
+            oldest = column->cached[i];
     }
     relation->chunks[chunk - relation->chunks].inflated |= MFIR_COLUMN(number);
     oldest->chunk = chunk;
     oldest->used = ++mfir->clock;
-    return load_piece(mfir, column, chunk, chunk->entries[number], oldest) ? oldest : NULL;
+    return load_chunk(mfir, column, chunk, chunk->entries[number], oldest) ? oldest : NULL;
 }
 
 void mfir_expect_revisits(struct mfir *mfir)
 {
-    mfir->spare_pieces = SPARE_PIECES;
+    mfir->spare_chunks = SPARE_CHUNKS;
 }
 
 int store_base(const struct stored_chunk *chunk, int column)
@@ -156,13 +156,13 @@ int store_base(const struct stored_chunk *chunk, int column)
 void store_decode(struct mfir *mfir, struct stored_relation *relation, const struct stored_chunk *chunk, size_t slice,
                   int column, const int64_t *base, int64_t *values)
 {
-    const struct piece *piece = store_piece(mfir, relation, chunk, column);
+    const struct inflated_chunk *inflated = store_inflate(mfir, relation, chunk, column);
     size_t rows = store_slice_rows(chunk, slice);
-    if (!piece) {
+    if (!inflated) {
         memset(values, 0xff, rows * sizeof *values);
         return;
     }
-    encoding_decode((enum encoding_kind)chunk->entries[column]->encoding, piece->codes + slice * SLICE_ROWS,
-                    piece->far + piece->far_start[slice], piece->far_start[slice + 1] - piece->far_start[slice], base,
-                    rows, values);
+    encoding_decode((enum encoding_kind)chunk->entries[column]->encoding, inflated->codes + slice * SLICE_ROWS,
+                    inflated->far + inflated->far_start[slice],
+                    inflated->far_start[slice + 1] - inflated->far_start[slice], base, rows, values);
 }
