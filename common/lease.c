@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ struct lease {
     struct holder self;
     pthread_t thread;
     sem_t released;
+    atomic_bool missed; /* the last heartbeat could not be written */
 };
 
 /* The tick at which a process started, which tells it from a later one with its number. Empty if it has ended. */
@@ -97,7 +99,7 @@ static void *keep_beating(void *context)
         until.tv_sec++;
         if (sem_clockwait(&lease->released, CLOCK_MONOTONIC, &until) == 0)
             return NULL;
-        write_heartbeat(lease->file, &lease->self, 0);
+        lease->missed = !write_heartbeat(lease->file, &lease->self, 0);
     }
 }
 
@@ -290,6 +292,11 @@ const char *lease_folder(const struct lease *lease)
 bool lease_is_lost(const struct lease *lease)
 {
     return !path_exists(lease->file) && (errno == ENOENT || errno == ESTALE);
+}
+
+bool lease_was_lost(const struct lease *lease)
+{
+    return lease->missed && lease_is_lost(lease);
 }
 
 bool lease_is_held(const char *directory)

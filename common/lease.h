@@ -28,6 +28,8 @@ const char *lease_path(const struct lease *lease);
 const char *lease_folder(const struct lease *lease);
 /* True once another writer has taken over, or the directory has been moved or removed. */
 bool lease_is_lost(const struct lease *lease);
+/* The same as of the last heartbeat, which costs nothing to ask. */
+bool lease_was_lost(const struct lease *lease);
 
 /* A quick answer, which may be a few seconds out of date for a writer on another host. */
 bool lease_is_held(const char *directory);

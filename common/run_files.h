@@ -18,6 +18,7 @@
 #define STDERR_FILE "stderr.txt"
 #define DIAGNOSIS_FILE "diagnosis.txt"
 #define REPORT_FILE "report.html"
+#define UNFINISHED_FILE ".unfinished"
 #define WORK_DIRECTORY "work"
 #define TRACE_DIRECTORY "trace"
 #define MFIR_DIRECTORY "mfir"

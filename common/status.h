@@ -19,16 +19,36 @@ enum status { STATUS_WORDS(WORD_CONSTANT) STATUS_COUNT };
 
 extern const struct vocabulary status_words;
 
-/* Only these runs enter an aggregate. */
+/* The limits that a run's budget can state. */
+enum limit {
+    LIMIT_NONE,
+    LIMIT_CYCLES,
+    LIMIT_EVENTS,
+    LIMIT_INSTRUCTIONS,
+    LIMIT_OUTPUT_MIB,
+    LIMIT_ALLOCATION_MIB,
+    LIMIT_SECONDS,
+    LIMIT_COUNT
+};
+
+struct status_traits {
+    bool good;        /* only these runs enter an aggregate */
+    bool success;     /* it is what the user asked for or allowed, so the exit status is 0 */
+    bool unfinished;  /* work is left */
+    bool retried;     /* the host was at fault, so the next launch tries again */
+    enum limit limit; /* the one that the run reached; it is tried again once that is raised */
+};
+
+extern const struct status_traits status_traits[STATUS_COUNT];
+
 static inline bool status_is_good(enum status status)
 {
-    return status == STATUS_PASSED || status == STATUS_REGION;
+    return status_traits[status].good;
 }
 
-/* A prefix is what the user allowed, though it enters no aggregate. */
 static inline bool status_is_success(enum status status)
 {
-    return status_is_good(status) || status == STATUS_PREFIX;
+    return status_traits[status].success;
 }
 
 #endif

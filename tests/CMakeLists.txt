@@ -12,9 +12,11 @@ function(add_test_program name)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^(guests/|fuzz/|support/failing_checks)")
+list(FILTER sources EXCLUDE REGEX "^(guests/|fuzz/|support/(failing_checks|no_flock))")
 add_test_program(unit-tests ${sources})
 add_test_program(failing-checks support/check.c support/failing_checks.c)
+add_library(no-flock MODULE support/no_flock.c)
+set_target_properties(no-flock PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 list(FILTER sources INCLUDE REGEX "(^|/)test_[^/]*$")
 foreach(source ${sources})

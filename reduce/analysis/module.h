@@ -53,12 +53,4 @@ struct mfir *analysis_mfir(const struct analysis *analysis);
 /* The module's table, made on first use. The analysis owns it. Null after an error, damaged MFIR included. */
 const struct table *analysis_run_module(struct analysis *analysis, const struct module *module, struct error *err);
 
-/* Defined by reduce/modules/registry.c; nothing in this folder calls them. */
-size_t module_count(void);
-const struct module *module_at(size_t index);
-/* The error suggests a near name. */
-const struct module *module_find(const char *name, struct error *err);
-/* analysis_run_module, by the module's name. */
-const struct table *analysis_table(struct analysis *analysis, const char *module, struct error *err);
-
 #endif

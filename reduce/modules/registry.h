@@ -20,4 +20,12 @@
 #define DECLARE_MODULE(name) extern const struct module name##_module;
 MODULES(DECLARE_MODULE)
 
+/* In the order above. */
+size_t module_count(void);
+const struct module *module_at(size_t index);
+/* The error suggests a near name. */
+const struct module *module_find(const char *name, struct error *err);
+/* analysis_run_module, by the module's name. */
+const struct table *analysis_table(struct analysis *analysis, const char *module, struct error *err);
+
 #endif

@@ -1,6 +1,7 @@
 #include "reduce/report/data.h"
 #include "common/embedded.h"
 #include "reduce/analysis/cause.h"
+#include "reduce/modules/registry.h"
 #include "reduce/report/encode.h"
 #include "reduce/report/outcome.h"
 #include "reduce/summary/stored.h"

@@ -1,5 +1,6 @@
 #include "reduce/report/detail.h"
 #include "common/alloc.h"
+#include "reduce/modules/registry.h"
 #include "reduce/report/encode.h"
 #include "reduce/summary/record.h"
 #include <string.h>

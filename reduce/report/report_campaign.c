@@ -13,12 +13,12 @@ static json_t *describe_machines(const struct results *results)
 {
     json_t *machines = json_array();
     for (size_t i = 0; i < results->machine_count; i++) {
-        const json_t *machine = json_array_get(json_object_get(results->campaign, "machines"), i);
-        json_t *given = json_object_get(json_object_get(machine, "options"), "set"), *set = json_array(), *value;
-        const char *key;
-        json_object_foreach(given, key, value)
-            json_array_append_new(set, json_pack("{ss sO sO?}", "key", key, "text", value, "value",
-                                                 json_object_get(json_object_get(machine, "settings"), key)));
+        json_t *set = json_array();
+        for (size_t k = 0; k < results->machines[i].setting_count; k++) {
+            const struct results_setting *setting = &results->machines[i].settings[k];
+            json_array_append_new(set, json_pack("{ss ss? so}", "key", setting->key, "text", setting->text, "value",
+                                                 cell_to_json(setting->value)));
+        }
         json_array_append_new(machines,
                               json_pack("{so so}", "name", json_text(results_at(results, 0, i)->machine), "set", set));
     }
@@ -29,10 +29,11 @@ static void add_tables(struct report_data *data, const struct summary *summary)
 {
     for (size_t which = 0; which < SUMMARY_TABLES; which++) {
         const struct table *table = summary->tables[which];
-        if (which == SUMMARY_HOST) /* so that the page is the same on every host */
+        if (summary_kinds[which].depends_on_host) /* so that the page is the same on every host */
             continue;
-        json_object_set_new(data->tables, summary_names[which], encode_table(table, SIZE_MAX));
-        json_object_set_new(data->meanings, summary_names[which], encode_meanings(table->columns, table->column_count));
+        json_object_set_new(data->tables, summary_kinds[which].name, encode_table(table, SIZE_MAX));
+        json_object_set_new(data->meanings, summary_kinds[which].name,
+                            encode_meanings(table->columns, table->column_count));
     }
 }
 

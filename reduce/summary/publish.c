@@ -5,8 +5,12 @@
 #include "common/text.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/summary.h"
+#include "reduce/summary/sweeps.h"
 #include <stdlib.h>
 #include <string.h>
+
+#define LATEX_FILE "speedup.tex"
+#define MARKDOWN_FILE "summary.md"
 
 enum { OVERVIEW_SYMPTOMS = 3, FIRST_SHARE = 4 };
 
@@ -117,17 +121,28 @@ static bool write_markdown(const struct summary *summary, const struct table *gr
     return ok;
 }
 
+char *summary_file_name(size_t index)
+{
+    static const char *const others[] = {LATEX_FILE, MARKDOWN_FILE, REPORT_FILE};
+    if (index < SUMMARY_TABLES)
+        return xformat("%s.csv", summary_kinds[index].name);
+    return index - SUMMARY_TABLES < COUNT_OF(others) ? xstrdup(others[index - SUMMARY_TABLES]) : NULL;
+}
+
 bool summary_write(const struct summary *summary, struct error *err)
 {
     char *directory = path_join(summary->results->directory, SUMMARY_DIRECTORY);
     bool ok = file_make_directories(directory, err);
     for (size_t which = 0; ok && which < SUMMARY_TABLES; which++) {
-        char *path = xformat("%s/%s.csv", directory, summary_names[which]);
-        ok = table_write_file(summary->tables[which], TABLE_CSV, path, err);
+        char *name = summary_file_name(which), *path = path_join(directory, name);
+        struct table *table = sweeps_join(summary->tables[which], summary->results);
+        ok = table_write_file(table, TABLE_CSV, path, err);
+        table_destroy(table);
         free(path);
+        free(name);
     }
     struct table *grid = speedup_grid(summary->results, summary->tables[SUMMARY_SPEEDUP]);
-    char *latex = path_join(directory, "speedup.tex"), *markdown = path_join(directory, "summary.md");
+    char *latex = path_join(directory, LATEX_FILE), *markdown = path_join(directory, MARKDOWN_FILE);
     ok = ok && table_write_file(grid, TABLE_LATEX, latex, err) && write_markdown(summary, grid, markdown, err);
     table_destroy(grid);
     free(markdown);

@@ -1,18 +1,55 @@
 #include "reduce/summary/record.h"
 #include "common/alloc.h"
+#include "common/checked_json.h"
 #include "common/file.h"
-#include "common/run_files.h"
+#include "common/lease.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIAGNOSIS_LIMIT_BYTES = 1 << 20 };
+static const struct field request_fields[] = {
+    FIELD(struct run_request, run_id),
+    FIELD_AT(struct run_request, "trace", "domains", trace_domains),
+    FIELD_AT(struct run_request, "trace", "queue", trace_queue),
+    FIELD(struct run_request, analysis),
+    RUN_BUDGET_FIELDS(struct run_request, "budget"),
+    FIELD(struct run_request, replay),
+    FIELD(struct run_request, change),
+    WORD_FIELD_AT(struct run_request, "failure", "status", failure, status_words),
+    FIELD_AT(struct run_request, "failure", "reason", failure_reason),
+    {0},
+};
+
+void run_request_from_json(struct run_request *request, const json_t *file)
+{
+    fields_read(request_fields, file, request);
+}
+
+json_t *run_request_to_json(const struct run_request *request)
+{
+    json_t *file = json_pack("{ss sn sn sn}", "schema", RECORD_SCHEMA, "run_id", "trace", "replay");
+    json_object_update_new(file, fields_to_json(request_fields, request));
+    return file;
+}
+
+bool run_request_write(const char *directory, const struct run_request *request, struct error *err)
+{
+    json_t *file = run_request_to_json(request);
+    bool ok = file_make_directories(directory, err) && record_write(directory, RECORD_FILE, file, err);
+    json_decref(file);
+    return ok;
+}
+
+void run_request_release(struct run_request *request)
+{
+    fields_release(request_fields, request);
+}
 
 json_t *record_file(const char *directory, const char *name)
 {
     struct error err;
     char *path = path_join(directory, name);
-    json_t *value = json_read_file(path, &err);
+    json_t *value = checked_json_read(path, &err);
     free(path);
     return value;
 }
@@ -20,84 +57,89 @@ json_t *record_file(const char *directory, const char *name)
 bool record_write(const char *directory, const char *name, const json_t *value, struct error *err)
 {
     char *path = path_join(directory, name);
-    bool ok = json_write_file(path, value, err);
+    bool ok = checked_json_write(path, value, err);
     free(path);
     return ok;
 }
 
-char *record_read_diagnosis(const char *directory, struct error *err)
+static void conclude(struct record *record, enum status status, const char *reason)
 {
-    char *path = path_join(directory, DIAGNOSIS_FILE), *text = file_read(path, DIAGNOSIS_LIMIT_BYTES, NULL, err);
-    free(path);
-    return text;
+    free(record->reason);
+    record->status = status;
+    record->reason = xstrdup(reason ? reason : "");
+    lease_unfence_text(record->reason);
 }
 
-bool record_write_diagnosis(const char *directory, const char *text, struct error *err)
+static void conclude_unfinished(struct record *record, const char *reason)
 {
-    char *path = path_join(directory, DIAGNOSIS_FILE);
-    bool ok = file_write(path, text, strlen(text), err);
-    free(path);
-    return ok;
+    const struct run_request *request = &record->request;
+    if (request->failure != STATUS_PENDING)
+        conclude(record, request->failure, request->failure_reason);
+    else
+        conclude(record, STATUS_INTERRUPTED, reason);
 }
 
-/* The machine's settings are most of a result, and parsing them would be most of the cost of a resume. A line break
- * cannot be inside a string, so these marks find that member as json_write_file lays it out, or nothing. */
-static json_t *read_result(const char *directory)
+static void conclude_damaged(struct record *record, const char *what)
 {
-    static const char opening[] = "\n  \"machine\": {\n", closing[] = "\n  }";
-    struct error ignored;
-    char *path = path_join(directory, RESULT_FILE), *text = file_read(path, JSON_LIMIT_BYTES, NULL, &ignored);
-    char *start = text ? strstr(text, opening) : NULL, *end = start ? strstr(start, closing) : NULL;
-    if (end)
-        memmove(start + strlen(opening) - 1, end, strlen(end) + 1);
-    json_t *result = text ? json_loads(text, 0, NULL) : NULL;
-    free(text);
-    free(path);
-    return result;
+    char *reason = xformat("%s; running the campaign again repairs it", what);
+    conclude(record, STATUS_IO_ERROR, reason);
+    free(reason);
 }
 
-static bool take_verdict(struct record *record, const json_t *verdict)
+static void read_stages(struct record *record, const char *directory, bool analysed)
 {
-    int status = vocabulary_find(&status_words, json_get_text(verdict, "status", ""));
-    if (status < 0)
-        return false;
-    record->status = (enum status)status;
-    record->reason = json_get_text(verdict, "reason", "");
-    return true;
-}
-
-static void take_unfinished(struct record *record, const char *reason)
-{
-    record->status = STATUS_INTERRUPTED;
-    record->reason = reason;
-    take_verdict(record, json_object_get(record->run, "failure"));
+    struct error err;
+    struct run_result *result = &record->result;
+    if (!path_has(directory, RESULT_FILE)) {
+        conclude_unfinished(record, "the simulation did not finish");
+    } else if (!run_result_read(result, directory, &err)) {
+        conclude_damaged(record, err.text);
+    } else if (!result->run_id || strcmp(result->run_id, record->request.run_id) != 0) {
+        run_result_release(result);
+        conclude_damaged(record, RESULT_FILE " belongs to another run");
+    } else {
+        conclude(record, result->status, result->reason);
+    }
+    record->simulated = status_is_good(record->status);
+    if (record->simulated && analysed && !path_has(directory, DIAGNOSIS_FILE))
+        conclude_unfinished(record, "simulated, but not yet analysed");
+    else if (record->simulated && analysed && !record_check_analysis(directory, &err))
+        conclude_damaged(record, err.text);
 }
 
 struct record record_read(const char *directory, const char *run_id, bool analysed)
 {
-    struct record record = {.run = record_file(directory, RECORD_FILE), .reason = ""};
-    const char *own_id = json_get_text(record.run, "run_id", NULL);
-    if (!own_id || (run_id && strcmp(own_id, run_id) != 0))
-        return record;
-    record.result = read_result(directory);
-    if (!record.result && !path_has(directory, RESULT_FILE)) {
-        take_unfinished(&record, "the simulation did not finish");
-    } else if (strcmp(json_get_text(record.result, "run_id", ""), own_id) != 0 ||
-               !take_verdict(&record, record.result)) {
-        record.status = STATUS_IO_ERROR;
-        record.reason = "result.json is damaged, or belongs to another run";
-    }
-    record.simulated = status_is_good(record.status);
-    if (record.simulated && analysed && !path_has(directory, DIAGNOSIS_FILE))
-        take_unfinished(&record, "simulated, but not yet analysed");
+    struct record record = {.reason = xstrdup("")};
+    bool begun = path_has(directory, RECORD_FILE);
+    json_t *file = begun ? record_file(directory, RECORD_FILE) : NULL;
+    run_request_from_json(&record.request, file);
+    run_result_from_json(&record.result, NULL);
+    json_decref(file);
+    const char *own_id = record.request.run_id;
+    if (own_id && (!run_id || !strcmp(own_id, run_id)))
+        read_stages(&record, directory, analysed);
+    else if (begun && !own_id)
+        conclude_damaged(&record, RECORD_FILE " is damaged");
     return record;
 }
 
 void record_free(struct record *record)
 {
-    json_decref(record->run);
-    json_decref(record->result);
-    *record = (struct record){.reason = ""};
+    run_request_release(&record->request);
+    run_result_release(&record->result);
+    free(record->reason);
+    record->reason = NULL;
+}
+
+char *record_run_id(const char *directory)
+{
+    json_t *file = record_file(directory, RECORD_FILE);
+    if (!file && path_has(directory, RECORD_FILE))
+        file = record_file(directory, RESULT_FILE);
+    const char *id = json_get_text(file, "run_id", NULL);
+    char *copy = id ? xstrdup(id) : NULL;
+    json_decref(file);
+    return copy;
 }
 
 char *record_repeat_directory(const char *run_directory, int64_t index, int64_t warmups)

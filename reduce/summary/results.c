@@ -1,125 +1,68 @@
+/* RESULTS/campaign.json, read. */
 #include "reduce/summary/results.h"
 #include "common/alloc.h"
+#include "common/checked_json.h"
 #include "common/file.h"
-#include "common/run_files.h"
 #include <stdlib.h>
 #include <string.h>
 
-/* A repeat must give the same value for each of these. */
-static const char *const simulated_keys[] = {
-    "status",       "cycles", "retired_instructions", "whole_program_cycles", "instruction_attempts", "ipc", "cpi",
-    "observations", "tma",    "clock_basis",          "period_ticks",         "modeled_time_ticks"};
+static const struct field entry_fields[] = {
+    FIELD(struct run_entry, benchmark),    FIELD(struct run_entry, machine),
+    FIELD(struct run_entry, run_id),       FIELD(struct run_entry, traced),
+    FIELD(struct run_entry, host_warmups), FIELD(struct run_entry, repetitions),
+    FIELD(struct run_entry, confirm),      {0},
+};
 
-static void set_verdict(struct results_run *run, enum status status, char *reason)
+json_t *run_entry_to_json(const struct run_entry *entry)
 {
-    free(run->reason);
-    run->status = status;
-    run->reason = reason;
+    json_t *object = fields_to_json(entry_fields, entry);
+    json_object_set_new(object, "traced", json_boolean(entry->traced));
+    return object;
 }
 
-static void add_timing(struct results_run *run, const json_t *result)
+/* Only a launch writes either of these, and what one flipped bit or a cut leaves has at least one. */
+static bool was_written_by_a_launch(const char *path)
 {
-    json_t *host = json_object_get(result, "host"), *timing = json_is_object(host) ? json_copy(host) : json_object();
-    json_object_set(timing, "peak_rss_kib", json_object_get(result, "peak_rss_kib"));
-    json_array_append_new(run->timings, timing);
+    struct error ignored;
+    size_t bytes = 0;
+    char *text = file_read(path, JSON_LIMIT_BYTES, &bytes, &ignored);
+    bool ours = text && (!bytes || memmem(text, bytes, CAMPAIGN_SCHEMA, strlen(CAMPAIGN_SCHEMA)) ||
+                         memmem(text, bytes, "\"simulator_source_hash\"", strlen("\"simulator_source_hash\"")));
+    free(text);
+    return ours;
 }
 
-static const char *find_difference(const json_t *result, const json_t *repeated)
+/* The error is ERROR_DAMAGED for a launch's own file, and ERROR_INPUT for anything else. */
+static json_t *read_campaign(const char *directory, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(simulated_keys); i++) {
-        const json_t *a = json_object_get(result, simulated_keys[i]), *b = json_object_get(repeated, simulated_keys[i]);
-        if ((a || b) && !json_equal(a, b))
-            return simulated_keys[i];
+    char *path = path_join(directory, CAMPAIGN_FILE);
+    json_t *campaign = checked_json_read(path, err);
+    if (!strcmp(json_get_text(campaign, "schema", ""), CAMPAIGN_SCHEMA)) {
+        free(path);
+        return campaign;
     }
+    if (!path_exists(path))
+        error_format(err, ERROR_INPUT, 0, "%s is not a campaign's results: it has no " CAMPAIGN_FILE, directory);
+    else if (!campaign && was_written_by_a_launch(path))
+        error_format(err, ERROR_DAMAGED, 0, "%s; running the campaign again repairs it", err->text);
+    else
+        error_format(err, ERROR_INPUT, 0, "%s is not a results directory's own file (" CAMPAIGN_SCHEMA ")", path);
+    json_decref(campaign);
+    free(path);
     return NULL;
 }
 
-static void read_repeats(struct results_run *run, const json_t *result)
+char *results_read_name(const char *directory, struct error *err)
 {
-    int64_t warmups = json_get_integer(run->planned, "host_warmups", 0);
-    int64_t count = warmups + json_get_integer(run->planned, "repetitions", 0);
-    for (int64_t i = 0; i < count && status_is_good(run->status); i++) {
-        char *directory = record_repeat_directory(run->directory, i, warmups);
-        const char *name = directory + strlen(run->directory) + 1, *differs;
-        struct record repeat = record_read(directory, json_get_text(run->planned, "run_id", ""), false);
-        if (repeat.status == STATUS_PENDING)
-            set_verdict(run, STATUS_INTERRUPTED, xformat("%s has not run", name));
-        else if (!repeat.simulated)
-            set_verdict(run, repeat.status, xformat("%s: %s", name, repeat.reason));
-        else if ((differs = find_difference(result, repeat.result)))
-            set_verdict(run, STATUS_MISMATCH, xformat("%s differs from the first run in %s", name, differs));
-        else if (i >= warmups)
-            add_timing(run, repeat.result);
-        record_free(&repeat);
-        free(directory);
-    }
-}
-
-static json_t *take_figures(const json_t *result)
-{
-    json_t *figures = json_object();
-    for (size_t i = 0; i < COUNT_OF(simulated_keys); i++)
-        json_object_set(figures, simulated_keys[i], json_object_get(result, simulated_keys[i]));
-    json_object_del(figures, "observations");
-    json_object_set(figures, "regions", json_object_get(result, "region_count"));
-    return figures;
-}
-
-void results_run_read(struct results_run *run)
-{
-    bool traced = json_is_true(json_object_get(run->planned, "traced"));
-    struct record record = record_read(run->directory, json_get_text(run->planned, "run_id", ""), traced);
-    set_verdict(run, record.status, xstrdup(record.reason));
-    run->replay = xstrdup(record.status == STATUS_PENDING
-                              ? ""
-                              : json_get_text(record.result, "replay", json_get_text(record.run, "replay", "")));
-    run->timings = json_array();
-    if (record.result && record.status != STATUS_PENDING)
-        add_timing(run, record.result);
-    read_repeats(run, record.result);
-    if (status_is_good(run->status)) {
-        run->figures = take_figures(record.result);
-        run->analysed = traced;
-    }
-    record_free(&record);
-}
-
-void results_run_free(struct results_run *run)
-{
-    json_decref(run->figures);
-    json_decref(run->timings);
-    free(run->directory);
-    free(run->reason);
-    free(run->replay);
-}
-
-char *results_run_directory(const char *directory, const char *benchmark, const char *machine)
-{
-    char *relative = xformat(RUNS_DIRECTORY "/%s/%s", benchmark, machine), *path = path_join(directory, relative);
-    free(relative);
-    return path;
-}
-
-json_t *results_read_campaign(const char *directory, struct error *err)
-{
-    char *path = path_join(directory, CAMPAIGN_FILE);
-    json_t *campaign = NULL;
-    if (!path_exists(path))
-        error_format(err, ERROR_INPUT, 0, "%s is not a campaign's results: it has no " CAMPAIGN_FILE, directory);
-    else if (!(campaign = json_read_file(path, err)))
-        err->kind = ERROR_DAMAGED;
-    if (campaign && strcmp(json_get_text(campaign, "schema", ""), CAMPAIGN_SCHEMA) != 0) {
-        error_format(err, ERROR_INPUT, 0, "%s is not a results directory's own file (" CAMPAIGN_SCHEMA ")", path);
-        json_decref(campaign);
-        campaign = NULL;
-    }
-    free(path);
-    return campaign;
+    json_t *campaign = read_campaign(directory, err);
+    char *name = campaign ? xstrdup(json_get_text(campaign, "name", "")) : NULL;
+    json_decref(campaign);
+    return name;
 }
 
 bool results_is_plain_name(const char *name)
 {
-    return *name && *name != '.' && !strchr(name, '/');
+    return name && *name && *name != '.' && !strchr(name, '/');
 }
 
 static bool read_runs(struct results *results)
@@ -131,24 +74,63 @@ static bool read_runs(struct results *results)
     results->runs = xcalloc(json_array_size(runs), sizeof *results->runs);
     results->baseline = SIZE_MAX;
     for (size_t i = 0; i < json_array_size(runs); i++) {
-        struct results_run *run = &results->runs[results->run_count++];
-        run->planned = json_array_get(runs, i);
-        run->benchmark = json_get_text(run->planned, "benchmark", "");
-        run->machine = json_get_text(run->planned, "machine", "");
-        if (!results_is_plain_name(run->benchmark) || !results_is_plain_name(run->machine))
+        struct run_entry entry;
+        fields_read(entry_fields, json_array_get(runs, i), &entry);
+        if (!results_is_plain_name(entry.benchmark) || !results_is_plain_name(entry.machine) || !entry.run_id) {
+            fields_release(entry_fields, &entry);
             return false;
-        if (i < results->machine_count && !strcmp(run->machine, baseline))
+        }
+        if (i < results->machine_count && !strcmp(entry.machine, baseline))
             results->baseline = i;
-        run->directory = results_run_directory(results->directory, run->benchmark, run->machine);
-        results_run_read(run);
-        results->good_count += status_is_good(run->status);
+        results->runs[results->run_count++] = results_run_read(results->directory, &entry);
+        results->good_count += status_is_good(results->runs[i].status);
     }
     return results->baseline != SIZE_MAX;
 }
 
+static struct cell setting_cell(const json_t *value)
+{
+    if (json_is_boolean(value))
+        return cell_text(json_is_true(value) ? "true" : "false");
+    return json_is_integer(value) ? cell_integer(json_integer_value(value))
+           : json_is_real(value)  ? cell_real(json_real_value(value))
+                                  : cell_text(json_string_value(value));
+}
+
+static struct results_machine read_machine(const json_t *entry)
+{
+    json_t *given = json_object_get(json_object_get(entry, "options"), "set"), *text;
+    struct results_machine machine = {xcalloc(json_object_size(given), sizeof *machine.settings), 0};
+    const char *key;
+    json_object_foreach(given, key, text)
+        machine.settings[machine.setting_count++] = (struct results_setting){
+            key, json_string_value(text), setting_cell(json_object_get(json_object_get(entry, "settings"), key))};
+    return machine;
+}
+
+static struct table *read_sweeps(const struct results *results)
+{
+    json_t *sweeps = json_object_get(results->campaign, "sweeps"), *values;
+    struct table_column *columns = xcalloc(json_object_size(sweeps), sizeof *columns);
+    struct cell *cells = xcalloc(json_object_size(sweeps), sizeof *cells);
+    size_t count = 0;
+    const char *key;
+    json_object_foreach(sweeps, key, values)
+        columns[count++] = (struct table_column){key, CELL_NULL, "a setting of the run's machine"};
+    struct table *table = count ? table_create(columns, count) : NULL;
+    for (size_t run = 0; table && run < results->run_count; run++) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = setting_cell(json_array_get(json_object_get(sweeps, columns[i].name), run));
+        table_add_row(table, cells, count);
+    }
+    free(cells);
+    free(columns);
+    return table;
+}
+
 struct results *results_open(const char *directory, struct error *err)
 {
-    json_t *campaign = results_read_campaign(directory, err);
+    json_t *campaign = read_campaign(directory, err), *machines = json_object_get(campaign, "machines");
     if (!campaign)
         return NULL;
     struct results *results = xmalloc(sizeof *results);
@@ -157,10 +139,15 @@ struct results *results_open(const char *directory, struct error *err)
         .campaign = campaign,
         .name = json_get_text(campaign, "name", ""),
         .benchmark_count = json_array_size(json_object_get(campaign, "benchmarks")),
-        .machine_count = json_array_size(json_object_get(campaign, "machines")),
+        .machine_count = json_array_size(machines),
+        .machines = xcalloc(json_array_size(machines), sizeof *results->machines),
     };
-    if (read_runs(results))
+    for (size_t i = 0; i < results->machine_count; i++)
+        results->machines[i] = read_machine(json_array_get(machines, i));
+    if (read_runs(results)) {
+        results->sweeps = read_sweeps(results);
         return results;
+    }
     error_format(err, ERROR_DAMAGED, 0, "%s/" CAMPAIGN_FILE ": the list of runs is damaged", directory);
     results_close(results);
     return NULL;
@@ -170,9 +157,15 @@ void results_close(struct results *results)
 {
     if (!results)
         return;
-    for (size_t i = 0; i < results->run_count; i++)
+    for (size_t i = 0; i < results->run_count; i++) {
+        fields_release(entry_fields, &results->runs[i].entry);
         results_run_free(&results->runs[i]);
+    }
+    for (size_t i = 0; i < results->machine_count; i++)
+        free(results->machines[i].settings);
+    table_destroy(results->sweeps);
     json_decref(results->campaign);
+    free(results->machines);
     free(results->runs);
     free(results->directory);
     free(results);

@@ -1,5 +1,7 @@
 #include "reduce/summary/speedup.h"
 #include "common/alloc.h"
+#include "common/number.h"
+#include "common/numbering.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,42 +22,30 @@ bool speedup_is_mean_name(const char *name)
     return !strcmp(name, mean_names[0]) || !strcmp(name, mean_names[1]);
 }
 
-static double figure(const struct results_run *run, const char *key)
+static bool compares_in_time(const struct run_result *run, const struct run_result *base)
 {
-    return json_number_value(json_object_get(run->figures, key));
-}
-
-/* The length of a cycle, in a unit that belongs to the run's clock basis; 0 where it has no meaning. */
-static double cycle_time(const struct results_run *run)
-{
-    const char *basis = json_get_text(run->figures, "clock_basis", "");
-    return !strcmp(basis, "certified") || !strcmp(basis, "declared") ? figure(run, "period_ticks") : 0;
-}
-
-static bool compares_in_time(const struct results_run *run, const struct results_run *base)
-{
-    const char *basis = json_get_text(run->figures, "clock_basis", "");
-    return cycle_time(run) > 0 && cycle_time(base) > 0 &&
-           !strcmp(basis, json_get_text(base->figures, "clock_basis", "")) &&
-           (!strcmp(basis, "certified") || cycle_time(run) != cycle_time(base));
+    const struct clock_basis_traits *basis = &clock_bases[run->clock_basis];
+    return run->clock_basis == base->clock_basis && basis->is_time &&
+           (basis->always_in_time || run->period_ticks != base->period_ticks);
 }
 
 /* Whole programs may differ in length, as two builds of one do; parts of programs may not. */
-static bool is_same_work(const struct results_run *run, const struct results_run *base)
+static bool is_same_work(const struct run_result *run, const struct run_result *base)
 {
     return (run->status == STATUS_PASSED && base->status == STATUS_PASSED) ||
-           figure(run, "retired_instructions") == figure(base, "retired_instructions");
+           run->retired_instructions == base->retired_instructions;
 }
 
 static void add_run(struct table *table, const struct results_run *run, const struct results_run *base)
 {
+    const struct run_result *own = &run->result, *other = &base->result;
     struct cell basis = cell_null(), speedup = cell_null();
-    bool measured = figure(run, "cycles") > 0 && figure(base, "cycles") > 0;
-    if (measured && is_same_work(run, base)) {
-        bool time = compares_in_time(run, base);
+    bool measured = own->cycles > 0 && other->cycles > 0;
+    if (measured && is_same_work(own, other)) {
+        bool time = compares_in_time(own, other);
         basis = cell_text(time ? "time" : "cycles");
-        speedup = cell_real(figure(base, "cycles") * (time ? cycle_time(base) : 1) /
-                            (figure(run, "cycles") * (time ? cycle_time(run) : 1)));
+        speedup = cell_real((double)other->cycles * (time ? other->period_ticks : 1) /
+                            ((double)own->cycles * (time ? own->period_ticks : 1)));
     } else if (measured) {
         table_note(table, "%s on %s has no speedup: it measured other instructions than on the baseline",
                    run->benchmark, run->machine);
@@ -91,28 +81,40 @@ static void add_mean(struct table *table, const struct results *results, const b
     free(coverage);
 }
 
+static bool are_twins(const struct results *results, size_t first, size_t second)
+{
+    for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
+        const struct run_result *a = &results_at(results, benchmark, first)->result;
+        const struct run_result *b = &results_at(results, benchmark, second)->result;
+        if (a->cycles != b->cycles || run_result_difference(a, b))
+            return false;
+    }
+    return true;
+}
+
 /* Two machines that never differ usually mean a setting that does not reach these benchmarks. */
 static void note_twins(struct table *table, const struct results *results)
 {
-    json_t *first_with = json_object();
+    /* Machines with the same sum of cycles are chained, so that a large sweep compares few pairs. */
+    struct numbering sums = {0};
+    size_t *firsts = xcalloc(results->machine_count, sizeof *firsts),
+           *nexts = xcalloc(results->machine_count, sizeof *nexts);
     for (size_t machine = 0; machine < results->machine_count; machine++) {
-        json_t *all = json_array();
-        bool any = false;
-        for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++) {
-            json_t *figures = results_at(results, benchmark, machine)->figures;
-            json_array_append(all, figures ? figures : json_null());
-            any |= figures != NULL;
-        }
-        char *signature = json_dumps(all, JSON_COMPACT);
-        const char *name = results_at(results, 0, machine)->machine, *twin = json_get_text(first_with, signature, NULL);
-        if (any && twin)
-            table_note(table, "machines %s and %s give identical results on every benchmark", twin, name);
+        int64_t sum = 0;
+        for (size_t benchmark = 0; benchmark < results->benchmark_count; benchmark++)
+            sum += max_i64(0, results_at(results, benchmark, machine)->result.cycles);
+        size_t *link = &firsts[numbering_add(&sums, sum)];
+        while (sum && *link && !are_twins(results, *link - 1, machine))
+            link = &nexts[*link - 1];
+        if (sum && *link)
+            table_note(table, "machines %s and %s give identical results on every benchmark",
+                       results_at(results, 0, *link - 1)->machine, results_at(results, 0, machine)->machine);
         else
-            json_object_set_new(first_with, signature, json_string(name));
-        free(signature);
-        json_decref(all);
+            *link = machine + 1;
     }
-    json_decref(first_with);
+    numbering_release(&sums);
+    free(firsts);
+    free(nexts);
 }
 
 struct table *speedup_table(const struct results *results)

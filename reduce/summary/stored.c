@@ -1,9 +1,9 @@
 #include "reduce/summary/stored.h"
 #include "common/alloc.h"
+#include "common/checked_json.h"
 #include "common/file.h"
-#include "common/json.h"
 #include "common/run_files.h"
-#include "reduce/analysis/module.h"
+#include "reduce/modules/registry.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +55,7 @@ bool stored_write(const char *run_directory, const char *module, const struct ta
         json_array_append_new(notes, json_text(kept->notes[i]));
     json_t *file = json_pack("{ss so so}", "schema", STORED_SCHEMA, "notes", notes, "rows", table_to_json(kept));
     char *directory = path_join(run_directory, TABLES_DIRECTORY), *path = xformat("%s/%s.json", directory, module);
-    bool ok = file_make_directories(directory, err) && json_write_file(path, file, err);
+    bool ok = file_make_directories(directory, err) && checked_json_write(path, file, err);
     free(path);
     free(directory);
     json_decref(file);
@@ -69,7 +69,7 @@ struct table *stored_read(const char *run_directory, const char *module_name, st
     if (!module)
         return NULL;
     char *path = xformat("%s/" TABLES_DIRECTORY "/%s.json", run_directory, module_name);
-    json_t *file = json_read_file(path, err), *notes = json_object_get(file, "notes");
+    json_t *file = checked_json_read(path, err), *notes = json_object_get(file, "notes");
     struct table *table = NULL;
     if (file && strcmp(json_get_text(file, "schema", ""), STORED_SCHEMA) != 0)
         error_format(err, ERROR_DAMAGED, 0, "%s is not of the format " STORED_SCHEMA, path);

@@ -1,6 +1,7 @@
 #include "reduce/summary/summary.h"
 #include "common/alloc.h"
-#include "reduce/analysis/module.h"
+#include "reduce/modules/registry.h"
+#include "reduce/summary/runs_table.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/stored.h"
 #include <inttypes.h>
@@ -9,20 +10,15 @@
 
 enum { SYMPTOM_ROWS = 10, CAUSE_ROWS = 20 };
 
-const char *const summary_names[] = {"runs", "tma", "symptoms", "causes", "diagnosis", "speedup", "whatif", "host"};
-
-static const struct table_column run_columns[] = {
-    {"status", CELL_TEXT, "what became of the run"},
-    {"cycles", CELL_INTEGER, "in the window"},
-    {"retired_instructions", CELL_INTEGER, "in the window"},
-    {"ipc", CELL_REAL, "instructions a cycle"},
-    {"cpi", CELL_REAL, "cycles an instruction"},
-    {"clock_basis", CELL_TEXT, "certified, explicit or declared"},
-    {"period_ticks", CELL_INTEGER, "an in-order core's clock period"},
-    {"modeled_time_ticks", CELL_INTEGER, "cycles times the period, in the unit of its clock basis"},
-    {"regions", CELL_INTEGER, "the weighted regions from which the figures are estimated"},
-    {"run_id", CELL_TEXT, "the hash of the inputs"},
-    {"reason", CELL_TEXT, "why the run did not pass"},
+const struct summary_kind summary_kinds[SUMMARY_TABLES] = {
+    [SUMMARY_RUNS] = {"runs"},
+    [SUMMARY_TMA] = {"tma", .stored = true},
+    [SUMMARY_SYMPTOMS] = {"symptoms", .stored = true},
+    [SUMMARY_CAUSES] = {"causes", .stored = true},
+    [SUMMARY_DIAGNOSIS] = {"diagnosis", .stored = true},
+    [SUMMARY_SPEEDUP] = {"speedup"},
+    [SUMMARY_WHATIF] = {"whatif"},
+    [SUMMARY_HOST] = {"host", .depends_on_host = true},
 };
 
 static const struct table_column host_columns[] = {
@@ -69,58 +65,33 @@ static void add_keyed(struct table *table, const struct results_run *run, const 
     free(all);
 }
 
-/* Takes each cell from the member of `object` that its column names. */
-static void add_object(struct table *table, const struct results_run *run, const json_t *object)
+static void add_costs(struct table *table, const struct results_run *run)
 {
-    struct cell *cells = xcalloc(table->column_count, sizeof *cells);
-    for (size_t i = KEY_COLUMNS; i < table->column_count; i++) {
-        const json_t *value = json_object_get(object, table->columns[i].name);
-        if (table->columns[i].type == CELL_TEXT)
-            cells[i] = cell_text(json_string_value(value));
-        else if (table->columns[i].type == CELL_INTEGER && json_is_integer(value))
-            cells[i] = cell_integer(json_integer_value(value));
-        else if (table->columns[i].type != CELL_INTEGER && json_is_number(value))
-            cells[i] = (struct cell){.type = table->columns[i].type, .real = json_number_value(value)};
-    }
-    add_keyed(table, run, cells + KEY_COLUMNS);
-    free(cells);
-}
-
-static void add_run(struct summary *summary, const struct results_run *run)
-{
-    json_t *row = run->figures ? json_copy(run->figures) : json_pack("{ss}", "reason", run->reason);
-    json_object_set_new(row, "status", json_string(vocabulary_name(&status_words, run->status)));
-    json_object_set(row, "run_id", json_object_get(run->planned, "run_id"));
-    add_object(summary->tables[SUMMARY_RUNS], run, row);
-    json_decref(row);
-    for (size_t i = 0; i < json_array_size(run->timings); i++) {
-        row = json_copy(json_array_get(run->timings, i));
-        json_object_set_new(row, "repetition", json_integer((json_int_t)i));
-        add_object(summary->tables[SUMMARY_HOST], run, row);
-        json_decref(row);
+    for (size_t i = 0; i < run->cost_count; i++) {
+        const struct host_cost *cost = &run->costs[i];
+        add_keyed(table, run,
+                  (struct cell[]){cell_integer((int64_t)i), cell_real(cost->setup_seconds),
+                                  cell_real(cost->execution_seconds), cell_real(cost->verification_seconds),
+                                  cell_count(cost->peak_rss_kib)});
     }
 }
 
 /* An untraced run still has level 1, from the core's own counters. */
 static void add_counted_tma(struct table *table, const struct results_run *run)
 {
-    json_t *tma = json_object_get(run->figures, "tma"), *slots;
-    const char *node;
-    double total = 0;
-    json_object_foreach(tma, node, slots)
-        total += json_number_value(slots);
-    json_object_foreach(tma, node, slots) {
-        json_t *row = json_pack("{si ss sO so*}", "level", 1, "node", node, "slots", slots, "share",
-                                json_real(json_number_value(slots) / total));
-        add_object(table, run, row);
-        json_decref(row);
-    }
+    const int64_t *slots = run->result.slots;
+    int64_t total = 0;
+    for (size_t node = 0; node < TOPDOWN_COUNT; node++)
+        total += slots[node];
+    for (size_t node = 0; node < TOPDOWN_COUNT && slots[node] != FIELD_ABSENT; node++)
+        TABLE_ROW(table, cell_text(run->benchmark), cell_text(run->machine), cell_integer(1),
+                  cell_text(topdown_words.names[node]), cell_integer(slots[node]), cell_share(slots[node], total));
 }
 
 static bool add_stored(struct summary *summary, enum summary_table which, const struct results_run *run,
                        struct error *err)
 {
-    struct table *stored = stored_read(run->directory, summary_names[which], err);
+    struct table *stored = stored_read(run->directory, summary_kinds[which].name, err);
     if (!stored)
         return false;
     struct table *kept = which == SUMMARY_CAUSES
@@ -142,24 +113,23 @@ static void add_confirmation(struct table *table, const struct results_run *run,
     char *directory = record_confirm_directory(run->directory, row);
     struct record record = record_read(directory, NULL, false);
     struct cell change = table_get(suggestions, row, "change");
-    if (cell_compare(change, cell_text(json_get_text(record.run, "change", NULL))))
-        record_free(&record);
+    bool same = !cell_compare(change, cell_text(record.request.change));
     int64_t baseline = table_get(suggestions, row, "baseline_cycles").integer;
     int64_t predicted = table_get(suggestions, row, "predicted_cycles").integer;
-    int64_t simulated = record.simulated ? json_get_integer(record.result, "cycles", 0) : 0;
+    int64_t simulated = same && record.simulated ? record.result.cycles : 0;
     add_keyed(table, run,
               (struct cell[]){cell_integer((int64_t)row + 1), change,
-                              cell_text(vocabulary_name(&status_words, record.status)), cell_integer(baseline),
-                              cell_integer(predicted), simulated ? cell_integer(simulated) : cell_null(),
-                              cell_ratio(baseline, predicted), cell_ratio(baseline, simulated),
-                              cell_ratio(predicted - simulated, simulated)});
+                              cell_text(vocabulary_name(&status_words, same ? record.status : STATUS_PENDING)),
+                              cell_integer(baseline), cell_integer(predicted),
+                              simulated ? cell_integer(simulated) : cell_null(), cell_ratio(baseline, predicted),
+                              cell_ratio(baseline, simulated), cell_ratio(predicted - simulated, simulated)});
     record_free(&record);
     free(directory);
 }
 
 static bool add_confirmations(struct table *table, const struct results_run *run, struct error *err)
 {
-    size_t wanted = (size_t)json_get_integer(run->planned, "confirm", 0);
+    size_t wanted = run->entry.confirm > 0 ? (size_t)run->entry.confirm : 0;
     struct table *suggestions = wanted ? stored_read(run->directory, "suggestions", err) : NULL;
     if (!suggestions)
         return !wanted;
@@ -169,27 +139,32 @@ static bool add_confirmations(struct table *table, const struct results_run *run
     return true;
 }
 
+static bool add_analysis(struct summary *summary, const struct results_run *run, struct error *err)
+{
+    bool ok = add_confirmations(summary->tables[SUMMARY_WHATIF], run, err);
+    for (enum summary_table which = 0; ok && which < SUMMARY_TABLES; which++)
+        ok = !summary_kinds[which].stored || add_stored(summary, which, run, err);
+    return ok || error_wrap(err, "%s on %s (remove its " DIAGNOSIS_FILE " and run the campaign to analyse it again)",
+                            run->benchmark, run->machine);
+}
+
 static bool fill(struct summary *summary, struct error *err)
 {
-    for (enum summary_table which = SUMMARY_TMA; which <= SUMMARY_DIAGNOSIS; which++) {
-        const struct module *module = module_find(summary_names[which], err);
+    for (enum summary_table which = 0; which < SUMMARY_TABLES; which++) {
+        if (!summary_kinds[which].stored)
+            continue;
+        const struct module *module = module_find(summary_kinds[which].name, err);
         if (!module)
             return false;
         summary->tables[which] = create_keyed(module->columns, module->column_count);
     }
     for (size_t i = 0; i < summary->results->run_count; i++) {
         const struct results_run *run = &summary->results->runs[i];
-        add_run(summary, run);
-        if (!run->analysed) {
+        add_costs(summary->tables[SUMMARY_HOST], run);
+        if (!run->analysed)
             add_counted_tma(summary->tables[SUMMARY_TMA], run);
-            continue;
-        }
-        bool ok = add_confirmations(summary->tables[SUMMARY_WHATIF], run, err);
-        for (enum summary_table which = SUMMARY_TMA; ok && which <= SUMMARY_DIAGNOSIS; which++)
-            ok = add_stored(summary, which, run, err);
-        if (!ok)
-            return error_wrap(err, "%s on %s (remove its " DIAGNOSIS_FILE " and run the campaign to analyse it again)",
-                              run->benchmark, run->machine);
+        else if (!add_analysis(summary, run, err))
+            return false;
     }
     return true;
 }
@@ -198,7 +173,7 @@ struct summary *summary_create(const struct results *results, struct error *err)
 {
     struct summary *summary = xcalloc(1, sizeof *summary);
     summary->results = results;
-    summary->tables[SUMMARY_RUNS] = create_keyed(run_columns, COUNT_OF(run_columns));
+    summary->tables[SUMMARY_RUNS] = runs_table(results);
     summary->tables[SUMMARY_HOST] = create_keyed(host_columns, COUNT_OF(host_columns));
     summary->tables[SUMMARY_WHATIF] = create_keyed(whatif_columns, COUNT_OF(whatif_columns));
     summary->tables[SUMMARY_SPEEDUP] = speedup_table(results);

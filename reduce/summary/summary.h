@@ -22,13 +22,20 @@ struct summary {
     struct table *tables[SUMMARY_TABLES];
 };
 
-/* The stem of each table's CSV file. */
-extern const char *const summary_names[SUMMARY_TABLES];
+struct summary_kind {
+    const char *name;     /* the stem of its CSV file */
+    bool stored;          /* its rows come from the module of that name, as each traced run stores them */
+    bool depends_on_host; /* it differs between launches */
+};
+
+extern const struct summary_kind summary_kinds[SUMMARY_TABLES];
 
 struct summary *summary_create(const struct results *results, struct error *err);
 void summary_destroy(struct summary *summary);
 /* Writes RESULTS/summary/. */
 bool summary_write(const struct summary *summary, struct error *err);
+/* The names of the files there, by an index from 0; null after the last. The caller frees it. */
+char *summary_file_name(size_t index);
 
 /* For people: a row for each good run with its IPC and level-1 shares, and each run's worst symptoms. */
 struct table *summary_tma_overview(const struct summary *summary);

@@ -44,7 +44,7 @@ static bool find_loop(const struct software *software, const char *address, int6
 {
     const struct software_tables *tables = software_tables(software);
     uint64_t pc = 0;
-    if (!number_parse(address, &pc, err))
+    if (!number_parse_in(address, IN_ADDRESS, &pc, err))
         return false;
     const struct software_loop *loop = software_loop(software, (int64_t)pc);
     if (!loop)
@@ -65,7 +65,7 @@ static bool find_code(const struct software *software, const char *where, int64_
     const struct software_tables *tables = software_tables(software);
     uint64_t pc = 0;
     if (strncmp(where, "0x", 2) == 0) {
-        if (!number_parse(where, &pc, err))
+        if (!number_parse_in(where, IN_ADDRESS, &pc, err))
             return false;
         range[0] = (int64_t)pc;
         range[1] = (int64_t)min_u64(pc + 1, INT64_MAX);

@@ -2,8 +2,9 @@
 #ifndef RUNNER_CAMPAIGN_PLAN_H
 #define RUNNER_CAMPAIGN_PLAN_H
 
+#include "reduce/summary/results.h"
 #include "runner/campaign/campaign.h"
-#include "sim/driver/driver.h"
+#include "runner/campaign/run_options.h"
 
 /* From here on, a checkpoint is quicker than fast-forwarding again. */
 enum { PLAN_CHECKPOINT_SKIP = 100000000 };
@@ -14,18 +15,25 @@ enum { PLAN_USUAL_ALLOCATION_MIB = 4096, PLAN_USUAL_OUTPUT_MIB = 1024 };
 enum run_kind { RUN_SIMULATED, RUN_REGIONS, RUN_EXTERNAL };
 
 struct planned_run {
-    const char *benchmark, *machine;
+    struct run_entry entry;
     size_t benchmark_index;
     enum run_kind kind;
-    json_t *options; /* the campaign's keys as well as those of `sim` */
+    struct run_options options;
     json_t *inputs, *settings;
     json_t *certificate; /* of an in-order core, else null */
     json_t *regions;     /* from SimPoint files, as sim/regions/regions.h has them; else null */
-    char run_id[33];
-    char program_id[33]; /* the same for all runs that can share a profile and checkpoints; empty if there are none */
-    bool traced;
+    char run_id[DRIVER_ID_BYTES];
+    /* The same for all runs that can share a profile and checkpoints; empty if there are none. */
+    char program_id[DRIVER_ID_BYTES];
+    size_t program;       /* numbers those from 0 */
     int64_t reserved_mib; /* the allocation limit if the campaign states one, else 0 */
-    int64_t host_warmups, repetitions, confirm;
+};
+
+/* A setting that cannot apply to some runs. */
+struct unused_setting {
+    char *sentence;
+    const struct planned_run *first;
+    size_t run_count;
 };
 
 struct plan {
@@ -33,6 +41,9 @@ struct plan {
     struct input_cache *cache;
     struct planned_run *runs; /* benchmark by benchmark */
     size_t run_count;
+    json_t *program_numbers; /* by program_id */
+    struct unused_setting *unused;
+    size_t unused_count, unused_capacity;
 };
 
 /* Hashing large inputs takes long, so it fails once the process has been told to stop. */
@@ -41,6 +52,5 @@ void plan_destroy(struct plan *plan);
 
 /* What RESULTS/campaign.json holds. */
 json_t *plan_to_json(const struct plan *plan);
-/* One of its "runs". */
-json_t *plan_run_to_json(const struct planned_run *run);
+
 #endif

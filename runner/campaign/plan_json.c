@@ -17,23 +17,47 @@ static json_t *describe_list(const struct plan *plan, const struct campaign_list
     return entries;
 }
 
-json_t *plan_run_to_json(const struct planned_run *run)
+/* As the machine resolved it. Another simulator's is a number if it reads as one. */
+static json_t *setting_of(const struct planned_run *run, const char *key)
 {
-    return json_pack("{ss ss ss sb sI sI sI}", "benchmark", run->benchmark, "machine", run->machine, "run_id",
-                     run->run_id, "traced", run->traced, "host_warmups", (json_int_t)run->host_warmups, "repetitions",
-                     (json_int_t)run->repetitions, "confirm", (json_int_t)run->confirm);
+    json_t *resolved = json_object_get(run->settings, key), *given = json_object_get(run->options.set, key);
+    if (run->kind != RUN_EXTERNAL || !given)
+        return resolved && run->kind != RUN_EXTERNAL ? json_incref(resolved) : json_null();
+    json_t *number = json_loads(json_string_value(given), JSON_DECODE_ANY, NULL);
+    json_t *value = json_incref(json_is_number(number) ? number : given);
+    json_decref(number);
+    return value;
+}
+
+/* For each setting that a benchmark or a machine sets, its value in every run. */
+static void add_sweeps(json_t *sweeps, const struct plan *plan, const struct campaign_list *list)
+{
+    for (size_t entry = 0; entry < list->count; entry++) {
+        const char *key;
+        json_t *given;
+        json_object_foreach(json_object_get(list->entries[entry].options, "set"), key, given) {
+            if (json_object_get(sweeps, key))
+                continue;
+            json_t *values = json_array();
+            for (size_t i = 0; i < plan->run_count; i++)
+                json_array_append_new(values, setting_of(&plan->runs[i], key));
+            json_object_set_new(sweeps, key, values);
+        }
+    }
 }
 
 json_t *plan_to_json(const struct plan *plan)
 {
     const struct campaign *campaign = plan->campaign;
-    json_t *runs = json_array();
+    json_t *runs = json_array(), *sweeps = json_object();
+    add_sweeps(sweeps, plan, &campaign->machines);
+    add_sweeps(sweeps, plan, &campaign->benchmarks);
     for (size_t i = 0; i < plan->run_count; i++)
-        json_array_append_new(runs, plan_run_to_json(&plan->runs[i]));
-    return json_pack("{ss ss ss s{ss ss ss} ss sO sO so so so}", "schema", CAMPAIGN_SCHEMA, "name", campaign->name,
+        json_array_append_new(runs, run_entry_to_json(&plan->runs[i].entry));
+    return json_pack("{ss ss ss s{ss ss ss} ss sO sO so so so so}", "schema", CAMPAIGN_SCHEMA, "name", campaign->name,
                      "baseline", campaign->baseline, "microflow", "version", microflow_version, "simulator_source_hash",
                      simulator_source_hash, "analysis_source_hash", analysis_source_hash, "source_directory",
                      campaign->directory, "source", campaign->source, "shared", campaign->shared, "benchmarks",
                      describe_list(plan, &campaign->benchmarks, campaign->machines.count), "machines",
-                     describe_list(plan, &campaign->machines, 1), "runs", runs);
+                     describe_list(plan, &campaign->machines, 1), "runs", runs, "sweeps", sweeps);
 }

@@ -3,6 +3,7 @@
 #define RUNNER_CLI_COMMAND_H
 
 #include "common/options.h"
+#include "runner/cli/output.h"
 #include <stdio.h>
 
 enum { EXIT_NOT_PASSED = 1, EXIT_USAGE = 2, EXIT_WORK_LEFT = 75 };
@@ -23,6 +24,7 @@ struct command {
     const char *details;                      /* a paragraph for --help, or null */
     const char *example;                      /* whole command lines, one a line */
     const struct option_spec *const *options; /* OPTION_TABLES(...), or null */
+    enum output_kind output;                  /* what its --output names */
     /* False prints the error and exits with 2 for ERROR_INPUT, else 1. Standard output is checked afterwards. */
     bool (*run)(struct invocation *call, struct error *err);
 };

@@ -1,9 +1,8 @@
-#include "compiler/compile.h"
-#include "runner/cli/command.h"
+#include "runner/cli/open_run.h"
 
 static bool run(struct invocation *call, struct error *err)
 {
-    return compile_run(invocation_operand(call, 0), err);
+    return cli_compile_run(invocation_operand(call, 0), 0, err);
 }
 
 const struct command compile_command = {

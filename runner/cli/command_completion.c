@@ -1,6 +1,6 @@
 /* The tables that completion.bash reads, from the commands' declarations. */
 #include "common/embedded.h"
-#include "reduce/analysis/module.h"
+#include "reduce/modules/registry.h"
 #include "runner/cli/command.h"
 #include "sim/machine/machine.h"
 #include <string.h>

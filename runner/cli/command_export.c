@@ -78,5 +78,6 @@ const struct command export_command = {
     .example = "microflow export run --to kanata -o chain.log\n"
                "microflow export run --to perfetto --seq 81979 --instructions 500 -o load.json",
     .options = OPTION_TABLES(export_options, filter_options, seq_options, region_options),
+    .output = OUTPUT_FILE,
     .run = run,
 };

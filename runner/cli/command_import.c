@@ -46,5 +46,6 @@ const struct command import_command = {
     .example = "microflow import m5out/trace.out.gz -o run --elf program\n"
                "microflow import kanata.log -o run --stage Sc=ready",
     .options = OPTION_TABLES(import_options),
+    .output = OUTPUT_RUN,
     .run = run,
 };

@@ -1,12 +1,12 @@
 #include "common/alloc.h"
 #include "common/archive.h"
 #include "common/file.h"
+#include "common/lease.h"
 #include "common/run_files.h"
 #include "reduce/summary/results.h"
 #include "runner/cli/command.h"
-#include "runner/process/lock.h"
 #include <fnmatch.h>
-#include <string.h>
+#include <stdlib.h>
 
 static const struct option_spec options[] = {
     {"output", 'o', .type = OPTION_PATH, .placeholder = "FILE", .group = "Output", .role = OPTION_LOCAL,
@@ -41,8 +41,9 @@ static bool keep(const char *relative, void *context)
     const struct invocation *call = context;
     if (matches(RUNS_DIRECTORY "/*", relative) || matches(RUNS_DIRECTORY "/*/*", relative))
         return true;
-    if (file_is_temporary(relative) || matches(".lock*", relative) || matches(SUPERSEDED_DIRECTORY, relative) ||
-        matches(CHECKPOINTS_DIRECTORY "/*/*.checkpoint", relative) || is_in_a_run(relative, WORK_DIRECTORY))
+    if (file_is_temporary(relative) || matches(".lock*", relative) || matches(LEASE_PREFIX "*", relative) ||
+        matches(SUPERSEDED_DIRECTORY, relative) || matches(CHECKPOINTS_DIRECTORY "/*/*.checkpoint", relative) ||
+        is_in_a_run(relative, WORK_DIRECTORY))
         return false;
     return !options_flag(call->options, "no_mfir") ||
            !(is_in_a_run(relative, MFIR_DIRECTORY) || is_in_a_run(relative, TRACE_DIRECTORY));
@@ -53,14 +54,13 @@ static bool run_pack(struct invocation *call, struct error *err)
     const char *directory = invocation_operand(call, 0), *output = json_get_text(call->options, "output", NULL);
     if (!output)
         return error_set(err, "-o FILE is missing; see 'microflow pack --help'");
-    json_t *campaign = results_read_campaign(directory, err);
-    if (!campaign)
+    char *name = results_read_name(directory, err);
+    if (!name)
         return false;
-    const char *name = json_get_text(campaign, "name", "");
     bool ok =
-        (!lock_is_held(directory) || error_set(err, "a launch is at work in %s; pack it afterwards", directory)) &&
+        (!lease_is_held(directory) || error_set(err, "a launch is at work in %s; pack it afterwards", directory)) &&
         archive_pack(directory, results_is_plain_name(name) ? name : "results", output, keep, call, err);
-    json_decref(campaign);
+    free(name);
     return ok;
 }
 
@@ -74,5 +74,6 @@ const struct command pack_command = {
     .example = "microflow pack results/quickstart -o quickstart.tar.zst\n"
                "microflow pack results/quickstart --no-mfir -o quickstart.zip",
     .options = OPTION_TABLES(options),
+    .output = OUTPUT_FILE,
     .run = run_pack,
 };

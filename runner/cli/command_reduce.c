@@ -1,14 +1,16 @@
+#include "common/lease.h"
 #include "runner/cli/summarize.h"
-#include "runner/process/lock.h"
+#include <stdlib.h>
 
+/* A launch that is only suspended keeps its lease, and writes the summary again when it ends. */
 static bool run_reduce(struct invocation *call, struct error *err)
 {
     const char *directory = invocation_operand(call, 0);
-    json_t *campaign = results_read_campaign(directory, err);
-    struct lock *lock = campaign ? lock_acquire(directory, err) : NULL;
-    bool ok = lock && cli_summarize(call, directory, true, err);
-    lock_release(lock);
-    json_decref(campaign);
+    char *name = results_read_name(directory, err);
+    struct lease *lease = name ? lease_acquire(directory, LEASE_BESIDE, "launch", err) : NULL;
+    bool ok = lease && cli_summarize(call, directory, lease, true, err);
+    lease_release(lease);
+    free(name);
     return ok;
 }
 

@@ -67,5 +67,6 @@ const struct command report_command = {
     .example = "microflow report results/quickstart\n"
                "microflow report run -o run.html",
     .options = OPTION_TABLES(options, region_options),
+    .output = OUTPUT_REPORT,
     .run = run,
 };

@@ -6,8 +6,7 @@
 #include "runner/cli/progress.h"
 #include "runner/cli/summarize.h"
 #include "runner/process/host.h"
-#include "runner/process/lock.h"
-#include "runner/schedule/shelf.h"
+#include "runner/schedule/claim.h"
 #include "runner/task/task.h"
 #include <stdlib.h>
 #include <sys/statvfs.h>
@@ -26,8 +25,8 @@ struct campaign_run {
     struct invocation *call;
     struct transport *transport;
     struct plan *plan;
-    char *directory, *absolute; /* of the results */
-    struct lock *lock;
+    char *directory; /* of the results, as the user named it */
+    struct claim claim;
     bool stopped, interrupted, troubled; /* the launch as a whole; some task; some run */
 };
 
@@ -38,33 +37,24 @@ static void announce(const struct campaign_run *run)
         fprintf(stderr, "%s\n", table->notes[i]);
     table_destroy(table);
     struct statvfs disk;
-    if (statvfs(run->absolute, &disk) == 0 && disk.f_bavail * disk.f_frsize < (uint64_t)estimate_disk_bytes(run->plan))
+    if (statvfs(run->directory, &disk) == 0 &&
+        disk.f_bavail * disk.f_frsize < (uint64_t)estimate_disk_bytes(run->plan, run->transport->slot_count))
         cli_warn("%s has only %llu MiB free", run->directory, (unsigned long long)disk.f_bavail * disk.f_frsize >> 20);
+    if (run->claim.displaced)
+        cli_warn("%s held a campaign of another name, whose file and summary are now in %s", run->directory,
+                 run->claim.displaced);
+    if (run->claim.superseded)
+        fprintf(stderr, "runs whose inputs have changed (%zu) are now in %s/superseded\n", run->claim.superseded,
+                run->directory);
 }
 
-/* A campaign.json that is not a launch's own may be the user's campaign file. */
-static bool check_directory(const char *directory, struct error *err)
+static void warn_of_unused_settings(const struct plan *plan)
 {
-    json_t *former = path_has(directory, CAMPAIGN_FILE) ? results_read_campaign(directory, err) : json_object();
-    bool ok = former || error_wrap(err, "choose another directory with -o");
-    json_decref(former);
-    return ok;
-}
-
-static bool claim_results(struct campaign_run *run, struct error *err)
-{
-    if (!check_directory(run->directory, err) || !file_make_directories(run->directory, err) ||
-        !(run->absolute = path_absolute_text(run->directory, err)) || !(run->lock = lock_acquire(run->directory, err)))
-        return false;
-    announce(run);
-    size_t superseded = 0;
-    json_t *resolved = plan_to_json(run->plan);
-    bool ok = record_write(run->absolute, CAMPAIGN_FILE, resolved, err) &&
-              shelf_arrange(run->plan, run->absolute, &superseded, err);
-    json_decref(resolved);
-    if (superseded)
-        fprintf(stderr, "runs whose inputs have changed (%zu) are now in %s/superseded\n", superseded, run->directory);
-    return ok;
+    for (size_t i = 0; i < plan->unused_count; i++) {
+        const struct unused_setting *unused = &plan->unused[i];
+        cli_warn("in %zu of %zu runs, such as %s on %s: %s", unused->run_count, plan->run_count,
+                 unused->first->entry.benchmark, unused->first->entry.machine, unused->sentence);
+    }
 }
 
 static void note_news(struct campaign_run *run, const struct launch_news *news)
@@ -77,18 +67,20 @@ static void note_news(struct campaign_run *run, const struct launch_news *news)
 
 static void work(struct campaign_run *run)
 {
-    struct launch *launch =
-        launch_create(run->plan, run->absolute, run->transport, json_get_integer(run->call->options, "memory_mib", 0));
+    struct launch *launch = launch_create(run->plan, lease_path(run->claim.lease), run->transport,
+                                          json_get_integer(run->call->options, "memory_mib", 0));
     size_t left = launch_progress(launch).runs;
     if (left < run->plan->run_count)
         fprintf(stderr, "%zu done already, ", run->plan->run_count - left);
     fprintf(stderr, "%zu to do, %d tasks at a time\n", left, run->transport->slot_count);
     if (left)
-        cli_refresh_summary(run->directory);
+        cli_refresh_summary(run->claim.lease);
     struct progress progress = progress_begin();
     while (launch_is_running(launch)) {
         struct launch_news news;
         bool any = launch_step(launch, &news);
+        if (any ? lease_is_lost(run->claim.lease) : lease_was_lost(run->claim.lease))
+            break;
         progress_show(&progress, launch_progress(launch), any ? &news : NULL);
         if (any)
             note_news(run, &news);
@@ -106,12 +98,14 @@ static bool lead(struct campaign_run *run, struct error *err)
     const struct invocation *call = run->call;
     if (!(run->plan = plan_load(invocation_operand(call, 0), err)))
         return false;
+    warn_of_unused_settings(run->plan);
     const char *given = json_get_text(call->options, "output", NULL);
     run->directory = given ? xstrdup(given) : path_join("results", run->plan->campaign->name);
     if (options_flag(call->options, "dry_run"))
-        return check_directory(run->directory, err) && cli_print_table(call, estimate_table(run->plan), err);
-    if (!claim_results(run, err))
+        return claim_check(run->directory, err) && cli_print_table(call, estimate_table(run->plan), err);
+    if (!claim_take(&run->claim, run->plan, run->directory, err))
         return false;
+    announce(run);
     work(run);
     return true;
 }
@@ -119,7 +113,7 @@ static bool lead(struct campaign_run *run, struct error *err)
 static bool conclude(struct campaign_run *run, struct error *err)
 {
     struct invocation *call = run->call;
-    if (!cli_summarize(call, run->directory, !run->stopped, err))
+    if (!cli_summarize(call, run->directory, run->claim.lease, !run->stopped, err))
         return false;
     if (run->stopped || (run->interrupted && !run->troubled && call->exit_status != EXIT_NOT_PASSED))
         call->exit_status = EXIT_WORK_LEFT;
@@ -134,8 +128,17 @@ static bool lead_and_conclude(struct campaign_run *run, struct error *err)
     bool ok = lead(run, err);
     run->transport->halt(run->transport);
     plan_destroy(run->plan);
-    ok = ok && (!run->lock || conclude(run, err));
-    lock_release(run->lock);
+    const struct lease *lease = run->claim.lease;
+    ok = ok && (!lease || (!lease_is_lost(lease) && conclude(run, err)));
+    if (!ok && lease && lease_is_lost(lease)) {
+        fprintf(stderr,
+                "this launch has lost %s: it was moved or removed, or another launch took it over while this one was "
+                "suspended. Finished runs are kept there, and 'microflow run' resumes it\n",
+                run->directory);
+        run->call->exit_status = EXIT_WORK_LEFT;
+        ok = true;
+    }
+    claim_release(&run->claim);
     return ok;
 }
 
@@ -150,7 +153,6 @@ static bool run_campaign(struct invocation *call, struct error *err)
         fflush(stdout);
         run.transport->abort(call->exit_status);
     }
-    free(run.absolute);
     free(run.directory);
     return ok;
 }
@@ -166,5 +168,6 @@ const struct command run_command = {
                "mpirun -n 64 --bind-to none microflow run study.json -o results/study\n"
                "microflow run study.json --dry-run",
     .options = OPTION_TABLES(options, launcher_options, format_options),
+    .output = OUTPUT_RESULTS,
     .run = run_campaign,
 };

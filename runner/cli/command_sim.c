@@ -1,6 +1,10 @@
 #include "common/alloc.h"
+#include "common/checked_json.h"
 #include "common/file.h"
+#include "common/lease.h"
+#include "reduce/summary/run_result.h"
 #include "runner/cli/print.h"
+#include "runner/cli/scratch.h"
 #include "sim/driver/driver.h"
 #include "sim/machine/machine.h"
 #include <stdlib.h>
@@ -40,49 +44,67 @@ static bool list_settings(const struct invocation *call, struct error *err)
     return ok;
 }
 
+/* Where the run goes: a leased directory that stays, or a temporary one. */
 struct run_place {
-    char *directory;
-    bool discard;
+    struct lease *lease;
+    struct scratch *scratch; /* the temporary directory, or the lease's folder */
 };
 
-static bool choose_destination(struct run_place *destination, const json_t *options, struct error *err)
+static bool lease_destination(struct run_place *destination, const char *directory, struct error *err)
+{
+    return file_make_directories(directory, err) &&
+           (destination->lease = lease_acquire(directory, LEASE_TAKE_OVER, "simulation", err)) &&
+           (destination->scratch = scratch_adopt(lease_folder(destination->lease), err));
+}
+
+static bool open_destination(struct run_place *destination, const json_t *options, struct error *err)
 {
     const char *given = json_get_text(options, "output", NULL);
-    destination->directory = given ? xstrdup(given) : file_make_temporary_directory(err);
-    if (given || !destination->directory)
-        return destination->directory;
-    destination->discard = !options_flag(options, "trace");
-    if (!destination->discard)
-        cli_warn("there is no -o, so the trace goes to %s", destination->directory);
-    return true;
+    if (given)
+        return lease_destination(destination, given, err);
+    if (!options_flag(options, "trace"))
+        return (destination->scratch = scratch_create(err));
+    char *kept = file_make_temporary_directory(err);
+    bool ok = kept && lease_destination(destination, kept, err);
+    if (ok)
+        cli_warn("there is no -o, so the trace goes to %s", kept);
+    free(kept);
+    return ok;
 }
 
-static void discard(const struct run_place *destination)
+static void close_destination(const struct run_place *destination)
 {
-    struct error err;
-    if (destination->discard && !file_remove_tree(destination->directory, &err))
-        cli_warn("%s", err.text);
+    lease_release(destination->lease);
+    scratch_destroy(destination->scratch);
 }
 
-static void print_result(const json_t *result)
+/* Returns the exit status. */
+static int print_result(const json_t *file, int64_t wanted_instructions)
 {
-    cli_print_json(result);
+    struct run_result result;
+    run_result_from_json(&result, file);
+    char *text = checked_json_format(file);
+    fputs(text, stdout);
+    free(text);
     fflush(stdout);
-    int64_t dropped = json_get_integer(json_object_get(result, "host"), "trace_dropped", 0);
-    int64_t wanted = json_get_integer(json_object_get(result, "options"), "instructions", 0);
-    const char *status = json_get_text(result, "status", ""), *reason = json_get_text(result, "reason", "");
-    if (dropped)
-        cli_warn("the lossy queue dropped %lld events", (long long)dropped);
-    if (!driver_result_succeeded(result))
-        fprintf(stderr, "microflow: %s: %s\n", status, reason);
-    else if (json_get_integer(result, "retired_instructions", 0) < wanted)
+    char *reason = xstrdup(result.reason);
+    lease_unfence_text(reason);
+    bool success = status_is_success(result.status);
+    if (result.trace_dropped > 0)
+        cli_warn("the lossy queue dropped %lld events", (long long)result.trace_dropped);
+    if (!success)
+        fprintf(stderr, "microflow: %s: %s\n", vocabulary_name(&status_words, result.status), reason);
+    else if (result.retired_instructions < wanted_instructions)
         cli_warn("%s", reason);
+    free(reason);
+    run_result_release(&result);
+    return success ? 0 : EXIT_NOT_PASSED;
 }
 
 static void exit_without_memory(void *context, const json_t *result)
 {
-    print_result(result);
-    discard(context);
+    print_result(result, 0);
+    close_destination(context);
     _exit(EXIT_NOT_PASSED);
 }
 
@@ -92,15 +114,20 @@ static bool simulate(const struct run_plan *plan, struct invocation *call, struc
     struct driver_hooks hooks = {.out_of_memory = exit_without_memory, .context = &destination};
     if (!DRIVER_LIMITS_ALLOCATION && json_object_get(call->options, "allocation_limit_mib"))
         cli_warn("this is a sanitizer build, so the allocation limit is skipped");
+    char *unused = xstrdup(plan->unused_settings ? plan->unused_settings : "");
+    for (char *rest = unused; rest && *rest;)
+        cli_warn("%s", strsep(&rest, "\n"));
+    free(unused);
     json_t *result = NULL;
-    if (choose_destination(&destination, call->options, err))
-        result = driver_execute(plan, destination.directory, &hooks, err);
-    discard(&destination);
-    free(destination.directory);
+    if (open_destination(&destination, call->options, err))
+        result = driver_execute(
+            plan, destination.lease ? lease_path(destination.lease) : scratch_path(destination.scratch), &hooks, err);
+    if (!result && destination.lease && lease_is_lost(destination.lease))
+        error_prefix(err, "the run's directory was moved, or another simulation took it while this one was suspended");
+    close_destination(&destination);
     if (!result)
         return false;
-    print_result(result);
-    call->exit_status = driver_result_succeeded(result) ? 0 : EXIT_NOT_PASSED;
+    call->exit_status = print_result(result, json_get_integer(call->options, "instructions", 0));
     json_decref(result);
     return true;
 }
@@ -130,5 +157,6 @@ const struct command sim_command = {
                "microflow sim --core advanced --predictor two-bit --workload sort --measure-body\n"
                "microflow sim --machine small --list-settings",
     .options = OPTION_TABLES(sim_options, local_options, format_options),
+    .output = OUTPUT_RUN,
     .run = run_sim,
 };

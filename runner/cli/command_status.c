@@ -1,8 +1,8 @@
 #include "common/alloc.h"
 #include "common/command_line.h"
+#include "common/lease.h"
 #include "runner/cli/print.h"
 #include "runner/cli/summarize.h"
-#include "runner/process/lock.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,7 +89,7 @@ static bool run_status(struct invocation *call, struct error *err)
     struct results *results = results_open(invocation_operand(call, 0), err);
     if (!results)
         return false;
-    bool live = lock_is_held(results->directory), ok = true;
+    bool live = lease_is_held(results->directory), ok = true;
     struct table *list = list_runs(results, live);
     if (!strcmp(json_get_text(call->options, "format", ""), "table")) {
         print_for_people(results, list, live);

@@ -1,6 +1,9 @@
 #include "common/embedded.h"
+#include "common/file.h"
+#include "common/lease.h"
 #include "runner/cli/help.h"
 #include "runner/cli/out_of_memory.h"
+#include "runner/cli/scratch.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +28,20 @@ static bool check_operands(const struct command *command, const struct invocatio
     return !extra || error_set(err, "unexpected '%s'; see 'microflow %s --help'", extra, command->name);
 }
 
+/* A file is written under a temporary name first, which an interrupt must not leave behind. */
+static bool run_guarded(const struct command *command, struct invocation *call, struct error *err)
+{
+    const char *output = command->output ? json_get_text(call->options, "output", NULL) : NULL;
+    if (output && !output_check(output, command->output, err))
+        return false;
+    char *temporary = output && output_traits[command->output].is_file ? file_temporary_name(output) : NULL;
+    struct scratch *scratch = temporary ? scratch_adopt(temporary, err) : NULL;
+    bool ok = (scratch || !temporary) && command->run(call, err);
+    scratch_destroy(scratch);
+    free(temporary);
+    return ok;
+}
+
 static bool invoke(const struct command *command, int count, char **words, int *exit_status, struct error *err)
 {
     struct invocation call = {.given = json_object(), .operands = json_array()};
@@ -37,7 +54,7 @@ static bool invoke(const struct command *command, int count, char **words, int *
             json_object_set(call.given, "args", args);
         call.options = json_deep_copy(call.given);
         options_add_defaults(command->options, call.options);
-        ok = command->run(&call, err);
+        ok = run_guarded(command, &call, err);
         *exit_status = call.exit_status;
     }
     json_decref(args);
@@ -85,6 +102,7 @@ int main(int count, char **words)
     if (dispatch(count - 1, words + 1, &exit_status, &err) && finish_output(&err))
         return exit_status;
     fflush(stdout);
+    lease_unfence_text(err.text);
     fprintf(stderr, "microflow: %s\n", err.text);
     return err.kind == ERROR_INPUT ? EXIT_USAGE : EXIT_NOT_PASSED;
 }

@@ -42,9 +42,10 @@ static void show_news(struct progress *progress, struct launch_progress now, con
     const char *colour = good ? "\033[32m" : "\033[31m";
     char *reason = cell_display(cell_text(news->outcome.reason));
     progress_end(progress);
-    fprintf(stderr, "[%zu/%zu] %s on %s: %s%s%s%s%s\n", now.finished, now.runs, news->run->benchmark,
-            news->run->machine, progress->colour ? colour : "", vocabulary_name(&status_words, news->outcome.status),
-            progress->colour ? "\033[0m" : "", good ? "" : ": ", good ? "" : reason);
+    fprintf(stderr, "[%zu/%zu] %s on %s: %s%s%s%s%s\n", now.finished, now.runs, news->run->entry.benchmark,
+            news->run->entry.machine, progress->colour ? colour : "",
+            vocabulary_name(&status_words, news->outcome.status), progress->colour ? "\033[0m" : "", good ? "" : ": ",
+            good ? "" : reason);
     free(reason);
 }
 

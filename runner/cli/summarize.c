@@ -43,7 +43,7 @@ int cli_campaign_exit_status(const struct results *results)
     int exit_status = 0;
     for (size_t i = 0; i < results->run_count; i++) {
         enum status status = results->runs[i].status;
-        if (status == STATUS_PENDING || status == STATUS_INTERRUPTED)
+        if (status_traits[status].unfinished)
             exit_status = EXIT_WORK_LEFT;
         else if (!status_is_success(status))
             return EXIT_NOT_PASSED;
@@ -56,9 +56,10 @@ static bool write_files(const struct summary *summary, struct error *err)
     return summary_write(summary, err) && report_campaign(summary, NULL, err);
 }
 
-bool cli_summarize(struct invocation *call, const char *directory, bool show, struct error *err)
+bool cli_summarize(struct invocation *call, const char *directory, const struct lease *lease, bool show,
+                   struct error *err)
 {
-    struct results *results = results_open(directory, err);
+    struct results *results = results_open(lease_path(lease), err);
     struct summary *summary = results ? summary_create(results, err) : NULL;
     bool ok = summary && write_files(summary, err);
     if (ok) {
@@ -75,8 +76,9 @@ bool cli_summarize(struct invocation *call, const char *directory, bool show, st
     return ok;
 }
 
-void cli_refresh_summary(const char *directory)
+void cli_refresh_summary(const struct lease *lease)
 {
+    const char *directory = lease_path(lease);
     struct error ignored; /* it comes again at the end of the launch */
     struct results *results = path_has(directory, SUMMARY_DIRECTORY) ? results_open(directory, &ignored) : NULL;
     struct summary *summary = results ? summary_create(results, &ignored) : NULL;

@@ -1,19 +1,103 @@
 #include "common/alloc.h"
 #include "common/file.h"
-#include "reduce/summary/results.h"
+#include "common/lease.h"
 #include "runner/campaign/estimate.h"
-#include "runner/campaign/keys.h"
 #include "runner/schedule/stages.h"
-#include "runner/task/task.h"
 #include <stdlib.h>
 #include <string.h>
 
+/* Damage that comes back after this many repairs in one launch is left for the user to see. */
+enum { MOST_REPAIRS = 3 };
+
+void launch_note_work(struct launch *launch, struct active_run *run)
+{
+    launch->progress.runs += !run->worked;
+    launch->progress.guessed_seconds += run->worked ? 0 : estimate_host_seconds(&run->planned->options);
+    run->worked = true;
+}
+
+void launch_note_trouble(struct launch *launch, struct active_run *run, enum status status, const char *reason)
+{
+    if (!run->trouble)
+        run->trouble = xcalloc(1, sizeof *run->trouble);
+    outcome_set(run->trouble, status, "%s", reason);
+    lease_unfence_text(run->trouble->reason);
+    launch_note_work(launch, run);
+}
+
+static json_t *compile_task(const struct job *job, int64_t partition)
+{
+    return task_to_json(&(struct task){TASK_COMPILE, job->directory, .partition = partition});
+}
+
+static json_t *analyse_task(const struct job *job)
+{
+    struct task task = task_from_json(job->task);
+    task.kind = TASK_ANALYSE;
+    json_t *message = task_to_json(&task);
+    task_release(&task);
+    return message;
+}
+
+static struct job *create_job(const struct launch *launch, struct active_run *run, struct task task)
+{
+    static const struct job_follow_ups follow_ups = {compile_task, analyse_task};
+    const struct planned_run *planned = run->planned;
+    const struct task_traits *traits = &task_traits[task.kind];
+    int64_t seconds = task.options.budget.limits[LIMIT_SECONDS];
+    task.certificate = traits->simulates ? planned->certificate : NULL;
+    task.known_inputs = traits->simulates ? input_cache_known(launch->plan->cache, task.options.values) : NULL;
+    struct job *job = xmalloc(sizeof *job);
+    *job = (struct job){
+        .task = task_to_json(&task),
+        .directory = xstrdup(task.directory),
+        .follow_ups = &follow_ups,
+        .writes_result = traits->begins,
+        .traced = task.traced && traits->traces,
+        .timeout_seconds = traits->simulates ? seconds : scheduler_hang_seconds(seconds),
+        .memory_mib = traits->simulates && planned->reserved_mib ? planned->reserved_mib : SCHEDULER_TASK_MIB,
+        .estimate_seconds = traits->simulates ? estimate_host_seconds(&task.options) : 0,
+        .group = planned->benchmark_index,
+        .owner = run,
+    };
+    json_decref(task.known_inputs);
+    return job;
+}
+
+void launch_submit(struct launch *launch, struct active_run *run, const struct task *task, enum need need, bool urgent)
+{
+    struct error err;
+    bool begins = task_traits[task->kind].begins;
+    if (need == NEED_NOTHING)
+        return;
+    if (begins && !resume_clear(task, need, &err)) {
+        launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
+        return;
+    }
+    struct job *job = create_job(launch, run, *task);
+    job->simulated = need == NEED_ANALYSIS;
+    job->estimate_seconds = urgent ? SCHEDULER_FIRST : job->estimate_seconds;
+    scheduler_submit(launch->scheduler, job);
+    run->waiting++;
+    if (begins)
+        launch_note_work(launch, run);
+}
+
+static void restart(struct active_run *run)
+{
+    free(run->trouble);
+    *run = (struct active_run){run->planned, run->directory, .worked = run->worked, .repairs = run->repairs + 1};
+}
+
 static void advance(struct launch *launch, struct active_run *run)
 {
-    while (!run->waiting && run->stage != STAGE_DONE)
+    while (!run->waiting && (run->damaged || run->stage != STAGE_DONE)) {
+        if (run->damaged)
+            restart(run);
         stage_begin(launch, run);
+    }
     if (!run->waiting && run->worked)
-        launch->news[launch->news_count++] = (size_t)(run - launch->runs);
+        launch->finished[launch->finished_count++] = (size_t)(run - launch->runs);
 }
 
 struct launch *launch_create(struct plan *plan, const char *results, struct transport *transport, int64_t memory_mib)
@@ -24,16 +108,14 @@ struct launch *launch_create(struct plan *plan, const char *results, struct tran
         .results = xstrdup(results),
         .scheduler = scheduler_create(transport, plan->campaign->benchmarks.count, memory_mib),
         .runs = xcalloc(plan->run_count, sizeof *launch->runs),
-        .preparers = json_object(),
-        .news = xcalloc(plan->run_count, sizeof *launch->news),
+        .preparers = xcalloc(plan->run_count, sizeof(struct active_run *)),
+        .finished = xcalloc(plan->run_count, sizeof *launch->finished),
     };
     for (size_t i = 0; i < plan->run_count; i++) {
         struct active_run *run = &launch->runs[i];
         run->planned = &plan->runs[i];
-        run->directory = results_run_directory(results, run->planned->benchmark, run->planned->machine);
+        run->directory = results_run_directory(results, run->planned->entry.benchmark, run->planned->entry.machine);
         advance(launch, run);
-        launch->progress.runs += run->worked;
-        launch->progress.guessed_seconds += run->worked ? estimate_host_seconds(run->planned->options) : 0;
     }
     return launch;
 }
@@ -45,63 +127,59 @@ void launch_destroy(struct launch *launch)
         free(launch->runs[i].trouble);
     }
     scheduler_destroy(launch->scheduler);
-    json_decref(launch->preparers);
-    free(launch->news);
+    free(launch->preparers);
+    free(launch->finished);
     free(launch->runs);
     free(launch->results);
     free(launch);
 }
 
 /* A task that was killed wrote no result. A timeout needs one, since only a result is final. */
-static void write_missing_result(struct launch *launch, const struct job *job, const char *directory)
+static void write_missing_result(struct launch *launch, const struct task *task, const struct outcome *outcome)
 {
-    const struct outcome *outcome = &job->report.outcome;
     struct error ignored;
-    json_t *given = campaign_sim_options(json_object_get(job->task, "options"));
-    bool ours = !strcmp(json_get_text(job->task, "kind", ""), "simulate");
-    struct run_plan *resolved = ours ? driver_resolve(given, launch->plan->cache, &ignored) : NULL;
-    json_t *result = resolved ? driver_empty_result(resolved, outcome->status, outcome->reason)
-                              : task_plain_result(job->task, outcome);
+    struct run_plan *resolved =
+        task->kind == TASK_SIMULATE ? run_options_resolve(&task->options, launch->plan->cache, &ignored) : NULL;
+    json_t *result =
+        resolved ? driver_empty_result(resolved, outcome->status, outcome->reason) : task_plain_result(task, outcome);
     if (resolved)
-        driver_write_result(resolved, result, directory, &ignored);
+        driver_write_result(resolved, result, task->directory, &ignored);
     else
-        record_write(directory, RESULT_FILE, result, &ignored);
+        record_write(task->directory, RESULT_FILE, result, &ignored);
     json_decref(result);
-    json_decref(given);
     run_plan_destroy(resolved);
 }
 
 /* If the disk refuses this too, the run reads as interrupted, and the next launch tries it again. */
-static void record_failure(struct launch *launch, const struct job *job, const char *directory)
+static void record_failure(struct launch *launch, const struct task *task, const struct outcome *outcome)
 {
-    const struct outcome *outcome = &job->report.outcome;
     struct error ignored;
-    json_t *record = json_object_get(job->task, "record");
-    json_object_set_new(record, "failure",
-                        json_pack("{ss so}", "status", vocabulary_name(&status_words, outcome->status), "reason",
-                                  json_text(outcome->reason)));
+    struct run_request request = task_request(task);
+    request.failure = outcome->status;
+    request.failure_reason = xstrdup(outcome->reason);
     bool killed = outcome->status == STATUS_TIMEOUT || outcome->status == STATUS_CRASHED;
-    if (file_make_directories(directory, &ignored) && record_write(directory, RECORD_FILE, record, &ignored) &&
-        killed && !path_has(directory, RESULT_FILE))
-        write_missing_result(launch, job, directory);
+    if (run_request_write(task->directory, &request, &ignored) && killed && !path_has(task->directory, RESULT_FILE))
+        write_missing_result(launch, task, outcome);
+    run_request_release(&request);
 }
 
-/* What an earlier launch stored turned out to be damaged, so its simulation must be done again. */
-static void resubmit(struct launch *launch, const struct job *job, const char *directory)
+/* What an earlier launch stored is damaged, so the run goes through its stages again. */
+static void begin_repair(struct launch *launch, struct active_run *run, const struct task *task,
+                         const struct outcome *damage)
 {
-    struct piece piece = {.kind = json_get_text(job->task, "kind", ""),
-                          .directory = directory,
-                          .run_id = task_run_id(job->task),
-                          .options = json_object_get(job->task, "options"),
-                          .traced = true,
-                          .suggests = options_flag(job->task, "suggests")};
-    stage_submit(launch, job->owner, &piece, PIECE_EVERYTHING);
+    struct error err;
+    run->damaged = !task_traits[task->kind].begins || resume_clear(task, NEED_EVERYTHING, &err);
+    if (!run->damaged)
+        launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
+    snprintf(launch->warning, sizeof launch->warning, "%s on %s is being repaired: %s", run->planned->entry.benchmark,
+             run->planned->entry.machine, damage->reason);
 }
 
 static void release_sharers(struct launch *launch, struct active_run *preparer)
 {
-    json_object_del(launch->preparers, preparer->planned->program_id);
-    for (struct active_run *run = preparer->next_sharer; run; run = run->next_sharer) {
+    launch->preparers[preparer->planned->program] = NULL;
+    for (struct active_run *run = preparer->next_sharer, *next; run; run = next) {
+        next = run->next_sharer;
         run->waiting--;
         advance(launch, run);
     }
@@ -111,48 +189,50 @@ static void finish_job(struct launch *launch, struct job *job)
 {
     struct active_run *run = job->owner;
     const struct outcome *outcome = &job->report.outcome;
-    const char *directory = job->directory;
-    bool prepares = !strcmp(json_get_text(job->task, "kind", ""), "prepare");
-    if (job->report.damaged && job->resumed) {
-        resubmit(launch, job, directory);
+    struct task task = task_from_json(job->task);
+    bool begins = task_traits[task.kind].begins, inherited = job->resumed || !begins;
+    if (job->report.damaged && inherited && run->repairs < MOST_REPAIRS) {
+        begin_repair(launch, run, &task, outcome);
     } else if (!status_is_good(outcome->status)) {
-        record_failure(launch, job, directory);
+        if (begins)
+            record_failure(launch, &task, outcome);
         /* Without a checkpoint a run only takes longer, and without a profile it fails by itself. */
-        if (!prepares)
-            stage_note_trouble(run, outcome->status, outcome->reason);
+        if (task.kind != TASK_PREPARE)
+            launch_note_trouble(launch, run, outcome->status, outcome->reason);
     }
-    if (prepares)
+    if (task.kind == TASK_PREPARE)
         release_sharers(launch, run);
     run->waiting--;
     advance(launch, run);
+    task_release(&task);
     job_destroy(job);
 }
 
-static void read_news(const struct active_run *run, struct launch_news *news)
+static void read_news(const struct launch *launch, const struct active_run *run, struct launch_news *news)
 {
-    json_t *planned = plan_run_to_json(run->planned);
-    struct results_run read = {.planned = planned, .directory = xstrdup(run->directory)};
-    results_run_read(&read);
+    struct results_run read = results_run_read(launch->results, &run->planned->entry);
     *news = (struct launch_news){.run = run->planned};
     if (run->trouble)
         news->outcome = *run->trouble;
     outcome_set(&news->outcome, read.status, "%s", read.reason);
     results_run_free(&read);
-    json_decref(planned);
 }
 
 bool launch_step(struct launch *launch, struct launch_news *news)
 {
     *news = (struct launch_news){0};
+    *launch->warning = '\0';
     struct job *job =
-        launch->news_given < launch->news_count ? NULL : scheduler_step(launch->scheduler, &news->warning);
+        launch->reported_count < launch->finished_count ? NULL : scheduler_step(launch->scheduler, &news->warning);
     if (job)
         finish_job(launch, job);
-    if (news->warning || launch->news_given == launch->news_count)
+    if (!news->warning && *launch->warning)
+        news->warning = launch->warning;
+    if (news->warning || launch->reported_count == launch->finished_count)
         return news->warning;
-    read_news(&launch->runs[launch->news[launch->news_given++]], news);
+    read_news(launch, &launch->runs[launch->finished[launch->reported_count++]], news);
     launch->progress.finished++;
-    launch->progress.finished_guessed_seconds += estimate_host_seconds(news->run->options);
+    launch->progress.finished_guessed_seconds += estimate_host_seconds(&news->run->options);
     return true;
 }
 
@@ -163,7 +243,7 @@ bool launch_has_work(const struct launch *launch)
 
 bool launch_is_running(const struct launch *launch)
 {
-    return launch->news_given < launch->news_count ||
+    return launch->reported_count < launch->finished_count ||
            (launch_has_work(launch) && !scheduler_must_stop(launch->scheduler));
 }
 

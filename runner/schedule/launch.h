@@ -20,7 +20,7 @@ struct launch_news {
 
 struct launch;
 
-/* `results` is absolute, locked and arranged. `memory_mib` is as for scheduler_create. */
+/* `results` is the path of a claim's lease. `memory_mib` is as for scheduler_create. */
 struct launch *launch_create(struct plan *plan, const char *results, struct transport *transport, int64_t memory_mib);
 void launch_destroy(struct launch *launch);
 

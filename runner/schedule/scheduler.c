@@ -131,13 +131,12 @@ static void send(struct scheduler *scheduler, int slot, struct order order)
     scheduler->transport->send(scheduler->transport, slot, &order);
 }
 
-/* Compiles and analyses have no budget of the user's; this one only ends a hang. */
 static void send_follow_up(struct scheduler *scheduler, int slot, enum order_kind kind, struct job *job, enum work work)
 {
     json_t *task = work == WORK_ANALYSE ? job->follow_ups->analyse(job) : job->follow_ups->compile(job, job->handed++);
     job->analysing = work == WORK_ANALYSE;
     send(scheduler, slot,
-         (struct order){.kind = kind, .task = task, .timeout_seconds = 10 * job->timeout_seconds + 600});
+         (struct order){.kind = kind, .task = task, .timeout_seconds = scheduler_hang_seconds(job->timeout_seconds)});
     json_decref(task);
 }
 
@@ -276,7 +275,7 @@ static struct job *finish_task(struct scheduler *scheduler, const struct event *
     if (job->running || (job->traced && !job->analysing && !has_failed(job)))
         return NULL;
     list_remove(&scheduler->started, job);
-    if (has_failed(job) || await_has_arrived(job->directory, RESULT_FILE))
+    if (has_failed(job) || !job->writes_result || await_has_arrived(job->directory, RESULT_FILE))
         return job;
     job->ended_seconds = scheduler->clock.seconds;
     list_add(&scheduler->ended, job);

@@ -12,6 +12,12 @@ enum { SCHEDULER_TASK_MIB = 512 };
 /* The estimate of a job that others wait for. */
 #define SCHEDULER_FIRST 1e30
 
+/* A timeout for a task that has no budget of the user's, such as an analysis. It only ends a hang. */
+static inline int64_t scheduler_hang_seconds(int64_t simulation_seconds)
+{
+    return 10 * simulation_seconds + 600;
+}
+
 struct job;
 
 /* Makes the tasks that follow a traced job's own. Each is a new message, which the scheduler takes. */
@@ -25,6 +31,7 @@ struct job {
     json_t *task;    /* a message for the slots' task_function, which the scheduler does not read */
     char *directory; /* where the task seals its partitions; job_destroy frees both */
     const struct job_follow_ups *follow_ups;
+    bool writes_result; /* the task leaves a result.json there */
     bool traced;
     bool simulated; /* the task has been done, now or in an earlier launch */
     int64_t timeout_seconds, memory_mib;

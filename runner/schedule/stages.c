@@ -1,54 +1,22 @@
 #include "runner/schedule/stages.h"
 #include "common/alloc.h"
-#include "common/file.h"
-#include "common/run_files.h"
-#include "reduce/summary/record.h"
+#include "common/lease.h"
 #include "reduce/summary/stored.h"
-#include "runner/campaign/keys.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
 #include <string.h>
 
-void stage_note_trouble(struct active_run *run, enum status status, const char *reason)
+static struct task own_task(const struct active_run *run)
 {
-    if (!run->trouble)
-        run->trouble = xcalloc(1, sizeof *run->trouble);
-    outcome_set(run->trouble, status, "%s", reason);
-    run->worked = true;
-}
-
-struct job *stage_submit(struct launch *launch, struct active_run *run, const struct piece *piece, enum piece_need need)
-{
-    struct error err;
-    if (need == PIECE_NOTHING)
-        return NULL;
-    if (!piece_clear(piece, need, &err)) {
-        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
-        return NULL;
-    }
-    struct job *job = piece_job(piece, need);
-    json_object_set(job->task, "certificate", run->planned->certificate);
-    job->traced &= strcmp(piece->kind, "combine") != 0;
-    job->owner = run;
-    job->memory_mib = run->planned->reserved_mib ? run->planned->reserved_mib : SCHEDULER_TASK_MIB;
-    job->group = run->planned->benchmark_index;
-    scheduler_submit(launch->scheduler, job);
-    run->waiting++;
-    run->worked = true;
-    return job;
-}
-
-static struct piece own_piece(const struct active_run *run)
-{
-    static const char *const kinds[] = {
-        [RUN_SIMULATED] = "simulate", [RUN_REGIONS] = "combine", [RUN_EXTERNAL] = "external"};
+    static const enum task_kind kinds[] = {
+        [RUN_SIMULATED] = TASK_SIMULATE, [RUN_REGIONS] = TASK_COMBINE, [RUN_EXTERNAL] = TASK_EXTERNAL};
     const struct planned_run *planned = run->planned;
-    return (struct piece){.kind = kinds[planned->kind],
-                          .directory = run->directory,
-                          .run_id = planned->run_id,
-                          .options = planned->options,
-                          .traced = planned->traced,
-                          .suggests = planned->confirm};
+    return (struct task){.kind = kinds[planned->kind],
+                         .directory = run->directory,
+                         .run_id = planned->run_id,
+                         .options = planned->options,
+                         .traced = planned->entry.traced,
+                         .suggests = planned->entry.confirm};
 }
 
 static char *program_directory(const struct launch *launch, const struct active_run *run)
@@ -56,42 +24,45 @@ static char *program_directory(const struct launch *launch, const struct active_
     return xformat("%s/" CHECKPOINTS_DIRECTORY "/%s", launch->results, run->planned->program_id);
 }
 
-/* The options of one of the run's simulations, to be changed further. */
+/* The values of the options of one of the run's simulations, to be changed further. */
 static json_t *copy_options(const struct launch *launch, const struct active_run *run, bool traced)
 {
-    json_t *options = json_deep_copy(run->planned->options);
+    json_t *values = json_deep_copy(run->planned->options.values);
     if (!traced)
-        sim_options_drop_tracing(options);
+        sim_options_drop_tracing(values);
     if (*run->planned->program_id) {
+        /* Results record this path, and every writer of a checkpoint gives it the same contents. */
         char *directory = program_directory(launch, run);
-        json_object_set_new(options, "checkpoints", json_string(directory));
+        lease_unfence_text(directory);
+        json_object_set_new(values, "checkpoints", json_string(directory));
         free(directory);
     }
-    return options;
+    return values;
 }
 
-/* A simulation other than the run's own. Takes the options. */
-static void submit_variant(struct launch *launch, struct active_run *run, const char *directory, json_t *options,
-                           const char *change)
+/* A simulation other than the run's own. Takes the values, and returns what the directory needed. */
+static enum need submit_variant(struct launch *launch, struct active_run *run, const char *directory, json_t *values,
+                                const char *change)
 {
     struct error err;
-    json_t *given = campaign_sim_options(options);
-    struct run_plan *resolved = driver_resolve(given, launch->plan->cache, &err);
+    struct task task = {TASK_SIMULATE, directory, .options = run_options_create(values), .change = change};
+    struct run_plan *resolved = run_options_resolve(&task.options, launch->plan->cache, &err);
+    enum need need = NEED_EVERYTHING;
     if (resolved) {
-        struct piece piece = {"simulate", directory, resolved->run_id, options, options_flag(options, "trace"),
-                              false,      change};
-        stage_submit(launch, run, &piece, piece_need(&piece));
+        task.run_id = resolved->run_id;
+        task.traced = task.options.trace;
+        launch_submit(launch, run, &task, need = resume_need(&task), false);
     } else {
-        stage_note_trouble(run, STATUS_FAILED, err.text);
+        launch_note_trouble(launch, run, STATUS_FAILED, err.text);
     }
     run_plan_destroy(resolved);
-    json_decref(given);
-    json_decref(options);
+    run_options_release(&task.options);
+    return need;
 }
 
 static bool is_good(const struct active_run *run)
 {
-    struct record record = record_read(run->directory, run->planned->run_id, run->planned->traced);
+    struct record record = record_read(run->directory, run->planned->run_id, run->planned->entry.traced);
     bool good = status_is_good(record.status);
     record_free(&record);
     return good;
@@ -101,60 +72,62 @@ static bool is_good(const struct active_run *run)
 static void share_preparation(struct launch *launch, struct active_run *run)
 {
     const struct planned_run *planned = run->planned;
-    int64_t first = json_get_integer(launch->preparers, planned->program_id, -1);
-    if (first >= 0) {
-        struct active_run *preparer = &launch->runs[first];
-        run->next_sharer = preparer->next_sharer;
-        preparer->next_sharer = run;
+    struct active_run **preparer = &launch->preparers[planned->program];
+    if (*preparer) {
+        run->next_sharer = (*preparer)->next_sharer;
+        (*preparer)->next_sharer = run;
         run->waiting++;
-        run->worked = true;
+        launch_note_work(launch, run);
         return;
     }
     char *directory = program_directory(launch, run);
-    json_t *options = copy_options(launch, run, false);
-    struct piece piece = {.kind = "prepare", .directory = directory, .run_id = planned->program_id, .options = options};
-    struct job *job = stage_submit(launch, run, &piece, piece_need(&piece));
-    if (job) {
-        json_object_set(job->task, "regions", planned->regions);
-        json_object_set(job->task, "inputs", planned->inputs);
-        job->estimate_seconds = SCHEDULER_FIRST;
-        json_object_set_new(launch->preparers, planned->program_id, json_integer(run - launch->runs));
-    }
-    json_decref(options);
+    struct task task = {TASK_PREPARE,
+                        directory,
+                        planned->program_id,
+                        .options = run_options_create(copy_options(launch, run, false)),
+                        .inputs = planned->inputs,
+                        .regions = planned->regions};
+    launch_submit(launch, run, &task, resume_need(&task), true);
+    run->next_sharer = NULL;
+    *preparer = run->waiting ? run : NULL;
+    run_options_release(&task.options);
     free(directory);
 }
 
 /* The directory needs its run.json before regions/ appears in it, or the next launch would not know it. */
-static bool open_region_run(struct active_run *run, const struct piece *piece)
+static bool open_region_run(struct launch *launch, struct active_run *run, const struct task *task)
 {
     struct error err;
-    json_t *record = piece_record(piece);
-    bool ok = piece_clear(piece, PIECE_EVERYTHING, &err) && file_make_directories(run->directory, &err) &&
-              record_write(run->directory, RECORD_FILE, record, &err);
-    json_decref(record);
+    struct run_request request = task_request(task);
+    bool ok = resume_clear(task, NEED_EVERYTHING, &err) && run_request_write(run->directory, &request, &err);
+    run_request_release(&request);
     if (!ok)
-        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
+        launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
     return ok;
 }
 
 static void begin_preparation(struct launch *launch, struct active_run *run)
 {
-    struct piece piece = own_piece(run);
-    run->need = piece_need(&piece);
-    if (run->planned->kind == RUN_REGIONS && run->need != PIECE_NOTHING && !open_region_run(run, &piece))
+    struct task task = own_task(run);
+    run->need = resume_need(&task);
+    run->inherits = run->need != NEED_EVERYTHING;
+    if (task.kind == TASK_COMBINE && run->need != NEED_NOTHING && !open_region_run(launch, run, &task))
         run->stage = STAGE_DONE;
-    else if (run->need == PIECE_EVERYTHING && *run->planned->program_id)
+    else if (run->need == NEED_EVERYTHING && *run->planned->program_id)
         share_preparation(launch, run);
 }
 
-/* Null if the profile did not pass. */
+/* Null if the profile did not pass. A file's regions can do without one, unless the next launch would try it again. */
 static json_t *find_regions(const struct launch *launch, const struct active_run *run)
 {
-    if (run->planned->regions)
+    if (!*run->planned->program_id)
         return json_incref(run->planned->regions);
     char *directory = program_directory(launch, run);
     struct record record = record_read(directory, run->planned->program_id, false);
-    json_t *regions = record.simulated ? json_incref(json_object_get(record.result, "regions")) : NULL;
+    json_t *regions = json_incref(record.simulated ? record.result.regions
+                                  : status_traits[record.status].retried || record.result.status == STATUS_PENDING
+                                      ? NULL
+                                      : run->planned->regions);
     record_free(&record);
     free(directory);
     return regions;
@@ -164,10 +137,10 @@ static void submit_regions(struct launch *launch, struct active_run *run)
 {
     json_t *regions = find_regions(launch, run);
     for (size_t i = 0; i < json_array_size(regions); i++) {
-        json_t *options = copy_options(launch, run, run->planned->traced);
-        region_set_window(json_array_get(regions, i), options);
+        json_t *values = copy_options(launch, run, run->planned->entry.traced);
+        region_set_window(json_array_get(regions, i), values);
         char *directory = record_region_directory(run->directory, i);
-        submit_variant(launch, run, directory, options, NULL);
+        run->inherits |= submit_variant(launch, run, directory, values, NULL) != NEED_EVERYTHING;
         free(directory);
     }
     json_decref(regions);
@@ -175,41 +148,38 @@ static void submit_regions(struct launch *launch, struct active_run *run)
 
 static void begin_measurement(struct launch *launch, struct active_run *run)
 {
-    if (run->need == PIECE_NOTHING)
+    if (run->need == NEED_NOTHING)
         return;
-    if (run->planned->kind == RUN_REGIONS) {
+    struct task task = own_task(run);
+    if (task.kind == TASK_COMBINE) {
         submit_regions(launch, run);
         return;
     }
-    struct piece piece = own_piece(run);
-    json_t *options = copy_options(launch, run, true);
-    piece.options = options;
-    stage_submit(launch, run, &piece, run->need);
-    json_decref(options);
+    task.options = run_options_create(copy_options(launch, run, true));
+    launch_submit(launch, run, &task, run->need, false);
+    run_options_release(&task.options);
 }
 
 static void begin_combination(struct launch *launch, struct active_run *run)
 {
-    if (run->planned->kind != RUN_REGIONS || run->need == PIECE_NOTHING)
-        return;
-    struct piece piece = own_piece(run);
-    struct job *job = stage_submit(launch, run, &piece, PIECE_EVERYTHING);
-    if (!job)
+    struct task task = own_task(run);
+    if (task.kind != TASK_COMBINE || run->need == NEED_NOTHING)
         return;
     char *profile = program_directory(launch, run);
-    json_object_set_new(job->task, "regions", find_regions(launch, run));
-    json_object_set_new(job->task, "profile", json_string(profile));
-    job->estimate_seconds = SCHEDULER_FIRST;
+    task.regions = find_regions(launch, run);
+    task.profile = profile;
+    launch_submit(launch, run, &task, NEED_EVERYTHING, true);
+    json_decref(task.regions);
     free(profile);
 }
 
 /* One at a time, so that the warm-ups come first and the repetitions do not compete. */
 static void begin_repeat(struct launch *launch, struct active_run *run)
 {
-    const struct planned_run *planned = run->planned;
-    if (run->next_repeat == planned->host_warmups + planned->repetitions || (!run->next_repeat && !is_good(run)))
+    const struct run_entry *entry = &run->planned->entry;
+    if (run->next_repeat == entry->host_warmups + entry->repetitions || (!run->next_repeat && !is_good(run)))
         return;
-    char *directory = record_repeat_directory(run->directory, run->next_repeat++, planned->host_warmups);
+    char *directory = record_repeat_directory(run->directory, run->next_repeat++, entry->host_warmups);
     submit_variant(launch, run, directory, copy_options(launch, run, false), NULL);
     free(directory);
     run->stage = STAGE_REPEAT;
@@ -217,39 +187,53 @@ static void begin_repeat(struct launch *launch, struct active_run *run)
 
 static void submit_confirmation(struct launch *launch, struct active_run *run, size_t rank, const char *change)
 {
-    json_t *options = copy_options(launch, run, false);
-    if (!json_object_get(options, "set"))
-        json_object_set_new(options, "set", json_object());
+    json_t *values = copy_options(launch, run, false), *settings = json_object();
+    json_object_update(settings, run->planned->options.set);
     char *words = xstrdup(change), *rest = words, *directory = record_confirm_directory(run->directory, rank);
     for (char *value; (value = strtok_r(NULL, " ", &rest));) {
         const char *key = strsep(&value, "=");
-        json_object_set_new(json_object_get(options, "set"), key, json_string(value ? value : ""));
+        json_object_set_new(settings, key, json_string(value ? value : ""));
     }
-    submit_variant(launch, run, directory, options, change);
+    json_object_set_new(values, "set", settings);
+    submit_variant(launch, run, directory, values, change);
     free(directory);
     free(words);
 }
 
 static void begin_confirmation(struct launch *launch, struct active_run *run)
 {
-    if (!run->planned->confirm || !is_good(run))
+    size_t wanted = (size_t)run->planned->entry.confirm;
+    if (!wanted || !is_good(run))
         return;
     struct error err;
     struct table *suggestions = stored_read(run->directory, "suggestions", &err);
     if (!suggestions)
-        stage_note_trouble(run, STATUS_IO_ERROR, err.text);
-    for (size_t i = 0; suggestions && i < suggestions->row_count && i < (size_t)run->planned->confirm; i++)
+        launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
+    for (size_t i = 0; suggestions && i < suggestions->row_count && i < wanted; i++)
         if (table_get(suggestions, i, "change").type == CELL_TEXT)
             submit_confirmation(launch, run, i, table_get(suggestions, i, "change").text);
     table_destroy(suggestions);
 }
 
+static void begin_verification(struct launch *launch, struct active_run *run)
+{
+    struct task task = own_task(run);
+    task.kind = TASK_VERIFY;
+    if (run->inherits && (task.traced || task.options.regions))
+        launch_submit(launch, run, &task, NEED_EVERYTHING, false);
+}
+
 void stage_begin(struct launch *launch, struct active_run *run)
 {
-    static void (*const stages[])(struct launch *, struct active_run *) = {[STAGE_PREPARE] = begin_preparation,
-                                                                           [STAGE_MEASURE] = begin_measurement,
-                                                                           [STAGE_COMBINE] = begin_combination,
-                                                                           [STAGE_REPEAT] = begin_repeat,
-                                                                           [STAGE_CONFIRM] = begin_confirmation};
-    stages[run->stage++](launch, run);
+    static const struct {
+        void (*begin)(struct launch *launch, struct active_run *run);
+        enum stage next;
+    } stages[] = {
+        [STAGE_PREPARE] = {begin_preparation, STAGE_MEASURE}, [STAGE_MEASURE] = {begin_measurement, STAGE_COMBINE},
+        [STAGE_COMBINE] = {begin_combination, STAGE_REPEAT},  [STAGE_REPEAT] = {begin_repeat, STAGE_CONFIRM},
+        [STAGE_CONFIRM] = {begin_confirmation, STAGE_VERIFY}, [STAGE_VERIFY] = {begin_verification, STAGE_DONE},
+    };
+    enum stage stage = run->stage;
+    run->stage = stages[stage].next;
+    stages[stage].begin(launch, run);
 }

@@ -1,6 +1,7 @@
 /* Finishes a traced run's MFIR, and stores the tables that a summary needs. */
 #include "compiler/compile.h"
-#include "reduce/analysis/diagnosis_text.h"
+#include "reduce/modules/diagnosis_text.h"
+#include "reduce/modules/registry.h"
 #include "reduce/report/detail.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"
@@ -15,13 +16,13 @@ static bool store_table(struct analysis *analysis, const char *directory, const 
     return table && stored_write(directory, module, table, err);
 }
 
-static bool store_analysis(const json_t *task, struct analysis *analysis, struct error *err)
+static bool store_analysis(const struct task *task, struct analysis *analysis, struct error *err)
 {
-    const char *directory = json_get_text(task, "directory", "");
+    const char *directory = task->directory;
     for (const char *const *module = stored_modules; *module; module++)
         if (!store_table(analysis, directory, *module, err))
             return false;
-    if (options_flag(task, "suggests") && !store_table(analysis, directory, "suggestions", err))
+    if (task->suggests && !store_table(analysis, directory, "suggestions", err))
         return false;
     char *text = diagnosis_text(analysis, err);
     bool ok = text && detail_store(analysis, directory, err) && record_write_diagnosis(directory, text, err);
@@ -29,11 +30,17 @@ static bool store_analysis(const json_t *task, struct analysis *analysis, struct
     return ok;
 }
 
-bool task_analyse(const json_t *task, struct error *err)
+bool task_analyse(const struct task *task, struct task_report *report, struct error *err)
 {
-    const char *directory = json_get_text(task, "directory", "");
+    (void)report;
+    const char *directory = task->directory;
     await_file(directory, RESULT_FILE);
-    struct record record = record_read(directory, task_run_id(task), false);
+    struct record record = record_read(directory, task->run_id, false);
+    if (record.status == STATUS_IO_ERROR && record.result.status == STATUS_PENDING) {
+        error_format(err, ERROR_DAMAGED, 0, "%s", record.reason);
+        record_free(&record);
+        return false;
+    }
     if (!record.simulated) {
         /* The run's own status stands. What it traced is still compiled, so that partitions do not pile up. */
         if (compile_progress(directory).stage == COMPILE_SEALED)
@@ -42,8 +49,7 @@ bool task_analyse(const json_t *task, struct error *err)
         return true;
     }
     struct analysis *analysis = compile_finish(directory, err) ? analysis_open(directory, NULL, err) : NULL;
-    bool external = json_object_get(json_object_get(task, "options"), "command");
-    bool ok = analysis && (!external || external_result_complete(task, analysis, record.result, err)) &&
+    bool ok = analysis && (record.result.cycles != FIELD_ABSENT || external_result_complete(task, analysis, err)) &&
               store_analysis(task, analysis, err);
     analysis_close(analysis);
     record_free(&record);

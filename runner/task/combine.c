@@ -2,9 +2,9 @@
 #include "runner/task/task.h"
 
 /* Without regions, it is the profile that did not pass. */
-static bool report_profile(const json_t *task, struct error *err)
+static bool report_profile(const struct task *task, struct error *err)
 {
-    struct record record = record_read(json_get_text(task, "profile", ""), NULL, false);
+    struct record record = record_read(task->profile, NULL, false);
     struct outcome outcome = {0};
     outcome_set(&outcome, record.simulated || record.status == STATUS_PENDING ? STATUS_INTERRUPTED : record.status,
                 "profiling: %s", record.reason);
@@ -12,14 +12,13 @@ static bool report_profile(const json_t *task, struct error *err)
     return task_write_result(task, task_plain_result(task, &outcome), err);
 }
 
-bool task_combine(const json_t *task, struct error *err)
+bool task_combine(const struct task *task, struct task_report *report, struct error *err)
 {
-    const json_t *regions = json_object_get(task, "regions"), *options = json_object_get(task, "options");
-    if (!regions)
+    (void)report;
+    if (!task->regions)
         return report_profile(task, err);
     json_t *result = task_plain_result(task, &(struct outcome){.status = STATUS_REGION});
-    bool ok =
-        combine_regions(json_get_text(task, "directory", ""), regions, options_flag(options, "trace"), result, err);
+    bool ok = combine_regions(task->directory, task->regions, task->traced, result, err);
     json_decref(result);
     return ok;
 }

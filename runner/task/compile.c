@@ -19,10 +19,10 @@ static bool is_settled(const void *context)
            path_has(partition->directory, RESULT_FILE);
 }
 
-bool task_compile(const json_t *task, struct error *err)
+bool task_compile(const struct task *task, struct task_report *report, struct error *err)
 {
-    struct partition partition = {json_get_text(task, "directory", ""),
-                                  (uint64_t)json_get_integer(task, "partition", 0)};
+    (void)report;
+    struct partition partition = {task->directory, (uint64_t)task->partition};
     char *trace = path_join(partition.directory, TRACE_DIRECTORY);
     await_condition(trace, is_settled, &partition);
     bool ok = compile_partition(partition.directory, partition.index, err) || !path_exists(trace);

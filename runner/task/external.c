@@ -5,9 +5,10 @@
 #include "common/run_files.h"
 #include "common/stopwatch.h"
 #include "compiler/compile.h"
+#include "runner/process/host.h"
 #include "runner/task/task.h"
 #include "sim/driver/inputs.h"
-#include "sim/driver/source.h"
+#include "sim/driver/staging.h"
 #include "sim/linux/expectation.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -24,39 +25,48 @@
 enum { WATCH_NANOSECONDS = 20000000, EXIT_CANNOT_START = 127 };
 
 struct command {
-    const json_t *options;
+    const struct task *task;
+    const struct run_options *options;
+    struct staging *staging;
     json_t *words;
     int streams[3];
     pid_t pid;
+    double seconds;
     struct rusage usage;
     struct outcome outcome;
 };
 
-static bool check_inputs(const json_t *task, struct error *err)
+static bool check_inputs(const struct task *task, struct input_cache *cache, struct error *err)
 {
-    struct input_cache *cache = input_cache_create();
-    json_t *identity = external_identify(json_object_get(task, "options"), cache, err);
-    char id[33] = "";
+    json_t *identity = external_identify(task->options.values, cache, err);
+    char id[DRIVER_ID_BYTES] = "";
     if (identity)
         input_identify(id, identity);
-    input_cache_destroy(cache);
-    return !strcmp(id, task_run_id(task)) || task_refuse_changed_input(err);
+    return !strcmp(id, task->run_id) || task_refuse_changed_input(err);
 }
 
-/* Leaves this process in the run's directory. */
-static bool furnish(struct command *command, const char *directory, struct error *err)
+static bool open_streams(struct command *command, struct error *err)
 {
-    if (chdir(directory) != 0)
-        return error_system(err, ERROR_IO, errno, "cannot enter %s", directory);
-    bool ok = file_make_directories(TRACE_DIRECTORY, err) &&
-              source_stage_files(json_object_get(command->options, "files"), WORK_DIRECTORY, err);
-    const char *names[] = {json_get_text(command->options, "stdin", "/dev/null"), STDOUT_FILE, STDERR_FILE};
+    const char *input = command->options->stdin_path;
+    const char *names[] = {input ? input : "/dev/null", STDOUT_FILE, STDERR_FILE};
+    bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(names); i++) {
-        command->streams[i] = open(names[i], O_CLOEXEC | (i ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY), 0666);
-        ok = command->streams[i] >= 0 || error_system(err, ERROR_IO, errno, "cannot open %s", names[i]);
+        char *path = path_join(command->task->directory, names[i]);
+        command->streams[i] = open(path, O_CLOEXEC | (i ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY), 0666);
+        ok = command->streams[i] >= 0 || error_system(err, ERROR_IO, errno, "cannot open %s", path);
+        free(path);
     }
-    char *trace = path_join(directory, TRACE_DIRECTORY);
-    ok = ok && (command->words = external_words(command->options, trace, err));
+    return ok;
+}
+
+static bool prepare_directory(struct command *command, struct error *err)
+{
+    const char *directory = command->task->directory;
+    char *trace = path_join(directory, TRACE_DIRECTORY), *work = path_join(directory, WORK_DIRECTORY);
+    bool ok = file_make_directories(trace, err) &&
+              (command->staging = staging_create(command->options->files, work, err)) && open_streams(command, err) &&
+              (command->words = external_words(command->options->values, trace, err));
+    free(work);
     free(trace);
     return ok;
 }
@@ -69,13 +79,13 @@ static _Noreturn void become_command(const struct command *command, const sigset
         dup2(command->streams[i], i);
     const char *name;
     json_t *value;
-    json_object_foreach(json_object_get(command->options, "env"), name, value)
+    json_object_foreach(command->options->env, name, value)
         setenv(name, json_string_value(value), 1);
     const char **words = xcalloc(json_array_size(command->words) + 1, sizeof *words);
     for (size_t i = 0; i < json_array_size(command->words); i++)
         words[i] = json_string_value(json_array_get(command->words, i));
-    task_limit_allocation(command->options);
-    if (words[0] && chdir(WORK_DIRECTORY) == 0)
+    task_limit_allocation(command->task);
+    if (words[0] && chdir(command->task->directory) == 0 && chdir(WORK_DIRECTORY) == 0)
         execv(words[0], (char *const *)words);
     dprintf(STDERR_FILENO, "cannot start the command: %s\n", strerror(errno));
     _exit(EXIT_CANNOT_START);
@@ -84,7 +94,7 @@ static _Noreturn void become_command(const struct command *command, const sigset
 static bool has_printed_too_much(const struct command *command)
 {
     struct stat out, errors;
-    int64_t limit_mib = json_get_integer(command->options, "max_output_mib", -1);
+    int64_t limit_mib = command->options->budget.limits[LIMIT_OUTPUT_MIB];
     return limit_mib >= 0 && fstat(command->streams[1], &out) == 0 && fstat(command->streams[2], &errors) == 0 &&
            out.st_size + errors.st_size > limit_mib << 20;
 }
@@ -102,7 +112,7 @@ static int await_exit(struct command *command, const sigset_t *children)
 
 static bool judge_output(struct command *command, struct error *err)
 {
-    const char *path = json_get_text(command->options, "expect_stdout", NULL);
+    const char *path = command->options->expect_stdout;
     struct expectation expected = {0};
     if (!path || !expectation_load(&expected, path, err))
         return !path;
@@ -121,42 +131,68 @@ static bool judge_output(struct command *command, struct error *err)
 static void judge_exit(struct command *command, int status)
 {
     struct outcome *outcome = &command->outcome;
-    int expected = (int)json_get_integer(command->options, "expect_exit", 0);
+    int expected = (int)command->options->expect_exit;
     if (has_printed_too_much(command))
         outcome_set(outcome, STATUS_OUTPUT_LIMIT, "the command printed more than its limit");
     else if (WIFSIGNALED(status))
-        outcome_set(outcome, STATUS_CRASHED, "the command ended on signal %d (%s)", WTERMSIG(status),
-                    strsignal(WTERMSIG(status)));
+        outcome_set(outcome, host_is_stop_signal(WTERMSIG(status)) ? STATUS_INTERRUPTED : STATUS_CRASHED,
+                    "the command ended on signal %d (%s)%s", WTERMSIG(status), strsignal(WTERMSIG(status)),
+                    WTERMSIG(status) == SIGKILL ? "; the host may have run out of memory" : "");
     else if (WEXITSTATUS(status) != expected)
         outcome_set(outcome, STATUS_FAILED, "the command exited with status %d, not %d; see its stderr.txt",
                     WEXITSTATUS(status), expected);
-    else if (compile_progress(".").stage != COMPILE_SEALED)
+    else if (compile_progress(command->task->directory).stage != COMPILE_SEALED)
         outcome_set(outcome, STATUS_FAILED, "the command left no complete trace in {trace}; it must call mt_close");
     else
         outcome_set(outcome, STATUS_PASSED, "the command exited with status %d", expected);
 }
 
-bool task_external(const json_t *task, struct error *err)
+static bool execute(struct command *command, struct error *err)
 {
-    struct command command = {.options = json_object_get(task, "options")};
-    if (!check_inputs(task, err) || !furnish(&command, json_get_text(task, "directory", ""), err))
-        return false;
     sigset_t children, former;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
     sigprocmask(SIG_BLOCK, &children, &former);
     double start = stopwatch_seconds();
-    if ((command.pid = fork()) == 0)
-        become_command(&command, &former);
-    json_decref(command.words);
-    if (command.pid < 0)
+    if ((command->pid = fork()) == 0)
+        become_command(command, &former);
+    if (command->pid < 0)
         return error_system(err, ERROR_IO, errno, "cannot start the command");
-    judge_exit(&command, await_exit(&command, &children));
-    double seconds = stopwatch_seconds() - start;
-    if (!judge_output(&command, err))
-        return false;
-    json_t *result = task_plain_result(task, &command.outcome);
-    json_object_update_new(result, json_pack("{s{sf} sI}", "host", "execution_seconds", seconds, "peak_rss_kib",
-                                             (json_int_t)command.usage.ru_maxrss));
-    return task_write_result(task, result, err);
+    judge_exit(command, await_exit(command, &children));
+    command->seconds = stopwatch_seconds() - start;
+    return judge_output(command, err);
+}
+
+/* A command does not tell why it failed, so under a limit of the host's that may have been the cause. */
+static bool write_result(struct command *command, struct error *err)
+{
+    struct outcome *outcome = &command->outcome, own = *outcome;
+    bool doubtful = own.status == STATUS_FAILED && task_host_limits_allocation(command->task);
+    if (doubtful)
+        outcome_overrule(outcome, own.status, "%s; the host limits its memory (ulimit -v), so it will be tried again",
+                         own.reason);
+    json_t *result = task_plain_result(command->task, outcome);
+    json_object_update_new(result, json_pack("{s{sf so*} sI}", "host", "execution_seconds", command->seconds,
+                                             "ran_out_of_memory", doubtful ? json_true() : NULL, "peak_rss_kib",
+                                             (json_int_t)command->usage.ru_maxrss));
+    return task_write_result(command->task, result, err);
+}
+
+bool task_external(const struct task *task, struct task_report *report, struct error *err)
+{
+    (void)report;
+    struct command command = {.task = task, .options = &task->options};
+    struct input_cache *cache = task_create_cache(task);
+    bool ok = check_inputs(task, cache, err) && prepare_directory(&command, err) && execute(&command, err) &&
+              input_cache_verify(cache, err);
+    staging_destroy(command.staging);
+    json_decref(command.words);
+    input_cache_destroy(cache);
+    return ok && write_result(&command, err);
+}
+
+json_t *task_external_replay(const struct task *task)
+{
+    struct error ignored;
+    return external_words(task->options.values, "replay/trace", &ignored);
 }

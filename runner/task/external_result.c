@@ -1,5 +1,5 @@
 #include "runner/task/external_result.h"
-#include "runner/task/task.h"
+#include "reduce/modules/registry.h"
 #include <inttypes.h>
 
 static json_t *count_level_one(const struct table *tma)
@@ -24,14 +24,14 @@ static int64_t count_retired(struct mfir *mfir)
     return count;
 }
 
-bool external_result_complete(const json_t *task, struct analysis *analysis, json_t *result, struct error *err)
+bool external_result_complete(const struct task *task, struct analysis *analysis, struct error *err)
 {
     const struct table *tma = analysis_table(analysis, "tma", err);
     if (!tma)
         return false;
     const struct mfir_info *info = mfir_info(analysis_mfir(analysis));
     int64_t cycles = info->end_cycle - info->start_cycle, retired = count_retired(analysis_mfir(analysis));
-    int64_t most = json_get_integer(json_object_get(task, "options"), "max_cycles", INT64_MAX);
+    int64_t most = task->options.budget.limits[LIMIT_CYCLES];
     struct outcome outcome = {0};
     if (!mfir_status(analysis_mfir(analysis), err))
         return false;
@@ -44,8 +44,11 @@ bool external_result_complete(const json_t *task, struct analysis *analysis, jso
         outcome_set(&outcome, STATUS_CYCLE_LIMIT, "it took %" PRId64 " cycles, more than %" PRId64, cycles, most);
     if (outcome.status != STATUS_PENDING)
         return task_write_result(task, task_plain_result(task, &outcome), err);
+    json_t *result = record_file(task->directory, RESULT_FILE);
+    if (!result)
+        return error_damaged(err, "%s/" RESULT_FILE " is damaged", task->directory);
     json_object_update_new(result, json_pack("{sI sI sf sf so}", "cycles", (json_int_t)cycles, "retired_instructions",
                                              (json_int_t)retired, "cpi", (double)cycles / (double)retired, "ipc",
                                              (double)retired / (double)cycles, "tma", count_level_one(tma)));
-    return task_write_result(task, json_incref(result), err);
+    return task_write_result(task, result, err);
 }

@@ -3,8 +3,9 @@
 #define RUNNER_TASK_EXTERNAL_RESULT_H
 
 #include "reduce/analysis/analysis.h"
+#include "runner/task/task.h"
 
-/* Adds them to `result` and writes it, or writes a result that says why the run has none. */
-bool external_result_complete(const json_t *task, struct analysis *analysis, json_t *result, struct error *err);
+/* Adds them to its result.json, or writes a result that says why the run has none. */
+bool external_result_complete(const struct task *task, struct analysis *analysis, struct error *err);
 
 #endif

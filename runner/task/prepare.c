@@ -2,83 +2,94 @@
 #include "common/file.h"
 #include "common/run_files.h"
 #include "runner/task/task.h"
-#include "sim/driver/source.h"
+#include "sim/driver/workload.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
-#include <string.h>
 
 /* Each pass starts the program afresh, in the task's own directory. */
-static bool start_program(const json_t *task, const struct run_plan *plan, struct simulation *simulation,
+static bool start_program(const struct task *task, const struct run_plan *plan, struct workload *workload,
                           struct error *err)
 {
-    const char *directory = json_get_text(task, "directory", "");
-    char *work = path_join(directory, WORK_DIRECTORY);
-    *simulation = (struct simulation){0};
-    bool ok = file_remove_tree(work, err) && source_open(plan, directory, simulation, err);
+    char *work = path_join(task->directory, WORK_DIRECTORY);
+    bool ok = file_remove_tree(work, err) && workload_open(workload, plan, task->directory, err);
     free(work);
     return ok;
 }
 
-static bool profile(const json_t *task, const struct run_plan *plan, json_t **regions, struct outcome *outcome,
+static bool profile(const struct task *task, const struct run_plan *plan, json_t **regions, struct outcome *outcome,
                     struct error *err)
 {
-    const json_t *options = json_object_get(task, "options");
-    struct simulation simulation;
-    if (!start_program(task, plan, &simulation, err))
+    const struct run_options *options = &task->options;
+    struct workload workload;
+    if (!start_program(task, plan, &workload, err))
         return false;
-    *regions = regions_profile(simulation.guest, (uint64_t)json_get_integer(options, "instructions", 1),
-                               (size_t)json_get_integer(options, "max_regions", REGIONS_USUAL_MOST),
-                               (uint64_t)json_get_integer(options, "max_instructions", -1), outcome);
-    source_close(&simulation);
-    return true;
+    *regions = regions_profile(workload.source->guest, (uint64_t)options->instructions, (size_t)options->max_regions,
+                               (uint64_t)options->budget.limits[LIMIT_INSTRUCTIONS], outcome);
+    bool ok = workload_verify(plan, err);
+    workload_close(&workload);
+    return ok;
 }
 
-/* Where this stops short, each simulation fast-forwards by itself, and reports what goes wrong. */
-static void save_checkpoints(const json_t *task, const struct run_plan *plan, const json_t *regions)
+/* True if the program is still running. Where it stops short, each simulation finds that for itself, and says why. */
+static bool save_checkpoints(const struct task *task, struct workload *workload, const json_t *regions, bool *saved,
+                             struct error *err)
 {
-    struct simulation simulation;
-    struct error ignored;
-    bool ok = start_program(task, plan, &simulation, &ignored);
-    for (size_t i = 0; ok && i < (regions ? json_array_size(regions) : 1); i++) {
-        json_t *window = json_copy(json_object_get(task, "options"));
+    struct outcome ignored = {0};
+    bool running = true;
+    for (size_t i = 0; running && *saved && i < (regions ? json_array_size(regions) : 1); i++) {
+        json_t *values = json_copy(task->options.values);
         if (regions)
-            region_set_window(json_array_get(regions, i), window);
-        int64_t skip = json_get_integer(window, "skip", 0);
-        ok = skip <= json_get_integer(window, "max_instructions", INT64_MAX) &&
-             guest_fast_forward(simulation.guest, (uint64_t)skip, &simulation.outcome) == GUEST_RUNNING &&
-             (!skip || source_save_checkpoint(plan, simulation.guest, &ignored));
-        json_decref(window);
+            region_set_window(json_array_get(regions, i), values);
+        struct run_options window = run_options_create(values);
+        uint64_t skip = (uint64_t)window.skip;
+        running = skip <= (uint64_t)window.budget.limits[LIMIT_INSTRUCTIONS] &&
+                  workload->source->ops->skip(workload->source, skip, &ignored);
+        *saved = !running || !skip || workload_save_checkpoint(workload, err);
+        run_options_release(&window);
     }
-    source_close(&simulation);
+    return running;
 }
 
-static bool prepare(const json_t *task, const struct run_plan *plan, struct error *err)
+/* A file's weights are shares of a program of unknown length, so the same pass goes on to find that. */
+static bool pass_over_program(const struct task *task, const struct run_plan *plan, json_t **regions, struct error *err)
 {
-    json_t *regions = json_incref(json_object_get(task, "regions"));
-    struct outcome outcome = {0};
-    bool automatic = !strcmp(json_get_text(json_object_get(task, "options"), "regions", ""), "auto");
-    if (automatic && !profile(task, plan, &regions, &outcome, err))
+    struct workload workload;
+    if (!start_program(task, plan, &workload, err))
         return false;
-    if (regions || !automatic) {
-        save_checkpoints(task, plan, regions);
+    bool ok = true;
+    if (save_checkpoints(task, &workload, *regions, &ok, err) && ok && task->regions) {
+        json_decref(*regions);
+        *regions = regions_measure_program(task->regions, (uint64_t)task->options.instructions, workload.source->guest);
+    }
+    workload_close(&workload);
+    return ok && workload_verify(plan, err);
+}
+
+static bool prepare(const struct task *task, const struct run_plan *plan, struct error *err)
+{
+    json_t *regions = json_incref(task->regions);
+    struct outcome outcome = {0};
+    bool automatic = run_options_picks_regions(&task->options);
+    bool ok = !automatic || profile(task, plan, &regions, &outcome, err);
+    if (ok && (regions || !automatic)) {
+        ok = pass_over_program(task, plan, &regions, err);
         outcome_set(&outcome, STATUS_PASSED, "%s", "");
     }
     json_t *result = task_plain_result(task, &outcome);
     json_object_set_new(result, "regions", regions);
-    return task_write_result(task, result, err);
+    ok = ok && task_write_result(task, json_incref(result), err);
+    json_decref(result);
+    return ok;
 }
 
-bool task_prepare(const json_t *task, struct error *err)
+bool task_prepare(const struct task *task, struct task_report *report, struct error *err)
 {
-    struct input_cache *cache = input_cache_create();
+    (void)report;
+    struct input_cache *cache = task_create_cache(task);
     struct run_plan *plan = task_resolve(task, cache, err);
-    task_limit_allocation(json_object_get(task, "options"));
-    bool ok = plan && (json_equal(plan->inputs, json_object_get(task, "inputs")) || task_refuse_changed_input(err));
-    if (ok) {
-        /* The passes start from the program's beginning. */
-        json_object_del(plan->options, "skip");
-        ok = prepare(task, plan, err);
-    }
+    task_limit_allocation(task);
+    bool ok = plan && (json_equal(plan->inputs, task->inputs) || task_refuse_changed_input(err));
+    ok = ok && prepare(task, plan, err);
     run_plan_destroy(plan);
     input_cache_destroy(cache);
     return ok;

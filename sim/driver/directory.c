@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char mark_name[] = ".unfinished";
 /* In the order of their removal: the result goes first, so that it never stands beside part of a run. */
 static const char *const outputs[] = {RESULT_FILE, MFIR_DIRECTORY, TRACE_DIRECTORY, DIAGNOSIS_FILE, REPORT_FILE,
                                       CLOCK_FILE,  STDOUT_FILE,    STDERR_FILE,     WORK_DIRECTORY};
@@ -39,7 +38,7 @@ static bool holds_a_result(const char *directory)
 static bool check_owner(const char *directory, struct error *err)
 {
     /* A campaign writes run.json before each of its runs. */
-    if (has_entry(directory, mark_name) || has_entry(directory, RECORD_FILE) || holds_a_result(directory))
+    if (has_entry(directory, UNFINISHED_FILE) || has_entry(directory, RECORD_FILE) || holds_a_result(directory))
         return true;
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (has_entry(directory, outputs[i]))
@@ -89,7 +88,7 @@ static bool check_inputs(const struct run_plan *plan, const char *directory, str
 
 static bool leave_mark(const char *directory, struct error *err)
 {
-    char *path = path_join(directory, mark_name);
+    char *path = path_join(directory, UNFINISHED_FILE);
     int mark = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     bool ok = (mark >= 0 && close(mark) == 0) || error_system(err, ERROR_IO, errno, "writing in %s", directory);
     free(path);
@@ -113,7 +112,7 @@ bool directory_claim(const struct run_plan *plan, const char *directory, struct 
 
 void directory_finish(const char *directory)
 {
-    char *mark = path_join(directory, mark_name);
+    char *mark = path_join(directory, UNFINISHED_FILE);
     unlink(mark);
     free(mark);
 }

@@ -15,7 +15,7 @@ static bool parse_address(const char *text, uint64_t *address, struct error *err
     errno = 0;
     *address = strtoull(text, &end, 16);
     return (!strncasecmp(text, "0x", 2) && !*end && !errno && *address != WINDOW_UNSET) ||
-           number_parse(text, address, err);
+           number_parse_in(text, IN_ADDRESS, address, err);
 }
 
 static bool find_marker(const struct run_setup *setup, const char *text, uint64_t *address, struct error *err)

@@ -129,7 +129,7 @@ void result_add_host(json_t *result, const struct host_times *times, const struc
 bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err)
 {
     char *clock = path_join(directory, CLOCK_FILE), *path = path_join(directory, RESULT_FILE);
-    bool ok = checked_json_write(clock, plan->clock, err) && checked_json_write(path, result, err);
+    bool ok = json_write_file(clock, plan->clock, err) && checked_json_write(path, result, err);
     free(clock);
     free(path);
     return ok;

@@ -96,6 +96,8 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
     json_object_update_new(description,
                            json_pack("{sb sb sb sb sb}", "wrong_path", plan->capabilities.wrong_path, "inferred", false,
                                      "in_order", plan->in_order, "replayable", !plan->in_order, "exact_slots", true));
+    json_object_update_new(description, json_pack("{sb sb}", "operations", plan->capabilities.operations, "addresses",
+                                                  plan->capabilities.addresses));
     json_object_update_new(description,
                            json_pack("{sO ss ss sI}", "machine", plan->machine, "status",
                                      status_words.names[simulation->outcome.status], "run_id", plan->run_id,

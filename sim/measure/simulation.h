@@ -10,7 +10,6 @@
 /* How often a core asks whether the tracer has failed. */
 enum { TRACER_CHECK_CYCLES = 4096 };
 
-struct guest;
 struct source;
 
 /* UINT64_MAX is no limit. A run may use exactly its limit. */
@@ -39,10 +38,6 @@ struct simulation {
     double reset_seconds;        /* host time of building and resetting the core */
     double verification_seconds; /* host time of the final comparison */
     json_t *observations;        /* an object that the driver made; counts for the window */
-
-    /* Only for the callers of sim/driver/source.h. */
-    struct guest *guest;
-    struct staging *staging;
 };
 
 /* Sets the outcome for an ending that all cores share: STATUS_REGION for a filled window, the limit of a budget, or

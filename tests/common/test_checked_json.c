@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The checksum is that of: printf '{"a":"x y","b":[12,true]' | xxhsum -H3 */
+/* The checksum is that of: printf '{"a":"x y","b":[12,true],' | xxhsum -H3 */
 static const char sample[] = "{\n  \"a\": \"x y\",\n  \"b\": [\n    12,\n    true\n  ],\n"
-                             "  \"checksum\": \"xxh3-47dde97938164cef\"\n}\n";
+                             "  \"checksum\": \"xxh3-4857d8b13ddec5d1\"\n}\n";
 
 static json_t *sample_value(void)
 {
@@ -45,10 +45,24 @@ TEST(a_checked_file_ends_with_the_checksum_of_its_tokens)
     json_decref(value);
 }
 
+/* printf '{"a":1,"host":{' | xxhsum -H3 */
+TEST(the_checksum_joins_what_depends_on_the_host)
+{
+    json_t *value = json_pack("{s{} si}", "host", "a", 1);
+    char *text = checked_json_format(value);
+    CHECK_TEXT(text, "{\n  \"a\": 1,\n  \"host\": {\n    \"checksum\": \"xxh3-a59d0c1b2efe8021\"\n  }\n}\n");
+    struct error err;
+    json_t *read = checked_json_read(store(text, strlen(text)), &err);
+    CU_ASSERT(json_equal(read, value));
+    json_decref(read);
+    json_decref(value);
+    free(text);
+}
+
 TEST(line_ends_do_not_matter_and_an_older_file_has_no_checksum)
 {
     CU_ASSERT(reads_as_the_sample(
-        "{\r\n\t\"a\": \"x y\", \"b\": [12, true],\r\n\"checksum\": \"xxh3-47dde97938164cef\"}\r\n"));
+        "{\r\n\t\"a\": \"x y\", \"b\": [12, true],\r\n\"checksum\": \"xxh3-4857d8b13ddec5d1\"}\r\n"));
     CU_ASSERT(reads_as_the_sample("{\"a\": \"x y\", \"b\": [12, true]}"));
 }
 

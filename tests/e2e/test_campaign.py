@@ -175,7 +175,7 @@ class Clocks(CampaignCase):
         self.assertEqual(sorted(order, key=written.get), order)  # a coarse clock may give two the same time
         self.assertEqual([row["repetition"] for row in rows(self.results, "host")], ["0", "1", "2"])
         repeat = self.results / "runs/sort/single/repeats/2"
-        (repeat / "result.json").write_text(json.dumps({**result_of(repeat), "cycles": 1}))
+        (repeat / "result.json").write_text(json.dumps({**result_of(repeat), "cycles": 1, "host": {}}))
         self.launch(KERNELS[:1], IN_ORDER[:1], status=1, **keys)
         self.assertEqual(statuses(self.results), {("sort", "single"): "mismatch"})
 

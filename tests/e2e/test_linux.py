@@ -140,4 +140,4 @@ class Resources(LinuxCase):
         for options in ([], ["--skip", "1G"], ["--trace"]):
             run, result = self.probe("hoard", options=["--allocation-limit-mib", 128, *options], status=1)
             self.assertEqual((result["status"], result["completed"]), ("memory-limit", False))
-            self.assertEqual({**result_of(run), "checksum": None}, {**result, "checksum": None})
+            self.assertEqual(result_of(run), result)

@@ -114,7 +114,7 @@ class Directory(SimCase):
         microflow("report", run)
         result = json.loads(microflow("sim", "--program", 1, "-o", run).stdout)
         self.assertEqual(sorted(os.listdir(run)), ["clock.json", "notes.txt", "result.json"])
-        self.assertEqual({**result_of(run), "checksum": None}, {**result, "checksum": None})
+        self.assertEqual(result_of(run), result)
 
     def test_nothing_of_the_users_is_replaced(self):
         run = self.new_path()

@@ -285,8 +285,7 @@ class Scale(RegionsCase):
         program = guest("campaign/phases.c")
         whole = self.launch(program, self.FINE_WEIGHTS, instructions="10K")
         result, length = result_of(whole), self.sim("--elf", program, "--machine", "small")[1]["retired_instructions"]
-        self.assertIn((result["counts_cover"], result["retired_instructions"]),
-                      [("program", length), ("through-last-region", 100_000)])
+        self.assertEqual((result["counts_cover"], result["retired_instructions"]), ("program", length))
         cpi = sum(self.FINE_WEIGHTS[region["interval"]] * region["cpi"] for region in result["regions"])
         self.assertAlmostEqual(result["cpi"], cpi / sum(self.FINE_WEIGHTS.values()), places=5)
         self.assertAlmostEqual(result["cycles"], result["cpi"] * result["retired_instructions"], delta=0.5)

@@ -1,4 +1,4 @@
-#include "runner/schedule/shelf.h"
+#include "runner/schedule/supersede.h"
 #include "common/alloc.h"
 #include "common/file.h"
 #include "common/run_files.h"
@@ -8,20 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct shelf {
+struct placement {
     const char *results;
     json_t *planned; /* the directories of the plan */
     json_t *spare;   /* for each run_id, the directories outside the plan that hold it */
     json_t *moved;   /* the directories that this launch superseded */
 };
 
-/* "" without a sound run.json. The caller frees it. */
+/* "" if no sound file says. It becomes part of a path. The caller frees it. */
 static char *held_id(const char *directory)
 {
-    json_t *record = record_file(directory, RECORD_FILE);
-    const char *id = json_get_text(record, "run_id", "");
-    char *held = xstrdup(strlen(id) == 32 && strspn(id, "0123456789abcdef") == 32 ? id : "");
-    json_decref(record);
+    char *id = record_run_id(directory);
+    bool plain = id && strlen(id) == DRIVER_ID_BYTES - 1 && !id[strspn(id, "0123456789abcdef")];
+    char *held = xstrdup(plain ? id : "");
+    free(id);
     return held;
 }
 
@@ -51,28 +51,33 @@ static bool move(const char *from, const char *to, struct error *err)
     return ok;
 }
 
-static bool supersede(struct shelf *shelf, const char *directory, const char *id, struct error *err)
+char *supersede_new_path(const char *results, const char *name)
 {
-    const char *name = *id ? id : "unknown";
-    char *path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s", shelf->results, name);
+    char *path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s", results, name);
     for (int copy = 2; path_exists(path); copy++) {
         free(path);
-        path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s-%d", shelf->results, name, copy);
+        path = xformat("%s/" SUPERSEDED_DIRECTORY "/%s-%d", results, name, copy);
     }
-    json_object_set_new_nocheck(shelf->moved, path, json_true());
+    return path;
+}
+
+static bool supersede(struct placement *placement, const char *directory, const char *id, struct error *err)
+{
+    char *path = supersede_new_path(placement->results, *id ? id : "unknown");
+    json_object_set_new_nocheck(placement->moved, path, json_true());
     bool ok = move(directory, path, err);
     free(path);
     return ok;
 }
 
 /* Run directories lie `depth` folders below `directory`. */
-static void find_spares(struct shelf *shelf, const char *directory, int depth)
+static void find_spares(struct placement *placement, const char *directory, int depth)
 {
     if (!depth) {
-        char *id = json_object_get(shelf->planned, directory) ? xstrdup("") : held_id(directory);
-        if (*id && !json_object_get(shelf->spare, id))
-            json_object_set_new(shelf->spare, id, json_array());
-        json_array_append_new(json_object_get(shelf->spare, id), json_string_nocheck(directory));
+        char *id = json_object_get(placement->planned, directory) ? xstrdup("") : held_id(directory);
+        if (*id && !json_object_get(placement->spare, id))
+            json_object_set_new(placement->spare, id, json_array());
+        json_array_append_new(json_object_get(placement->spare, id), json_string_nocheck(directory));
         free(id);
         return;
     }
@@ -80,37 +85,47 @@ static void find_spares(struct shelf *shelf, const char *directory, int depth)
     int count = scandir(directory, &entries, is_lasting, alphasort);
     for (int i = 0; i < count; i++) {
         char *path = path_join(directory, entries[i]->d_name);
-        find_spares(shelf, path, depth - 1);
+        find_spares(placement, path, depth - 1);
         free(path);
         free(entries[i]);
     }
     free(entries);
 }
 
-static bool restore(struct shelf *shelf, const char *directory, const char *id, struct error *err)
+bool supersede_finds_a_run(const char *runs)
 {
-    json_t *spares = json_object_get(shelf->spare, id);
+    struct placement placement = {.spare = json_object()};
+    find_spares(&placement, runs, 2);
+    bool any = json_object_size(placement.spare);
+    json_decref(placement.spare);
+    return any;
+}
+
+static bool restore(struct placement *placement, const char *directory, const char *id, struct error *err)
+{
+    json_t *spares = json_object_get(placement->spare, id);
     const char *spare = json_string_value(json_array_get(spares, 0));
     if (!spare)
         return true;
     bool ok = file_remove_tree(directory, err) && move(spare, directory, err); /* it held temporary files at most */
-    json_object_del(shelf->moved, spare);
+    json_object_del(placement->moved, spare);
     json_array_remove(spares, 0);
     return ok;
 }
 
-bool shelf_arrange(const struct plan *plan, const char *results, size_t *superseded, struct error *err)
+bool supersede_stale_runs(const struct plan *plan, const char *results, size_t *superseded, struct error *err)
 {
-    struct shelf shelf = {results, json_object(), json_object(), json_object()};
+    struct placement placement = {results, json_object(), json_object(), json_object()};
     json_t *vacant = json_object(), *wanted;
     bool ok = true;
     for (size_t i = 0; ok && i < plan->run_count; i++) {
         const struct planned_run *run = &plan->runs[i];
-        char *directory = results_run_directory(results, run->benchmark, run->machine), *id = held_id(directory);
-        json_object_set_new(shelf.planned, directory, json_true());
+        char *directory = results_run_directory(results, run->entry.benchmark, run->entry.machine),
+             *id = held_id(directory);
+        json_object_set_new(placement.planned, directory, json_true());
         if (strcmp(id, run->run_id) != 0) {
             json_object_set_new(vacant, directory, json_string(run->run_id));
-            ok = !holds_anything(directory) || supersede(&shelf, directory, id, err);
+            ok = !holds_anything(directory) || supersede(&placement, directory, id, err);
         }
         free(id);
         free(directory);
@@ -118,16 +133,16 @@ bool shelf_arrange(const struct plan *plan, const char *results, size_t *superse
     static const char *const stores[] = {SUPERSEDED_DIRECTORY, RUNS_DIRECTORY};
     for (int i = 0; i < 2 && json_object_size(vacant); i++) {
         char *store = path_join(results, stores[i]);
-        find_spares(&shelf, store, i + 1);
+        find_spares(&placement, store, i + 1);
         free(store);
     }
     const char *directory;
     json_object_foreach(vacant, directory, wanted)
-        ok = ok && restore(&shelf, directory, json_string_value(wanted), err);
-    *superseded = json_object_size(shelf.moved);
+        ok = ok && restore(&placement, directory, json_string_value(wanted), err);
+    *superseded = json_object_size(placement.moved);
     json_decref(vacant);
-    json_decref(shelf.planned);
-    json_decref(shelf.spare);
-    json_decref(shelf.moved);
+    json_decref(placement.planned);
+    json_decref(placement.spare);
+    json_decref(placement.moved);
     return ok;
 }
