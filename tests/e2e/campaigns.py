@@ -57,12 +57,16 @@ def command(campaign, results, *options, ranks=None):
     return [str(word) for word in (*launcher, MICROFLOW, "run", campaign, "-o", results, *options)]
 
 
-def environment(ranks):
-    return {**os.environ, **MPI_ENVIRONMENT} if ranks else dict(os.environ)
+def environment(ranks, variables=None):
+    merged = {**os.environ, **(variables or {})}
+    if ranks:
+        merged.update(MPI_ENVIRONMENT, ASAN_OPTIONS=f"{merged.get('ASAN_OPTIONS', '')}:{MPI_ENVIRONMENT['ASAN_OPTIONS']}")
+    return merged
 
 
-def run(campaign, results, *options, ranks=None, status=0, **more):
-    return call(*command(campaign, results, *options, ranks=ranks), status=status, env=environment(ranks), **more)
+def run(campaign, results, *options, ranks=None, status=0, variables=None, **more):
+    return call(*command(campaign, results, *options, ranks=ranks), status=status, env=environment(ranks, variables),
+                **more)
 
 
 def rows(results, name):
@@ -97,13 +101,13 @@ def wait_until(holds, what, seconds=120):
 class Launch:
     """A launch in the background. A mark in the environment tells its processes from all others."""
 
-    def __init__(self, campaign, results, *options, ranks=None):
+    def __init__(self, campaign, results, *options, ranks=None, variables=None):
         self.mark = uuid.uuid4().hex
         self.log = Path(f"{results}.log")
         with open(self.log, "w") as log:
             self.process = subprocess.Popen(command(campaign, results, *options, ranks=ranks), stdin=subprocess.DEVNULL,
                                             stdout=log, stderr=log,
-                                            env={**environment(ranks), "LAUNCH_MARK": self.mark})
+                                            env={**environment(ranks, variables), "LAUNCH_MARK": self.mark})
 
     def processes(self):
         """For each live process: its name, and its rank or None."""

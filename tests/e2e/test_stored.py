@@ -10,7 +10,7 @@ class Releases(Case):
     """tests/stored holds one run for each format version, as a trace and as MFIR. They never change."""
 
     def test_each_stored_run_opens_whole(self):
-        runs = sorted((ROOT / "tests/stored").glob("*/*"))
+        runs = sorted(path.parent for path in (ROOT / "tests/stored").glob("*/*/result.json"))
         self.assertGreaterEqual(len(runs), 2)
         for stored in runs:
             with self.subTest(str(stored)):

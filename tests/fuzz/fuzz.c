@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "common/alloc.h"
 #include "common/file.h"
-#include "reduce/analysis/module.h"
+#include "reduce/modules/registry.h"
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 """seeds.py DIRECTORY TARGET...: writes small, valid inputs to DIRECTORY/TARGET/corpus."""
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -48,6 +49,23 @@ def campaign(_):
     return [json.dumps(study, indent=1).encode(), *(file.read_bytes() for file in sorted(ROOT.glob("campaigns/*.json")))]
 
 
+def number(_):
+    return [b"1.5MiB", b"1h30m", b"1-2:03:04", b"0x1f", b"3.5GHz", b"2e6"]
+
+
+def sql(_):
+    return [query.encode() for query in re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.S)]
+
+
+def records(scratch):
+    study = {"name": "s", "budget": {"max_cycles": "1M", "timeout_seconds": 60}, "benchmarks": [{"name": "b", "program": 1}],
+             "machines": [{"name": "m", "set": {"core.rob": 64}}]}
+    (scratch / "study.json").write_text(json.dumps(study))
+    microflow("run", scratch / "study.json", "-o", scratch / "results")
+    names = ("campaign.json", "runs/b/m/run.json", "runs/b/m/result.json")
+    return [b"\0".join((scratch / "results" / name).read_bytes() for name in names)]
+
+
 def partition(scratch):
     microflow("sim", "--elf", linux_program(scratch), "--instructions", 30, "--machine", "small", "--trace", "-o", scratch / "a")
     return [next(run.glob("trace/*.mtp")).read_bytes() for run in (scratch / "a", traced(scratch / "b"))]
@@ -65,5 +83,5 @@ if __name__ == "__main__":
         corpus = Path(sys.argv[1], target, "corpus")
         corpus.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as directory:
-            for number, seed in enumerate(globals()[target](Path(directory))):
-                (corpus / f"seed-{number}").write_bytes(seed)
+            for index, seed in enumerate(globals()[target](Path(directory))):
+                (corpus / f"seed-{index}").write_bytes(seed)

@@ -1,5 +1,5 @@
 #include "common/alloc.h"
-#include "reduce/analysis/module.h"
+#include "reduce/modules/registry.h"
 #include "reduce/summary/stored.h"
 #include "reduce/summary/summary.h"
 #include "tests/support/check.h"

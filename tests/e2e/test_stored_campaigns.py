@@ -1,0 +1,51 @@
+"""Campaigns that a release stored stay readable. Each archive of tests/stored is one, with its inputs and summary."""
+import tarfile
+
+from campaigns import rows, run, statuses
+from runs import module_names, result_of
+from support import ROOT, Case, microflow, table
+
+
+class Releases(Case):
+    def unpacked(self):
+        archives = sorted((ROOT / "tests/stored").glob("*/campaign*.tar.xz"))
+        self.assertTrue(archives)
+        for path in archives:
+            directory = self.new_directory()
+            with tarfile.open(path) as archive:
+                archive.extractall(directory)
+            yield directory / "study/results"
+
+    def test_the_summary_is_rebuilt_with_every_figure_that_it_had(self):
+        for results in self.unpacked():
+            stored = {path.stem: rows(results, path.stem) for path in (results / "summary").glob("*.csv")}
+            self.assertEqual(len(stored), 8)
+            microflow("reduce", results, status=1)
+            for name, former in stored.items():
+                self.assertEqual([{key: row[key] for key in former[0]} for row in rows(results, name)], former, name)
+
+    def test_every_command_opens_it(self):
+        for results in self.unpacked():
+            self.assertIn("cut on m: cycle-limit", microflow("status", results, status=1).stdout)
+            microflow("report", results)
+            microflow("pack", results, "-o", results.parent / "all.zip")
+            cycles = {name: result_of(results / "runs" / name / "m")["cycles"] for name in ("calls", "regions")}
+            summed = table("query", results, "select benchmark, sum(cycles) as cycles from causes group by 1")
+            self.assertEqual({row["benchmark"]: row["cycles"] for row in summed}, cycles)
+            for name, whole in cycles.items():
+                traced = results / "runs" / name / "m"
+                for command in ("check", "diagnose", "report"):
+                    microflow(command, traced)
+                for module in module_names(traced):
+                    microflow("analyze", traced, module)
+                self.assertEqual(table("whatif", traced, "--confirm")[0]["simulated_cycles"], whole)
+
+    def test_a_resume_keeps_the_former_runs_and_gives_their_cycles(self):
+        for results in self.unpacked():
+            former, before = statuses(results), rows(results, "runs")
+            run(results.parent / "study.json", results, status=1)
+            self.assertEqual(statuses(results), former)
+            self.assertEqual([row["cpi"] for row in rows(results, "runs")], [row["cpi"] for row in before])
+            kept = {result_of(path.parent)["run_id"] for pattern in ("superseded/*", "runs/*/*")
+                    for path in results.glob(f"{pattern}/result.json")}
+            self.assertLessEqual({row["run_id"] for row in before}, kept)
