@@ -3,7 +3,7 @@
 #include "reduce/analysis/cause.h"
 #include "reduce/modules/registry.h"
 #include "reduce/report/encode.h"
-#include "reduce/report/outcome.h"
+#include "reduce/summary/run_result.h"
 #include "reduce/summary/stored.h"
 #include <string.h>
 
@@ -70,22 +70,19 @@ json_t *data_stored_tables(const char *run_directory, struct error *err)
 
 json_t *data_counted_tables(const char *run_directory, struct error *err)
 {
-    const struct module *module = module_find("tma", err);
-    struct outcome outcome;
-    if (!module || !outcome_read(&outcome, run_directory, err))
+    struct run_result result;
+    if (!run_result_read(&result, run_directory, err))
         return NULL;
-    struct table *table = table_create(module->columns, module->column_count);
-    const char *node;
-    json_t *slots, *tables = json_object();
+    struct table *table = table_create(tma_module.columns, tma_module.column_count);
     int64_t total = 0;
-    json_object_foreach(outcome.tma, node, slots)
-        total += json_integer_value(slots);
-    json_object_foreach(outcome.tma, node, slots)
-        if (total)
-            TABLE_ROW(table, cell_integer(1), cell_text(node), cell_integer(json_integer_value(slots)),
-                      cell_share(json_integer_value(slots), total));
-    add_table(tables, module->name, table);
+    for (size_t node = 0; node < TOPDOWN_COUNT; node++)
+        total += result.slots[node];
+    for (size_t node = 0; node < TOPDOWN_COUNT && total > 0; node++)
+        TABLE_ROW(table, cell_integer(1), cell_text(topdown_words.names[node]), cell_integer(result.slots[node]),
+                  cell_share(result.slots[node], total));
+    json_t *tables = json_object();
+    add_table(tables, tma_module.name, table);
     table_destroy(table);
-    outcome_release(&outcome);
+    run_result_release(&result);
     return tables;
 }

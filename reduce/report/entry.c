@@ -58,17 +58,27 @@ static void list_regions(struct entry *entry)
     free(basis);
 }
 
-struct entry entry_open(json_t *json, const char *directory, bool analysed, bool has_regions)
+/* An archive of the first release may have neither a description nor MFIR. Only an in-order core is clocked by its
+ * netlist. */
+static json_t *read_trace(const char *window, const struct run_result *result)
+{
+    json_t *trace = detail_read_trace(window);
+    if (trace || !clock_bases[result->clock_basis].whole_ticks)
+        return trace;
+    return json_pack("{sb sb}", "in_order", true, "replayable", false);
+}
+
+struct entry entry_open(json_t *json, const char *directory, const struct run_result *result, bool analysed)
 {
     struct error ignored;
     struct entry entry = {.json = json, .directory = directory, .analysed = analysed};
     json_object_set_new(json, "analysed", json_boolean(analysed));
-    if (has_regions && run_regions_read(&entry.regions, directory, NULL, &ignored))
+    if (result->region_count > 0 && run_regions_read(&entry.regions, directory, NULL, &ignored))
         list_regions(&entry);
     if (analysed) {
         const char *window = entry.region_list ? entry.regions.at[entry.regions.diagnosed - 1].directory : directory;
         json_object_update_new(
-            json, json_pack("{so so*}", "diagnosis", read_diagnosis(directory), "trace", detail_read_trace(window)));
+            json, json_pack("{so so*}", "diagnosis", read_diagnosis(directory), "trace", read_trace(window, result)));
     }
     return entry;
 }

@@ -4,6 +4,7 @@
 #define REDUCE_REPORT_ENTRY_H
 
 #include "reduce/analysis/regions.h"
+#include "reduce/summary/run_result.h"
 
 struct entry {
     json_t *json; /* borrowed, as the next two are */
@@ -20,7 +21,7 @@ struct page_budget {
 
 /* Adds to `json` all that is small: the diagnosis, what the trace can show, and the list of regions. What is missing
  * or damaged is left out, and the page says so. */
-struct entry entry_open(json_t *json, const char *directory, bool analysed, bool has_regions);
+struct entry entry_open(json_t *json, const char *directory, const struct run_result *result, bool analysed);
 void entry_close(struct entry *entry);
 /* What places a region in its run. */
 json_t *entry_describe_region(const struct run_regions *regions, size_t number);

@@ -6,6 +6,7 @@
 #include "reduce/report/entry.h"
 #include "reduce/report/page.h"
 #include "reduce/report/report.h"
+#include "reduce/summary/sweeps.h"
 #include <stdlib.h>
 
 /* Each machine's own settings, as written and as resolved: the page finds the sweeps in them. */
@@ -25,15 +26,18 @@ static json_t *describe_machines(const struct results *results)
     return machines;
 }
 
+/* The swept settings are columns of `runs` alone: in the long tables they would only take room. */
 static void add_tables(struct report_data *data, const struct summary *summary)
 {
     for (size_t which = 0; which < SUMMARY_TABLES; which++) {
-        const struct table *table = summary->tables[which];
         if (summary_kinds[which].depends_on_host) /* so that the page is the same on every host */
             continue;
+        struct table *joined = which == SUMMARY_RUNS ? sweeps_join(summary->tables[which], summary->results) : NULL;
+        const struct table *table = joined ? joined : summary->tables[which];
         json_object_set_new(data->tables, summary_kinds[which].name, encode_table(table, SIZE_MAX));
         json_object_set_new(data->meanings, summary_kinds[which].name,
                             encode_meanings(table->columns, table->column_count));
+        table_destroy(joined);
     }
 }
 
@@ -52,7 +56,7 @@ static void add_runs(struct report_data *data, const struct results *results)
         bool good = status_is_good(run->status);
         json_t *json = json_pack("{sb so*}", "good", good, "replay", good ? NULL : json_text(run->replay));
         json_array_append_new(data->runs, json);
-        entries[i] = entry_open(json, run->directory, run->analysed, good && run_has_regions(run->directory));
+        entries[i] = entry_open(json, run->directory, &run->result, run->analysed);
     }
     struct page_budget budget = page_budget_of(data->root);
     for (size_t turn = 0; turn < results->run_count; turn++)

@@ -3,29 +3,19 @@
 #include "reduce/report/data.h"
 #include "reduce/report/detail.h"
 #include "reduce/report/entry.h"
-#include "reduce/report/outcome.h"
 #include "reduce/report/page.h"
 #include "reduce/report/report.h"
+#include "reduce/summary/runs_table.h"
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *figure(int64_t value)
+static json_t *describe_result(const struct run_result *result)
 {
-    return value == FIELD_ABSENT ? NULL : json_integer(value);
-}
-
-static json_t *describe_result(const char *directory, struct error *err)
-{
-    struct outcome outcome;
-    if (!outcome_read(&outcome, directory, err))
-        return NULL;
-    json_t *json =
-        json_pack("{sb ss so so so* so* so*}", "good", status_is_good(outcome.status), "status",
-                  vocabulary_name(&status_words, outcome.status), "reason", json_text(outcome.reason), "replay",
-                  json_text(outcome.replay), "cycles", figure(outcome.cycles), "retired_instructions",
-                  figure(outcome.retired_instructions), "regions", figure(outcome.regions));
-    outcome_release(&outcome);
-    return json;
+    return json_pack("{sb ss so so so so so}", "good", status_is_good(result->status), "status",
+                     vocabulary_name(&status_words, result->status), "reason", json_text(result->reason), "replay",
+                     json_text(result->replay), "cycles", cell_to_json(cell_count(result->cycles)),
+                     "retired_instructions", cell_to_json(cell_count(result->retired_instructions)), "regions",
+                     cell_to_json(cell_count(result->region_count)));
 }
 
 /* An import, or another simulator's trace, has no result. */
@@ -54,12 +44,13 @@ static bool add_fresh(struct report_data *data, json_t *json, struct analysis *a
     return detail && add_tables(data, data_fresh_tables(analysis, err));
 }
 
-static bool add_stored(struct report_data *data, json_t *json, const char *directory, struct error *err)
+static bool add_stored(struct report_data *data, json_t *json, const char *directory, const struct run_result *result,
+                       struct error *err)
 {
     bool analysed = path_has(directory, TABLES_DIRECTORY);
     if (!add_tables(data, analysed ? data_stored_tables(directory, err) : data_counted_tables(directory, err)))
         return false;
-    struct entry entry = entry_open(json, directory, analysed, run_has_regions(directory));
+    struct entry entry = entry_open(json, directory, result, analysed);
     struct page_budget budget = page_budget_of(data->root);
     entry_add_detail(&entry, &budget);
     entry_add_other_regions(&entry, &budget);
@@ -78,22 +69,30 @@ static json_t *describe_region(const char *run_directory, size_t number)
     return json;
 }
 
+/* The page takes its title from the name, which "." does not give. */
+static struct report_data create_data(const char *directory)
+{
+    char *absolute = *basename(directory) == '.' ? realpath(directory, NULL) : NULL;
+    struct report_data data = data_create(absolute ? absolute : directory);
+    free(absolute);
+    return data;
+}
+
 bool report_run(const struct reported_run *run, const char *path, struct error *err)
 {
-    json_t *json = run->analysis && !path_has(run->window, RESULT_FILE) ? describe_window(analysis_mfir(run->analysis))
-                                                                        : describe_result(run->window, err);
-    if (!json)
+    struct run_result result = {0};
+    bool has_result = !run->analysis || path_has(run->window, RESULT_FILE);
+    if (has_result && !run_result_read(&result, run->window, err))
         return false;
+    json_t *json = has_result ? describe_result(&result) : describe_window(analysis_mfir(run->analysis));
     if (run->region)
         json_object_update_new(json, describe_region(run->directory, run->region));
-    char *absolute = realpath(run->directory, NULL);
-    bool unnamed = absolute && *basename(run->directory) == '.';
-    struct report_data data = data_create(unnamed ? absolute : run->directory);
-    free(absolute);
+    struct report_data data = create_data(run->directory);
     json_array_append_new(data.runs, json);
     bool ok =
-        (run->analysis ? add_fresh(&data, json, run->analysis, err) : add_stored(&data, json, run->window, err)) &&
-        page_write(data.root, path, err);
+        run->analysis ? add_fresh(&data, json, run->analysis, err) : add_stored(&data, json, run->window, &result, err);
+    ok = ok && page_write(data.root, path, err);
     json_decref(data.root);
+    run_result_release(&result);
     return ok;
 }

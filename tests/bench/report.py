@@ -28,6 +28,7 @@ def simulate(directory):
 
 def multiply(few, many):
     campaign = json.loads((few / "campaign.json").read_text())
+    del campaign["checksum"]
     [machine] = campaign["machines"]
     machines = [{"name": f"m+core.rob={size}", "options": {"set": {"core.rob": str(size)}},
                  "settings": {**machine["settings"], "core.rob": size}} for size in SIZES]

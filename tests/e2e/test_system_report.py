@@ -48,9 +48,13 @@ class Campaign(Page):
 
     def test_tables_equal_the_csv_files(self):
         self.open(self.page)
-        for name in "runs", "tma", "symptoms", "causes", "diagnosis", "speedup", "whatif":
+        self.assertFalse({"core.rob", "branch_mpki"} & set(self.browser.texts("th")))
+        self.click("#tables label input")
+        self.assert_table("#tables [data-table=runs]", self.csv("runs"))
+        for name in "tma", "symptoms", "causes", "diagnosis", "speedup", "whatif":
             with self.subTest(name):
-                self.assert_table(f"#tables [data-table={name}]", self.csv(name))
+                self.assert_table(f"#tables [data-table={name}]",
+                                  [{key: row[key] for key in row if key != "core.rob"} for row in self.csv(name)])
 
     def test_stacked_bars_are_as_wide_as_the_shares_in_the_csv_files(self):
         self.open(self.page)

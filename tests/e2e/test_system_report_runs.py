@@ -21,7 +21,8 @@ OUT_OF_ORDER = r"(?i)(?<![a-z])(l1d|l2|llc|icache|cache misses|hits|iq|rob|btb|m
 
 
 def store_as_first_release(run):
-    """Its details did not say what the trace can show."""
+    """Its details did not say what the trace can show, and nothing had a checksum."""
+    (run / "tables/index.json").unlink()
     file = run / "tables/report.json"
     file.write_text(json.dumps({key: json.loads(file.read_text())[key] for key in ("schema", "packed")}))
 
@@ -73,9 +74,21 @@ class InOrder(Page):
     def test_a_detail_of_the_first_release(self):
         copy = shutil.copytree(self.results, self.new_path("results"))
         store_as_first_release(copy / "runs/calls/five")
-        microflow("report", copy)
-        self.assertIn("chain", self.open(copy / "summary/report.html", run_address("calls", "five")))
-        self.assert_only_its_hardware()
+        for _ in "with MFIR", "without":
+            microflow("report", copy)
+            self.assertIn("chain", self.open(copy / "summary/report.html", run_address("calls", "five")))
+            self.assert_only_its_hardware()
+            shutil.rmtree(copy / "runs/calls/five/mfir", ignore_errors=True)
+
+    def test_what_fails_its_checksum_is_never_shown(self):
+        run = shutil.copytree(self.results / "runs/calls/five", self.new_path(), ignore=shutil.ignore_patterns("mfir"))
+        for name, old, new in ("diagnosis.txt", "1-wide", "9-wide"), ("tables/report.json", "true", "false"):
+            (run / name).write_text((run / name).read_text().replace(old, new, 1))
+        microflow("report", run)
+        self.assertEqual(self.open(run / "report.html"), ["diagnosis", "topdown", "detail", "symptoms"])
+        self.assertNotIn("9-wide", (run / "report.html").read_text())
+        for section in "#diagnosis", "#detail":
+            self.assertIn("missing or damaged", self.text(section))
 
 
 class OtherSources(Page):
@@ -229,6 +242,7 @@ class Regions(Page):
         run = shutil.copytree(self.directory, self.new_path(), ignore=shutil.ignore_patterns("mfir"))
         for region in run.glob("regions/*"):
             store_as_first_release(region)
+        (run / "tables/index.json").unlink()
         (run / "diagnosis.txt").write_text("This is region 4 of 4, which stands for 33% of the cycles. The others are "
                                            "in regions/.\n\n" + (run / "regions/4/diagnosis.txt").read_text())
         microflow("report", run)
