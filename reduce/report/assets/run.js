@@ -31,6 +31,8 @@ function runDirectory(report, run) {
 
 // `holder` is the run, or the region that has its detail.
 function missingDetailSection(report, run, holder) {
+  if (run.regions > 0 && !run.region_list)
+    return section("detail", "Detail", "A region's result is missing or damaged. Run the campaign again to repair it.");
   if (!run.analysed)
     return section(
       "detail",
