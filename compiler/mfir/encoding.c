@@ -166,6 +166,7 @@ void encoding_decode(enum encoding_kind kind, const uint8_t *codes, const int64_
 VECTORIZED struct value_range encoding_range(const int64_t *values, size_t rows, struct value_range range)
 {
     int64_t low = range.low, high = range.high;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++) {
         uint64_t null = -(uint64_t)(values[i] == MFIR_NULL), value = (uint64_t)values[i] & ~null;
         int64_t for_low = (int64_t)(value | null >> 1), for_high = (int64_t)(value | null << 63);

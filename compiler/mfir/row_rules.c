@@ -36,6 +36,7 @@ static const int older_instructions[] = {INSN_PRODUCER1,      INSN_PRODUCER2,   
 VECTORIZED static bool any_below(const int64_t *a, const int64_t *b, size_t rows)
 {
     uint64_t signs = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++)
         signs |= (uint64_t)a[i] - (uint64_t)b[i];
     return signs >> 63;
@@ -44,6 +45,7 @@ VECTORIZED static bool any_below(const int64_t *a, const int64_t *b, size_t rows
 VECTORIZED static bool all_below(const int64_t *a, const int64_t *b, size_t rows)
 {
     uint64_t signs = UINT64_MAX;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++)
         signs &= (uint64_t)a[i] - (uint64_t)b[i];
     return signs >> 63;
@@ -53,6 +55,7 @@ VECTORIZED static bool all_below(const int64_t *a, const int64_t *b, size_t rows
 VECTORIZED static bool any_falls(const int64_t *restrict values, int64_t *restrict latest, size_t rows)
 {
     uint64_t signs = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++) {
         uint64_t null = -((uint64_t)values[i] >> 63), rise = ((uint64_t)values[i] - (uint64_t)latest[i]) & ~null;
         latest[i] = (int64_t)((uint64_t)latest[i] + rise);
