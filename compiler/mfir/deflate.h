@@ -1,4 +1,5 @@
-/* The zlib streams of HDF5's deflate filter, by ISA-L, which is several times quicker than zlib. */
+/* The zlib streams of HDF5's deflate filter, by ISA-L, which is several times quicker than zlib. The same data
+ * does not always give the same stream: now and then it depends on the address of the compressor's state. */
 #ifndef COMPILER_MFIR_DEFLATE_H
 #define COMPILER_MFIR_DEFLATE_H
 

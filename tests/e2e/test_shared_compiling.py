@@ -13,21 +13,28 @@ from pathlib import Path
 from support import MICROFLOW, ROOT, Case, call, guest, microflow, seed_count
 
 # A file system without flock, and a process that suspends itself before its STOP_AT-th operation on a path.
+# Such a process also compresses differently, as ISA-L now and then does by itself.
 SHIM = """
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 int raise(int);
 static void count(void)
 {
     static int calls;
-    if (getenv("STOP_AT") && ++calls == atoi(getenv("STOP_AT")))
+    if (++calls == atoi(getenv("STOP_AT")))
         raise(SIGSTOP);
 }
 #define NEXT(name) ((int (*)(long, long, long))dlsym(RTLD_NEXT, #name))
 #define COUNTED(name) int name(long a, long b, long c) { count(); return NEXT(name)(a, b, c); }
 COUNTED(open) COUNTED(rename) COUNTED(unlink) COUNTED(mkdir) COUNTED(remove)
+int isal_deflate_stateless(struct isal_zstream *stream)
+{
+    stream->level = atoi(getenv("STOP_AT")) == 0;
+    return NEXT(isal_deflate_stateless)((long)stream, 0, 0);
+}
 int flock(int descriptor, int operation) { errno = ENOSYS; return -1; }
 """
 READ = ["analyze", "causes", "--format", "csv"]
