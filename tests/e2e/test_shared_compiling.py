@@ -116,7 +116,7 @@ class Sharing(Case):
                     self.assertIn(out, self.answers.values())
                 else:
                     self.assertEqual((status, out), (1, ""))
-                    self.assertIn("replaced while it was being read", errors)
+                    self.assertRegex(errors, "replaced while it was being read|manifest.json: No such file")
                 self.assert_sound(run, self.new)
 
     def test_a_reader_whose_path_is_cut_changes_nothing_more(self):

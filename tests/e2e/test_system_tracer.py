@@ -72,7 +72,7 @@ class Installed(Case):
                 file = json.loads((copy / "trace/description.json").read_text())
                 del file["checksum"]
                 file["description"] |= {"replayable": True, "machine": claimed}
-                (copy / "trace/description.json").write_text(json.dumps(file))
+                (copy / "trace/description.json").write_text(json.dumps(file, sort_keys=True))
                 done = microflow("whatif", copy, status=None)
                 self.assertIn(done.returncode, (1, 2))
                 self.assertRegex(done.stderr, "machine" if run == ours else "machine|replay needs")
