@@ -43,8 +43,8 @@ static int try_to_open(struct staging *staging, const char *run_directory, struc
     char *trace = path_join(run_directory, TRACE_DIRECTORY);
     struct stat status;
     bool is_link = lstat(trace, &status) == 0 && S_ISLNK(status.st_mode);
-    *staging = (struct staging){.run_directory = run_directory,
-                                .directory = unique_path(trace, TRACE_PARTITION_PREFIX "staging")};
+    staging->run_directory = run_directory;
+    staging->directory = unique_path(trace, TRACE_PARTITION_PREFIX "staging");
     free(trace);
     staging->files = path_join(staging->directory, "files");
     /* Through a link, ".." leads somewhere else. */
