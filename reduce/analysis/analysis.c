@@ -64,6 +64,7 @@ void analysis_close(struct analysis *analysis)
     if (!analysis)
         return;
     table_cache_release(&analysis->tables);
+    memos_release(&analysis->memos);
     for (size_t i = 0; i < analysis->pass_count; i++)
         tally_destroy(analysis->passes[i].result);
     if (analysis->software)

@@ -5,6 +5,7 @@
 #include "common/alloc.h"
 #include "compiler/mfir/software.h"
 #include "reduce/analysis/instruction.h"
+#include "reduce/analysis/memo.h"
 #include "reduce/analysis/table_cache.h"
 #include "reduce/analysis/tally.h"
 
@@ -18,6 +19,7 @@ struct analysis {
     struct interval window;
     struct analysis_filter filter;
     struct table_cache tables;
+    struct memos memos;
     struct finished_pass *passes;
     size_t pass_count, pass_capacity;
     int64_t front_cycles;

@@ -1,12 +1,24 @@
 #include "reduce/analysis/critical_path.h"
 #include <stdlib.h>
 
-static bool count_step(void *tally, const struct step *step)
+static void *create_sums(struct analysis *analysis)
+{
+    (void)analysis;
+    return tally_create(2, 1);
+}
+
+static void count_step(void *tally, const struct step *step)
 {
     if (interval_length(step->cycles))
         *TALLY(tally, step->pc, step->cause) += interval_length(step->cycles);
-    return true;
 }
+
+static void destroy_sums(void *tally)
+{
+    tally_destroy(tally);
+}
+
+static const struct path_observer sums_observer = {create_sums, count_step, destroy_sums};
 
 /* The window ends with the commit of the first instruction after it, or with the program. */
 static int64_t closing_row(const struct analysis *analysis)
@@ -17,20 +29,61 @@ static int64_t closing_row(const struct analysis *analysis)
     return row;
 }
 
-static struct tally *walk_window(struct analysis *analysis)
+struct audience {
+    struct watching {
+        void (*visit)(void *state, const struct step *step);
+        void *state;
+    } * at;
+    size_t count;
+};
+
+static void admit(struct audience *audience, struct analysis *analysis, const struct path_observer *observer)
 {
-    struct tally *tally = tally_create(2, 1);
-    int64_t row = closing_row(analysis);
-    if (row >= 0)
-        path_walk(analysis, (struct instruction){MFIR_RETIRED, row}, STAGE_COMMIT, analysis->window, count_step, tally);
+    if (memo_find(&analysis->memos, observer))
+        return;
+    void *state = observer->create(analysis);
+    memo_keep(&analysis->memos, observer, state, observer->destroy);
+    audience->at[audience->count++] = (struct watching){observer->visit, state};
+}
+
+static bool show_step(void *context, const struct step *step)
+{
+    const struct audience *audience = context;
+    for (size_t i = 0; i < audience->count; i++)
+        audience->at[i].visit(audience->at[i].state, step);
+    return true;
+}
+
+static void walk_window(struct analysis *analysis, struct audience *audience)
+{
+    struct instruction last = {MFIR_RETIRED, closing_row(analysis)};
+    if (last.row >= 0)
+        path_walk(analysis, last, STAGE_COMMIT, analysis->window, show_step, audience);
     else
-        count_step(tally, &(struct step){.pc = MFIR_NULL, .cause = CAUSE_UNKNOWN, .cycles = analysis->window});
-    return tally;
+        show_step(audience, &(struct step){last, STAGE_COMMIT, MFIR_NULL, CAUSE_UNKNOWN, analysis->window, last,
+                                           MFIR_NULL, BOUND_COUNT});
+}
+
+void critical_path_observe(struct analysis *analysis, const struct path_observer *const *observers, size_t count)
+{
+    struct audience audience = {xcalloc(count + 1, sizeof *audience.at), 0};
+    admit(&audience, analysis, &sums_observer);
+    for (size_t i = 0; i < count; i++)
+        admit(&audience, analysis, observers[i]);
+    if (audience.count)
+        walk_window(analysis, &audience);
+    free(audience.at);
+}
+
+void *critical_path_observed(struct analysis *analysis, const struct path_observer *observer)
+{
+    critical_path_observe(analysis, &observer, 1);
+    return memo_find(&analysis->memos, observer);
 }
 
 const struct tally *critical_path(struct analysis *analysis)
 {
-    return analysis_run_pass(analysis, walk_window);
+    return critical_path_observed(analysis, &sums_observer);
 }
 
 void critical_path_by_cause(struct analysis *analysis, int64_t cycles[CAUSE_COUNT])

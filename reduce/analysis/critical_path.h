@@ -5,6 +5,18 @@
 #include "reduce/analysis/path.h"
 #include "reduce/analysis/weighting.h"
 
+/* Whoever needs more of the path than its sums watches the walk, which goes from the window's end to its start. */
+struct path_observer {
+    void *(*create)(struct analysis *analysis);
+    void (*visit)(void *state, const struct step *step); /* also the steps that take no cycle */
+    void (*destroy)(void *state);
+};
+
+/* One walk for all of these that have not yet seen the path. An observer may be listed twice. */
+void critical_path_observe(struct analysis *analysis, const struct path_observer *const *observers, size_t count);
+/* An observer's state after the walk, which is made now if it has not seen one. The analysis owns it. */
+void *critical_path_observed(struct analysis *analysis, const struct path_observer *observer);
+
 /* The key is an address and a cause; the one counter is cycles. */
 const struct tally *critical_path(struct analysis *analysis);
 void critical_path_by_cause(struct analysis *analysis, int64_t cycles[CAUSE_COUNT]);

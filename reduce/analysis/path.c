@@ -12,6 +12,7 @@ struct walk {
     enum stage stage;
     int64_t drain;              /* the row of `at` in `drains`, in those stages */
     struct instruction blocked; /* the load or serializing instruction that waits for that drain, if one does */
+    enum bound bound;           /* the input that is being followed, or BOUND_COUNT */
     int64_t now;                /* every cycle from here on has been charged */
     /* The way from fetch to dispatch and on to issue is crossed before the walk learns whether a squash had emptied it,
      * so those two steps wait here for their cause. */
@@ -19,12 +20,19 @@ struct walk {
     size_t depth_count;
 };
 
+static void name_charged(struct walk *walk, struct step *step, struct instruction charged)
+{
+    step->charged = charged;
+    step->pc = instruction_get(walk->mfir, charged, INSN_PC);
+    step->seq = instruction_get(walk->mfir, charged, INSN_SEQ);
+}
+
 static struct step take(struct walk *walk, int64_t back_to, enum cause cause, struct instruction charged)
 {
-    struct step step = {walk->at, walk->stage, MFIR_NULL, cause, {back_to, walk->now}};
+    struct step step = {walk->at, walk->stage, MFIR_NULL, cause, {back_to, walk->now}, charged, MFIR_NULL, walk->bound};
     step.cycles = interval_clip(step.cycles, walk->limits);
     if (interval_length(step.cycles))
-        step.pc = instruction_get(walk->mfir, charged, INSN_PC);
+        name_charged(walk, &step, charged);
     walk->now = min_i64(walk->now, back_to);
     return step;
 }
@@ -58,7 +66,7 @@ static void settle_depth(struct walk *walk, enum cause cause, struct instruction
     for (size_t i = 0; i < walk->depth_count; i++) {
         if (cause != CAUSE_PIPELINE) {
             walk->depth[i].cause = cause;
-            walk->depth[i].pc = instruction_get(walk->mfir, charged, INSN_PC);
+            name_charged(walk, &walk->depth[i], charged);
         }
         report(walk, &walk->depth[i]);
     }
@@ -135,12 +143,14 @@ static void follow_input(struct walk *walk)
     bool redirected = walk->stage == STAGE_FETCH && (input.bound == BOUND_MISPREDICT || input.bound == BOUND_SERIALIZE);
     bool refilled = redirected || (walk->stage == STAGE_FETCH && input.bound == BOUND_MEMORY_ORDER);
     struct instruction charged = redirected || interlock || input.bound == BOUND_BTB ? input.source : walk->at;
+    walk->bound = input.bound;
     if (input.bound == BOUND_PIPELINE && walk->stage != STAGE_COMMIT && walk->depth_count < COUNT_OF(walk->depth))
         walk->depth[walk->depth_count++] = take(walk, start, CAUSE_PIPELINE, charged);
     else
         charge_to(walk, start, edge.cause, charged);
     if (edge.from > STAGE_DISPATCH || edge.from > walk->stage)
         settle_depth(walk, refilled ? edge.cause : CAUSE_PIPELINE, charged);
+    walk->bound = BOUND_COUNT;
     walk->blocked = walk->at;
     if (input.bound != BOUND_STORE_FORWARD)
         walk->blocked.row = MFIR_NULL;
@@ -227,8 +237,8 @@ static void charge_own_wait(struct walk *walk)
 void path_walk(struct analysis *analysis, struct instruction start, enum stage stage, struct interval limits,
                step_visitor *visit, void *context)
 {
-    struct walk walk = {analysis, analysis->mfir, limits,         visit,
-                        context,  .at = start,    .stage = stage, .now = limits.to};
+    struct walk walk = {analysis,       analysis->mfir,       limits,          visit, context, .at = start,
+                        .stage = stage, .bound = BOUND_COUNT, .now = limits.to};
     charge(&walk, max_i64(stage_cycle(walk.mfir, start, stage), limits.from), CAUSE_PIPELINE);
     while (walk.now > limits.from && !walk.stopped) {
         if (walk.stage == STAGE_WRITEBACK) {

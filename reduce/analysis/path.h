@@ -10,7 +10,10 @@ struct step {
     enum stage stage;
     int64_t pc; /* the instruction that is charged: this one, or the branch that it was fetched after */
     enum cause cause;
-    struct interval cycles; /* clipped; may be empty */
+    struct interval cycles;     /* clipped; may be empty, and then `pc` and `seq` may be MFIR_NULL */
+    struct instruction charged; /* where the instruction at `pc` is stored */
+    int64_t seq;                /* and its number */
+    enum bound bound;           /* the input of `stage` that the step follows, or BOUND_COUNT for a wait of its own */
 };
 
 /* False ends the walk. */

@@ -111,6 +111,7 @@ void run_view_close(struct run_view *view)
     for (size_t i = 0; i < state->pass_count; i++)
         tally_destroy(state->passes[i].tally);
     table_cache_release(&state->tables);
+    memos_release(&state->memos);
     table_destroy(state->caveats);
     tally_destroy(state->sites);
     run_regions_release(&view->regions);

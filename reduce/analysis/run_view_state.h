@@ -11,6 +11,7 @@ struct run_view_state {
     struct table *caveats; /* of all regions, as notes; null until they have been surveyed */
     struct tally *sites;   /* an address, and the first region that describes it */
     struct table_cache tables;
+    struct memos memos;
     struct view_pass_result {
         run_view_pass *pass;
         struct tally *tally;

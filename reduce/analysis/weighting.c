@@ -56,6 +56,11 @@ const struct tally *run_view_run_pass(struct run_view *view, run_view_pass *pass
     return tally;
 }
 
+struct memos *run_view_memos(struct run_view *view)
+{
+    return view->whole ? &view->state->memos : &view->state->analysis->memos;
+}
+
 struct largest {
     const struct module *module;
     const char *column;

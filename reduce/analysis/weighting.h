@@ -50,6 +50,9 @@ typedef struct tally *run_view_pass(struct run_view *view, struct error *err);
 /* Runs `pass` on first use. The view owns the result. */
 const struct tally *run_view_run_pass(struct run_view *view, run_view_pass *pass, struct error *err);
 
+/* Where results for the whole view are kept. Those of a single window are its analysis's. */
+struct memos *run_view_memos(struct run_view *view);
+
 /* The first region in which a column of the module's table, summed and weighted, is largest. */
 bool run_view_find_largest(struct run_view *view, const struct module *module, const char *column, size_t *region,
                            struct error *err);

@@ -23,45 +23,45 @@ static bool is_healthy(const struct run_view *view, const struct diagnosis *diag
     if (view->in_order) /* nothing overlaps, so every slot that is lost is a stall */
         return retiring > FLAWLESS_PERCENT;
     int64_t stalls = 0, worst = 0;
-    for (size_t i = 0; i < diagnosis->findings.count; i++) {
-        const struct finding *finding = &diagnosis->findings.at[i];
-        if (cause_traits[finding->cause].nature == NATURE_WORK)
-            worst = max_i64(worst, finding->pc_cycles);
-        else if (cause_traits[finding->cause].nature == NATURE_STALL)
-            stalls += finding->cycles;
+    for (size_t i = 0; i < diagnosis->causes.count; i++) {
+        const struct top_cause *top = &diagnosis->causes.at[i];
+        if (cause_traits[top->cause].nature == NATURE_WORK)
+            worst = max_i64(worst, top->pc_cycles);
+        else if (cause_traits[top->cause].nature == NATURE_STALL)
+            stalls += top->cycles;
     }
     return retiring > FLAWLESS_PERCENT || 100 * max_i64(stalls, worst) < FAULT_PERCENT * view->scale.from;
 }
 
 /* In a run that is not healthy, the pipeline's own depth and width are never the thing to report first. */
-static void demote_pipeline(struct findings *findings)
+static void demote_pipeline(struct top_causes *causes)
 {
-    for (size_t i = 0; i + 1 < findings->count && i < 2; i++) {
-        if (findings->at[i].cause == CAUSE_PIPELINE) {
-            struct finding pipeline = findings->at[i];
-            findings->at[i] = findings->at[i + 1];
-            findings->at[i + 1] = pipeline;
+    for (size_t i = 0; i + 1 < causes->count && i < 2; i++) {
+        if (causes->at[i].cause == CAUSE_PIPELINE) {
+            struct top_cause pipeline = causes->at[i];
+            causes->at[i] = causes->at[i + 1];
+            causes->at[i + 1] = pipeline;
         }
     }
 }
 
 static enum diagnosis_kind classify(const struct run_view *view, struct diagnosis *diagnosis)
 {
-    if (!diagnosis->findings.count)
+    if (!diagnosis->causes.count)
         return DIAGNOSIS_EMPTY;
     if (is_healthy(view, diagnosis))
         return DIAGNOSIS_HEALTHY;
-    demote_pipeline(&diagnosis->findings);
-    const struct finding *first = &diagnosis->findings.at[0], *second = &diagnosis->findings.at[1];
+    demote_pipeline(&diagnosis->causes);
+    const struct top_cause *first = &diagnosis->causes.at[0], *second = &diagnosis->causes.at[1];
     bool close = second->cause != CAUSE_PIPELINE && 100 * second->cycles >= (100 - TIE_PERCENT) * first->cycles;
     return close ? DIAGNOSIS_TIE : DIAGNOSIS_SINGLE;
 }
 
-/* All but the evidence. `only_pc` is as findings_collect takes it. */
+/* All but the evidence. `only_pc` is as top_causes_collect takes it. */
 static bool rank_causes(struct run_view *view, const int64_t *only_pc, struct diagnosis *diagnosis, struct error *err)
 {
     const struct table *tma = diagnosis->tma = run_view_table(view, &tma_module, err);
-    if (!tma || !findings_collect(view, only_pc, &diagnosis->findings, err))
+    if (!tma || !top_causes_collect(view, only_pc, &diagnosis->causes, err))
         return false;
     for (size_t row = 0; row < tma->row_count; row++)
         if (table_get(tma, row, "slots").integer > table_get(tma, diagnosis->top_node, "slots").integer)
@@ -77,11 +77,11 @@ bool diagnosis_choose_region(struct run_view *view, struct region_choice *choice
     struct diagnosis diagnosis = {0};
     if (!(view->filter.given & FILTER_CLASS) && !rank_causes(view, NULL, &diagnosis, err))
         return false;
-    if (!diagnosis.findings.count) {
+    if (!diagnosis.causes.count) {
         *choice = (struct region_choice){.why = "these instructions wait most"};
         return run_view_find_largest(view, &symptoms_module, "total", &choice->number, err);
     }
-    const struct finding *largest = diagnosis.findings.at;
+    const struct top_cause *largest = diagnosis.causes.at;
     choice->number = largest->region;
     snprintf(choice->why, sizeof choice->why, "%s costs most", vocabulary_name(&cause_words, largest->cause));
     return true;
@@ -112,7 +112,7 @@ static struct cell cell_if_any(const struct table *table, size_t row, const char
 static void add_row(const struct run_view *view, const struct diagnosis *diagnosis, struct cell function,
                     const struct table *symptoms, struct table *table)
 {
-    const struct finding *top = diagnosis->findings.at;
+    const struct top_cause *top = diagnosis->causes.at;
     const struct table *chain = diagnosis->chain, *tma = diagnosis->tma;
     bool found = diagnosis->reported;
     size_t hop = diagnosis->binding_hop;
@@ -134,7 +134,7 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
     struct diagnosis diagnosis;
     if (!diagnosis_make(view, &diagnosis, err))
         return false;
-    int64_t pc = diagnosis.findings.at[0].pc;
+    int64_t pc = diagnosis.causes.at[0].pc;
     struct analysis *analysis = run_view_locate(view, pc, err);
     if (!analysis)
         return false;

@@ -2,7 +2,7 @@
 #ifndef REDUCE_MODULES_DIAGNOSIS_H
 #define REDUCE_MODULES_DIAGNOSIS_H
 
-#include "reduce/analysis/findings.h"
+#include "reduce/analysis/top_causes.h"
 
 enum diagnosis_kind {
     DIAGNOSIS_EMPTY,   /* no cycle of the critical path passes the filter */
@@ -14,8 +14,8 @@ enum diagnosis_kind {
 /* The view owns the tables. */
 struct diagnosis {
     enum diagnosis_kind kind;
-    struct findings findings;
-    size_t reported; /* how many of the findings are the answer */
+    struct top_causes causes;
+    size_t reported; /* how many of the causes are the answer */
     const struct table *tma, *chain;
     size_t top_node, binding_hop;  /* rows of `tma` and `chain`, where those have any */
     struct region_choice evidence; /* of a whole, the region that `chain` lies in */

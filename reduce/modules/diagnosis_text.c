@@ -118,40 +118,39 @@ static void say_slots(struct page *page)
             *slots.text ? "." : "");
 }
 
-static void say_where(struct page *page, const struct finding *finding)
+static void say_where(struct page *page, const struct top_cause *top)
 {
-    struct phrase where = describe(page, finding->pc);
-    struct phrase function = function_of(page, finding->pc);
-    const char *cause = vocabulary_name(&cause_words, finding->cause);
-    if (finding->cause == CAUSE_BEFORE_WINDOW)
+    struct phrase where = describe(page, top->pc);
+    struct phrase function = function_of(page, top->pc);
+    const char *cause = vocabulary_name(&cause_words, top->cause);
+    if (top->cause == CAUSE_BEFORE_WINDOW)
         say(page, "Where", "Before the trace begins: measure a longer window.");
-    else if (2 * finding->pc_cycles >= finding->cycles)
+    else if (2 * top->pc_cycles >= top->cycles)
         say(page, "Where", "%s: %s at this instruction is %.0f%% of %s.", where.text, cause,
-            percent(page, finding->pc_cycles), page->span);
+            percent(page, top->pc_cycles), page->span);
     else if (*function.text)
         say(page, "Where",
             "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of %s. The worst, with %.1f%%, "
             "is %s.",
-            cause, finding->instructions, function.text, percent(page, finding->function_cycles), page->span,
-            percent(page, finding->pc_cycles), where.text);
+            cause, top->instructions, function.text, percent(page, top->function_cycles), page->span,
+            percent(page, top->pc_cycles), where.text);
     else
         say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of %s, is %s.", cause,
-            finding->instructions, percent(page, finding->pc_cycles), page->span, where.text);
+            top->instructions, percent(page, top->pc_cycles), page->span, where.text);
 }
 
 /* Names the evictor only where it accounts for most of the instruction's eviction misses in the nearest cache. */
-static bool say_evictor(struct page *page, const struct finding *finding)
+static bool say_evictor(struct page *page, const struct top_cause *top)
 {
-    if (!cause_traits[finding->cause].missed_cache)
+    if (!cause_traits[top->cause].missed_cache)
         return true;
     const struct table *evictions = run_view_table(page->view, &evictions_module, page->err);
     if (!evictions)
         return false;
-    struct cell cache = cell_text(cause_traits[finding->cause].missed_cache);
+    struct cell cache = cell_text(cause_traits[top->cause].missed_cache);
     int64_t all = 0, most = 0, cycles = 0, evictor = MFIR_NULL;
     for (size_t row = 0; row < evictions->row_count; row++) {
-        if (number(evictions, row, "victim_pc") != finding->pc ||
-            cell_compare(table_get(evictions, row, "cache"), cache))
+        if (number(evictions, row, "victim_pc") != top->pc || cell_compare(table_get(evictions, row, "cache"), cache))
             continue;
         all += number(evictions, row, "misses");
         cycles += number(evictions, row, "cycles");
@@ -160,35 +159,35 @@ static bool say_evictor(struct page *page, const struct finding *finding)
             evictor = number(evictions, row, "evictor_pc");
         }
     }
-    struct phrase who = evictor == finding->pc ? (struct phrase){"its own fills"} : describe(page, evictor);
-    if (2 * most > all && 4 * cycles > scale_count(page->view->scale, finding->pc_cycles))
+    struct phrase who = evictor == top->pc ? (struct phrase){"its own fills"} : describe(page, evictor);
+    if (2 * most > all && 4 * cycles > scale_count(page->view->scale, top->pc_cycles))
         say(page, "", "%s%" PRId64 " of its misses were of lines that had been thrown out of the %s by %s.",
             page->view->whole ? "An estimated " : "", most, cache.text, who.text);
     return true;
 }
 
-static bool say_finding(struct page *page, const struct finding *finding)
+static bool say_finding(struct page *page, const struct top_cause *top)
 {
-    struct cause_explanation words = cause_explain(finding->cause, page->view->in_order);
+    struct cause_explanation words = cause_explain(top->cause, page->view->in_order);
     say(page, "What", "%.0f%% of %s goes to %s (%s, %s%" PRId64 " cycles of the critical path).",
-        percent(page, finding->cycles), page->span, words.phrase, vocabulary_name(&cause_words, finding->cause),
-        page->view->whole ? "an estimated " : "", scale_count(page->view->scale, finding->cycles));
-    say_where(page, finding);
+        percent(page, top->cycles), page->span, words.phrase, vocabulary_name(&cause_words, top->cause),
+        page->view->whole ? "an estimated " : "", scale_count(page->view->scale, top->cycles));
+    say_where(page, top);
     say(page, "Why", "%s", words.mechanism);
-    return say_evictor(page, finding);
+    return say_evictor(page, top);
 }
 
 static void say_other_causes(struct page *page, const char *label, size_t first)
 {
     struct phrase others = {""};
-    for (size_t i = first; i < page->diagnosis.findings.count && i < first + OTHER_CAUSES; i++) {
-        const struct finding *finding = &page->diagnosis.findings.at[i];
-        struct phrase function = function_of(page, finding->pc);
-        if (percent(page, finding->cycles) < 1)
+    for (size_t i = first; i < page->diagnosis.causes.count && i < first + OTHER_CAUSES; i++) {
+        const struct top_cause *top = &page->diagnosis.causes.at[i];
+        struct phrase function = function_of(page, top->pc);
+        if (percent(page, top->cycles) < 1)
             continue;
-        append(&others, "%s%s %.0f%%", *others.text ? ", " : "", vocabulary_name(&cause_words, finding->cause),
-               percent(page, finding->cycles));
-        if (*function.text && 2 * finding->function_cycles > finding->cycles)
+        append(&others, "%s%s %.0f%%", *others.text ? ", " : "", vocabulary_name(&cause_words, top->cause),
+               percent(page, top->cycles));
+        if (*function.text && 2 * top->function_cycles > top->cycles)
             append(&others, " (%.60s)", function.text);
     }
     if (*others.text)
@@ -278,7 +277,7 @@ static bool say_holders(struct page *page)
 static bool say_causes(struct page *page)
 {
     const struct diagnosis *diagnosis = &page->diagnosis;
-    const struct finding *findings = diagnosis->findings.at;
+    const struct top_cause *causes = diagnosis->causes.at;
     if (diagnosis->kind == DIAGNOSIS_HEALTHY) {
         say(page, "What",
             "Nothing is wrong: most slots retire, and no stall or single instruction costs a tenth of %s. "
@@ -291,9 +290,9 @@ static bool say_causes(struct page *page)
         say(page, "What", "No cycle of the critical path is charged to these instructions: they cost no time.");
     if (diagnosis->kind == DIAGNOSIS_TIE)
         say(page, "Tie", "Two causes tie, %s and %s: removing either leaves the other.",
-            vocabulary_name(&cause_words, findings[0].cause), vocabulary_name(&cause_words, findings[1].cause));
+            vocabulary_name(&cause_words, causes[0].cause), vocabulary_name(&cause_words, causes[1].cause));
     for (size_t i = 0; i < diagnosis->reported; i++)
-        if (!say_finding(page, &findings[i]))
+        if (!say_finding(page, &causes[i]))
             return false;
     say_other_causes(page, "Also", diagnosis->reported);
     if (!diagnosis->chain->row_count)

@@ -7,7 +7,7 @@
 /* A new module is one file of this folder, as reduce/analysis/weighting.h describes, and its name here. */
 /* clang-format off */
 #define MODULES(X) \
-    X(diagnosis) \
+    X(diagnosis) X(findings) \
     X(tma) X(tma_by_function) X(tma_by_pc) X(tma_over_time) \
     X(symptoms) X(pics) \
     X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) X(hot_code) \

@@ -2,7 +2,7 @@
 #include "common/alloc.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "reduce/analysis/findings.h"
+#include "reduce/analysis/top_causes.h"
 #include "reduce/whatif/caution_note.h"
 #include "reduce/whatif/whatif.h"
 #include <inttypes.h>
@@ -60,7 +60,8 @@ static void propose_scaled(struct candidates *list, const char *keys, int64_t ti
 }
 
 /* As narrow as the cause is: one instruction, one function, or everywhere. It bounds what a fix there can gain. */
-static void propose_ideal(struct candidates *list, const struct finding *finding, const char *key, const char *promise)
+static void propose_ideal(struct candidates *list, const struct top_cause *finding, const char *key,
+                          const char *promise)
 {
     const struct software_function *function = software_function(list->analysis->software, finding->pc);
     const char *scoped = "%s=true ideal.from_pc=0x%" PRIx64 " ideal.to_pc=0x%" PRIx64;
@@ -75,7 +76,7 @@ static void propose_ideal(struct candidates *list, const struct finding *finding
         propose(list, xformat("%s=true", key), xformat("%s anywhere", promise));
 }
 
-static void propose_for_unit(struct candidates *list, const struct finding *finding)
+static void propose_for_unit(struct candidates *list, const struct top_cause *finding)
 {
     static const struct {
         const char *latency, *units;
@@ -109,7 +110,7 @@ static void propose_window(struct candidates *list)
                    "twice the instruction window");
 }
 
-static void propose_for_miss(struct candidates *list, const struct finding *finding)
+static void propose_for_miss(struct candidates *list, const struct top_cause *finding)
 {
     propose_ideal(list, finding, "ideal.l1d", "no L1D misses");
     if (finding->cause == CAUSE_MSHR)
@@ -121,7 +122,7 @@ static void propose_for_miss(struct candidates *list, const struct finding *find
                        "a quarter off the latency");
 }
 
-static void propose_for(struct candidates *list, const struct finding *finding)
+static void propose_for(struct candidates *list, const struct top_cause *finding)
 {
     enum cause cause = finding->cause;
     if (cause == CAUSE_EXECUTE || cause == CAUSE_PORT)
@@ -180,10 +181,10 @@ static bool rank(struct candidates *list, struct table *table, struct error *err
 
 static bool propose_all(struct candidates *list, struct error *err)
 {
-    struct findings findings;
-    if (!findings_collect(list->view, NULL, &findings, err))
+    struct top_causes findings;
+    if (!top_causes_collect(list->view, NULL, &findings, err))
         return false;
-    for (const struct finding *finding = findings.at; finding < findings.at + findings.count; finding++) {
+    for (const struct top_cause *finding = findings.at; finding < findings.at + findings.count; finding++) {
         if (100 * finding->cycles < WORTH_PERCENT * list->view->scale.from)
             continue;
         if (!(list->analysis = run_view_analysis(list->view, finding->pc_region, err)))

@@ -1,11 +1,11 @@
 /* The causes on the critical path of a window or a weighted whole, and where most of each lies. Cycles are weighted
  * sums here: the view's scale turns them into its counts. */
-#ifndef REDUCE_ANALYSIS_FINDINGS_H
-#define REDUCE_ANALYSIS_FINDINGS_H
+#ifndef REDUCE_ANALYSIS_TOP_CAUSES_H
+#define REDUCE_ANALYSIS_TOP_CAUSES_H
 
 #include "reduce/analysis/critical_path.h"
 
-struct finding {
+struct top_cause {
     enum cause cause;
     int64_t cycles;
     size_t region;                        /* the region with most of them */
@@ -15,12 +15,12 @@ struct finding {
     int64_t instructions;                 /* how many share the cause */
 };
 
-struct findings {
-    struct finding at[CAUSE_COUNT]; /* largest first */
+struct top_causes {
+    struct top_cause at[CAUSE_COUNT]; /* largest first */
     size_t count;
 };
 
 /* Of the instructions that --function and --pc let through; or, unless `only_pc` is null, of that one. */
-bool findings_collect(struct run_view *view, const int64_t *only_pc, struct findings *findings, struct error *err);
+bool top_causes_collect(struct run_view *view, const int64_t *only_pc, struct top_causes *causes, struct error *err);
 
 #endif

@@ -1,0 +1,27 @@
+#include "reduce/findings/finding.h"
+#include <stdlib.h>
+
+#define MECHANISM_ROW(constant, ...) [constant] = {__VA_ARGS__},
+const struct mechanism_traits mechanism_traits[MECHANISM_COUNT] = {MECHANISM_KINDS(MECHANISM_ROW)};
+
+static const char *const basis_names[] = {GAIN_BASES(WORD_NAME)};
+const struct vocabulary gain_basis_words = {basis_names, GAIN_BASIS_COUNT};
+
+void finding_release(struct finding *finding)
+{
+    free(finding->function);
+    free(finding->file);
+    free(finding->via);
+    free(finding->object);
+    free(finding->removal);
+    free(finding->evidence);
+    free(finding->remedy);
+}
+
+void findings_release(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        finding_release(&findings->at[i]);
+    free(findings->at);
+    *findings = (struct findings){0};
+}

@@ -1,0 +1,86 @@
+/* A finding is one reason why a program is slow: a mechanism, the place where the user would edit, and what removing
+ * it would gain. */
+#ifndef REDUCE_FINDINGS_FINDING_H
+#define REDUCE_FINDINGS_FINDING_H
+
+#include "common/vocabulary.h"
+
+/* X(constant, name, what the time goes to: words that follow "the time goes to") */
+/* clang-format off */
+#define MECHANISM_KINDS(X) \
+    X(MECHANISM_WORK, "work", "the sheer number of instructions") \
+    X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before") \
+    X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for an execution unit") \
+    X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong") \
+    X(MECHANISM_INDIRECT_TARGET, "indirect-target", "indirect calls or jumps whose target the processor guesses wrong") \
+    X(MECHANISM_RETURN_OVERFLOW, "return-overflow", "returns from calls that nest deeper than the processor remembers") \
+    X(MECHANISM_CODE_FOOTPRINT, "code-footprint", "fetching more code than the instruction cache holds") \
+    X(MECHANISM_COLD, "cold", "cache misses on memory that is touched for the first time") \
+    X(MECHANISM_CACHE_CAPACITY, "cache-capacity", "cache misses on data that is too large for the cache") \
+    X(MECHANISM_CACHE_CONFLICT, "cache-conflict", "cache misses on addresses that compete for the same few sets") \
+    X(MECHANISM_POOR_LINE_USE, "poor-line-use", "fetching whole cache lines of which little is used") \
+    X(MECHANISM_EVICTED, "evicted", "cache misses on data that other code has thrown out") \
+    X(MECHANISM_POINTER_CHASE, "pointer-chase", "cache misses that each need the one before for their address") \
+    X(MECHANISM_PREFETCH_POLLUTION, "prefetch-pollution", "cache misses on data that useless prefetches have thrown out") \
+    X(MECHANISM_MEMORY_BANDWIDTH, "memory-bandwidth", "moving data as fast as main memory can deliver it") \
+    X(MECHANISM_MSHR_LIMIT, "mshr-limit", "more cache misses at once than the cache can track") \
+    X(MECHANISM_WINDOW_LIMIT, "window-limit", "cache misses that lie too far apart in the code to overlap") \
+    X(MECHANISM_STORE_QUEUE, "store-queue", "stores that miss the cache and fill the store queue") \
+    X(MECHANISM_STORE_FORWARD, "store-forward", "loads that wait for a store just before them to reach the cache") \
+    X(MECHANISM_FALSE_DEPENDENCE, "false-dependence", "loads that are held back for stores to other addresses") \
+    X(MECHANISM_ORDER_VIOLATION, "order-violation", "redoing work after loads that ran ahead of a store to their address")
+enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
+
+/* How a gain is known: by replaying the run without the cause, as the cause's share of the critical path, or as that
+ * share corrected by a count, such as the length of the next longest chain. */
+#define GAIN_BASES(X) X(GAIN_CRITICAL_PATH, "critical-path") X(GAIN_ESTIMATE, "estimate") X(GAIN_REPLAY, "replay")
+enum gain_basis { GAIN_BASES(WORD_CONSTANT) GAIN_BASIS_COUNT };
+/* clang-format on */
+
+struct mechanism_traits {
+    const char *name, *phrase;
+};
+
+extern const struct mechanism_traits mechanism_traits[MECHANISM_COUNT];
+extern const struct vocabulary gain_basis_words;
+
+/* What a change to the machine must cover. A member that does not apply is 0, or its enum's COUNT. */
+struct finding_needs {
+    enum level level;      /* the cache that misses; LEVEL_DRAM for its bandwidth */
+    enum level served_by;  /* what serves most of those misses */
+    enum unit unit;        /* that is queued for, or that takes most of a chain */
+    enum unit second_unit; /* the same of a second chain that is nearly as long */
+    enum bound queue;      /* the entries that run out: BOUND_ROB, _IQ, _LQ, _SQ or _REGISTERS */
+    int64_t bytes;         /* the footprint, in whole lines, that the cache would have to hold */
+    int64_t ways;          /* lines that compete for one set */
+    int64_t entries;       /* of the return stack, the window, a queue, the MSHRs or a predictor, or units */
+    int64_t stride_bytes;  /* between successive misses, if they are regular */
+};
+
+/* All its text is allocated. Text that is not known is null, and such a number is MFIR_NULL. */
+struct finding {
+    enum mechanism_kind mechanism;
+    int64_t pc, seq; /* the instruction that stands for it, and one of its instances in `region` */
+    char *function, *file, *via;
+    int64_t line;
+    int64_t from_pc, to_pc; /* encloses the instructions that lose the time, which may be others than `pc` */
+    char *object;           /* a global's name, or heap:FUNCTION */
+    int64_t cycles;         /* of the critical path, that it explains */
+    int64_t saved_cycles;   /* by removing it */
+    enum gain_basis basis;
+    char *removal;           /* settings under which replay shows the run without it, or null */
+    char *evidence, *remedy; /* whole sentences, for a programmer who has not read the manual */
+    struct finding_needs needs;
+    size_t region; /* of a whole, the one where it costs most, which the evidence describes; else 0 */
+    double gain;   /* `saved_cycles` as a share of the run's */
+};
+
+struct findings {
+    struct finding *at;
+    size_t count, capacity;
+};
+
+void finding_release(struct finding *finding);
+void findings_release(struct findings *findings);
+
+#endif

@@ -1,0 +1,212 @@
+#include "reduce/findings/findings.h"
+#include "reduce/findings/mechanisms.h"
+#include <stdlib.h>
+#include <string.h>
+
+/* A finding must gain STANDS_OUT_PERCENT of the run. Its parts, in several regions or at several instructions, are
+ * gathered from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
+enum { STANDS_OUT_PERCENT = 5, PART_PERCENT = 1, MOST_REPLAYED = 3 };
+
+#define MECHANISM_ADDRESS(name) &name##_mechanism,
+static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
+
+struct search {
+    struct findings findings;
+    int64_t *largest_part; /* of each finding, while they are gathered */
+    size_t part_capacity;
+    struct table *notes;
+    struct machine machine;
+    bool replayable, ranked;
+};
+
+static void destroy_search(void *result)
+{
+    struct search *search = result;
+    findings_release(&search->findings);
+    table_destroy(search->notes);
+    free(search->largest_part);
+    free(search);
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? !strcmp(a, b) : a == b;
+}
+
+static bool same_cause(const struct finding *a, const struct finding *b)
+{
+    return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->object, b->object) &&
+           (a->function || a->pc == b->pc);
+}
+
+/* Takes the part. The largest part of a finding gives its place and its words. */
+static void merge(struct search *search, struct finding part)
+{
+    struct findings *all = &search->findings;
+    size_t i = 0;
+    while (i < all->count && !same_cause(&all->at[i], &part))
+        i++;
+    if (i == all->count) {
+        ARRAY_RESERVE(all->at, all->capacity, i + 1);
+        ARRAY_RESERVE(search->largest_part, search->part_capacity, i + 1);
+        all->at[all->count++] = part;
+        search->largest_part[i] = part.cycles;
+        return;
+    }
+    struct finding *kept = &all->at[i];
+    if (part.cycles > search->largest_part[i]) {
+        struct finding smaller = *kept;
+        search->largest_part[i] = part.cycles;
+        *kept = part;
+        part = smaller;
+    }
+    kept->cycles += part.cycles;
+    kept->saved_cycles += part.saved_cycles;
+    finding_release(&part);
+}
+
+static bool run_mechanisms(struct window_facts *facts, struct error *err)
+{
+    const struct path_observer *observers[COUNT_OF(mechanisms)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(mechanisms); i++)
+        if (mechanisms[i]->observer)
+            observers[count++] = mechanisms[i]->observer;
+    critical_path_observe(facts->analysis, observers, count);
+    for (size_t i = 0; i < COUNT_OF(mechanisms); i++)
+        if (!mechanisms[i]->find(facts, err))
+            return false;
+    return true;
+}
+
+static bool search_region(void *context, struct analysis *analysis, const struct run_region *region,
+                          struct table *notes, struct error *err)
+{
+    struct search *search = context;
+    struct error why_not;
+    const json_t *settings = json_object_get(analysis->info->description, "machine");
+    bool known = analysis->info->replayable && machine_read_stored(&search->machine, settings, &why_not);
+    search->replayable &= whatif_recorded_machine(analysis->mfir, &search->machine, &why_not);
+    struct findings parts = {0};
+    int64_t cycles = interval_length(analysis->window);
+    struct window_facts facts = {
+        analysis, known ? &search->machine : NULL, cycles, max_i64(cycles * PART_PERCENT / 100, 1), &parts, notes};
+    bool ok = run_mechanisms(&facts, err);
+    for (struct finding *part = parts.at; part < parts.at + parts.count; part++) {
+        part->cycles *= region->weight;
+        part->saved_cycles *= region->weight;
+        part->region = region->number;
+        if (analysis_accepts(analysis, part->pc))
+            merge(search, *part);
+        else
+            finding_release(part);
+    }
+    free(parts.at);
+    return ok;
+}
+
+static int by_falling_gain(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    if (a->saved_cycles != b->saved_cycles)
+        return a->saved_cycles > b->saved_cycles ? -1 : 1;
+    if (a->mechanism != b->mechanism)
+        return a->mechanism < b->mechanism ? -1 : 1;
+    return a->pc != b->pc ? (a->pc < b->pc ? -1 : 1) : (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+static void keep_what_stands_out(struct findings *findings, int64_t cycles)
+{
+    if (findings->count)
+        qsort(findings->at, findings->count, sizeof *findings->at, by_falling_gain);
+    while (findings->count && 100 * findings->at[findings->count - 1].saved_cycles < STANDS_OUT_PERCENT * cycles)
+        finding_release(&findings->at[--findings->count]);
+    for (size_t i = 0; i < findings->count; i++)
+        findings->at[i].gain = cell_number(cell_share(findings->at[i].saved_cycles, cycles));
+}
+
+static struct search *search_view(struct run_view *view, struct error *err)
+{
+    struct search *search = memo_find(run_view_memos(view), mechanisms);
+    if (search)
+        return search;
+    search = xcalloc(1, sizeof *search);
+    *search = (struct search){.notes = table_create(NULL, 0), .replayable = true};
+    if (!run_view_visit(view, search_region, search, search->notes, err)) {
+        destroy_search(search);
+        return NULL;
+    }
+    for (size_t i = 0; i < search->findings.count; i++) {
+        struct finding *finding = &search->findings.at[i];
+        finding->cycles = scale_count(view->scale, finding->cycles);
+        finding->saved_cycles = scale_count(view->scale, max_i64(finding->saved_cycles, 0));
+    }
+    keep_what_stands_out(&search->findings, view->cycles);
+    return memo_keep(run_view_memos(view), mechanisms, search, destroy_search);
+}
+
+const struct findings *findings_detected(struct run_view *view, struct error *err)
+{
+    struct search *search = search_view(view, err);
+    return search ? &search->findings : NULL;
+}
+
+/* Returns how many. */
+static size_t choose_removals(struct search *search, struct scenario *scenarios, struct finding **chosen)
+{
+    size_t count = 0;
+    for (size_t i = 0; search->replayable && !search->ranked && i < search->findings.count; i++) {
+        struct finding *finding = &search->findings.at[i];
+        struct error ignored;
+        if (!finding->removal || count == MOST_REPLAYED)
+            continue;
+        if (scenario_parse(&scenarios[count], finding->removal, &search->machine, NULL, &ignored) &&
+            !scenarios[count].refused)
+            chosen[count++] = finding;
+        else
+            scenario_free(&scenarios[count]);
+    }
+    return count;
+}
+
+bool findings_predict(struct run_view *view, const struct scenario *scenarios, size_t count,
+                      struct prediction *predictions, int64_t *unchanged_cycles, struct error *err)
+{
+    struct search *search = search_view(view, err);
+    if (!search)
+        return false;
+    struct scenario *all = xcalloc(count + MOST_REPLAYED, sizeof *all);
+    struct prediction *results = xcalloc(count + MOST_REPLAYED, sizeof *results);
+    struct finding *chosen[MOST_REPLAYED];
+    size_t removals = choose_removals(search, all + count, chosen);
+    for (size_t i = 0; i < count; i++)
+        all[i] = scenarios[i];
+    *unchanged_cycles = view->cycles;
+    bool ok = !(count + removals) || whatif_predict(view, all, count + removals, results, unchanged_cycles, err);
+    for (size_t i = 0; i < count; i++)
+        predictions[i] = results[i];
+    for (size_t i = 0; i < removals; i++) {
+        if (ok) {
+            chosen[i]->saved_cycles = max_i64(*unchanged_cycles - results[count + i].cycles, 0);
+            chosen[i]->basis = GAIN_REPLAY;
+        }
+        scenario_free(&all[count + i]);
+    }
+    keep_what_stands_out(&search->findings, view->cycles);
+    search->ranked |= ok;
+    free(all);
+    free(results);
+    return ok;
+}
+
+const struct findings *findings_ranked(struct run_view *view, struct error *err)
+{
+    int64_t unchanged_cycles;
+    return findings_predict(view, NULL, 0, NULL, &unchanged_cycles, err) ? findings_detected(view, err) : NULL;
+}
+
+void findings_note(struct run_view *view, struct table *table)
+{
+    const struct search *search = memo_find(run_view_memos(view), mechanisms);
+    notes_copy(table, search->notes);
+}

@@ -1,0 +1,39 @@
+#include "reduce/findings/mechanism.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+static char *copy_if_any(const char *text)
+{
+    return text ? xstrdup(text) : NULL;
+}
+
+struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mechanism, int64_t pc, int64_t seq,
+                            int64_t cycles)
+{
+    const struct software_site *site = software_site(facts->analysis->software, pc);
+    struct findings *findings = facts->findings;
+    ARRAY_RESERVE(findings->at, findings->capacity, findings->count + 1);
+    findings->at[findings->count] = (struct finding){
+        mechanism,
+        pc,
+        seq,
+        .function = copy_if_any(software_function_name(facts->analysis->software, pc)),
+        .file = copy_if_any(site ? site->file : NULL),
+        .line = site && site->file ? site->line : MFIR_NULL,
+        .from_pc = pc,
+        .to_pc = pc >= 0 && pc < INT64_MAX ? pc + 1 : MFIR_NULL,
+        .cycles = cycles,
+        .saved_cycles = cycles,
+        .needs = {LEVEL_COUNT, LEVEL_COUNT, UNIT_COUNT, UNIT_COUNT, BOUND_COUNT},
+    };
+    return &findings->at[findings->count++];
+}
+
+void finding_remove_by(struct finding *finding, const char *ideal_key)
+{
+    if (finding->from_pc < 0 || finding->to_pc <= finding->from_pc)
+        return;
+    free(finding->removal);
+    finding->removal = xformat("%s=true ideal.from_pc=0x%" PRIx64 " ideal.to_pc=0x%" PRIx64, ideal_key,
+                               finding->from_pc, finding->to_pc);
+}

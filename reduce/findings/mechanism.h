@@ -1,0 +1,32 @@
+/* A mechanism tests the recorded facts of one window, and adds a finding for each place where it is at work. It need
+ * not know of regions, filters or ranks: findings.c merges the findings of one mechanism, function and object, weighs
+ * the regions, replays each `removal`, and drops what gains little. */
+#ifndef REDUCE_FINDINGS_MECHANISM_H
+#define REDUCE_FINDINGS_MECHANISM_H
+
+#include "reduce/analysis/critical_path.h"
+#include "reduce/findings/finding.h"
+#include "sim/machine/machine.h"
+
+struct window_facts {
+    struct analysis *analysis;
+    const struct machine *machine; /* null unless the run recorded its settings */
+    int64_t cycles;
+    int64_t least_cycles; /* fewer are not worth a finding */
+    struct findings *findings;
+    struct table *notes; /* for table_note, to say what the run lacks */
+};
+
+struct mechanism {
+    const struct path_observer *observer; /* or null; all share one walk, and critical_path_observed gives the state */
+    bool (*find)(struct window_facts *facts, struct error *err);
+};
+
+/* Adds a finding that explains `cycles` and would save as many, at the user's place for the instance `seq` (or
+ * MFIR_NULL) of the instruction at `pc`. The caller fills in the rest. The pointer is valid until the next is added. */
+struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mechanism, int64_t pc, int64_t seq,
+                            int64_t cycles);
+/* Sets `removal` to a key such as "ideal.l1d", confined to the finding's `from_pc` and `to_pc`. */
+void finding_remove_by(struct finding *finding, const char *ideal_key);
+
+#endif
