@@ -1,10 +1,32 @@
-/* C++ names, through libiberty. Its header stays in here, since it declares an xmalloc of its own. */
+/* The names of symbols, for people. libiberty's header stays in here, since it declares an xmalloc of its own. */
 #ifndef COMMON_DEMANGLE_H
 #define COMMON_DEMANGLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
-/* Null if the symbol is not mangled. The caller frees the name. */
+/* Null if the symbol is not mangled. The caller frees the name, as it does those below. */
 char *demangle(const char *symbol, bool with_parameters);
+
+/* The name that a programmer would say: with its scopes, but with no template arguments, parameters, return type,
+ * anonymous namespace or compiler's suffix. A lambda in `main` is "main::lambda". Takes a symbol, or a C++ name that
+ * does not start with a return type. */
+char *demangle_short(const char *symbol);
+
+/* The length of a symbol without what a compiler adds to a clone or a static local: ".constprop.0", ".cold", ".1". */
+size_t symbol_stem_length(const char *symbol);
+
+/* Whether `name` is `scoped`, or what is left of it without some of its outer scopes. */
+bool name_ends_scoped(const char *scoped, const char *name);
+/* Whether C or C++ keeps a short name for its own libraries: it starts with an underscore, or is in `std`. */
+bool name_is_reserved(const char *name);
+
+/* What an ambiguous name could mean, for an error: "a::run; b::run", ending in "..." if more do not fit. */
+struct candidates {
+    char text[600];
+};
+
+/* Lists a name once. */
+void candidates_add(struct candidates *candidates, const char *name);
 
 #endif

@@ -98,8 +98,7 @@ static bool read_segments(struct elf_image *image, Elf *elf, const GElf_Ehdr *he
     return image->segment_count || error_set(err, "%s has nothing to load", name);
 }
 
-/* By address; among aliases, the name that a programmer would have written comes first. */
-static int compare_functions(const void *left, const void *right)
+int elf_compare_symbols(const void *left, const void *right)
 {
     const struct elf_symbol *a = left, *b = right;
     if (a->address != b->address)
@@ -130,7 +129,7 @@ static void index_functions(struct elf_image *image)
     for (size_t i = 0; i < image->symbol_count; i++)
         if (image->symbols[i].function)
             functions[count++] = image->symbols[i];
-    qsort(functions, count, sizeof *functions, compare_functions);
+    qsort(functions, count, sizeof *functions, elf_compare_symbols);
     for (size_t i = 0; i < count; i++) {
         if (kept && functions[kept - 1].address == functions[i].address)
             functions[kept - 1].bytes = max_u64(functions[kept - 1].bytes, functions[i].bytes);
@@ -174,6 +173,7 @@ static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, st
             .address = symbol.st_value + (symbol.st_shndx == SHN_ABS ? 0 : image->load_bias),
             .bytes = symbol.st_size,
             .function = type == STT_FUNC || type == STT_GNU_IFUNC,
+            .object = type == STT_OBJECT,
             .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
         };
     }

@@ -19,7 +19,7 @@ struct elf_segment {
 struct elf_symbol {
     const char *name;
     uint64_t address, bytes;
-    bool function, local;
+    bool function, object, local;
 };
 
 /* Every address is a run-time address: it includes `load_bias`, which is 0 except in a position-independent file.
@@ -55,6 +55,9 @@ bool elf_require_static(const struct elf_image *image, const char *name, struct 
 const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);
 /* The enclosing function, never a label. Null if there is none. */
 const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address);
+
+/* For qsort on symbols: by address, and among aliases, first the name that a programmer would have written. */
+int elf_compare_symbols(const void *left, const void *right);
 
 struct elf_place {
     char text[256];

@@ -1,11 +1,10 @@
 #include "compiler/mfir/software.h"
 #include "common/alloc.h"
-#include "common/demangle.h"
 #include "common/sorted.h"
 #include "compiler/mfir/iterations.h"
 #include "compiler/mfir/software_file.h"
+#include "compiler/mfir/software_names.h"
 #include <stdlib.h>
-#include <string.h>
 
 struct software {
     struct mfir *mfir;
@@ -18,10 +17,12 @@ struct software *software_open(struct mfir *mfir, struct error *err)
 {
     struct software *software = xcalloc(1, sizeof *software);
     software->mfir = mfir;
-    if (software_file_read(mfir, &software->tables, &software->text, err))
-        return software;
-    software_close(software);
-    return NULL;
+    if (!software_file_read(mfir, &software->tables, &software->text, err)) {
+        software_close(software);
+        return NULL;
+    }
+    software_names_create(&software->tables);
+    return software;
 }
 
 void software_close(struct software *software)
@@ -29,6 +30,7 @@ void software_close(struct software *software)
     if (!software)
         return;
     iterations_destroy(software->iterations);
+    software_names_release(&software->tables);
     software_tables_release(&software->tables);
     free(software->text);
     free(software);
@@ -51,11 +53,30 @@ const struct software_function *software_function(const struct software *softwar
 }
 
 /* By range, since a wrong path can start in the middle of an instruction. */
-const char *software_function_name(const struct software *software, int64_t pc)
+const struct software_function *software_function_at(const struct software *software, int64_t pc)
 {
     const struct software_tables *tables = &software->tables;
     const struct software_function *function = SORTED_FLOOR(tables->functions, tables->function_count, pc);
-    return function && pc < function->end_pc ? function->name : NULL;
+    return function && pc < function->end_pc ? function : NULL;
+}
+
+const char *software_function_name(const struct software *software, int64_t pc)
+{
+    const struct software_function *function = software_function_at(software, pc);
+    return function ? function->name : NULL;
+}
+
+const char *software_short_name(const struct software *software, int64_t pc)
+{
+    const struct software_function *function = software_function_at(software, pc);
+    return function ? function->short_name : NULL;
+}
+
+const struct software_object *software_object_at(const struct software *software, int64_t address)
+{
+    const struct software_tables *tables = &software->tables;
+    const struct software_object *object = SORTED_FLOOR(tables->objects, tables->object_count, address);
+    return object && (uint64_t)address - (uint64_t)object->address < (uint64_t)object->bytes ? object : NULL;
 }
 
 const struct software_loop *software_loop(const struct software *software, int64_t pc)
@@ -71,18 +92,4 @@ int64_t software_iteration(struct software *software, int64_t seq)
     if (!software->iterations)
         software->iterations = iterations_create(software->mfir, &software->tables);
     return iterations_find(software->iterations, seq);
-}
-
-bool software_is_named(const struct software_function *function, const char *name)
-{
-    size_t length = strlen(name);
-    if (!strncmp(function->name, name, length) && (!function->name[length] || function->name[length] == '('))
-        return true;
-    if (!function->symbol || !strcmp(function->symbol, name))
-        return function->symbol;
-    /* A template's whole name starts with its return type. */
-    char *plain = strchr(name, '<') && strstr(function->name, name) ? demangle(function->symbol, false) : NULL;
-    bool same = plain && !strcmp(plain, name);
-    free(plain);
-    return same;
 }

@@ -1,4 +1,5 @@
-/* The software layer of a run: the functions that its trace touches, their blocks, loops, calls and instructions.
+/* The software layer of a run: the functions that its trace touches, their blocks, loops, calls and instructions,
+ * and the program's global objects. A function that is only on a recorded call stack has just the sites of those calls.
  * A run without an ELF has an empty layer, or only the disassembly that its log gave. Every pointer that comes from
  * here is valid until software_close. */
 #ifndef COMPILER_MFIR_SOFTWARE_H
@@ -6,12 +7,16 @@
 
 #include "compiler/mfir/reader.h"
 
-/* In these rows, `function`, `block`, `loop` and `parent` are row numbers or MFIR_NULL, and ranges leave out their
- * `end_pc`. Each table is in the order of its first member. */
+/* In these rows, `function`, `block`, `loop`, `inlined` and `parent` are row numbers or MFIR_NULL, and ranges leave
+ * out their `end_pc`. Each table is in the order of its first member. */
 struct software_function {
     int64_t pc, end_pc;
     const char *name;   /* demangled; in a stripped program, "fn_" and the address */
     const char *symbol; /* as the ELF has it, or null */
+    int64_t runtime;    /* 1 if it was linked from the language's own libraries; MFIR_NULL if that is not known */
+    /* These two are not stored. */
+    const char *short_name; /* as demangle_short gives it */
+    const char *bare_name;  /* the shortest end of that, in whole scopes, that fits no function of another name */
 };
 
 struct software_block {
@@ -41,6 +46,21 @@ struct software_site {
     const char *file; /* null without debug information */
     int64_t line;
     const char *disassembly;
+    int64_t inlined; /* the innermost inlined call that it belongs to */
+};
+
+/* A call that the compiler replaced with the callee's code. */
+struct software_inline {
+    int64_t parent;   /* the inlined call that it lies in, which is an earlier row */
+    const char *name; /* of the callee, short */
+    const char *file; /* where the call is written, or null */
+    int64_t line;
+};
+
+/* A variable or constant with a symbol. Objects are disjoint. */
+struct software_object {
+    int64_t address, bytes;
+    const char *name; /* short */
 };
 
 struct software_tables {
@@ -49,7 +69,10 @@ struct software_tables {
     struct software_loop *loops;
     struct software_call *calls;
     struct software_site *sites;
-    size_t function_count, block_count, loop_count, call_count, site_count;
+    struct software_inline *inlines; /* in no order */
+    struct software_object *objects;
+    size_t function_count, block_count, loop_count, call_count, site_count, inline_count, object_count;
+    bool lacks_inlines_and_objects; /* it was stored before layers had them */
 };
 
 struct software;
@@ -65,6 +88,11 @@ const struct software_site *software_site(const struct software *software, int64
 const struct software_function *software_function(const struct software *software, int64_t pc);
 /* The enclosing function symbol, never a label. */
 const char *software_function_name(const struct software *software, int64_t pc);
+/* The same function's row, and its short name. */
+const struct software_function *software_function_at(const struct software *software, int64_t pc);
+const char *software_short_name(const struct software *software, int64_t pc);
+/* The global object that holds the byte at `address`. */
+const struct software_object *software_object_at(const struct software *software, int64_t address);
 /* The innermost loop. */
 const struct software_loop *software_loop(const struct software *software, int64_t pc);
 
@@ -73,7 +101,10 @@ const struct software_loop *software_loop(const struct software *software, int64
  * entered again, and a wrong path continues the count of the path that it left. MFIR_NULL outside loops. Cheap when
  * near an earlier `seq`. Damage shows in mfir_status. */
 int64_t software_iteration(struct software *software, int64_t seq);
-/* A C++ function answers to its symbol, its whole name, and its name without the parameters and return type. */
+/* A function answers to its symbol, its whole name, its name without the parameters and return type, its short name,
+ * and the ends of that down to its bare name. So a name also finds a function's clones, overloads and instances. */
 bool software_is_named(const struct software_function *function, const char *name);
+/* Fails if no function answers to `name`. The error lists those that it could mean, or suggests a near name. */
+bool software_check_name(const struct software *software, const char *name, struct error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define FILE_NAME "software.hdf5"
+/* A reader ignores the columns that it does not know, so adding one needs no new version. */
 enum { VERSION = 1, CHUNK_ROWS = 1 << 16, COMPRESS_FROM_BYTES = 4096, LIMIT_VALUES = 1 << 30 };
 
 struct column {
@@ -34,7 +35,11 @@ static const struct column columns[] = {
     COLUMN(call, pc), COLUMN(call, function), COLUMN(call, target_pc), COLUMN(call, callee), COLUMN(call, count),
     COLUMN(site, pc), COLUMN(site, function), COLUMN(site, block), COLUMN(site, loop), COLUMN(site, file),
     COLUMN(site, line), COLUMN(site, disassembly),
+    COLUMN(function, runtime), COLUMN(site, inlined),
+    COLUMN(inline, parent), COLUMN(inline, name), COLUMN(inline, file), COLUMN(inline, line),
+    COLUMN(object, address), COLUMN(object, bytes), COLUMN(object, name),
 };
+enum { FIRST_RELEASE_COLUMNS = 25 };
 /* clang-format on */
 
 static size_t row_count(const struct software_tables *tables, const struct column *column)
@@ -56,6 +61,8 @@ void software_tables_release(struct software_tables *tables)
     free(tables->loops);
     free(tables->calls);
     free(tables->sites);
+    free(tables->inlines);
+    free(tables->objects);
 }
 
 /* Rows that share a string, as a file's sites do, share its offset. */
@@ -188,6 +195,24 @@ static bool read_column(hid_t file, const struct column *column, struct software
     return ok;
 }
 
+static void clear_column(const struct column *column, struct software_tables *tables)
+{
+    for (size_t row = 0; !column->text && row < row_count(tables, column); row++)
+        *(int64_t *)cell_at(tables, column, row) = MFIR_NULL;
+}
+
+static bool read_tables(hid_t file, struct software_tables *tables, const char *text, size_t text_bytes)
+{
+    tables->lacks_inlines_and_objects = H5Lexists(file, "/objects", H5P_DEFAULT) == 0;
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (tables->lacks_inlines_and_objects && i >= FIRST_RELEASE_COLUMNS)
+            clear_column(&columns[i], tables);
+        else if (!read_column(file, &columns[i], tables, text, text_bytes))
+            return false;
+    }
+    return true;
+}
+
 bool software_file_read(struct mfir *mfir, struct software_tables *tables, char **text, struct error *err)
 {
     void *image;
@@ -199,9 +224,7 @@ bool software_file_read(struct mfir *mfir, struct software_tables *tables, char 
     hid_t file = image_open(image, bytes);
     int64_t *version = read_dataset(file, "/version", H5T_NATIVE_INT64, &count);
     *text = read_dataset(file, "/text", H5T_NATIVE_UINT8, &text_bytes);
-    bool ok = version && *version == VERSION && *text;
-    for (size_t i = 0; ok && i < COUNT_OF(columns); i++)
-        ok = read_column(file, &columns[i], tables, *text, text_bytes);
+    bool ok = version && *version == VERSION && *text && read_tables(file, tables, *text, text_bytes);
     if (!ok)
         alloc_check_errno();
     H5Fclose(file);

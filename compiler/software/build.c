@@ -48,6 +48,7 @@ static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_
                 layer_add_function(layer, &code, last = function, &footprint);
         }
         layer_add_lines(layer, &code);
+        layer_add_objects(layer, &code.image);
         code_release(&code);
     }
     footprint_release(&footprint);

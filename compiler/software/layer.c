@@ -30,7 +30,7 @@ struct software_site *layer_add_site(struct layer *layer, int64_t pc, const char
     struct software_tables *tables = &layer->tables;
     ARRAY_RESERVE(tables->sites, layer->site_capacity, tables->site_count + 1);
     tables->sites[tables->site_count] =
-        (struct software_site){pc, MFIR_NULL, MFIR_NULL, MFIR_NULL, NULL, MFIR_NULL, disassembly};
+        (struct software_site){pc, MFIR_NULL, MFIR_NULL, MFIR_NULL, NULL, MFIR_NULL, disassembly, MFIR_NULL};
     return &tables->sites[tables->site_count++];
 }
 
@@ -163,9 +163,9 @@ void layer_add_function(struct layer *layer, const struct code *code, const stru
     struct software_tables *tables = &layer->tables;
     struct body body = {layer, code, function, footprint, .function = (int64_t)tables->function_count};
     ARRAY_RESERVE(tables->functions, layer->function_capacity, tables->function_count + 1);
-    tables->functions[tables->function_count++] =
-        (struct software_function){function->pc, function->end_pc, layer_keep(layer, code_function_name(function)),
-                                   function->symbol ? layer_keep(layer, xstrdup(function->symbol)) : NULL};
+    tables->functions[tables->function_count++] = (struct software_function){
+        function->pc, function->end_pc, layer_keep(layer, code_function_name(function)),
+        function->symbol ? layer_keep(layer, xstrdup(function->symbol)) : NULL, .runtime = MFIR_NULL};
     add_sites(&body);
     if (body.count) {
         add_blocks(&body);

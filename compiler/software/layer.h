@@ -21,6 +21,7 @@ void layer_add_function(struct layer *layer, const struct code *code, const stru
                         const struct footprint *footprint);
 /* Gives the sites their files and lines, as far as the program has readable debug information. */
 void layer_add_lines(struct layer *layer, const struct code *code);
+void layer_add_objects(struct layer *layer, const struct elf_image *image);
 void layer_release(struct layer *layer);
 
 #endif

@@ -1,0 +1,88 @@
+#include "reduce/context/place.h"
+
+#include "reduce/context/contexts_state.h"
+
+size_t frames_at(const struct contexts *contexts, int64_t pc, struct frame frames[LIMIT_INLINED_FRAMES])
+{
+    const struct software *software = contexts->tree.software;
+    struct ownership *ownership = contexts->tree.ownership;
+    const struct software_function *function = software_function_at(software, pc);
+    const struct software_site *site = software_site(software, pc);
+    const char *file = site ? site->file : NULL;
+    int64_t line = file ? site->line : MFIR_NULL;
+    size_t count = 0;
+    for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL;) {
+        const struct software_inline *call = &software_tables(software)->inlines[row];
+        if (count < LIMIT_INLINED_FRAMES - 1)
+            frames[count++] =
+                (struct frame){call->name, file, line, true, ownership_is_users(ownership, function, file)};
+        file = call->file;
+        line = file ? call->line : MFIR_NULL;
+        row = call->parent;
+    }
+    bool user = file ? ownership_is_users(ownership, function, file) : ownership_has_function(ownership, function);
+    frames[count++] = (struct frame){function ? function->short_name : NULL, file, line, false, user};
+    return count;
+}
+
+/* A search through an instruction's frames, from the innermost outwards. */
+struct search {
+    struct place place;
+    bool started;
+    bool outermost;  /* it goes on past a callback */
+    bool in_library; /* the last frame was a library's */
+    const char *via;
+};
+
+/* False once the place is settled. */
+static bool search_address(struct search *search, const struct contexts *contexts, int64_t context, int64_t pc)
+{
+    struct frame frames[LIMIT_INLINED_FRAMES];
+    size_t count = frames_at(contexts, pc, frames);
+    const struct software_function *function = software_function_at(contexts->tree.software, pc);
+    for (const struct frame *frame = frames; frame < frames + count; frame++) {
+        if (!search->started || (frame->user && (search->in_library || !search->place.user)))
+            search->place =
+                (struct place){frame->function, frame->file, frame->line, search->via, pc, context, frame->user};
+        search->started = true;
+        search->in_library = !frame->user;
+        if (frame->user && !search->outermost)
+            return false;
+        /* A stub through which a library is called has no symbol. */
+        if (!frame->user && (!search->via || (function && function->symbol)))
+            search->via = frame->function;
+    }
+    return true;
+}
+
+static struct place search_context(struct contexts *contexts, int64_t context, int64_t pc, bool outermost)
+{
+    struct search search = {.outermost = outermost};
+    while (search_address(&search, contexts, context, pc) && context != CONTEXT_ROOT) {
+        const struct context *node = contexts_get(contexts, context);
+        if (node->call_pc == MFIR_NULL)
+            break;
+        pc = node->call_pc;
+        context = node->parent;
+    }
+    return search.place;
+}
+
+struct place place_of(struct contexts *contexts, int64_t context, int64_t pc)
+{
+    return search_context(contexts, context, pc, false);
+}
+
+struct place place_of_library_call(struct contexts *contexts, int64_t context, int64_t pc)
+{
+    return search_context(contexts, context, pc, true);
+}
+
+struct place place_of_returns(struct contexts *contexts, const int64_t *return_addresses, size_t count)
+{
+    struct search search = {.place = {.line = MFIR_NULL, .pc = MFIR_NULL, .context = MFIR_NULL}};
+    for (size_t i = 0; i < count; i++)
+        if (!search_address(&search, contexts, MFIR_NULL, call_before(contexts->tree.software, return_addresses[i])))
+            break;
+    return search.place;
+}
