@@ -92,6 +92,15 @@ enum control_trait {
     X(ACCESS_LOAD, "load") X(ACCESS_STORE, "store") X(ACCESS_FETCH, "fetch") X(ACCESS_PREFETCH, "prefetch") \
     X(ACCESS_WRITEBACK, "writeback")
 
+/* Why a cache lacked a line. COLD: the line had never been in it. COLD_START: the same, but the program may have used
+ * the line while it was fast-forwarded without warming. CAPACITY: a fully associative LRU cache of the same size would
+ * have missed too. CONFLICT: it would not. */
+#define MISS_WORDS(X) \
+    X(MISS_COLD, "cold") X(MISS_COLD_START, "cold-start") X(MISS_CAPACITY, "capacity") X(MISS_CONFLICT, "conflict")
+
+/* Where a block of memory came from. MALLOC stands for all its family, and so for C++'s operator new. */
+#define ALLOCATOR_WORDS(X) X(ALLOCATOR_MALLOC, "malloc") X(ALLOCATOR_MMAP, "mmap") X(ALLOCATOR_SBRK, "sbrk")
+
 #define ROW_WORDS(X) X(ROW_HIT, "hit") X(ROW_CLOSED, "closed") X(ROW_CONFLICT, "conflict")
 
 /* Why a dispatch slot stayed empty: a leaf of the top-down tree.
@@ -137,6 +146,8 @@ enum fetch_break { BREAK_WORDS(WORD_CONSTANT) BREAK_COUNT };
 enum bound { BOUND_WORDS(WORD_CONSTANT) BOUND_COUNT };
 enum level { LEVEL_WORDS(WORD_CONSTANT) LEVEL_COUNT };
 enum access_kind { ACCESS_WORDS(WORD_CONSTANT) ACCESS_COUNT };
+enum miss_class { MISS_WORDS(WORD_CONSTANT) MISS_COUNT };
+enum allocator { ALLOCATOR_WORDS(WORD_CONSTANT) ALLOCATOR_COUNT };
 enum row_state { ROW_WORDS(WORD_CONSTANT) ROW_COUNT };
 enum stall { STALL_WORDS(WORD_CONSTANT) STALL_COUNT };
 enum topdown { TOPDOWN_WORDS(WORD_CONSTANT) TOPDOWN_COUNT };
@@ -149,7 +160,7 @@ struct vocabulary {
 };
 
 extern const struct vocabulary unit_words, control_words, destination_words, squash_words, break_words, bound_words,
-    level_words, access_words, row_words, stall_words, topdown_words, edge_words;
+    level_words, access_words, row_words, stall_words, topdown_words, edge_words, miss_words, allocator_words;
 
 /* Null for a number that is not a word. */
 const char *vocabulary_name(const struct vocabulary *vocabulary, int64_t word);

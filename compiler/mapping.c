@@ -19,6 +19,8 @@ static const struct role {
     {"replacement", MFIR_REPLACEMENTS, REPLACEMENTS_CYCLE, REPLACEMENTS_EVICTOR},
     {"tenancy", MFIR_TENANCIES, TENANCIES_END, TENANCIES_FLOW},
     {"dependence", MFIR_DEPENDENCES, DEPENDENCES_CYCLE, DEPENDENCES_DST},
+    {"allocation", MFIR_ALLOCATIONS, -1, -1},
+    {"allocation_frame", MFIR_ALLOCATION_STACKS, -1, -1},
 };
 
 static bool unknown_word(const char *word, const struct mfir_column *target, struct error *err)

@@ -7,8 +7,9 @@
 
 static const char *const type_names[] = {"handle", "integer", "cycle", "address", "flow", NULL};
 /* A role that ends a subject makes a row; any other names a cycle that is kept. */
-static const char *const closing_roles[] = {"retire",  "squash",      "discard", "stall",      "flush", "drain",
-                                            "request", "replacement", "tenancy", "dependence", NULL};
+static const char *const closing_roles[] = {"retire",     "squash",           "discard",     "stall",   "flush",
+                                            "drain",      "request",          "replacement", "tenancy", "dependence",
+                                            "allocation", "allocation_frame", NULL};
 static const char *const kept_roles[] = {"fetch", "decode", "rename", "dispatch", "ready",   "issue", "writeback",
                                          "send",  "done",   "start",  "acquire",  "service", NULL};
 

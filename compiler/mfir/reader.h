@@ -12,6 +12,11 @@
 
 struct mfir;
 
+/* From `start` up to, but not including, `end`. Both are 0 where the trace does not say. */
+struct mfir_address_range {
+    int64_t start, end;
+};
+
 /* From the trace's description, whose keys have these names. */
 struct mfir_info {
     const char *source;             /* "ooo", "champsim", "inorder", "o3pipeview", "kanata" or "external" */
@@ -26,6 +31,18 @@ struct mfir_info {
     bool replayable;           /* it has every edge that replay needs, and "machine" gives their lengths */
     bool exact_slots;          /* every empty dispatch slot has a reason */
     const json_t *description; /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
+
+    /* The return addresses of the calls that are open before the first row of `retired`, outermost first. Of a very
+     * deep stack, the outermost `omitted_calls` are left out. Without `has_call_stack` they were not recorded. */
+    bool has_call_stack;
+    const int64_t *call_stack;
+    size_t call_depth;
+    int64_t omitted_calls;
+
+    struct mfir_address_range stack;         /* all that the program's stack may grow into */
+    struct mfir_address_range program_break; /* what brk has given out by the end: most of a C library's heap */
+    bool has_allocations;                    /* the allocator was followed, so `allocations` has its blocks */
+    int64_t omitted_allocations;             /* but for these, which came while too many others were live */
 };
 
 struct mfir *mfir_open(const char *run_directory, struct error *err);

@@ -12,6 +12,8 @@ static const struct mfir_column request_columns[] = {MFIR_REQUEST_COLUMNS(COLUMN
 static const struct mfir_column replacement_columns[] = {MFIR_REPLACEMENT_COLUMNS(COLUMN)};
 static const struct mfir_column tenancy_columns[] = {MFIR_TENANCY_COLUMNS(COLUMN)};
 static const struct mfir_column dependence_columns[] = {MFIR_DEPENDENCE_COLUMNS(COLUMN)};
+static const struct mfir_column allocation_columns[] = {MFIR_ALLOCATION_COLUMNS(COLUMN)};
+static const struct mfir_column allocation_stack_columns[] = {MFIR_ALLOCATION_STACK_COLUMNS(COLUMN)};
 
 #define RELATION(constant, name, columns) {name, columns##_columns, COUNT_OF(columns##_columns)},
 const struct mfir_relation mfir_relations[MFIR_FIXED_RELATIONS] = {MFIR_RELATIONS(RELATION)};

@@ -59,7 +59,9 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(INSN_SQUASH_CAUSE, "squash_cause", MFIR_WORD, &squash_words, "why it was squashed") \
     X(INSN_SQUASH_SOURCE, "squash_source", MFIR_FLOW, NULL, "branch or store that squashed it") \
     X(INSN_LINE_USER, "line_user", MFIR_FLOW, NULL, "first to retire with a load's line since it missed, if recent") \
-    X(INSN_EARLY_REQUEST, "early_request", MFIR_FLOW, NULL, "for that first one: a squashed load's miss of the line")
+    X(INSN_EARLY_REQUEST, "early_request", MFIR_FLOW, NULL, "for that first one: a squashed load's miss of the line") \
+    X(INSN_DATA_ADDRESS, "data_address", MFIR_ADDRESS, NULL, "retired: first byte that it loads, or else stores") \
+    X(INSN_DATA_BYTES, "data_bytes", MFIR_INTEGER, NULL, "size of that access; null in a ChampSim trace, which has no sizes")
 
 /* A run of empty dispatch slots with one reason and one instruction to blame, inside the window. */
 #define MFIR_STALL_COLUMNS(X) \
@@ -109,7 +111,9 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(REQUESTS_EVICTOR, "evictor", MFIR_FLOW, NULL, "request whose fill had thrown this line out of this cache") \
     X(REQUESTS_EVICTOR_PC, "evictor_pc", MFIR_ADDRESS, NULL, "that request's pc") \
     X(REQUESTS_BANK, "bank", MFIR_INTEGER, NULL, "DRAM: rank x banks + bank") \
-    X(REQUESTS_ROW, "row_state", MFIR_WORD, &row_words, "DRAM: what it found in the row buffer")
+    X(REQUESTS_ROW, "row_state", MFIR_WORD, &row_words, "DRAM: what it found in the row buffer") \
+    X(REQUESTS_MISS_CLASS, "miss_class", MFIR_WORD, &miss_words, "why this cache lacked the line; null for DRAM and write-backs") \
+    X(REQUESTS_EVICTOR_KIND, "evictor_kind", MFIR_WORD, &access_words, "the evictor's kind, also if it is older than the trace")
 
 #define MFIR_REPLACEMENT_COLUMNS(X) \
     X(REPLACEMENTS_CYCLE, "cycle", MFIR_CYCLE, NULL, "when") \
@@ -117,7 +121,8 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(REPLACEMENTS_ADDRESS, "address", MFIR_ADDRESS, NULL, "the line thrown out") \
     X(REPLACEMENTS_VICTIM, "victim", MFIR_FLOW, NULL, "request that had brought it") \
     X(REPLACEMENTS_EVICTOR, "evictor", MFIR_FLOW, NULL, "request whose fill replaces it") \
-    X(REPLACEMENTS_DIRTY, "dirty", MFIR_INTEGER, NULL, "1 if it is written back")
+    X(REPLACEMENTS_DIRTY, "dirty", MFIR_INTEGER, NULL, "1 if it is written back") \
+    X(REPLACEMENTS_UNUSED_PREFETCH, "unused_prefetch", MFIR_INTEGER, NULL, "1 if this cache had prefetched it, and nothing used it")
 
 /* One row for each tenant of a shared resource. The kinds of ours are "l1d.mshr", "l1d.line" and so on. */
 #define MFIR_TENANCY_COLUMNS(X) \
@@ -135,6 +140,23 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(DEPENDENCES_KIND, "kind", MFIR_WORD, &edge_words, "kind of edge") \
     X(DEPENDENCES_BINDING, "binding", MFIR_INTEGER, NULL, "1 if it arrived last")
 
+/* A block of the heap that is live at some time in the trace. No two share a byte at the same seq. Those that are freed
+ * come first, in that order; then those that outlast the trace, by address. */
+#define MFIR_ALLOCATION_COLUMNS(X) \
+    X(ALLOCATIONS_ADDRESS, "address", MFIR_ADDRESS, NULL, "its first byte") \
+    X(ALLOCATIONS_BYTES, "bytes", MFIR_INTEGER, NULL, "the size that was asked for") \
+    X(ALLOCATIONS_FIRST, "first_seq", MFIR_FLOW, NULL, "start of the call that made it; null if that is before the trace") \
+    X(ALLOCATIONS_LAST, "last_seq", MFIR_FLOW, NULL, "end of the call that freed it; null if it outlasts the trace") \
+    X(ALLOCATIONS_ALLOCATOR, "allocator", MFIR_WORD, &allocator_words, "what made it") \
+    X(ALLOCATIONS_STACK, "stack", MFIR_INTEGER, NULL, "the call stack that made it, in allocation_stacks")
+
+/* The innermost frames, at most 16, of each call stack that `allocations` names. Stacks are numbered from 0 without
+ * gaps, and rows are in order of stack and depth. */
+#define MFIR_ALLOCATION_STACK_COLUMNS(X) \
+    X(ALLOCATION_STACKS_STACK, "stack", MFIR_INTEGER, NULL, "the call stack") \
+    X(ALLOCATION_STACKS_DEPTH, "depth", MFIR_INTEGER, NULL, "0 in the allocator's caller, 1 in that one's caller, and so on") \
+    X(ALLOCATION_STACKS_RETURN, "return_address", MFIR_ADDRESS, NULL, "the instruction after the call")
+
 /* X(constant, name, columns). Instructions are in three relations: `retired`, in seq order; `squashed`, which had been
  * dispatched; and `discarded`, squashed in the front end. */
 #define MFIR_RELATIONS(X) \
@@ -142,7 +164,8 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(MFIR_DISCARDED, "discarded", instruction) X(MFIR_STALLS, "stalls", stall) X(MFIR_SQUASHES, "squashes", squash) \
     X(MFIR_DRAINS, "drains", drain) X(MFIR_REQUESTS, "requests", request) \
     X(MFIR_REPLACEMENTS, "replacements", replacement) X(MFIR_TENANCIES, "tenancies", tenancy) \
-    X(MFIR_DEPENDENCES, "dependences", dependence)
+    X(MFIR_DEPENDENCES, "dependences", dependence) X(MFIR_ALLOCATIONS, "allocations", allocation) \
+    X(MFIR_ALLOCATION_STACKS, "allocation_stacks", allocation_stack)
 
 #define MFIR_CONSTANT(constant, ...) constant,
 enum { MFIR_INSTRUCTION_COLUMNS(MFIR_CONSTANT) INSN_COLUMNS };
@@ -153,6 +176,8 @@ enum { MFIR_REQUEST_COLUMNS(MFIR_CONSTANT) REQUESTS_COLUMNS };
 enum { MFIR_REPLACEMENT_COLUMNS(MFIR_CONSTANT) REPLACEMENTS_COLUMNS };
 enum { MFIR_TENANCY_COLUMNS(MFIR_CONSTANT) TENANCIES_COLUMNS };
 enum { MFIR_DEPENDENCE_COLUMNS(MFIR_CONSTANT) DEPENDENCES_COLUMNS };
+enum { MFIR_ALLOCATION_COLUMNS(MFIR_CONSTANT) ALLOCATIONS_COLUMNS };
+enum { MFIR_ALLOCATION_STACK_COLUMNS(MFIR_CONSTANT) ALLOCATION_STACKS_COLUMNS };
 /* Numbers from MFIR_FIXED_RELATIONS on are a run's own: one relation for each kind of event that has no role. */
 enum { MFIR_RELATIONS(MFIR_CONSTANT) MFIR_FIXED_RELATIONS };
 /* clang-format on */

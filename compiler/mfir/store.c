@@ -116,6 +116,30 @@ static bool read_capability(const json_t *description, const char *key, const ch
     return has;
 }
 
+static struct mfir_address_range read_address_range(const json_t *description, const char *key)
+{
+    const json_t *ends = json_object_get(description, key);
+    return (struct mfir_address_range){json_integer_value(json_array_get(ends, 0)),
+                                       json_integer_value(json_array_get(ends, 1))};
+}
+
+static void read_program_state(struct mfir *mfir)
+{
+    struct mfir_info *info = &mfir->info;
+    const json_t *calls = json_object_get(info->description, "call_stack");
+    info->has_call_stack = json_is_array(calls);
+    info->call_depth = json_array_size(calls);
+    info->call_stack = mfir->call_stack = xrealloc(mfir->call_stack, (info->call_depth + 1) * sizeof(int64_t));
+    for (size_t i = 0; i < info->call_depth; i++)
+        mfir->call_stack[i] = json_integer_value(json_array_get(calls, i));
+    info->omitted_calls = json_get_integer(info->description, "omitted_calls", 0);
+    info->stack = read_address_range(info->description, "stack");
+    info->program_break = read_address_range(info->description, "program_break");
+    info->has_allocations =
+        json_is_true(json_object_get(info->description, "has_allocations")) || mfir_rows(mfir, MFIR_ALLOCATIONS);
+    info->omitted_allocations = json_get_integer(info->description, "omitted_allocations", 0);
+}
+
 void store_read_info(struct mfir *mfir)
 {
     const json_t *description = json_object_get(mfir->manifest, "description");
@@ -133,6 +157,7 @@ void store_read_info(struct mfir *mfir)
                            .replayable = read_capability(description, "replayable", " ooo champsim "),
                            .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),
                            .description = description};
+    read_program_state(mfir);
 }
 
 bool store_explain_failure(const struct mfir *mfir, struct error *err)
@@ -158,7 +183,6 @@ struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct err
     mfir->relations = xcalloc((size_t)mfir->relation_count, sizeof *mfir->relations);
     mfir->shard_count = json_array_size(json_object_get(manifest, "shards"));
     mfir->shards = xcalloc(mfir->shard_count + 1, sizeof *mfir->shards);
-    store_read_info(mfir);
     bool ok = true;
     for (int i = 0; ok && i < mfir->relation_count; i++) {
         for (int column = 0; column < MFIR_MAX_COLUMNS; column++)
@@ -170,6 +194,7 @@ struct mfir *store_open(const char *mfir_directory, json_t *manifest, struct err
     }
     for (size_t i = 0; ok && i < mfir->shard_count; i++)
         ok = open_shard(mfir, i, err) || store_explain_failure(mfir, err);
+    store_read_info(mfir);
     if (ok)
         return mfir;
     mfir_close(mfir);
@@ -222,6 +247,7 @@ void mfir_close(struct mfir *mfir)
     free(mfir->relations);
     free(mfir->shards);
     free(mfir->packed);
+    free(mfir->call_stack);
     free(mfir->directory);
     free(mfir);
 }

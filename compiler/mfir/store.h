@@ -74,6 +74,7 @@ struct mfir {
     const char *output_directory; /* for mfir_write_file */
     json_t *manifest;
     struct mfir_info info;
+    int64_t *call_stack; /* that of `info` */
     struct stored_shard *shards;
     size_t shard_count;
     struct stored_relation *relations;

@@ -1,7 +1,8 @@
 #include "reduce/sql/event_id.h"
 #include <assert.h>
 
-enum { CODES_PER_RELATION = 20, FIRST_OWN_CODE = MFIR_FIXED_RELATIONS * CODES_PER_RELATION };
+/* The fixed relations from MFIR_ALLOCATIONS on have no events. */
+enum { CODES_PER_RELATION = 20, FIRST_OWN_CODE = MFIR_ALLOCATIONS * CODES_PER_RELATION };
 static_assert((int)INSN_SQUASH < CODES_PER_RELATION && (int)REQUESTS_END < CODES_PER_RELATION,
               "each cycle column has a code");
 

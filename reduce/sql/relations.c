@@ -1,13 +1,19 @@
 #include "reduce/sql/relations.h"
 #include "reduce/sql/events.h"
 
-static struct subquery *add_stored_subquery(struct view *view, int relation, int left_out)
+/* `columns` is a union of MFIR_COLUMN(). */
+static void add_stored_columns(struct view *view, struct subquery *subquery, uint64_t columns)
 {
-    const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
-    struct subquery *subquery = view_add_subquery(view, relation, -1);
+    const struct mfir_relation *schema = run_graph_relation(view->graph, subquery->relation);
     for (int i = 0; i < schema->column_count; i++)
-        if (i != left_out)
+        if (columns & MFIR_COLUMN(i))
             subquery_set(subquery, view_add_column(view, view_column_of(&schema->columns[i])), expression_stored(i));
+}
+
+static struct subquery *add_stored_subquery(struct view *view, int relation, uint64_t columns)
+{
+    struct subquery *subquery = view_add_subquery(view, relation, -1);
+    add_stored_columns(view, subquery, columns);
     if (relation_properties(relation).instructions)
         view->columns[INSN_SEQ].search = SEARCH_UNIQUE;
     return subquery;
@@ -106,13 +112,16 @@ static bool in_window(const struct tuple *tuple)
 
 static void add_lifecycles(struct view *view, bool (*predicate)(const struct tuple *tuple))
 {
+    /* A table's columns keep their places, so the newer stored ones follow those that are derived. */
+    const uint64_t older = MFIR_COLUMN(INSN_DATA_ADDRESS) - 1;
     for (int relation = 0; relation < MFIR_FIXED_RELATIONS; relation++) {
         if (!relation_properties(relation).instructions)
             continue;
-        struct subquery *subquery = add_stored_subquery(view, relation, INSN_EDGE);
+        struct subquery *subquery = add_stored_subquery(view, relation, older & ~MFIR_COLUMN(INSN_EDGE));
         subquery->predicate = predicate;
         for (size_t i = 0; i < COUNT_OF(derived); i++)
             subquery_set(subquery, view_add_column(view, derived[i].column), derived[i].expression);
+        add_stored_columns(view, subquery, ~older);
     }
 }
 
@@ -226,7 +235,7 @@ void resources_build(struct view *view)
 void stored_build(struct view *view, int relation)
 {
     const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
-    struct subquery *subquery = add_stored_subquery(view, relation, -1);
+    struct subquery *subquery = add_stored_subquery(view, relation, UINT64_MAX);
     if (relation == MFIR_TENANCIES)
         subquery_set(subquery, view_add_column(view, resource_kind),
                      (struct expression){EXPRESSION_KIND, .column = TENANCIES_RESOURCE});

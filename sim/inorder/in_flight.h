@@ -16,6 +16,7 @@ struct stage_input {
 struct in_flight {
     struct insn insn;
     uint32_t pc;
+    uint32_t data_address; /* of a load or store that has left MEM */
     uint64_t seq;
     uint64_t fetch, dispatch, issue, writeback;
     uint64_t fetch_wait;

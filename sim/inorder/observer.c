@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "sim/inorder/in_flight.h"
 #include "sim/inorder/observations.h"
+#include "sim/measure/retire_record.h"
 #include "sim/source/oracle.h"
 #include <stdlib.h>
 
@@ -127,10 +128,12 @@ static void retire(struct observer *observer, const struct in_flight *entry, con
         observations_count_retired(&observer->counts, &entry->insn, observer->traits.predicts && entry->mispredict);
     if (!is_traced(observer, entry))
         return;
-    struct insn_record record;
-    in_flight_to_record(entry, &observer->config, &record);
-    record.edge = !measured;
-    core_trace_retire(&observer->trace, observer->now, &record);
+    struct retire_record record;
+    in_flight_to_record(entry, &observer->config, &record.insn);
+    record.insn.edge = !measured;
+    record.data_address = entry->insn.access_bytes ? entry->data_address : MT_NULL;
+    record.data_bytes = entry->insn.access_bytes ? entry->insn.access_bytes : MT_NULL;
+    retire_record_emit(&observer->trace, observer->now, &record);
 }
 
 static void end_run_of_stalls(struct observer *observer)
@@ -257,6 +260,8 @@ static void advance(struct observer *observer, const struct cycle *cycle)
     struct in_flight **stages = observer->stages, *ex = stages[STAGE_EX], *mem = stages[STAGE_MEM];
     if (stages[STAGE_WB])
         retire(observer, stages[STAGE_WB], cycle);
+    if (mem)
+        mem->data_address = report->data.address;
     if (mem && mem->waited)
         mem->writeback = observer->now;
     if (ex)
@@ -297,6 +302,7 @@ void observer_cycle(struct observer *observer, const struct cycle *cycle)
     if (!observer->traits.pipelined) {
         struct in_flight *entry = begin_instruction(observer, cycle->report.retire.pc);
         entry->dispatch = observer->now;
+        entry->data_address = cycle->report.data.address;
         issue(observer, entry, 0);
         retire(observer, entry, cycle);
         return;

@@ -1,6 +1,7 @@
 #include "common/alloc.h"
 #include "common/number.h"
 #include "sim/memory/levels.h"
+#include "sim/memory/miss_class.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,7 +15,12 @@ struct resident {
 };
 
 struct eviction {
-    uint64_t line_plus_one, evictor, evictor_pc;
+    uint64_t line_plus_one, evictor, evictor_pc, evictor_kind;
+};
+
+/* What was known of a miss when it began. Flow 0 is an instruction's, and marks an entry that is free. */
+struct open_miss {
+    uint64_t flow, miss_class, evictor_kind;
 };
 
 struct cache_record {
@@ -22,6 +28,9 @@ struct cache_record {
     struct resident *residents; /* by slot */
     struct eviction *evictions; /* direct-mapped by line, so a later eviction can make it forget an earlier one */
     uint64_t eviction_mask;
+    struct miss_classifier *classifier;
+    struct open_miss *open; /* hashed by flow, with room for twice the MSHRs */
+    uint64_t open_mask;
 };
 
 /* A recent L1D miss. Once it is `used`, `seq` is the first instruction that retired with its line. */
@@ -54,6 +63,9 @@ static void prepare_cache(struct cache_record *record, const struct cache *cache
     record->residents = xcalloc(slots, sizeof *record->residents);
     record->evictions = xcalloc(evictions, sizeof *record->evictions);
     record->eviction_mask = evictions - 1;
+    record->classifier = miss_classifier_create((uint32_t)slots);
+    record->open_mask = next_power_of_two(2 * (uint64_t)cache->mshrs) - 1;
+    record->open = xcalloc(record->open_mask + 1, sizeof *record->open);
 }
 
 void hierarchy_trace_prepare(struct hierarchy *h, struct mt_tracer *tracer)
@@ -77,6 +89,8 @@ void recorder_destroy(struct recorder *recorder)
     for (int level = 0; level < CACHE_COUNT; level++) {
         free(recorder->caches[level].residents);
         free(recorder->caches[level].evictions);
+        free(recorder->caches[level].open);
+        miss_classifier_destroy(recorder->caches[level].classifier);
     }
     free(recorder);
 }
@@ -103,6 +117,8 @@ static void remember_miss(struct recorder *recorder, const struct request *miss)
 struct line_history hierarchy_trace_retire(struct hierarchy *h, uint64_t address, uint64_t seq)
 {
     struct line_history history = {MT_NULL, MT_NULL};
+    if (h->recorder)
+        recorder_use_line(h->recorder, LEVEL_L1D, address / LINE_BYTES);
     struct recent_miss *recent = h->recorder ? recent_miss(h->recorder, address / LINE_BYTES) : NULL;
     if (!recent || recent->line_plus_one != address / LINE_BYTES + 1)
         return history;
@@ -116,6 +132,25 @@ struct line_history hierarchy_trace_retire(struct hierarchy *h, uint64_t address
     return history;
 }
 
+void recorder_use_line(struct recorder *recorder, enum level level, uint64_t line)
+{
+    if (recorder->caches[level].classifier)
+        miss_classifier_use(recorder->caches[level].classifier, line);
+}
+
+/* The first entry that holds `wanted`, from the place of `flow` on. There is one. */
+static struct open_miss *find_open(const struct cache_record *record, uint64_t flow, uint64_t wanted)
+{
+    while (record->open[flow & record->open_mask].flow != wanted)
+        flow++;
+    return &record->open[flow & record->open_mask];
+}
+
+static bool is_miss(const struct request *request)
+{
+    return request->cache != LEVEL_DRAM && request->root.kind != ACCESS_WRITEBACK;
+}
+
 void recorder_begin_request(struct recorder *recorder, struct request *request)
 {
     if ((request->cache == LEVEL_DRAM ? recorder->dram_request : recorder->cache_request) < 0)
@@ -123,15 +158,21 @@ void recorder_begin_request(struct recorder *recorder, struct request *request)
     request->links.flow = recorder->next_flow++;
     if (!request->self_initiated)
         request->links.parent = flow_of(request->targets);
-    if (request->cache == LEVEL_DRAM || request->root.kind == ACCESS_WRITEBACK)
+    if (request->cache == LEVEL_DRAM)
         return;
+    const struct cache_record *record = &recorder->caches[request->cache];
+    enum miss_class miss_class = miss_classifier_use(record->classifier, request->line);
+    if (!is_miss(request))
+        return;
+    struct open_miss *open = find_open(record, request->links.flow, 0);
+    *open = (struct open_miss){request->links.flow, miss_class, MT_NULL};
     if (request->cache == LEVEL_L1D && !request->self_initiated)
         remember_miss(recorder, request);
-    const struct cache_record *record = &recorder->caches[request->cache];
     const struct eviction *eviction = &record->evictions[request->line & record->eviction_mask];
     if (eviction->line_plus_one == request->line + 1) {
         request->links.evictor = eviction->evictor;
         request->links.evictor_pc = eviction->evictor_pc;
+        open->evictor_kind = eviction->evictor_kind;
     }
 }
 
@@ -148,10 +189,25 @@ static void write_mshr(struct recorder *recorder, const struct request *miss, ui
     mt_emit(recorder->tracer, events[MSHR_RELEASE], cycle, &handle);
 }
 
+static struct open_miss close_miss(const struct recorder *recorder, const struct request *request)
+{
+    if (!is_miss(request))
+        return (struct open_miss){MT_NULL, MT_NULL, MT_NULL};
+    struct open_miss *open = find_open(&recorder->caches[request->cache], request->links.flow, request->links.flow);
+    struct open_miss miss = *open;
+    open->flow = 0;
+    return miss;
+}
+
 void recorder_end_request(struct recorder *recorder, const struct request *request, uint64_t cycle)
 {
     const struct request_links *links = &request->links;
-    if (!(recorder->on || request->recorded) || links->flow == MT_NULL)
+    if (links->flow == MT_NULL)
+        return;
+    struct open_miss miss = close_miss(recorder, request);
+    if (is_miss(request) && request->level != LEVEL_DRAM && request->level != request->cache)
+        recorder_use_line(recorder, request->level, request->line);
+    if (!recorder->on && !request->recorded)
         return;
     bool dram = request->cache == LEVEL_DRAM;
     const uint64_t arguments[] = {
@@ -171,9 +227,11 @@ void recorder_end_request(struct recorder *recorder, const struct request *reque
         !dram                             ? links->evictor_pc
         : request->row_state == ROW_COUNT ? MT_NULL
                                           : request->row_state,
+        miss.miss_class, /* these two are the cache's alone */
+        miss.evictor_kind,
     };
     mt_emit(recorder->tracer, dram ? recorder->dram_request : recorder->cache_request, cycle, arguments);
-    if (!dram && request->root.kind != ACCESS_WRITEBACK)
+    if (is_miss(request))
         write_mshr(recorder, request, cycle);
 }
 
@@ -191,11 +249,12 @@ void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_
         return;
     uint64_t line = cache->lines[slot];
     if (line != NO_LINE)
-        record->evictions[line & record->eviction_mask] = (struct eviction){line + 1, fill->links.flow, fill->root.pc};
+        record->evictions[line & record->eviction_mask] =
+            (struct eviction){line + 1, fill->links.flow, fill->root.pc, fill->root.kind};
     if (line != NO_LINE && recorder->on) {
         mt_emit(recorder->tracer, recorder->replacement, cycle,
                 (uint64_t[]){fill->links.flow, cache->level, line * LINE_BYTES, record->residents[slot].fill,
-                             cache->flags[slot] & LINE_DIRTY});
+                             cache->flags[slot] & LINE_DIRTY, (cache->flags[slot] & LINE_PREFETCHED) != 0});
         write_resident(recorder, record, slot);
         mt_emit(recorder->tracer, record->events[LINE_RELEASE], cycle, (uint64_t[]){slot});
     }

@@ -8,7 +8,10 @@
 struct recorder;
 
 void recorder_destroy(struct recorder *recorder);
-/* The request can no longer be withdrawn: it gets its flow, its parent and its evictor. */
+/* A line is used without a request: a hit, also that of a write-back, or any access of a cache that is being warmed.
+ * Misses are classed by this history (sim/memory/miss_class.h), so traffic.c calls it for each of those. */
+void recorder_use_line(struct recorder *recorder, enum level level, uint64_t line);
+/* The request can no longer be withdrawn: it gets its flow, its parent, its evictor and its class. */
 void recorder_begin_request(struct recorder *recorder, struct request *request);
 void recorder_end_request(struct recorder *recorder, const struct request *request, uint64_t cycle);
 /* Before `fill` replaces what `slot` holds. */

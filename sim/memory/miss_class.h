@@ -1,0 +1,19 @@
+/* The three Cs of one cache: which lines it has ever held, and which a fully associative LRU cache of its size would
+ * hold now. It has no effect on the cache.
+ *
+ * The recorder keeps one for each cache of a traced run. It sees the misses by itself; hits, and all the accesses that
+ * warm a cache, reach it through recorder_use_line. */
+#ifndef SIM_MEMORY_MISS_CLASS_H
+#define SIM_MEMORY_MISS_CLASS_H
+
+#include "common/vocabulary.h"
+
+struct miss_classifier;
+
+struct miss_classifier *miss_classifier_create(uint32_t lines);
+/* Also safe on null. */
+void miss_classifier_destroy(struct miss_classifier *classifier);
+/* Notes a use of the line, and returns its class should the real cache have missed: never MISS_COLD_START. */
+enum miss_class miss_classifier_use(struct miss_classifier *classifier, uint64_t line);
+
+#endif
