@@ -77,7 +77,8 @@ TEST(only_a_limit_of_the_task_itself_gives_the_status_memory_limit)
 static void submit(struct scheduler *scheduler, const char *directory)
 {
     struct job *job = xmalloc(sizeof *job);
-    *job = (struct job){.task = json_string(""), .directory = xstrdup(directory), .timeout_seconds = 60};
+    *job = (struct job){
+        .task = json_string(""), .directory = xstrdup(directory), .writes_result = true, .timeout_seconds = 60};
     scheduler_submit(scheduler, job);
 }
 
