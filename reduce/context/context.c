@@ -137,7 +137,10 @@ static void build(struct contexts *contexts)
 {
     if (contexts->tree.count)
         return;
+    const struct mfir_info *info = mfir_info(contexts->mfir);
     struct callers callers = {0};
+    for (; callers.count < min_u64(info->call_depth, LIMIT_OPEN_CALLS); callers.count++)
+        callers.return_addresses[callers.count] = info->call_stack[info->call_depth - 1 - callers.count];
     size_t recorded = callers.count;
     survey(contexts, &callers);
     if (callers.count > recorded)

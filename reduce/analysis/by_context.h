@@ -1,0 +1,22 @@
+/* A window's calling contexts, and its counts by context and address. The analysis owns all of them. */
+#ifndef REDUCE_ANALYSIS_BY_CONTEXT_H
+#define REDUCE_ANALYSIS_BY_CONTEXT_H
+
+#include "reduce/analysis/critical_path.h"
+#include "reduce/context/place.h"
+
+/* The one set of contexts that all modules share. */
+struct contexts *analysis_contexts(struct analysis *analysis);
+
+enum { BY_CONTEXT_CONTEXT, BY_CONTEXT_PC };
+
+/* Each has the keys above, and one counter. The first is the critical path; the second takes a pass of its own. */
+const struct tally *cycles_by_context(struct analysis *analysis);
+const struct tally *instructions_by_context(struct analysis *analysis);
+/* For critical_path_observe, by whoever wants cycles_by_context from the same walk. */
+extern const struct path_observer cycles_by_context_observer;
+
+/* Notes what the trace lacks for contexts and places. */
+void analysis_note_context_limits(const struct analysis *analysis, struct table *table);
+
+#endif
