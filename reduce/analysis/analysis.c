@@ -1,9 +1,9 @@
 #include "reduce/analysis/analysis.h"
 #include "common/json.h"
 #include "common/status.h"
-#include "common/suggest.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { NOT_MEASURED = -2 };
 
@@ -12,17 +12,14 @@ struct finished_pass {
     struct tally *result;
 };
 
+/* A function that is inlined everywhere has no row of its own. */
 static bool check_function(const struct analysis *analysis, struct error *err)
 {
     const struct software_tables *tables = software_tables(analysis->software);
-    struct suggestion suggestion = {.word = analysis->filter.function};
-    for (size_t i = 0; i < tables->function_count; i++) {
-        if (software_is_named(&tables->functions[i], suggestion.word))
+    for (size_t i = 0; i < tables->inline_count; i++)
+        if (!strcmp(tables->inlines[i].name, analysis->filter.function))
             return true;
-        suggestion_offer(&suggestion, tables->functions[i].name);
-    }
-    return error_set(err, "--function: the trace has no function '%s'%s", suggestion.word,
-                     suggestion_hint(&suggestion));
+    return software_check_name(analysis->software, analysis->filter.function, err) || error_wrap(err, "--function");
 }
 
 bool analysis_check_filter(const struct analysis *analysis, struct error *err)
@@ -53,6 +50,8 @@ struct analysis *analysis_open(const char *run_directory, const struct analysis_
     if (filter)
         analysis->filter = *filter;
     analysis->software = software_open(mfir, err);
+    if (analysis->software)
+        analysis->contexts = contexts_create(mfir, analysis->software);
     if (analysis->software && analysis_check_filter(analysis, err))
         return analysis;
     analysis_close(analysis);
@@ -67,8 +66,10 @@ void analysis_close(struct analysis *analysis)
     memos_release(&analysis->memos);
     for (size_t i = 0; i < analysis->pass_count; i++)
         tally_destroy(analysis->passes[i].result);
-    if (analysis->software)
+    if (analysis->software) {
+        contexts_destroy(analysis->contexts);
         software_close(analysis->software);
+    }
     mfir_close(analysis->mfir);
     free(analysis->passes);
     free(analysis);
@@ -153,6 +154,11 @@ bool analysis_accepts(const struct analysis *analysis, int64_t pc)
     if (!(filter->given & FILTER_FUNCTION))
         return true;
     const struct software_function *function = software_function(analysis->software, pc);
+    const struct software_inline *inlines = software_tables(analysis->software)->inlines;
+    const struct software_site *site = software_site(analysis->software, pc);
+    for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL; row = inlines[row].parent)
+        if (!strcmp(inlines[row].name, filter->function))
+            return true;
     return function && software_is_named(function, filter->function);
 }
 

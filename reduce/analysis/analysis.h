@@ -8,6 +8,7 @@
 #include "reduce/analysis/memo.h"
 #include "reduce/analysis/table_cache.h"
 #include "reduce/analysis/tally.h"
+#include "reduce/context/place.h"
 
 /* A pass over MFIR whose result several modules present. */
 typedef struct tally *analysis_pass(struct analysis *analysis);
@@ -15,6 +16,7 @@ typedef struct tally *analysis_pass(struct analysis *analysis);
 struct analysis {
     struct mfir *mfir;
     struct software *software;
+    struct contexts *contexts; /* shared, so that their pass over the trace is made at most once */
     const struct mfir_info *info;
     struct interval window;
     struct analysis_filter filter;

@@ -28,7 +28,11 @@
     X(MECHANISM_STORE_QUEUE, "store-queue", "stores that miss the cache and fill the store queue") \
     X(MECHANISM_STORE_FORWARD, "store-forward", "loads that wait for a store just before them to reach the cache") \
     X(MECHANISM_FALSE_DEPENDENCE, "false-dependence", "loads that are held back for stores to other addresses") \
-    X(MECHANISM_ORDER_VIOLATION, "order-violation", "redoing work after loads that ran ahead of a store to their address")
+    X(MECHANISM_ORDER_VIOLATION, "order-violation", "redoing work after loads that ran ahead of a store to their address") \
+    X(MECHANISM_RETURN_MISMATCH, "return-mismatch", "returns that go elsewhere than the processor expects") \
+    X(MECHANISM_BTB_MISS, "btb-miss", "jumps whose targets the processor has not kept") \
+    X(MECHANISM_SERIALIZATION, "serialization", "instructions that must run alone") \
+    X(MECHANISM_SLOW_MEMORY, "slow-memory", "waiting for memory")
 enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
 
 /* How a gain is known: by replaying the run without the cause, as the cause's share of the critical path, or as that
@@ -63,6 +67,7 @@ struct finding {
     int64_t pc, seq; /* the instruction that stands for it, and one of its instances in `region` */
     char *function, *file, *via;
     int64_t line;
+    int64_t place_pc;       /* the instruction at that line: `pc`, or a call that leads to it */
     int64_t from_pc, to_pc; /* encloses the instructions that lose the time, which may be others than `pc` */
     char *object;           /* a global's name, or heap:FUNCTION */
     int64_t cycles;         /* of the critical path, that it explains */

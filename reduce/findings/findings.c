@@ -96,7 +96,7 @@ static bool search_region(void *context, struct analysis *analysis, const struct
         part->cycles *= region->weight;
         part->saved_cycles *= region->weight;
         part->region = region->number;
-        if (analysis_accepts(analysis, part->pc))
+        if (analysis_accepts(analysis, part->pc) || analysis_accepts(analysis, part->place_pc))
             merge(search, *part);
         else
             finding_release(part);

@@ -7,25 +7,35 @@ static char *copy_if_any(const char *text)
     return text ? xstrdup(text) : NULL;
 }
 
+void finding_move(struct finding *finding, struct place place)
+{
+    free(finding->function);
+    free(finding->file);
+    free(finding->via);
+    finding->function = copy_if_any(place.function);
+    finding->file = copy_if_any(place.file);
+    finding->via = copy_if_any(place.via);
+    finding->line = place.line;
+    finding->place_pc = place.pc;
+}
+
 struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mechanism, int64_t pc, int64_t seq,
                             int64_t cycles)
 {
-    const struct software_site *site = software_site(facts->analysis->software, pc);
+    struct contexts *contexts = facts->analysis->contexts;
     struct findings *findings = facts->findings;
     ARRAY_RESERVE(findings->at, findings->capacity, findings->count + 1);
     findings->at[findings->count] = (struct finding){
         mechanism,
         pc,
         seq,
-        .function = copy_if_any(software_function_name(facts->analysis->software, pc)),
-        .file = copy_if_any(site ? site->file : NULL),
-        .line = site && site->file ? site->line : MFIR_NULL,
         .from_pc = pc,
         .to_pc = pc >= 0 && pc < INT64_MAX ? pc + 1 : MFIR_NULL,
         .cycles = cycles,
         .saved_cycles = cycles,
         .needs = {LEVEL_COUNT, LEVEL_COUNT, UNIT_COUNT, UNIT_COUNT, BOUND_COUNT},
     };
+    finding_move(&findings->at[findings->count], place_of(contexts, context_of(contexts, seq), pc));
     return &findings->at[findings->count++];
 }
 

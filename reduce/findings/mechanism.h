@@ -26,6 +26,8 @@ struct mechanism {
  * MFIR_NULL) of the instruction at `pc`. The caller fills in the rest. The pointer is valid until the next is added. */
 struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mechanism, int64_t pc, int64_t seq,
                             int64_t cycles);
+/* For a finding whose remedy lies at another place than its instruction. */
+void finding_move(struct finding *finding, struct place place);
 /* Sets `removal` to a key such as "ideal.l1d", confined to the finding's `from_pc` and `to_pc`. */
 void finding_remove_by(struct finding *finding, const char *ideal_key);
 
