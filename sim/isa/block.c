@@ -1,12 +1,53 @@
 #include "sim/isa/block.h"
 #include "common/alloc.h"
+#include "sim/isa/call_stack.h"
 #include <stdlib.h>
 
+/* The stop's place in the list, or the list's length. */
+static size_t find_stop(const struct space *space, uint64_t pc)
+{
+    size_t at = 0;
+    while (at < space->stop_count && space->stops[at] != pc)
+        at++;
+    return at;
+}
+
+static void forget_blocks(struct space *space)
+{
+    block_cache_destroy(space->blocks);
+    space->blocks = NULL;
+}
+
+void space_add_stop(struct space *space, uint64_t pc)
+{
+    ARRAY_RESERVE(space->stops, space->stop_capacity, space->stop_count + 1);
+    space->stops[space->stop_count++] = pc;
+    forget_blocks(space);
+}
+
+void space_remove_stop(struct space *space, uint64_t pc)
+{
+    size_t at = find_stop(space, pc);
+    if (at < space->stop_count)
+        space->stops[at] = space->stops[--space->stop_count];
+    forget_blocks(space);
+}
+
+void space_follow_calls(struct space *space, struct call_stack *calls)
+{
+    space->calls = calls;
+    forget_blocks(space);
+}
+
 /* Handlers write rd without looking, so only branches and jumps may name x0. */
-static unsigned slot_kind(const struct insn *insn, const void *const *handlers)
+static unsigned slot_kind(const struct space *space, const struct insn *insn, const void *const *handlers)
 {
     if (!handlers[insn->op])
         return SLOT_STEP;
+    if (space->calls && insn_opens_call(insn))
+        return insn->op == OP_JAL ? SLOT_CALL : SLOT_INDIRECT_CALL;
+    if (space->calls && insn_closes_call(insn))
+        return SLOT_RETURN;
     if (insn->rd || insn->control != CONTROL_NONE || insn->unit == UNIT_STORE)
         return insn->op;
     return insn->unit == UNIT_ALU ? SLOT_NOTHING : SLOT_STEP;
@@ -17,7 +58,9 @@ static size_t fill_slots(struct slot *slots, struct space *space, uint64_t pc, c
     unsigned offset = 0;
     for (unsigned i = 0; i < BLOCK_INSTRUCTIONS; i++) {
         const struct insn *insn = space_fetch(space, pc + 2 * offset);
-        unsigned kind = slot_kind(insn, handlers);
+        unsigned kind =
+            find_stop(space, pc + 2 * offset) < space->stop_count ? SLOT_STEP : slot_kind(space, insn, handlers);
+        bool branches = kind != SLOT_STEP && insn->control != CONTROL_NONE;
         slots[i] = (struct slot){
             .handler = handlers[kind],
             .imm = insn->imm,
@@ -26,11 +69,11 @@ static size_t fill_slots(struct slot *slots, struct space *space, uint64_t pc, c
             .rs2 = insn->rs2,
             .rs3 = insn->rs3,
             .offset = (uint8_t)offset,
-            .retired = (uint8_t)(i + (insn->control != CONTROL_NONE)),
+            .retired = (uint8_t)(i + branches),
             .rounding = insn->rounding,
-            .length = insn->control != CONTROL_NONE ? insn->length : 0,
+            .length = branches ? insn->length : 0,
         };
-        if (kind == SLOT_STEP || kind == OP_JAL || kind == OP_JALR)
+        if (kind == SLOT_STEP || insn->op == OP_JAL || insn->op == OP_JALR)
             return i + 1;
         offset += insn->length / 2U;
     }

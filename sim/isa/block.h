@@ -11,6 +11,9 @@ enum {
     SLOT_NOTHING = OP_COUNT, /* an instruction without effect */
     SLOT_STEP,               /* leaves the block, for hart_step to do the next instruction */
     SLOT_CONTINUE,           /* leaves a full block for the next */
+    SLOT_CALL,               /* these three bring the call stack up to date, and then jump */
+    SLOT_INDIRECT_CALL,
+    SLOT_RETURN,
     SLOT_KINDS,
 };
 

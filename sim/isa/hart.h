@@ -38,8 +38,9 @@ struct step {
 
 /* A trap, ECALL included, leaves the hart as it was. */
 enum trap hart_step(struct hart *hart, struct step *step);
-/* The same without the report, as fast as possible, until `retired` reaches `until` or a trap is next. */
-enum trap hart_run(struct hart *hart, uint64_t until);
+/* Retires what it can do fast, which may be nothing, and leaves the next instruction to hart_step: one that is rare,
+ * may trap or is at one of the space's stops, or any when `retired` comes near `until`, which it never reaches. */
+void hart_run(struct hart *hart, uint64_t until);
 
 /* A word for machines, such as "load-misaligned". */
 const char *trap_name(enum trap trap);

@@ -1,8 +1,24 @@
 /* hart_run: a threaded interpreter over translated blocks. Whatever is rare, or may trap, is left to hart_step. */
 #include "common/alloc.h"
 #include "sim/isa/block.h"
+#include "sim/isa/call_stack.h"
 #include "sim/isa/fp.h"
 #include "sim/isa/hart.h"
+
+/* These two are false where the instruction is left to the caller. */
+static bool open_call(const struct hart *hart, uint64_t return_address)
+{
+    return call_stack_try_push(hart->space->calls, (struct call_frame){return_address, hart->registers[REGISTER_SP]});
+}
+
+static bool close_call(const struct hart *hart)
+{
+    struct call_stack *calls = hart->space->calls;
+    if (hart->registers[REGISTER_SP] >= calls->awaited_sp)
+        return false;
+    call_stack_unwind(calls, hart->registers[REGISTER_SP]);
+    return true;
+}
 
 /* clang-format off */
 #define NEXT goto *(++slot)->handler
@@ -89,6 +105,7 @@ static void run_blocks(struct hart *hart, uint64_t allowed)
     static const void *const handlers[SLOT_KINDS] = {
         INTEGER_INSNS(HANDLER) BRANCH_INSNS(HANDLER) JUMP_INSNS(HANDLER) LOAD_INSNS(HANDLER) STORE_INSNS(HANDLER)
         FLOAT_INSNS(HANDLER) [SLOT_NOTHING] = &&nothing, [SLOT_STEP] = &&step, [SLOT_CONTINUE] = &&next_block,
+        [SLOT_CALL] = &&call, [SLOT_INDIRECT_CALL] = &&indirect_call, [SLOT_RETURN] = &&do_return,
     };
     uint64_t *const x = hart->registers, left = allowed, loaded;
     unsigned char *host;
@@ -104,6 +121,18 @@ static void run_blocks(struct hart *hart, uint64_t allowed)
     LOAD_INSNS(LOAD_HANDLER)
     STORE_INSNS(STORE_HANDLER)
     FLOAT_INSNS(FLOAT_HANDLER)
+call:
+    if (open_call(hart, slot_pc(block, slot) + slot->length))
+        goto do_JAL;
+    goto stop;
+indirect_call:
+    if (open_call(hart, slot_pc(block, slot) + slot->length))
+        goto do_JALR;
+    goto stop;
+do_return:
+    if (close_call(hart))
+        goto do_JALR;
+    goto stop;
 nothing:
     NEXT;
 next_block:
@@ -117,18 +146,11 @@ stop:
 }
 /* clang-format on */
 
-enum trap hart_run(struct hart *hart, uint64_t until)
+void hart_run(struct hart *hart, uint64_t until)
 {
-    while (hart->retired < until) {
-        if (hart->isa == ISA_RV64GC && until - hart->retired > BLOCK_INSTRUCTIONS) {
-            if (!hart->space->blocks)
-                hart->space->blocks = xcalloc(1, sizeof *hart->space->blocks);
-            run_blocks(hart, until - hart->retired - 1);
-        }
-        struct step step;
-        enum trap trap = hart_step(hart, &step);
-        if (trap != TRAP_NONE)
-            return trap;
-    }
-    return TRAP_NONE;
+    if (hart->isa != ISA_RV64GC || until <= hart->retired + BLOCK_INSTRUCTIONS)
+        return;
+    if (!hart->space->blocks)
+        hart->space->blocks = xcalloc(1, sizeof *hart->space->blocks);
+    run_blocks(hart, until - hart->retired - 1);
 }

@@ -88,6 +88,7 @@ void space_destroy(struct space *space)
     for (size_t i = 0; i < SPACE_LEAVES; i++)
         free(space->leaves[i]);
     free(space->regions);
+    free(space->stops);
     free(space);
 }
 

@@ -27,6 +27,7 @@ struct tlb_entry {
 
 struct page;
 struct block_cache;
+struct call_stack;
 
 /* Only sim/isa uses the members; they are here for the inline fast paths. */
 struct space {
@@ -38,6 +39,9 @@ struct space {
     size_t region_count, region_capacity;
     struct page *leaves[SPACE_LEAVES];
     struct block_cache *blocks; /* hart_run's translations */
+    uint64_t *stops;
+    size_t stop_count, stop_capacity;
+    struct call_stack *calls;
 };
 
 /* For RV64: paged, with nothing mapped. Accesses may be misaligned. */
@@ -59,6 +63,13 @@ bool space_read_code(const struct space *space, uint64_t pc, void *data, uint64_
 bool space_write_code(struct space *space, uint64_t pc, const void *data, uint64_t bytes);
 /* Makes earlier stores visible to instruction fetch. */
 void space_synchronize_code(struct space *space);
+
+/* What hart_run does besides running; a clone has none of it. It stops before the instruction at each of the stops,
+ * which costs other code nothing. A stop that was added twice must be removed twice. */
+void space_add_stop(struct space *space, uint64_t pc);
+void space_remove_stop(struct space *space, uint64_t pc);
+/* hart_run keeps `calls` up to date with what it retires, which hart_step does not. Null ends that. */
+void space_follow_calls(struct space *space, struct call_stack *calls);
 
 const struct insn *space_fetch_slowly(struct space *space, uint64_t pc);
 bool space_load_slowly(struct space *space, uint64_t address, unsigned bytes, uint64_t *value);

@@ -43,5 +43,7 @@ static inline enum guest_state guest_step(struct guest *guest, struct step *step
 
 /* Runs the oracle alone until it has retired `until` instructions in all, or the program ends. */
 enum guest_state guest_fast_forward(struct guest *guest, uint64_t until, struct outcome *outcome);
+/* The same, but it also stops when the oracle is about to execute `pc`, which may be at once. It is no slower. */
+enum guest_state guest_fast_forward_to(struct guest *guest, uint64_t pc, uint64_t until, struct outcome *outcome);
 
 #endif
