@@ -226,6 +226,16 @@ static bool check_agreement(const json_t *benchmark, const json_t *machine, bool
     return true;
 }
 
+/* A region that starts cold gives a wrong result, so regions are warmed unless the campaign says how long. */
+static bool add_region_defaults(json_t *options, struct error *err)
+{
+    if (!json_object_get(options, "regions") || json_object_get(options, "command"))
+        return true;
+    json_object_update_missing_new(options, json_pack("{ss}", "warm", "auto"));
+    return !json_object_get(options, "skip_to") ||
+           error_set(err, "skip_to cannot go with regions, which choose their own windows");
+}
+
 json_t *campaign_run_options(const struct campaign *campaign, size_t benchmark, size_t machine, struct error *err)
 {
     const json_t *of_benchmark = campaign->benchmarks.entries[benchmark].options;
@@ -235,7 +245,10 @@ json_t *campaign_run_options(const struct campaign *campaign, size_t benchmark, 
     json_t *options = json_deep_copy(campaign->shared);
     entry_merge(options, of_machine);
     entry_merge(options, of_benchmark);
-    return options;
+    if (add_region_defaults(options, err))
+        return options;
+    json_decref(options);
+    return NULL;
 }
 
 bool campaign_blame_run(const struct campaign *campaign, size_t benchmark, size_t machine, struct error *err)

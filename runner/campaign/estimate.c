@@ -6,7 +6,7 @@
 
 /* Generous round figures: they only order the runs and size the disk. */
 enum { MFIR_BYTES_AN_INSTRUCTION = 32, RUN_BYTES = 32 << 10, TRACED_RUN_BYTES = 1 << 20 };
-enum { DETAILED_A_SECOND = 2000000, SKIPPED_A_SECOND = 300000000, TRACED_SLOWDOWN = 3 };
+enum { DETAILED_A_SECOND = 2000000, WARMED_A_SECOND = 30000000, SKIPPED_A_SECOND = 300000000, TRACED_SLOWDOWN = 3 };
 
 /* A generated kernel's pass, or a fixed program, and the passes of one that states none. */
 enum { PASS_INSTRUCTIONS = 100, USUAL_PASSES = 128 };
@@ -19,7 +19,10 @@ double estimate_host_seconds(const struct run_options *options)
     else if (measured == 0)
         measured = (double)options->budget.limits[LIMIT_CYCLES];
     double detailed = (double)options->warmup + measured * (options->trace ? TRACED_SLOWDOWN : 1);
-    return detailed / DETAILED_A_SECOND + (double)options->skip / SKIPPED_A_SECOND;
+    /* How far it is to a symbol or a region is not known yet. */
+    bool warms_in_full = (options->skip_to || options->regions) && options->warm != INT64_MAX;
+    double warmed = (double)(warms_in_full ? options->warm : min_i64(options->warm, options->skip));
+    return detailed / DETAILED_A_SECOND + warmed / WARMED_A_SECOND + (double)options->skip / SKIPPED_A_SECOND;
 }
 
 static int64_t simulations(const struct planned_run *run)

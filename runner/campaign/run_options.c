@@ -1,6 +1,8 @@
 #include "runner/campaign/run_options.h"
 #include "common/alloc.h"
+#include "common/number.h"
 #include "runner/campaign/keys.h"
+#include "sim/driver/fast_forward.h"
 #include "sim/regions/regions.h"
 #include <string.h>
 
@@ -9,6 +11,7 @@
 static const struct field fields[] = {
     RUN_BUDGET_FIELDS(struct run_options, NULL),
     OPTION(skip),
+    OPTION(skip_to),
     OPTION(warmup),
     OPTION(instructions),
     OPTION(start_pc),
@@ -36,9 +39,18 @@ static const struct field fields[] = {
     {0},
 };
 
+/* Resolving the options refuses what is not a count. */
+static int64_t read_warm(const json_t *values)
+{
+    uint64_t count = 0;
+    struct error ignored;
+    fast_forward_parse_warm(json_get_text(values, "warm", "0"), WARM_AUTO_LEAST, &count, &ignored);
+    return (int64_t)min_u64(count, INT64_MAX);
+}
+
 struct run_options run_options_create(json_t *values)
 {
-    struct run_options options = {.values = values};
+    struct run_options options = {.values = values, .warm = read_warm(values)};
     fields_read(fields, values, &options);
     int64_t *counts[] = {&options.skip,         &options.warmup,      &options.instructions,
                          &options.host_warmups, &options.repetitions, &options.confirm,

@@ -12,7 +12,8 @@ struct run_options {
     struct run_budget budget;
 
     int64_t skip, warmup, instructions;
-    const char *start_pc, *stop_pc;
+    int64_t warm; /* INT64_MAX for all; for auto, the least that it can mean */
+    const char *skip_to, *start_pc, *stop_pc;
     const char *regions; /* "auto", a path, or null */
     int64_t max_regions;
     int64_t host_warmups, repetitions, confirm;

@@ -1,8 +1,10 @@
-/* What all machines share of one program: its regions, and a checkpoint where each detailed simulation starts. */
+/* What all machines share of one program: its regions, and a checkpoint from which each simulation starts. */
 #include "common/file.h"
+#include "common/number.h"
 #include "common/run_files.h"
 #include "runner/task/task.h"
-#include "sim/driver/workload.h"
+#include "sim/driver/checkpoint_store.h"
+#include "sim/driver/fast_forward.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
 
@@ -30,24 +32,42 @@ static bool profile(const struct task *task, const struct run_plan *plan, json_t
     return ok;
 }
 
+/* Machines differ in how long they warm a region, so its checkpoint is early enough for all that choose for themselves.
+ */
+static uint64_t checkpoint_position(const struct task *task, const json_t *region)
+{
+    json_t *values = json_copy(task->options.values);
+    region_set_window(region, values);
+    struct run_options window = run_options_create(values);
+    int64_t lead = window.warm ? max_i64(window.warm, WARM_AUTO_MOST) : 0;
+    uint64_t position = (uint64_t)max_i64(0, window.skip - lead);
+    run_options_release(&window);
+    return position;
+}
+
 /* True if the program is still running. Where it stops short, each simulation finds that for itself, and says why. */
-static bool save_checkpoints(const struct task *task, struct workload *workload, const json_t *regions, bool *saved,
-                             struct error *err)
+static bool save_regions(const struct task *task, struct workload *workload, const json_t *regions, bool *saved,
+                         struct error *err)
 {
     struct outcome ignored = {0};
     bool running = true;
-    for (size_t i = 0; running && *saved && i < (regions ? json_array_size(regions) : 1); i++) {
-        json_t *values = json_copy(task->options.values);
-        if (regions)
-            region_set_window(json_array_get(regions, i), values);
-        struct run_options window = run_options_create(values);
-        uint64_t skip = (uint64_t)window.skip;
-        running = skip <= (uint64_t)window.budget.limits[LIMIT_INSTRUCTIONS] &&
-                  workload->source->ops->skip(workload->source, skip, &ignored);
-        *saved = !running || !skip || workload_save_checkpoint(workload, err);
-        run_options_release(&window);
+    uint64_t last = task->options.warm ? CHECKPOINT_NONE : 0; /* one at 0 tells a warmed run to make no other */
+    for (size_t i = 0; running && *saved && i < json_array_size(regions); i++) {
+        uint64_t position = checkpoint_position(task, json_array_get(regions, i));
+        running = position <= (uint64_t)task->options.budget.limits[LIMIT_INSTRUCTIONS] &&
+                  workload->source->ops->skip(workload->source, position, &ignored);
+        *saved = !running || position == last || checkpoint_store_save(workload, err);
+        last = position;
     }
     return running;
+}
+
+static bool save_window(const struct task *task, struct workload *workload, struct error *err)
+{
+    struct outcome outcome = {0};
+    struct fast_forward span;
+    return fast_forward_until_warming(workload, task->directory, &span, &outcome) ||
+           outcome.status != STATUS_IO_ERROR || error_system(err, ERROR_IO, 0, "%s", outcome.reason);
 }
 
 /* A file's weights are shares of a program of unknown length, so the same pass goes on to find that. */
@@ -57,7 +77,9 @@ static bool pass_over_program(const struct task *task, const struct run_plan *pl
     if (!start_program(task, plan, &workload, err))
         return false;
     bool ok = true;
-    if (save_checkpoints(task, &workload, *regions, &ok, err) && ok && task->regions) {
+    if (!*regions) {
+        ok = save_window(task, &workload, err);
+    } else if (save_regions(task, &workload, *regions, &ok, err) && ok && task->regions) {
         json_decref(*regions);
         *regions = regions_measure_program(task->regions, (uint64_t)task->options.instructions, workload.source->guest);
     }

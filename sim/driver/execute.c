@@ -5,6 +5,7 @@
 #include "common/stopwatch.h"
 #include "sim/driver/allocation.h"
 #include "sim/driver/directory.h"
+#include "sim/driver/fast_forward.h"
 #include "sim/driver/result.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/staging.h"
@@ -66,18 +67,31 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
                     simulation_retired(simulation), window->plan.instructions);
 }
 
+static void run_core(struct execution *run, const struct fast_forward *span)
+{
+    const struct run_setup *setup = run->plan->setup;
+    struct simulation *simulation = &run->simulation;
+    simulation->warm_instructions = span->end - span->warm_from;
+    simulation->skipped_instructions = span->end;
+    if (simulation->budget.instructions != UINT64_MAX)
+        simulation->budget.instructions -= span->end;
+    window_init(&simulation->window, &setup->window);
+    run->started = setup->core.run(&setup->core, simulation, run->cycle_trace);
+    if (run->started)
+        judge(run->plan, simulation);
+    else
+        fast_forward_fail(simulation->source, &simulation->outcome);
+}
+
 static void simulate(struct execution *run)
 {
-    const struct run_plan *plan = run->plan;
-    struct simulation *simulation = &run->simulation;
     double start = stopwatch_seconds();
-    run->cycle_trace = plan->setup->trace_cycles ? json_array() : NULL;
-    run->started = workload_skip(&run->workload, &simulation->budget.instructions, &simulation->outcome);
-    if (run->started) {
-        window_init(&simulation->window, &plan->setup->window);
-        plan->setup->core.run(&plan->setup->core, simulation, run->cycle_trace);
-        judge(plan, simulation);
-    }
+    run->cycle_trace = run->plan->setup->trace_cycles ? json_array() : NULL;
+    struct fast_forward span;
+    bool running = fast_forward_until_warming(&run->workload, run->directory, &span, &run->simulation.outcome);
+    run->simulation.source = run->workload.source;
+    if (running)
+        run_core(run, &span);
     run->times.execution_seconds = stopwatch_seconds() - start;
 }
 
@@ -129,7 +143,7 @@ static json_t *make_result(struct execution *run, bool opened)
     json_t *result = driver_empty_result(plan, outcome->status, outcome->reason);
     if (opened && run->started)
         result_add_counters(result, plan, simulation);
-    if (opened && plan->setup->kind->report)
+    if (opened && simulation->source && plan->setup->kind->report)
         plan->setup->kind->report(simulation->source, result);
     result_add_host(result, &run->times, simulation, opened && plan->setup->trace.enabled ? &run->trace_totals : NULL);
     if (host_ran_out)
@@ -170,9 +184,8 @@ static bool open_and_simulate(struct execution *run, struct error *err)
     *simulation = (struct simulation){.budget = plan->setup->budget, .observations = json_object()};
     char *trace = path_join(run->directory, TRACE_DIRECTORY);
     double start = stopwatch_seconds();
-    bool opened = workload_resume(&run->workload, plan, run->directory, err) &&
+    bool opened = workload_open(&run->workload, plan, run->directory, err) &&
                   (!plan->setup->trace.enabled || (simulation->tracer = tracing_open(plan, trace, err)));
-    simulation->source = run->workload.source;
     run->times.setup_seconds = stopwatch_seconds() - start;
     if (opened) {
         simulate(run);

@@ -75,13 +75,19 @@ static json_t *copy_options(const json_t *given)
 /* What the option contributes to the run's identity, or null: contents for a path, and values for names. */
 static json_t *identity_of(const struct run_plan *plan, const struct option_spec *spec)
 {
-    const struct window_plan *window = &plan->setup->window;
+    const struct run_setup *setup = plan->setup;
+    const struct {
+        const char *key;
+        uint64_t address;
+    } markers[] = {
+        {"skip_to", setup->skip_pc}, {"start_pc", setup->window.start_pc}, {"stop_pc", setup->window.stop_pc}};
     struct option_key key = option_key(spec);
     json_t *value = json_object_get(spec->type == OPTION_PATH ? plan->inputs : plan->options, key.text);
     if (!value || spec->role != OPTION_AFFECTS_RESULTS || !strcmp(key.text, "set") || !strcmp(key.text, "machine"))
         return NULL;
-    if (!strcmp(key.text, "start_pc") || !strcmp(key.text, "stop_pc"))
-        return json_integer((json_int_t)(!strcmp(key.text, "start_pc") ? window->start_pc : window->stop_pc));
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (!strcmp(key.text, markers[i].key))
+            return json_integer((json_int_t)markers[i].address);
     return json_is_integer(value) && !json_integer_value(value) ? NULL : json_incref(value);
 }
 

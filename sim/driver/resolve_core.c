@@ -8,10 +8,10 @@
 #include "sim/netlist/reference.h"
 #include "sim/ooo/ooo.h"
 
-static void run_out_of_order(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace)
+static bool run_out_of_order(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace)
 {
     (void)cycle_trace;
-    ooo_run(simulation, &core->machine);
+    return ooo_run(simulation, &core->machine);
 }
 
 static struct model *create_model(const struct model_setup *setup, void *context)
@@ -20,9 +20,15 @@ static struct model *create_model(const struct model_setup *setup, void *context
     return setup->config->fidelity == FIDELITY_REFERENCE ? reference_create(setup) : behavioral_create(setup);
 }
 
-static void run_in_order(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace)
+static bool run_in_order(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace)
 {
     inorder_run(simulation, &core->config, cycle_trace, create_model, NULL);
+    return true;
+}
+
+static uint64_t count_cache_lines(const struct machine *machine)
+{
+    return ((uint64_t)machine->l1i.size + machine->l1d.size + machine->l2.size + machine->llc.size) / LINE_BYTES;
 }
 
 static bool resolve_out_of_order(struct run_plan *plan, struct error *err)
@@ -39,6 +45,8 @@ static bool resolve_out_of_order(struct run_plan *plan, struct error *err)
                                             .width = known->machine.core.width,
                                             .min_issue_cycles = DISPATCH_TO_ISSUE,
                                             .min_commit_cycles = WRITEBACK_TO_COMMIT,
+                                            .can_warm = true,
+                                            .cache_lines = count_cache_lines(&known->machine),
                                             .run = run_out_of_order};
     plan->machine = json_incref(known->settings);
     plan->clock_basis = "declared";

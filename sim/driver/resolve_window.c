@@ -1,6 +1,7 @@
 /* The window's part of a plan. */
 #include "common/number.h"
 #include "common/suggest.h"
+#include "sim/driver/fast_forward.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/workload.h"
 #include <ctype.h>
@@ -40,6 +41,26 @@ static bool find_marker(const struct run_setup *setup, const char *text, uint64_
                      image->symbol_count ? suggestion_hint(&suggestion) : "; it is stripped, so give an address");
 }
 
+static uint64_t automatic_warming(const struct core_setup *core)
+{
+    return core->can_warm ? min_u64(max_u64(core->cache_lines * WARM_AUTO_A_LINE, WARM_AUTO_LEAST), WARM_AUTO_MOST) : 0;
+}
+
+/* The option becomes "all" or a number, so that a stored run says how long it was warmed. */
+static bool resolve_warming(struct run_plan *plan, struct error *err)
+{
+    struct run_setup *setup = plan->setup;
+    const char *text = plan_text(plan, "warm");
+    setup->warm = plan_count(plan, "warm", 0);
+    if (text && !fast_forward_parse_warm(text, automatic_warming(&setup->core), &setup->warm, err))
+        return false;
+    if (text && setup->warm != UINT64_MAX)
+        json_object_set_new(plan->options, "warm", json_integer((json_int_t)setup->warm));
+    return !setup->warm || setup->core.can_warm ||
+           error_set(err, "--warm needs the out-of-order core (--core ooo); an in-order core has no caches, and "
+                          "--warmup trains its predictor");
+}
+
 bool resolve_window(struct run_plan *plan, struct error *err)
 {
     struct run_setup *setup = plan->setup;
@@ -48,11 +69,14 @@ bool resolve_window(struct run_plan *plan, struct error *err)
                                          .start_visits = plan_count(plan, "training_iterations", 0),
                                          .instructions = plan_count(plan, "instructions", WINDOW_UNSET)};
     setup->skip = plan_count(plan, "skip", 0);
+    setup->skip_marker = plan_text(plan, "skip_to");
     setup->start_marker = body ? "body_begin" : plan_text(plan, "start_pc");
     setup->stop_marker = body ? "body_end" : plan_text(plan, "stop_pc");
+    if (!find_marker(setup, setup->skip_marker, &setup->skip_pc, err))
+        return error_wrap(err, "--skip-to");
     if (!find_marker(setup, setup->start_marker, &setup->window.start_pc, err))
         return error_wrap(err, "--start-pc");
     if (!find_marker(setup, setup->stop_marker, &setup->window.stop_pc, err))
         return error_wrap(err, "--stop-pc");
-    return true;
+    return resolve_warming(plan, err);
 }

@@ -100,11 +100,13 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     set_count(result, "scheduled_time_ticks", ticks);
     if (plan->setup->core.period_is_modeled)
         set_count(result, "modeled_time_ticks", ticks);
-    uint64_t before = plan->setup->skip + window->before;
+    uint64_t before = simulation->skipped_instructions + window->before;
+    json_int_t warmed = (json_int_t)simulation->warm_instructions;
     if (window->phase != WINDOW_BEFORE)
         json_object_set_new(result, "window",
-                            json_pack("{sI sI sI}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
-                                      (json_int_t)window->end_cycle, "instructions_before", (json_int_t)before));
+                            json_pack("{sI sI sI so*}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
+                                      (json_int_t)window->end_cycle, "instructions_before", (json_int_t)before,
+                                      "warmed_instructions", plan->setup->warm ? json_integer(warmed) : NULL));
 }
 
 void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,

@@ -64,7 +64,7 @@ static bool check_core(const struct run_plan *plan, struct error *err)
 static bool check_window(const struct run_plan *plan, struct error *err)
 {
     if (plan_has(plan, "measure_body"))
-        return rules_forbid(plan, "start_pc stop_pc skip warmup instructions",
+        return rules_forbid(plan, "start_pc stop_pc skip skip_to warm warmup instructions",
                             "cannot go with --measure-body, which sets the window itself", err);
     if (plan_count(plan, "training_iterations", 0))
         return error_set(err, "--training-iterations needs --measure-body");

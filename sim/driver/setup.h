@@ -17,8 +17,10 @@ struct core_setup {
     bool period_is_modeled; /* it comes from the core's design, and not from --period */
     uint32_t width;
     uint32_t min_issue_cycles, min_commit_cycles; /* from dispatch to issue, and from writeback to commit */
-    /* `cycle_trace` is null without --trace-cycles. */
-    void (*run)(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace);
+    bool can_warm;
+    uint64_t cache_lines; /* of all levels */
+    /* `cycle_trace` is null without --trace-cycles. False if the source ended during warming, before any cycle. */
+    bool (*run)(const struct core_setup *core, struct simulation *simulation, json_t *cycle_trace);
 };
 
 struct trace_setup {
@@ -35,9 +37,10 @@ struct run_setup {
     const json_t *streamed_input;  /* the path of the file that is read while the source runs */
     const char *checkpoints;
 
-    uint64_t skip;
+    uint64_t skip, skip_pc; /* the second is that of `skip_marker` */
+    uint64_t warm;          /* UINT64_MAX for all */
     struct window_plan window;
-    const char *start_marker, *stop_marker;
+    const char *skip_marker, *start_marker, *stop_marker;
 
     struct budget budget;
     uint64_t allocation_limit_mib; /* 0 for none */

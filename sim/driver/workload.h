@@ -44,14 +44,8 @@ bool workload_add_input(struct run_plan *plan, const char *key, enum input_kind 
 
 /* At the first instruction. An input that has changed is ERROR_IO. After a failure there is nothing to close. */
 bool workload_open(struct workload *workload, const struct run_plan *plan, const char *directory, struct error *err);
-/* The same, but after --skip if there is a checkpoint for that. */
-bool workload_resume(struct workload *workload, const struct run_plan *plan, const char *directory, struct error *err);
-/* Carries out --skip, and takes it from the budget. False, with the outcome set, if the run ends there. */
-bool workload_skip(struct workload *workload, uint64_t *instruction_budget, struct outcome *outcome);
 /* ERROR_IO if the input that is read while the source runs has changed. Opening has checked the others. */
 bool workload_verify(const struct run_plan *plan, struct error *err);
-/* Adds the source, as it is now, to the plan's --checkpoints. It verifies first. */
-bool workload_save_checkpoint(const struct workload *workload, struct error *err);
 void workload_close(struct workload *workload);
 
 #endif

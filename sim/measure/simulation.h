@@ -20,9 +20,11 @@ struct budget {
 
 struct simulation {
     /* Given. */
-    struct source *source;    /* already past --skip */
+    struct source *source;    /* where warming begins */
     struct mt_tracer *tracer; /* null when untraced */
     struct budget budget;
+    uint64_t warm_instructions;    /* the core passes over these before its first cycle */
+    uint64_t skipped_instructions; /* all of fast-forward, those included */
 
     /* Initialised by the driver, and advanced by the core. The core calls window_finish. It sets STATUS_REGION when
      * the window is filled and STATUS_PASSED at a trace's clean end; the driver judges unreached markers. */

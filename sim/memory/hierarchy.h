@@ -38,6 +38,8 @@ void hierarchy_destroy(struct hierarchy *hierarchy);
  * queues for one, and the handler is called in the first cycle in which its data can be used, which is never sooner
  * than a hit's. A prefetch has no completion, and is dropped where it would queue. */
 bool hierarchy_access(struct hierarchy *hierarchy, const struct access *access, uint64_t cycle);
+/* Before the first cycle: leaves the caches and prefetchers as a fetch, load or store would, once it was over. */
+void hierarchy_warm(struct hierarchy *hierarchy, enum access_kind kind, uint64_t address, uint64_t pc);
 /* Forgets the loads from `first_seq` on, and all fetches, that still queue for an MSHR. Those that have one go on. */
 void hierarchy_squash(struct hierarchy *hierarchy, uint64_t first_seq);
 /* The next cycle in which something happens, or NEVER. The core calls hierarchy_advance at its start. */

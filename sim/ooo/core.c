@@ -79,7 +79,6 @@ struct core *core_create(struct simulation *simulation, const struct machine *ma
     core->head = core->dispatched = core->fetched = core->predicted = 1; /* 0 is "no producer in flight" */
 
     create_backend(core, machine);
-    connect_source(core);
     if (!machine->ideal.branch || machine->ideal.to_pc)
         core->branches = branch_unit_create(machine, in_flight);
     core->memory = hierarchy_create(machine, access_done, core);
@@ -87,8 +86,13 @@ struct core *core_create(struct simulation *simulation, const struct machine *ma
         core_trace_init(&core->trace, simulation->tracer);
         hierarchy_trace_prepare(core->memory, simulation->tracer);
     }
-    fetch_redirect(core, core->committed.pc, 0, BOUND_PIPELINE, MT_NULL);
     return core;
+}
+
+void core_start(struct core *core)
+{
+    connect_source(core);
+    fetch_redirect(core, core->committed.pc, 0, BOUND_PIPELINE, MT_NULL);
 }
 
 void core_destroy(struct core *core)

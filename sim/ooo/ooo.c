@@ -152,10 +152,10 @@ static void report(const struct core *core)
         simulation_stop(simulation, STATUS_REGION);
 }
 
-void ooo_run_faulty(struct simulation *simulation, const struct machine *machine, enum ooo_fault fault)
+static void simulate(struct core *core)
 {
-    struct core *core = core_create(simulation, machine);
-    core->fault = fault;
+    struct simulation *simulation = core->simulation;
+    core_start(core);
     if (simulation->window.phase == WINDOW_OPEN)
         commit_open_window(core);
     run_cycles(core);
@@ -166,10 +166,20 @@ void ooo_run_faulty(struct simulation *simulation, const struct machine *machine
         verify_memory(core);
     if (core->tracing)
         finish_trace(core);
-    core_destroy(core);
 }
 
-void ooo_run(struct simulation *simulation, const struct machine *machine)
+bool ooo_run_faulty(struct simulation *simulation, const struct machine *machine, enum ooo_fault fault)
 {
-    ooo_run_faulty(simulation, machine, FAULT_NONE);
+    struct core *core = core_create(simulation, machine);
+    core->fault = fault;
+    bool warmed = warm_core(core);
+    if (warmed)
+        simulate(core);
+    core_destroy(core);
+    return warmed;
+}
+
+bool ooo_run(struct simulation *simulation, const struct machine *machine)
+{
+    return ooo_run_faulty(simulation, machine, FAULT_NONE);
 }

@@ -6,7 +6,12 @@
 
 /* core.c */
 struct core *core_create(struct simulation *simulation, const struct machine *machine);
+/* Takes the program's state, and points fetch at the source's next instruction. */
+void core_start(struct core *core);
 void core_destroy(struct core *core);
+
+/* warm.c: comes before core_start. False if the source ends. */
+bool warm_core(struct core *core);
 
 /* predict.c: turns the source's instructions into fetch blocks. */
 bool predict_step(struct core *core);

@@ -167,6 +167,7 @@ __attribute__((always_inline)) static inline void decode(const struct champsim_r
     static const uint8_t units[2][2] = {{UNIT_ALU, UNIT_STORE}, {UNIT_LOAD, UNIT_LOAD_STORE}};
     insn->unit = units[insn->load_count != 0][insn->store_count != 0];
     insn->access_bytes = 1; /* a trace has no sizes */
+    insn->length = 0;
     insn->control = (uint8_t)(writes & USES_IP ? classify(reads, writes) : CONTROL_NONE);
     insn->taken = insn->control == CONTROL_CONDITIONAL ? record[TAKEN_AT] : insn->control != CONTROL_NONE;
 
@@ -244,14 +245,40 @@ static const char *damage(const struct source *source)
     return reader->damaged ? reader->damage.text : NULL;
 }
 
+static bool stop_short(const struct champsim_reader *reader, struct outcome *outcome)
+{
+    if (reader->damaged)
+        outcome_set(outcome, STATUS_FAILED, "%s", reader->damage.text);
+    return false;
+}
+
 static bool skip(struct source *source, uint64_t until, struct outcome *outcome)
 {
     struct champsim_reader *reader = (struct champsim_reader *)source;
     while (reader->records < until && take_record(reader))
         continue;
-    if (reader->damaged)
-        outcome_set(outcome, STATUS_FAILED, "%s", reader->damage.text);
-    return reader->records >= until;
+    return reader->records >= until || stop_short(reader, outcome);
+}
+
+static bool skip_to(struct source *source, uint64_t pc, uint64_t until, struct outcome *outcome)
+{
+    struct champsim_reader *reader = (struct champsim_reader *)source;
+    while (reader->records < until) {
+        const uint8_t *record = take_record(reader);
+        if (!record)
+            return stop_short(reader, outcome);
+        if (word_at(record) == pc) { /* it is put back */
+            reader->at = record;
+            reader->records--;
+            break;
+        }
+    }
+    return true;
+}
+
+static bool pass(struct source *source, struct source_record *record, struct outcome *outcome)
+{
+    return next(source, record) || stop_short((struct champsim_reader *)source, outcome);
 }
 
 static uint64_t position(const struct source *source)
@@ -263,6 +290,8 @@ const struct source_ops champsim_source_ops = {
     .noun = "trace",
     .capabilities = {.addresses = true},
     .skip = skip,
+    .skip_to = skip_to,
+    .pass = pass,
     .position = position,
     .next = next,
     .damage = damage,

@@ -21,6 +21,7 @@ struct source_record {
     uint8_t unit;         /* enum unit; it loads and stores if those lists say so */
     uint8_t control;      /* enum control */
     uint8_t access_bytes; /* at each address */
+    uint8_t length;       /* of the instruction, in bytes; 0 if it is unknown */
     bool taken;
 };
 
@@ -33,6 +34,10 @@ struct source_ops {
     /* Passes over instructions until `until` have gone by in all. False if the source ends first, in which case
      * `outcome` has its verdict or its damage, if any. */
     bool (*skip)(struct source *source, uint64_t until, struct outcome *outcome);
+    /* The same, but it stops sooner if the next instruction is at `pc`. */
+    bool (*skip_to)(struct source *source, uint64_t pc, uint64_t until, struct outcome *outcome);
+    /* Passes over one instruction as `skip` does, and gives its record, but for the registers and the unit. */
+    bool (*pass)(struct source *source, struct source_record *record, struct outcome *outcome);
     /* How many instructions have gone by. */
     uint64_t (*position)(const struct source *source);
     /* Without an oracle: false when there is no further good record. */
@@ -48,6 +53,11 @@ struct source {
     struct guest
         *guest; /* with an oracle: the program. A core steps it directly, since it does so for each instruction */
 };
+
+static inline uint64_t source_position(const struct source *source)
+{
+    return source->ops->position(source);
+}
 
 static inline void source_destroy(struct source *source)
 {

@@ -1,0 +1,131 @@
+#include "sim/driver/fast_forward.h"
+#include "common/file.h"
+#include "common/number.h"
+#include "common/run_files.h"
+#include "sim/driver/checkpoint_store.h"
+#include "sim/driver/setup.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct skipping {
+    struct workload *workload;
+    const struct run_setup *setup;
+    const char *directory;
+    struct outcome *outcome;
+    uint64_t restored; /* the position of the checkpoint that the source came from, or 0 */
+};
+
+bool fast_forward_parse_warm(const char *text, uint64_t automatic, uint64_t *count, struct error *err)
+{
+    bool all = !strcmp(text, "all");
+    if (!all && strcmp(text, "auto") != 0)
+        return number_parse(text, count, err) || error_wrap(err, "--warm takes a count, all or auto");
+    *count = all ? UINT64_MAX : automatic;
+    return true;
+}
+
+void fast_forward_fail(const struct source *source, struct outcome *outcome)
+{
+    outcome_set(outcome, STATUS_FAILED, "the %s ends after %" PRIu64 " instructions, within --skip", source->ops->noun,
+                source_position(source));
+}
+
+static uint64_t position_of(const struct skipping *run)
+{
+    return source_position(run->workload->source);
+}
+
+static bool fail_with(struct skipping *run, const struct error *err)
+{
+    outcome_set(run->outcome, STATUS_IO_ERROR, "%s", err->text);
+    return false;
+}
+
+static bool start_again(struct skipping *run)
+{
+    struct error err;
+    char *work = path_join(run->directory, WORK_DIRECTORY);
+    workload_close(run->workload);
+    bool ok = file_remove_tree(work, &err) && workload_open(run->workload, run->workload->plan, run->directory, &err);
+    free(work);
+    run->restored = 0;
+    return ok || fail_with(run, &err);
+}
+
+/* In place of a damaged checkpoint, the program starts again. */
+static bool restore(struct skipping *run, uint64_t checkpoint)
+{
+    if (position_of(run) && !start_again(run))
+        return false;
+    run->restored = checkpoint;
+    return checkpoint_store_restore(run->workload, checkpoint) || start_again(run);
+}
+
+/* Forwards or backwards, from the last checkpoint on the way. */
+static bool go_to(struct skipping *run, uint64_t position)
+{
+    if (position_of(run) > position && !start_again(run))
+        return false;
+    uint64_t checkpoint = checkpoint_store_find(run->workload->plan, position);
+    if (checkpoint != CHECKPOINT_NONE && checkpoint > position_of(run) && !restore(run, checkpoint))
+        return false;
+    struct source *source = run->workload->source;
+    if (source->ops->skip(source, position, run->outcome))
+        return true;
+    fast_forward_fail(source, run->outcome);
+    return false;
+}
+
+/* Leaves a checkpoint at `position`, or makes sure of one that is at most `slack` before it. */
+static bool keep_checkpoint(struct skipping *run, uint64_t position, uint64_t slack)
+{
+    struct error err;
+    uint64_t last = checkpoint_store_find(run->workload->plan, position);
+    uint64_t kept = last != CHECKPOINT_NONE && position - last <= slack ? last : position;
+    return go_to(run, kept) &&
+           (run->restored == kept || checkpoint_store_save(run->workload, &err) || fail_with(run, &err));
+}
+
+/* Where --skip-to ends is known only once the source has got there. */
+static bool find_arrival(struct skipping *run, uint64_t *arrival)
+{
+    const struct run_setup *setup = run->setup;
+    if (checkpoint_store_recall_arrival(run->workload->plan, arrival))
+        return true;
+    if (!go_to(run, setup->skip))
+        return false;
+    struct source *source = run->workload->source;
+    if (!source->ops->skip_to(source, setup->skip_pc, setup->budget.instructions, run->outcome)) {
+        outcome_set(run->outcome, STATUS_FAILED,
+                    "--skip-to: %s was not reached%s; the %s ends after %" PRIu64 " instructions", setup->skip_marker,
+                    setup->skip ? " after --skip" : "", source->ops->noun, position_of(run));
+        return false;
+    }
+    struct error err;
+    *arrival = position_of(run);
+    return !setup->checkpoints || *arrival == setup->budget.instructions ||
+           checkpoint_store_save_arrival(run->workload->plan, *arrival, &err) || fail_with(run, &err);
+}
+
+bool fast_forward_until_warming(struct workload *workload, const char *directory, struct fast_forward *span,
+                                struct outcome *outcome)
+{
+    const struct run_setup *setup = workload->plan->setup;
+    struct skipping run = {.workload = workload, .setup = setup, .directory = directory, .outcome = outcome};
+    uint64_t limit = setup->budget.instructions;
+    bool searches = setup->skip_marker && setup->skip <= limit;
+    span->end = setup->skip;
+    if (searches && !find_arrival(&run, &span->end))
+        return false;
+    /* A search that stops at the limit may not have arrived, and in any case leaves nothing to simulate. */
+    if (searches ? span->end >= limit : span->end > limit) {
+        if (go_to(&run, limit))
+            outcome_set(outcome, STATUS_INSTRUCTION_LIMIT, "--max-instructions was reached within --skip%s",
+                        searches ? "-to" : "");
+        return false;
+    }
+    span->warm_from = span->end - min_u64(span->end, setup->warm);
+    return (!setup->checkpoints || keep_checkpoint(&run, span->warm_from, setup->warm ? WARM_AUTO_MOST : 0)) &&
+           go_to(&run, span->warm_from);
+}
