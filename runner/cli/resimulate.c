@@ -80,36 +80,42 @@ static bool execute(const struct run_plan *plan, int64_t *cycles, struct error *
     return good;
 }
 
-static bool repeat(const char *run, const json_t *result, const json_t *settings, int64_t *cycles, struct error *err)
+static struct run_plan *plan_again(const char *run, const json_t *result, const json_t *settings,
+                                   struct input_cache *cache, struct error *err)
 {
-    struct input_cache *cache = input_cache_create();
     json_t *options = changed_options(run, result, settings, cache, err);
     struct run_plan *plan = options ? driver_resolve(options, cache, err) : NULL;
-    bool done = plan &&
-                (json_equal(plan->inputs, json_object_get(result, "inputs")) ||
-                 error_set(err, "its input files have changed since it ran")) &&
-                execute(plan, cycles, err);
-    run_plan_destroy(plan);
     json_decref(options);
-    input_cache_destroy(cache);
-    return done || error_wrap(err, "simulating %s again", run);
+    if (plan && (json_equal(plan->inputs, json_object_get(result, "inputs")) ||
+                 error_set(err, "its input files have changed since it ran")))
+        return plan;
+    run_plan_destroy(plan);
+    error_prefix(err, "simulating %s again", run);
+    return NULL;
+}
+
+struct run_plan *resimulate_plan(const char *run, const json_t *settings, struct input_cache *cache, struct error *err)
+{
+    json_t *result = read_result(run, err);
+    if (!result)
+        return NULL;
+    const char *status = json_get_text(result, "status", "");
+    bool good = status_is_good((enum status)vocabulary_find(&status_words, status)) ||
+                error_set(err,
+                          "%s ended as %s, so another simulation would not measure the same instructions; "
+                          "choose the window with --instructions",
+                          run, status);
+    struct run_plan *plan = good ? plan_again(run, result, settings, cache, err) : NULL;
+    json_decref(result);
+    return plan;
 }
 
 bool resimulate(const char *run, const json_t *settings, int64_t *cycles, struct error *err)
 {
-    json_t *result = read_result(run, err);
-    if (!result)
-        return false;
-    const char *status = json_get_text(result, "status", "");
-    if (!status_is_good((enum status)vocabulary_find(&status_words, status))) {
-        error_format(err, ERROR_INPUT, 0,
-                     "%s ended as %s, so another simulation would not measure the same instructions; "
-                     "choose the window with --instructions",
-                     run, status);
-        json_decref(result);
-        return false;
-    }
-    bool done = repeat(run, result, settings, cycles, err);
-    json_decref(result);
+    struct input_cache *cache = input_cache_create();
+    struct run_plan *plan = resimulate_plan(run, settings, cache, err);
+    bool done = plan && (execute(plan, cycles, err) || error_wrap(err, "simulating %s again", run));
+    run_plan_destroy(plan);
+    input_cache_destroy(cache);
     return done;
 }

@@ -1,0 +1,144 @@
+/* Which changes each mechanism calls for. Those of the memory system are in candidates_memory.c. */
+#include "reduce/fixes/offer.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BEST_PREDICTOR "tage-sc-l"
+
+enum { USUAL_STORE_SETS = 1024, MANY_STORE_SETS = 16384 };
+
+static void for_work(struct offers *offers)
+{
+    offer(offers, resize_width(offers->machine, 2), WINS_UNKNOWN, "a wider core");
+}
+
+/* A second chain that is nearly as long would take the first one's place. */
+static void for_chain(struct offers *offers)
+{
+    struct machine faster = resize_latency(offers->machine, offers->needs.unit);
+    if (offers->needs.second_unit != offers->needs.unit)
+        faster = resize_latency(faster, offers->needs.second_unit);
+    offer(offers, faster, WINS_UNKNOWN, "a shorter latency for the chain's operations");
+}
+
+static void for_contention(struct offers *offers)
+{
+    enum unit unit = offers->needs.unit;
+    offer_larger(offers, resize_units(offers->machine, unit, 2), resize_units(offers->machine, unit, 4), WINS_HALF,
+                 "more execution units");
+    offer(offers, resize_latency(offers->machine, unit), WINS_UNKNOWN, "a faster execution unit");
+}
+
+/* What cannot be predicted can still cost less. */
+static void offer_quicker_recovery(struct offers *offers)
+{
+    offer(offers, resize_refill(offers->machine), WINS_UNKNOWN, "a quicker restart after a misprediction");
+    offer(offers, resize_level_latency(offers->machine, LEVEL_L1D), WINS_UNKNOWN,
+          "a faster L1D, so that branches on loaded values resolve sooner");
+}
+
+static void for_direction(struct offers *offers)
+{
+    struct machine better = offers->machine;
+    snprintf(better.branch.predictor, sizeof better.branch.predictor, BEST_PREDICTOR);
+    offer(offers, better, WINS_HALF, "a better branch predictor");
+    offer_quicker_recovery(offers);
+    offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
+}
+
+static void for_target(struct offers *offers)
+{
+    offer(offers, resize_indirect_predictor(offers->machine, 8), WINS_UNKNOWN, "a larger indirect predictor");
+    offer_quicker_recovery(offers);
+    offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
+}
+
+static void for_returns(struct offers *offers)
+{
+    int64_t depth = offers->needs.entries;
+    uint32_t times = depth ? offer_times_to_cover(offers->machine.branch.ras, depth) : 4;
+    struct machine deeper = resize_return_stack(offers->machine, times), repaired = offers->machine;
+    offer_larger(offers, deeper, resize_return_stack(offers->machine, 2 * times),
+                 deeper.branch.ras >= depth ? WINS_ALL : (double)deeper.branch.ras / (double)depth,
+                 "a deeper return stack");
+    repaired.branch.ras_repair = RAS_REPAIR_FULL;
+    offer(offers, repaired, WINS_UNKNOWN, "a return stack that is repaired after a misprediction");
+}
+
+static void for_forwarding(struct offers *offers)
+{
+    struct machine faster = resize_level_latency(offers->machine, LEVEL_L1D);
+    faster.latency.forward = (faster.latency.forward + 1) / 2;
+    offer(offers, faster, WINS_UNKNOWN, "a shorter way from a store to a load");
+}
+
+static struct machine with_store_sets(struct machine machine, uint32_t entries)
+{
+    machine.core.store_sets = entries;
+    return machine;
+}
+
+/* In a small table, unrelated loads and stores share entries. */
+static void offer_more_store_sets(struct offers *offers)
+{
+    if (offers->machine.core.store_sets && offers->machine.core.store_sets < MANY_STORE_SETS)
+        offer(offers, with_store_sets(offers->machine, MANY_STORE_SETS), WINS_UNKNOWN,
+              "a larger memory-dependence predictor");
+}
+
+static void for_false_dependence(struct offers *offers)
+{
+    offer(offers, with_store_sets(offers->machine, 0), WINS_ALL, "loads that never wait for an unknown store address");
+    offer_more_store_sets(offers);
+}
+
+static void for_violation(struct offers *offers)
+{
+    if (!offers->machine.core.store_sets)
+        offer(offers, with_store_sets(offers->machine, USUAL_STORE_SETS), WINS_HALF, "a memory-dependence predictor");
+    offer_more_store_sets(offers);
+    offer(offers, resize_refill(offers->machine), WINS_UNKNOWN, "a quicker restart after a misprediction");
+}
+
+/* A mechanism without an entry has no remedy in the machine. */
+static offer_function *const by_mechanism[MECHANISM_COUNT] = {
+    [MECHANISM_WORK] = for_work,
+    [MECHANISM_DEPENDENCE_CHAIN] = for_chain,
+    [MECHANISM_UNIT_CONTENTION] = for_contention,
+    [MECHANISM_UNPREDICTABLE_BRANCH] = for_direction,
+    [MECHANISM_INDIRECT_TARGET] = for_target,
+    [MECHANISM_RETURN_OVERFLOW] = for_returns,
+    [MECHANISM_CODE_FOOTPRINT] = offer_for_code_footprint,
+    [MECHANISM_COLD] = offer_for_cold,
+    [MECHANISM_CACHE_CAPACITY] = offer_for_capacity,
+    [MECHANISM_CACHE_CONFLICT] = offer_for_conflict,
+    [MECHANISM_POOR_LINE_USE] = offer_for_capacity,
+    [MECHANISM_EVICTED] = offer_for_capacity,
+    [MECHANISM_POINTER_CHASE] = offer_for_chase,
+    [MECHANISM_PREFETCH_POLLUTION] = offer_for_pollution,
+    [MECHANISM_MEMORY_BANDWIDTH] = offer_for_bandwidth,
+    [MECHANISM_MSHR_LIMIT] = offer_for_mshr_limit,
+    [MECHANISM_WINDOW_LIMIT] = offer_for_window_limit,
+    [MECHANISM_STORE_QUEUE] = offer_for_store_queue,
+    [MECHANISM_STORE_FORWARD] = for_forwarding,
+    [MECHANISM_FALSE_DEPENDENCE] = for_false_dependence,
+    [MECHANISM_ORDER_VIOLATION] = for_violation,
+};
+
+void fix_candidates_add(struct candidates *list, const struct finding *finding, size_t rank)
+{
+    struct offers offers = {list, *list->machine, finding->needs, finding->gain, rank};
+    if (by_mechanism[finding->mechanism])
+        by_mechanism[finding->mechanism](&offers);
+}
+
+void fix_candidates_release(struct candidates *list)
+{
+    for (struct candidate *candidate = list->at; candidate < list->at + list->count; candidate++) {
+        free(candidate->change);
+        free(candidate->meaning);
+        free(candidate->replaces);
+        free(candidate->larger);
+    }
+    free(list->at);
+}

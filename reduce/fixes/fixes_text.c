@@ -1,0 +1,120 @@
+#include "reduce/fixes/fixes_text.h"
+#include "common/alloc.h"
+#include "common/number.h"
+#include "common/text.h"
+#include "reduce/fixes/fixes.h"
+#include "reduce/fixes/suggest.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_FIXES = 3 };
+
+struct speaker {
+    paragraph_writer *write;
+    void *context;
+    const char *label; /* of the next paragraph */
+    const char *scope; /* what the cycles are those of */
+};
+
+/* Takes the text. */
+static void say(struct speaker *speaker, char *text)
+{
+    *text = (char)toupper((unsigned char)*text);
+    speaker->write(speaker->context, speaker->label, text);
+    speaker->label = "";
+    free(text);
+}
+
+static bool is_measured(const struct table *fixes, size_t row)
+{
+    return table_get(fixes, row, "simulated_cycles").type != CELL_NULL;
+}
+
+static void say_fix(struct speaker *speaker, const struct table *fixes, size_t row)
+{
+    struct cell gain = table_get(fixes, row, "gain"), finding = table_get(fixes, row, "finding");
+    const char *basis = table_get(fixes, row, "basis").text;
+    char *text = gain.type == CELL_NULL
+                     ? xformat("%zu. A gain that only a simulation can tell", row + 1)
+                     : xformat("%zu. %.0f%% fewer cycles%s, %s %s", row + 1, 100 * cell_number(gain), speaker->scope,
+                               is_measured(fixes, row) ? "measured by" : "by", basis);
+    text_append(&text, ", with %s", table_get(fixes, row, "meaning").text);
+    if (finding.integer > 1)
+        text_append(&text, " (for finding %" PRId64 ")", finding.integer);
+    text_append(&text, ": %s", table_get(fixes, row, "change").text);
+    say(speaker, text);
+}
+
+/* Each once, with the numbers of the fixes that have it. */
+static void say_cautions(struct speaker *speaker, const struct table *fixes, size_t shown)
+{
+    for (size_t row = 0; row < shown; row++) {
+        struct cell caution = table_get(fixes, row, "caution");
+        char *numbers = xstrdup("");
+        bool first = caution.type == CELL_TEXT;
+        for (size_t other = 0; first && other < shown; other++) {
+            if (cell_compare(caution, table_get(fixes, other, "caution")))
+                continue;
+            first = other >= row;
+            text_append(&numbers, "%s%zu", *numbers ? ", " : "", other + 1);
+        }
+        if (first)
+            say(speaker, xformat("Caution: %s: confirm %s by simulation.", fix_caution_text(caution.text), numbers));
+        free(numbers);
+    }
+}
+
+static void say_fixes(struct speaker *speaker, const struct table *fixes)
+{
+    size_t shown = min_u64(fixes->row_count, SHOWN_FIXES);
+    for (size_t row = 0; row < shown; row++)
+        say_fix(speaker, fixes, row);
+    say_cautions(speaker, fixes, shown);
+    if (!shown)
+        say(speaker, xformat("None of the usual changes to the machine gains %.0f%%.", 100 * FIX_LEAST_GAIN));
+    else if (!is_measured(fixes, 0))
+        say(speaker, xstrdup("`microflow diagnose --confirm` simulates these changes, and measures their gains."));
+    for (size_t i = 0; i < fixes->note_count; i++)
+        say(speaker, xformat("%s.", fixes->notes[i]));
+}
+
+static bool say_bound(struct speaker *speaker, struct run_view *view, struct forecast *forecast, struct error *err)
+{
+    struct suggestions suggestions;
+    bool ok = suggestions_propose(&suggestions, view, forecast, err);
+    const struct suggested_change *best = NULL;
+    const struct prediction *least = NULL;
+    for (size_t i = 0; ok && i < suggestions.count; i++) {
+        const struct prediction *prediction = forecast_find(forecast, suggestions.at[i].change);
+        if (suggestions.at[i].ideal && (!least || prediction->cycles < least->cycles)) {
+            best = &suggestions.at[i];
+            least = prediction;
+        }
+    }
+    double gain = least ? cell_number(cell_share(view->cycles - least->cycles, view->cycles)) : 0;
+    speaker->label = "Bound";
+    if (gain >= FIX_LEAST_GAIN) {
+        say(speaker, xformat("%.0f%% fewer cycles%s, by replay, with %s, which cannot be built: %s", 100 * gain,
+                             speaker->scope, best->meaning, best->change));
+        if (least->caution)
+            say(speaker, xformat("Caution: %s.", least->caution->text));
+    }
+    suggestions_release(&suggestions);
+    return ok;
+}
+
+bool fixes_say(struct run_view *view, paragraph_writer *write, void *context, struct error *err)
+{
+    const struct table *proposed = fixes_proposed(view, err);
+    struct forecast *forecast = proposed ? forecast_of(view, err) : NULL;
+    if (!forecast || !forecast->replayable)
+        return forecast;
+    struct speaker speaker = {write, context, "Try", view->whole ? " in the whole run" : ""};
+    struct table *fixes = table_create(fix_columns, FIX_COLUMNS);
+    fixes_rank(fixes, proposed, measurements_of(view));
+    say_fixes(&speaker, fixes);
+    table_destroy(fixes);
+    return say_bound(&speaker, view, forecast, err);
+}

@@ -1,0 +1,158 @@
+#include "reduce/fixes/suggest.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "reduce/analysis/top_causes.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A cause proposes changes if it has this much of the window. */
+enum { WORTH_PERCENT = 5 };
+
+struct candidates {
+    struct suggestions *suggestions;
+    struct forecast *forecast;
+    struct analysis *analysis; /* of a region that has the instruction for which changes are being proposed */
+    json_t *settings;
+};
+
+/* Takes both strings. A change that is out of range, or that replay cannot model, is left out. */
+static void propose(struct candidates *list, char *change, char *meaning)
+{
+    struct suggestions *all = list->suggestions;
+    bool fresh = all->count < MOST_SUGGESTIONS;
+    for (size_t i = 0; i < all->count; i++)
+        fresh &= strcmp(all->at[i].change, change) != 0;
+    if (fresh && forecast_classify(list->forecast, change) == CHANGE_MODELLED) {
+        forecast_ask(list->forecast, change);
+        all->at[all->count++] = (struct suggested_change){change, meaning, strstr(change, "ideal.")};
+        return;
+    }
+    free(change);
+    free(meaning);
+}
+
+/* `keys` are settings, separated by spaces; each is multiplied by times / over, and rounded up. */
+static void propose_scaled(struct candidates *list, const char *keys, int64_t times, int64_t over, const char *meaning)
+{
+    char *change = xstrdup(""), *copy = xstrdup(keys), *rest = copy;
+    for (const char *key; (key = strtok_r(NULL, " ", &rest));) {
+        int64_t was = json_get_integer(list->settings, key, 1), value = (was * times + over - 1) / over;
+        if (value != was)
+            text_append(&change, "%s%s=%" PRId64, *change ? " " : "", key, value);
+    }
+    free(copy);
+    if (*change)
+        propose(list, change, xstrdup(meaning));
+    else
+        free(change);
+}
+
+/* As narrow as the cause is: one instruction, one function, or everywhere. It bounds what a fix there can gain. */
+static void propose_ideal(struct candidates *list, const struct top_cause *top, const char *key, const char *promise)
+{
+    const struct software_function *function = software_function(list->analysis->software, top->pc);
+    const char *scoped = "%s=true ideal.from_pc=0x%" PRIx64 " ideal.to_pc=0x%" PRIx64;
+    if (top->pc >= 0 && top->pc < INT64_MAX && 2 * top->pc_cycles >= top->cycles && top->cause != CAUSE_ICACHE)
+        propose(list, xformat(scoped, key, top->pc, top->pc + 1), xformat("%s at 0x%" PRIx64, promise, top->pc));
+    else if (function && 2 * top->function_cycles >= top->cycles)
+        propose(list, xformat(scoped, key, function->pc, function->end_pc),
+                xformat("%s in %s", promise, function->name));
+    else
+        propose(list, xformat("%s=true", key), xformat("%s anywhere", promise));
+}
+
+static void propose_for_unit(struct candidates *list, const struct top_cause *top)
+{
+    static const struct {
+        const char *latency, *units;
+    } keys[UNIT_COUNT] = {
+        [UNIT_ALU] = {"latency.alu", "units.alu"},
+        [UNIT_MUL] = {"latency.mul", "units.mul"},
+        [UNIT_DIV] = {"latency.div", "units.mul"},
+        [UNIT_FP_ADD] = {"latency.fp_add", "units.fp_add"},
+        [UNIT_FP_MUL] = {"latency.fp_mul", "units.fp_mul"},
+        [UNIT_FP_FUSED] = {"latency.fp_fused", "units.fp_mul"},
+        [UNIT_FP_MOVE] = {"latency.fp_move", "units.fp_mul"},
+        [UNIT_FP_DIV] = {"latency.fp_div", "units.fp_mul"},
+        [UNIT_FP_SQRT] = {"latency.fp_sqrt", "units.fp_mul"},
+        [UNIT_LOAD] = {NULL, "units.load"},
+        [UNIT_LOAD_STORE] = {NULL, "units.load"},
+        [UNIT_STORE] = {NULL, "units.store"},
+    };
+    struct mfir *mfir = list->analysis->mfir;
+    int64_t unit = mfir_value(mfir, MFIR_RETIRED, mfir_find(mfir, MFIR_RETIRED, INSN_PC, top->pc), INSN_UNIT);
+    if (unit < 0 || unit >= UNIT_COUNT)
+        return;
+    if (keys[unit].latency)
+        propose_scaled(list, keys[unit].latency, 1, 2, "half the latency");
+    if (keys[unit].units && top->cause == CAUSE_PORT)
+        propose_scaled(list, keys[unit].units, 2, 1, "twice the units");
+}
+
+static void propose_window(struct candidates *list)
+{
+    propose_scaled(list, "core.rob core.iq core.lq core.sq core.int_registers core.fp_registers", 2, 1,
+                   "twice the instruction window");
+}
+
+static void propose_for_miss(struct candidates *list, const struct top_cause *top)
+{
+    propose_ideal(list, top, "ideal.l1d", "no L1D misses");
+    if (top->cause == CAUSE_MSHR)
+        propose_scaled(list, "l1d.mshrs", 2, 1, "twice the L1D MSHRs");
+    else
+        propose_window(list);
+    if (top->cause == CAUSE_L2 || top->cause == CAUSE_LLC)
+        propose_scaled(list, top->cause == CAUSE_L2 ? "l2.latency" : "llc.latency", 3, 4, "a quarter off the latency");
+}
+
+static void propose_for(struct candidates *list, const struct top_cause *top)
+{
+    enum cause cause = top->cause;
+    if (cause == CAUSE_EXECUTE || cause == CAUSE_PORT)
+        propose_for_unit(list, top);
+    else if (cause == CAUSE_L1D)
+        propose_scaled(list, "l1d.latency", 3, 4, "a quarter off the latency");
+    else if (cause_traits[cause].is_miss)
+        propose_for_miss(list, top);
+    else if (cause == CAUSE_STORE_FORWARD)
+        propose_scaled(list, "latency.forward", 1, 2, "half the latency");
+    else if (cause == CAUSE_MISPREDICT)
+        propose_ideal(list, top, "ideal.branch", "no mispredictions");
+    else if (cause == CAUSE_ICACHE)
+        propose_ideal(list, top, "ideal.l1i", "no L1I misses");
+    else if (cause == CAUSE_FETCH || cause == CAUSE_PIPELINE)
+        propose_scaled(list, "core.width", 2, 1, "twice the width");
+    else if (cause == CAUSE_WINDOW)
+        propose_window(list);
+}
+
+bool suggestions_propose(struct suggestions *suggestions, struct run_view *view, struct forecast *forecast,
+                         struct error *err)
+{
+    struct top_causes causes;
+    *suggestions = (struct suggestions){.count = 0};
+    if (!top_causes_collect(view, NULL, &causes, err))
+        return false;
+    struct candidates list = {suggestions, forecast, .settings = machine_to_json(&forecast->machine)};
+    bool ok = true;
+    for (const struct top_cause *top = causes.at; ok && top < causes.at + causes.count; top++) {
+        if (100 * top->cycles < WORTH_PERCENT * view->scale.from)
+            continue;
+        list.analysis = run_view_analysis(view, top->pc_region, err);
+        ok = list.analysis;
+        if (ok)
+            propose_for(&list, top);
+    }
+    json_decref(list.settings);
+    return ok;
+}
+
+void suggestions_release(struct suggestions *suggestions)
+{
+    for (size_t i = 0; i < suggestions->count; i++) {
+        free(suggestions->at[i].change);
+        free(suggestions->at[i].meaning);
+    }
+}
