@@ -14,7 +14,7 @@
     X(chain) X(chain_stages) X(holders) X(evictions) \
     X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(iq_samples) X(ras_cascade) X(bursts) \
     X(tma_instructions) X(mispredict_density) X(mispredict_cost) \
-    X(suggestions)
+    X(suggestions) X(fixes)
 /* clang-format on */
 
 #define DECLARE_MODULE(name) extern const struct module name##_module;
