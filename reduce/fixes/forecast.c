@@ -61,7 +61,7 @@ enum change_class forecast_classify(const struct forecast *forecast, const char 
     return !valid || !*change ? CHANGE_INVALID : refused ? CHANGE_NOT_MODELLED : CHANGE_MODELLED;
 }
 
-static size_t place_of(const struct forecast *forecast, const char *change)
+static size_t index_of(const struct forecast *forecast, const char *change)
 {
     size_t place = 0;
     while (place < forecast->count && strcmp(forecast->entries[place].change, change) != 0)
@@ -71,7 +71,7 @@ static size_t place_of(const struct forecast *forecast, const char *change)
 
 void forecast_ask(struct forecast *forecast, const char *change)
 {
-    if (place_of(forecast, change) < forecast->count || forecast_classify(forecast, change) != CHANGE_MODELLED)
+    if (index_of(forecast, change) < forecast->count || forecast_classify(forecast, change) != CHANGE_MODELLED)
         return;
     ARRAY_RESERVE(forecast->entries, forecast->capacity, forecast->count + 1);
     forecast->entries[forecast->count++] = (struct forecast_entry){.change = xstrdup(change)};
@@ -102,6 +102,6 @@ bool forecast_run(struct forecast *forecast, struct run_view *view, bool for_fin
 
 const struct prediction *forecast_find(const struct forecast *forecast, const char *change)
 {
-    size_t place = place_of(forecast, change);
+    size_t place = index_of(forecast, change);
     return place < forecast->predicted ? &forecast->entries[place].prediction : NULL;
 }
