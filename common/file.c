@@ -166,10 +166,18 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path) == 0 || errno == ENOENT ? 0 : -1;
 }
 
+/* Another process may be adding to the tree, so one pass may not be enough. */
 bool file_remove_tree(const char *path, struct error *err)
 {
-    if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT)
-        return true;
+    enum { MOST_PASSES = 100 };
+    struct stat status;
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT && errno != ENOTEMPTY)
+            break;
+        if (lstat(path, &status) != 0)
+            return true;
+        errno = ENOTEMPTY;
+    }
     return error_system(err, ERROR_IO, errno, "cannot remove %s", path);
 }
 

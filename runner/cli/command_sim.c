@@ -122,7 +122,7 @@ static bool simulate(const struct run_plan *plan, struct invocation *call, struc
     if (open_destination(&destination, call->options, err))
         result = driver_execute(
             plan, destination.lease ? lease_path(destination.lease) : scratch_path(destination.scratch), &hooks, err);
-    if (!result && destination.lease && lease_is_lost(destination.lease))
+    if (!result && destination.lease && destination.scratch && lease_is_lost(destination.lease))
         error_prefix(err, "the run's directory was moved, or another simulation took it while this one was suspended");
     close_destination(&destination);
     if (!result)

@@ -10,9 +10,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-/* The command goes on writing while its files are removed, so one pass may not be enough. */
-enum { REMOVAL_PASSES = 100 };
-
 struct scratch {
     char *path;
     sigset_t watched, former;
@@ -23,7 +20,7 @@ struct scratch {
 static void remove_path(const struct scratch *scratch)
 {
     struct error ignored;
-    for (int pass = 0; pass < REMOVAL_PASSES && scratch->path && path_exists(scratch->path); pass++)
+    if (scratch->path)
         file_remove_tree(scratch->path, &ignored);
 }
 

@@ -53,9 +53,9 @@ static enum need judge(const struct task *task, const struct run_request *wanted
         return NEED_EVERYTHING;
     if (!task->traced)
         return NEED_NOTHING;
-    struct error ignored;
+    struct error err;
     if (traces && compile_progress(task->directory).stage != COMPILE_SEALED &&
-        !compile_verify(task->directory, false, &ignored))
+        !compile_verify(task->directory, false, &err) && err.kind == ERROR_DAMAGED)
         return NEED_EVERYTHING;
     return is_analysed(task, wanted, record) ? NEED_NOTHING : traces ? NEED_ANALYSIS : NEED_EVERYTHING;
 }
