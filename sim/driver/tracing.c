@@ -5,6 +5,7 @@
 #include "common/run_files.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/workload.h"
+#include "sim/workload/program_trace.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,6 +109,7 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
 void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
                    struct mt_totals *totals)
 {
+    program_trace_end(simulation->source ? simulation->source->guest : NULL);
     json_t *description = describe(plan, simulation), *value;
     const char *key;
     json_object_foreach(description, key, value) {

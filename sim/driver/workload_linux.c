@@ -93,6 +93,8 @@ static bool open_process(struct workload *workload, const char *directory, struc
     options.stderr_path = errors;
     workload->staging = staging_create(own->files, work, err);
     struct guest *guest = workload->staging ? process_create(&options, err) : NULL;
+    if (guest && workload->plan->setup->trace.enabled)
+        guest_track(guest, options.image);
     workload->source = guest ? oracle_source_create(guest) : NULL;
     free(work);
     free(out);

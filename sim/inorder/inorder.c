@@ -4,6 +4,7 @@
 #include "sim/inorder/observer.h"
 #include "sim/source/oracle.h"
 #include "sim/workload/bare.h"
+#include "sim/workload/program_trace.h"
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -116,6 +117,8 @@ static bool attempt(struct run *run)
     struct window *window = &simulation->window;
     const struct cycle_report *report = &run->cycle.report;
     bool measured = window_attempt(window, report->retire.pc, run->cycle.number);
+    if (measured && window->attempts == 1 && simulation->tracer)
+        program_trace_begin(simulation->source->guest, simulation->tracer);
     run->last_attempt_cycle = run->cycle.number;
     if (window->filled) {
         simulation_stop(simulation, STATUS_REGION);

@@ -3,8 +3,11 @@
 #define SIM_LINUX_CHECKPOINT_FORMAT_H
 
 #include "sim/linux/kernel.h"
+#include "sim/workload/allocator.h"
 
 #define CHECKPOINT_MAGIC "microflow-checkpoint/1"
+/* The same, with a tracker at its end. */
+#define CHECKPOINT_TRACKED_MAGIC "microflow-checkpoint/2"
 /* In place of an address or an offset, it ends a list of pages or pieces. */
 #define CHECKPOINT_END UINT64_MAX
 
@@ -39,6 +42,16 @@ struct checkpoint_piece {
 
 struct checkpoint_call {
     uint64_t number, count;
+};
+
+/* The frames follow, outermost first, each a struct call_frame; then each struct heap_stack; then the blocks. */
+struct checkpoint_tracker {
+    uint64_t frame_count, stack_count, block_count, omitted_blocks, awaited_sp;
+    struct allocator_call call;
+};
+
+struct checkpoint_block {
+    uint64_t address, bytes, stack, allocator;
 };
 
 #endif

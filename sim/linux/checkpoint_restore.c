@@ -3,6 +3,7 @@
 #include "sim/linux/calls.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/checkpoint_format.h"
+#include "sim/linux/checkpoint_tracker.h"
 #include <stdlib.h>
 
 /* The checksum comes last, so every value is checked before it is used. */
@@ -121,11 +122,28 @@ static bool is_sound(const struct kernel_state *state, uint64_t node_count)
     return sound;
 }
 
+/* A guest without a tracker reads past one, since the checksum follows it. */
+static bool get_tracker(struct input *in, struct guest *guest)
+{
+    if (!guest->tracker) {
+        char ignored[4096];
+        while (get(in, ignored, sizeof ignored))
+            ;
+        return true;
+    }
+    if (guest->oracle.retired)
+        tracker_note_skipped(guest->tracker, guest->oracle.space);
+    return checkpoint_get_tracker(guest->tracker, in);
+}
+
 static bool get_all(struct input *in, struct process *p, const char *identity)
 {
     struct checkpoint_head head;
     struct hart *hart = &p->guest.oracle;
-    if (!get(in, &head, sizeof head) || strncmp(head.magic, CHECKPOINT_MAGIC, sizeof head.magic) != 0 ||
+    if (!get(in, &head, sizeof head))
+        return false;
+    bool tracked = !strncmp(head.magic, CHECKPOINT_TRACKED_MAGIC, sizeof head.magic);
+    if ((!tracked && (p->guest.tracker || strncmp(head.magic, CHECKPOINT_MAGIC, sizeof head.magic) != 0)) ||
         memcmp(head.identity, identity, sizeof head.identity) != 0 || !is_sound(&head.state, head.node_count))
         return false;
     memcpy(hart->registers, head.registers, sizeof head.registers);
@@ -137,7 +155,7 @@ static bool get_all(struct input *in, struct process *p, const char *identity)
     p->state = head.state;
     char extra;
     return get_memory(in, hart->space, head.region_count) && get_files(in, p, &head) &&
-           get_views_and_calls(in, p, &head) && !get(in, &extra, 1);
+           get_views_and_calls(in, p, &head) && (!tracked || get_tracker(in, &p->guest)) && !get(in, &extra, 1);
 }
 
 bool checkpoint_restore(struct guest *guest, const char *identity, const char *path, struct error *err)

@@ -2,6 +2,7 @@
 #include "common/file.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/checkpoint_format.h"
+#include "sim/linux/checkpoint_tracker.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ static void compress(struct writer *out, const void *data, size_t bytes, ZSTD_En
     }
 }
 
-static void put(struct writer *out, const void *data, size_t bytes)
+static void put(void *out, const void *data, size_t bytes)
 {
     compress(out, data, bytes, ZSTD_e_continue);
 }
@@ -53,6 +54,8 @@ static void put_head(struct writer *out, const struct process *p, const char *id
                                    .node_count = p->fs.node_count,
                                    .view_count = p->view_count,
                                    .unknown_count = p->unknown_count};
+    if (p->guest.tracker)
+        memcpy(head.magic, CHECKPOINT_TRACKED_MAGIC, sizeof CHECKPOINT_TRACKED_MAGIC);
     memcpy(head.identity, identity, sizeof head.identity);
     memcpy(head.registers, hart->registers, sizeof head.registers);
     put(out, &head, sizeof head);
@@ -140,6 +143,8 @@ bool checkpoint_save(struct guest *guest, const char *identity, const char *path
     put(&out, p->views, p->view_count * sizeof *p->views);
     for (size_t i = 0; i < p->unknown_count; i++)
         put(&out, &(struct checkpoint_call){p->unknown[i].number, p->unknown[i].count}, sizeof(struct checkpoint_call));
+    if (guest->tracker)
+        checkpoint_put_tracker(guest->tracker, put, &out);
     compress(&out, NULL, 0, ZSTD_e_end);
     ZSTD_freeCCtx(out.compressor);
     if (out.descriptor >= 0 && close(out.descriptor) != 0 && out.ok)

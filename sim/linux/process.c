@@ -85,12 +85,19 @@ static void destroy(struct guest *guest)
         file_remove_tree(temporary, &ignored);
     free(temporary);
     expectation_release(&p->expected);
+    guest_untrack(guest);
     space_destroy(guest->oracle.space);
     free(p->views);
     free(p);
 }
 
-static const struct guest_ops process_ops = {.trap = handle_trap, .destroy = destroy};
+static struct guest_layout layout(const struct guest *guest)
+{
+    const struct kernel_state *state = &((const struct process *)guest)->state;
+    return (struct guest_layout){{STACK_TOP - state->stack_bytes, STACK_TOP}, {state->break_start, state->break_end}};
+}
+
+static const struct guest_ops process_ops = {.trap = handle_trap, .layout = layout, .destroy = destroy};
 
 static bool open_directory(struct process *p, const char *path, struct error *err)
 {

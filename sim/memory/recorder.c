@@ -44,7 +44,9 @@ struct recorder {
     int cache_request, dram_request, replacement;
     bool on;
     uint64_t first_flow, next_flow;
-    uint64_t end_flow; /* the first that began after hierarchy_trace_end */
+    uint64_t end_flow;         /* the first that began after hierarchy_trace_end */
+    skipped_test *was_skipped; /* may be null */
+    const void *skipped_context;
     struct cache_record caches[CACHE_COUNT];
     struct recent_miss recent[RECENT_MISSES]; /* direct-mapped by line */
 };
@@ -196,6 +198,9 @@ static struct open_miss close_miss(const struct recorder *recorder, const struct
     struct open_miss *open = find_open(&recorder->caches[request->cache], request->links.flow, request->links.flow);
     struct open_miss miss = *open;
     open->flow = 0;
+    if (miss.miss_class == MISS_COLD && recorder->was_skipped &&
+        recorder->was_skipped(recorder->skipped_context, request->line * LINE_BYTES))
+        miss.miss_class = MISS_COLD_START;
     return miss;
 }
 
@@ -259,6 +264,14 @@ void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_
         mt_emit(recorder->tracer, record->events[LINE_RELEASE], cycle, (uint64_t[]){slot});
     }
     record->residents[slot] = (struct resident){fill->links.flow, cycle};
+}
+
+void hierarchy_trace_skipped(struct hierarchy *h, skipped_test *test, const void *context)
+{
+    if (!h->recorder)
+        return;
+    h->recorder->was_skipped = test;
+    h->recorder->skipped_context = context;
 }
 
 void hierarchy_trace_begin(struct hierarchy *h)

@@ -7,6 +7,11 @@
 
 struct recorder;
 
+/* Whether the program may have used an address before the caches saw any access. A cold miss there is a cold start. */
+typedef bool skipped_test(const void *context, uint64_t address);
+/* Before hierarchy_trace_begin. The test is used until the hierarchy is destroyed. */
+void hierarchy_trace_skipped(struct hierarchy *hierarchy, skipped_test *test, const void *context);
+
 void recorder_destroy(struct recorder *recorder);
 /* A line is used without a request: a hit, also that of a write-back, or any access of a cache that is being warmed.
  * Misses are classed by this history (sim/memory/miss_class.h), so traffic.c calls it for each of those. */

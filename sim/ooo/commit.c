@@ -1,5 +1,6 @@
 /* In-order retirement, and the window that it opens and closes. */
 #include "sim/ooo/stages.h"
+#include "sim/workload/program_trace.h"
 
 static bool can_commit(const struct core *core, uint64_t position)
 {
@@ -85,6 +86,10 @@ static bool attempt(struct core *core, struct uop *uop, bool first_in_cycle)
         core->finished = true;
         return false;
     }
+    if (record_wanted(core, uop->seq))
+        program_trace_attempt(core->guest, uop->seq);
+    else if (core->tail_seq != NEVER)
+        program_trace_end(core->guest);
     enum guest_state state = core->source_has.oracle ? verify_attempt(core, uop) : GUEST_RUNNING;
     core->finished = state != GUEST_RUNNING;
     if (state == GUEST_HALTED)

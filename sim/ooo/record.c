@@ -1,11 +1,26 @@
 /* Turns a uop that leaves the core into its closing event. */
 #include "sim/measure/retire_record.h"
+#include "sim/memory/recorder.h"
 #include "sim/ooo/stages.h"
+#include "sim/workload/program_trace.h"
+#include "sim/workload/tracker.h"
+
+/* Of a source that is no program nothing is known, but whether any of it went by unseen. */
+static bool may_have_skipped(const void *context, uint64_t address)
+{
+    const struct simulation *simulation = context;
+    const struct guest *guest = simulation->source->guest;
+    if (guest && guest->tracker)
+        return tracker_may_have_skipped(guest->tracker, address);
+    return simulation->skipped_instructions > simulation->warm_instructions;
+}
 
 void record_begin(struct core *core)
 {
     core->tracing = true;
+    hierarchy_trace_skipped(core->memory, may_have_skipped, core->simulation);
     hierarchy_trace_begin(core->memory);
+    program_trace_begin(core->guest, core->simulation->tracer);
 }
 
 static uint64_t producer_seq(const struct core *core, const struct uop *uop, unsigned input)

@@ -82,6 +82,7 @@ static enum guest_state bare_store(struct guest *guest, const struct step *step,
 
 static void bare_destroy(struct guest *guest)
 {
+    guest_untrack(guest);
     space_destroy(guest->oracle.space);
     free(guest);
 }

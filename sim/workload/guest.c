@@ -1,10 +1,39 @@
 #include "sim/workload/guest.h"
+#include "sim/workload/tracker.h"
 
 /* No instruction is at an odd address. */
 #define NO_PC UINT64_MAX
 
+void guest_track(struct guest *guest, const struct elf_image *image)
+{
+    guest->tracker = tracker_create(guest->oracle.space, image);
+}
+
+void guest_untrack(struct guest *guest)
+{
+    if (guest->tracker)
+        tracker_destroy(guest->tracker, guest->oracle.space);
+    guest->tracker = NULL;
+}
+
+enum guest_state guest_step_tracked(struct guest *guest, struct step *step, struct outcome *outcome)
+{
+    struct hart *hart = &guest->oracle;
+    uint64_t pc = hart->pc;
+    if (UNLIKELY(tracker_may_be_at_entry(guest->tracker, pc)))
+        tracker_check_entry(guest->tracker, hart);
+    const struct insn *insn = space_fetch(hart->space, pc);
+    if (LIKELY(insn->control == CONTROL_NONE || insn->control == CONTROL_CONDITIONAL))
+        return guest_step_plain(guest, step, outcome);
+    enum guest_state state = guest_step_plain(guest, step, outcome);
+    if (state == GUEST_RUNNING)
+        tracker_follow_jump(guest->tracker, hart, insn, pc);
+    return state;
+}
+
 static enum guest_state run(struct guest *guest, uint64_t stop_pc, uint64_t until, struct outcome *outcome)
 {
+    uint64_t start = guest->oracle.retired;
     enum guest_state state = GUEST_RUNNING;
     while (state == GUEST_RUNNING && guest->oracle.retired < until) {
         /* hart_run does not report stores, so a guest that watches an address goes step by step. */
@@ -15,6 +44,8 @@ static enum guest_state run(struct guest *guest, uint64_t stop_pc, uint64_t unti
         struct step step;
         state = guest_step(guest, &step, outcome);
     }
+    if (guest->tracker && guest->oracle.retired > start)
+        tracker_note_skipped(guest->tracker, guest->oracle.space);
     return state;
 }
 

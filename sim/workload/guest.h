@@ -11,7 +11,19 @@ enum guest_state {
     GUEST_HALTED,   /* the instruction was a terminal attempt: a halt or a trap */
 };
 
+struct elf_image;
 struct guest;
+struct tracker;
+
+/* Zeros where there is none. */
+struct guest_range {
+    uint64_t start, end;
+};
+
+struct guest_layout {
+    struct guest_range stack;         /* all that it may grow into */
+    struct guest_range program_break; /* what brk has given out */
+};
 
 /* Each function that ends the program gives its verdict to `outcome`. */
 struct guest_ops {
@@ -19,6 +31,8 @@ struct guest_ops {
     enum guest_state (*trap)(struct guest *guest, enum trap trap, struct step *step, struct outcome *outcome);
     /* A store to `watched_address` has retired. Null in a guest that watches none. */
     enum guest_state (*store)(struct guest *guest, const struct step *step, struct outcome *outcome);
+    /* May be null. */
+    struct guest_layout (*layout)(const struct guest *guest);
     void (*destroy)(struct guest *guest);
 };
 
@@ -28,10 +42,17 @@ struct guest {
     struct hart oracle;
     uint64_t watched_address; /* tohost; or UINT64_MAX, where no store can succeed */
     struct space *mirrors[2]; /* copies that receive every effect of a system call on memory; null when unused */
+    struct tracker *tracker;  /* null unless the run is traced */
 };
 
-/* One instruction attempt of the oracle. */
-static inline enum guest_state guest_step(struct guest *guest, struct step *step, struct outcome *outcome)
+/* Gives a guest at its first instruction a tracker (sim/workload/tracker.h). With an image, that follows the heap. */
+void guest_track(struct guest *guest, const struct elf_image *image);
+/* Removes the tracker, if there is one. */
+void guest_untrack(struct guest *guest);
+
+/* The two halves of guest_step. */
+enum guest_state guest_step_tracked(struct guest *guest, struct step *step, struct outcome *outcome);
+static inline enum guest_state guest_step_plain(struct guest *guest, struct step *step, struct outcome *outcome)
 {
     enum trap trap = hart_step(&guest->oracle, step);
     if (trap != TRAP_NONE)
@@ -39,6 +60,12 @@ static inline enum guest_state guest_step(struct guest *guest, struct step *step
     if (step->store_bytes && step->address == guest->watched_address)
         return guest->ops->store(guest, step, outcome);
     return GUEST_RUNNING;
+}
+
+/* One instruction attempt of the oracle. */
+static inline enum guest_state guest_step(struct guest *guest, struct step *step, struct outcome *outcome)
+{
+    return guest->tracker ? guest_step_tracked(guest, step, outcome) : guest_step_plain(guest, step, outcome);
 }
 
 /* Runs the oracle alone until it has retired `until` instructions in all, or the program ends. */

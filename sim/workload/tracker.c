@@ -1,0 +1,77 @@
+#include "sim/workload/tracker.h"
+#include "common/alloc.h"
+#include "common/sorted.h"
+#include "sim/isa/mapping.h"
+
+struct tracker *tracker_create(struct space *space, const struct elf_image *image)
+{
+    struct tracker *tracker = xcalloc(1, sizeof *tracker);
+    tracker->seq = HEAP_NO_SEQ;
+    call_stack_init(&tracker->calls);
+    space_follow_calls(space, &tracker->calls);
+    for (size_t i = 0; image && i < ALLOCATOR_FUNCTIONS; i++) {
+        const struct elf_symbol *symbol = elf_find_symbol(image, allocator_function_name(i));
+        if (!symbol || !symbol->function)
+            continue;
+        tracker->follows_heap = true;
+        tracker->entries[i] = symbol->address;
+        tracker->may_be_entry[symbol->address / 2 % TRACKER_FILTER_ENTRIES] = true;
+        space_add_stop(space, symbol->address);
+    }
+    return tracker;
+}
+
+void tracker_destroy(struct tracker *tracker, struct space *space)
+{
+    space_follow_calls(space, NULL);
+    for (size_t i = 0; i < ALLOCATOR_FUNCTIONS; i++)
+        if (tracker->entries[i])
+            space_remove_stop(space, tracker->entries[i]);
+    call_stack_release(&tracker->calls);
+    heap_release(&tracker->heap);
+    free(tracker->skipped);
+    free(tracker);
+}
+
+void tracker_check_entry(struct tracker *tracker, const struct hart *hart)
+{
+    for (size_t i = 0; i < ALLOCATOR_FUNCTIONS && tracker->calls.awaited_sp == UINT64_MAX; i++) {
+        if (hart->pc && tracker->entries[i] == hart->pc) {
+            tracker->call = allocator_enter(&tracker->heap, i, hart, &tracker->calls, tracker->seq);
+            tracker->calls.awaited_sp = hart->registers[REGISTER_SP];
+        }
+    }
+}
+
+void tracker_follow_jump(struct tracker *tracker, const struct hart *hart, const struct insn *jump, uint64_t pc)
+{
+    uint64_t sp = hart->registers[REGISTER_SP];
+    if (insn_opens_call(jump))
+        call_stack_push(&tracker->calls, (struct call_frame){pc + jump->length, sp});
+    if (!insn_closes_call(jump))
+        return;
+    call_stack_unwind(&tracker->calls, sp);
+    if (tracker->calls.awaited_sp != UINT64_MAX && sp >= tracker->calls.awaited_sp) {
+        tracker->calls.awaited_sp = UINT64_MAX;
+        allocator_return(&tracker->heap, &tracker->call, hart, tracker->seq);
+    }
+}
+
+void tracker_note_skipped(struct tracker *tracker, const struct space *space)
+{
+    size_t count = 0;
+    for (uint64_t address = 0; space_next_page(space, &address); address += PAGE_BYTES) {
+        if (!count || tracker->skipped[count - 1].end != (int64_t)address) {
+            ARRAY_RESERVE(tracker->skipped, tracker->skipped_capacity, count + 1);
+            tracker->skipped[count++].start = (int64_t)address;
+        }
+        tracker->skipped[count - 1].end = (int64_t)(address + PAGE_BYTES);
+    }
+    tracker->skipped_count = count;
+}
+
+bool tracker_may_have_skipped(const struct tracker *tracker, uint64_t address)
+{
+    const struct page_range *range = SORTED_FLOOR(tracker->skipped, tracker->skipped_count, (int64_t)address);
+    return range && (int64_t)address < range->end;
+}
