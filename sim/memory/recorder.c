@@ -119,7 +119,7 @@ static void remember_miss(struct recorder *recorder, const struct request *miss)
 struct line_history hierarchy_trace_retire(struct hierarchy *h, uint64_t address, uint64_t seq)
 {
     struct line_history history = {MT_NULL, MT_NULL};
-    if (h->recorder)
+    if (h->recorder && cache_find(&h->caches[LEVEL_L1D], address / LINE_BYTES) != NO_SLOT)
         recorder_use_line(h->recorder, LEVEL_L1D, address / LINE_BYTES);
     struct recent_miss *recent = h->recorder ? recent_miss(h->recorder, address / LINE_BYTES) : NULL;
     if (!recent || recent->line_plus_one != address / LINE_BYTES + 1)
