@@ -4,7 +4,6 @@
 #include "common/number.h"
 #include "reduce/modules/diagnosis.h"
 #include "reduce/modules/diagnosis_text.h"
-#include "reduce/modules/registry.h"
 #include "reduce/summary/stored.h"
 #include <stdlib.h>
 #include <string.h>
@@ -148,11 +147,7 @@ static bool add_figures(const char *directory, const json_t *regions, json_t *re
 static bool store_analysis(const char *directory, json_t *result, struct error *err)
 {
     struct run_view *view = run_view_of_result(directory, result, err);
-    bool ok = view;
-    for (const char *const *module = stored_modules; ok && *module; module++) {
-        const struct table *table = run_view_table(view, module_find(*module, err), err);
-        ok = table && stored_write(directory, *module, table, err);
-    }
+    bool ok = view && stored_write_all(view, directory, err);
     struct region_choice evidence;
     char *text = ok && diagnosis_choose_region(view, &evidence, err) ? diagnosis_describe(view, err) : NULL;
     ok = text && record_write_diagnosis(directory, text, err);

@@ -45,16 +45,30 @@ struct table *summary_tma_overview(const struct summary *summary)
     return overview;
 }
 
+static struct table *select_best(const struct table *table, const char *columns, int64_t ranks)
+{
+    struct table *all = table_select(table, columns, SIZE_MAX), *best = table_top(all, 0);
+    for (size_t i = 0; i < all->row_count; i++)
+        if (table_get(table, i, "rank").integer <= ranks)
+            table_add_row(best, table_row(all, i), all->column_count);
+    table_destroy(all);
+    return best;
+}
+
 struct table *summary_symptom_overview(const struct summary *summary)
 {
-    struct table *all = table_select(summary->tables[SUMMARY_SYMPTOMS],
-                                     "benchmark,machine,rank,pc,function,instances,total,worst_cycles,class", SIZE_MAX);
-    struct table *overview = table_top(all, 0);
-    for (size_t i = 0; i < all->row_count; i++)
-        if (table_get(all, i, "rank").integer <= OVERVIEW_SYMPTOMS)
-            table_add_row(overview, table_row(all, i), all->column_count);
-    table_destroy(all);
-    return overview;
+    return select_best(summary->tables[SUMMARY_SYMPTOMS],
+                       "benchmark,machine,rank,pc,function,instances,total,worst_cycles,class", OVERVIEW_SYMPTOMS);
+}
+
+struct table *summary_finding_overview(const struct summary *summary)
+{
+    return select_best(summary->tables[SUMMARY_FINDINGS], "benchmark,machine,mechanism,function,line,object,gain", 1);
+}
+
+struct table *summary_fix_overview(const struct summary *summary)
+{
+    return select_best(summary->tables[SUMMARY_FIXES], "benchmark,machine,gain,basis,caution,change", 1);
 }
 
 static struct table *select_failures(const struct summary *summary)
@@ -111,6 +125,9 @@ static bool write_markdown(const struct summary *summary, const struct table *gr
     write_section("Notes", collect_notes(summary), out);
     write_section("Runs that did not pass", select_failures(summary), out);
     write_section("Speedup over the baseline", table_top(grid, SIZE_MAX), out);
+    write_section("Mechanisms", table_top(summary->tables[SUMMARY_MECHANISMS], SIZE_MAX), out);
+    write_section("First findings", summary_finding_overview(summary), out);
+    write_section("Best fixes", summary_fix_overview(summary), out);
     write_section("Top-down analysis", summary_tma_overview(summary), out);
     write_section("Worst symptoms", summary_symptom_overview(summary), out);
     write_section("Diagnosis", table_top(summary->tables[SUMMARY_DIAGNOSIS], SIZE_MAX), out);

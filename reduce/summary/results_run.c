@@ -1,6 +1,8 @@
-/* What became of one run of a campaign, with its repeats. */
+/* What became of one run of a campaign, with its repeats and confirmations. */
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/lease.h"
+#include "reduce/summary/confirmations.h"
 #include "reduce/summary/results.h"
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +40,24 @@ static void read_repeats(struct results_run *run)
     }
 }
 
+/* A confirmation that failed is a result like any other, but one that the host has spoilt is work left. */
+static void check_confirmations(struct results_run *run)
+{
+    struct confirmations list;
+    struct error err;
+    if (!confirmations_open(&list, run->directory, run->entry.confirm, &err))
+        set_status(run, STATUS_IO_ERROR, xstrdup(err.text));
+    for (size_t i = 0; i < list.count && status_is_good(run->status); i++) {
+        struct record record = confirmation_read(&list.at[i]);
+        if (record.status == STATUS_IO_ERROR)
+            set_status(run, STATUS_IO_ERROR,
+                       xformat("%s: %s", list.at[i].directory + strlen(run->directory) + 1, record.reason));
+        record_free(&record);
+    }
+    lease_unfence_text(run->reason);
+    confirmations_close(&list);
+}
+
 struct results_run results_run_read(const char *results_directory, const struct run_entry *entry)
 {
     char *directory = results_run_directory(results_directory, entry->benchmark, entry->machine);
@@ -55,6 +75,8 @@ struct results_run results_run_read(const char *results_directory, const struct 
     if (run.result.status != STATUS_PENDING)
         add_cost(&run, &run.result);
     read_repeats(&run);
+    if (status_is_good(run.status))
+        check_confirmations(&run);
     run.analysed = entry->traced && status_is_good(run.status);
     if (status_is_good(run.status))
         run_result_trim(&run.result);

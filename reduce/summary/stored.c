@@ -3,6 +3,7 @@
 #include "common/checked_json.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "reduce/fixes/fixes.h"
 #include "reduce/modules/registry.h"
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #define STORED_SCHEMA "microflow-table/1"
 
 const char *const stored_modules[] = {"tma", "symptoms", "causes", "diagnosis", NULL};
+static const char *const later_modules[] = {"findings", "fixes", NULL};
 
 struct table *stored_fold_causes(const struct table *causes, size_t rows)
 {
@@ -61,6 +63,33 @@ bool stored_write(const char *run_directory, const char *module, const struct ta
     json_decref(file);
     table_destroy(kept);
     return ok;
+}
+
+static bool write_modules(struct run_view *view, const char *run_directory, const char *const *modules,
+                          struct error *err)
+{
+    bool ok = true;
+    for (; ok && *modules; modules++) {
+        const struct table *table = run_view_table(view, module_find(*modules, err), err);
+        ok = table && stored_write(run_directory, *modules, table, err);
+    }
+    return ok;
+}
+
+/* The fixes are made first, since their pass of replay serves the other modules too. */
+bool stored_write_all(struct run_view *view, const char *run_directory, struct error *err)
+{
+    measurements_ignore(view);
+    return fixes_proposed(view, err) && write_modules(view, run_directory, stored_modules, err) &&
+           write_modules(view, run_directory, later_modules, err);
+}
+
+bool stored_exists(const char *run_directory, const char *module)
+{
+    char *name = xformat(TABLES_DIRECTORY "/%s.json", module);
+    bool exists = path_has(run_directory, name);
+    free(name);
+    return exists;
 }
 
 struct table *stored_read(const char *run_directory, const char *module_name, struct error *err)

@@ -1,6 +1,10 @@
 #include "reduce/summary/summary.h"
 #include "common/alloc.h"
+#include "common/number.h"
+#include "reduce/fixes/fixes.h"
 #include "reduce/modules/registry.h"
+#include "reduce/summary/confirmations.h"
+#include "reduce/summary/mechanisms.h"
 #include "reduce/summary/runs_table.h"
 #include "reduce/summary/speedup.h"
 #include "reduce/summary/stored.h"
@@ -8,17 +12,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SYMPTOM_ROWS = 10, CAUSE_ROWS = 20 };
-
 const struct summary_kind summary_kinds[SUMMARY_TABLES] = {
     [SUMMARY_RUNS] = {"runs"},
     [SUMMARY_TMA] = {"tma", .stored = true},
-    [SUMMARY_SYMPTOMS] = {"symptoms", .stored = true},
-    [SUMMARY_CAUSES] = {"causes", .stored = true},
+    [SUMMARY_SYMPTOMS] = {"symptoms", .stored = true, .most_rows = 10},
+    [SUMMARY_CAUSES] = {"causes", .stored = true, .most_rows = 20},
     [SUMMARY_DIAGNOSIS] = {"diagnosis", .stored = true},
     [SUMMARY_SPEEDUP] = {"speedup"},
     [SUMMARY_WHATIF] = {"whatif"},
     [SUMMARY_HOST] = {"host", .depends_on_host = true},
+    [SUMMARY_FINDINGS] = {"findings", .stored = true, .most_rows = 5, .optional = true},
+    [SUMMARY_FIXES] = {"fixes", .stored = true, .most_rows = 5, .optional = true},
+    [SUMMARY_MECHANISMS] = {"mechanisms"},
 };
 
 static const struct table_column host_columns[] = {
@@ -41,7 +46,7 @@ static const struct table_column whatif_columns[] = {
     {"error", CELL_REAL, "predicted less simulated cycles, over simulated"},
 };
 
-/* Every summary table starts with these two. */
+/* A table with rows for each run starts with these two. */
 enum { KEY_COLUMNS = 2 };
 
 static struct table *create_keyed(const struct table_column *columns, size_t count)
@@ -88,15 +93,36 @@ static void add_counted_tma(struct table *table, const struct results_run *run)
                   cell_text(topdown_words.names[node]), cell_integer(slots[node]), cell_share(slots[node], total));
 }
 
-static bool add_stored(struct summary *summary, enum summary_table which, const struct results_run *run,
-                       struct error *err)
+/* Only the campaign's own simulations count, so that the summary does not depend on what a user has confirmed since. */
+static struct table *measure_fixes(struct table *notes, const struct table *proposed, const struct results_run *run,
+                                   const struct confirmations *confirmations)
 {
-    struct table *stored = stored_read(run->directory, summary_kinds[which].name, err);
+    struct measurements measured = {0};
+    confirmations_measure(confirmations, run->result.cycles, &measured);
+    struct table *all = table_create(fix_columns, FIX_COLUMNS);
+    fixes_rank(all, proposed, &measured);
+    for (const struct measurement *own = measured.at; own < measured.at + measured.count; own++)
+        if (own->failure)
+            table_note(notes, "%s on %s: the fix %s has not been measured: %s", run->benchmark, run->machine,
+                       own->change, own->failure);
+    struct table *kept = table_top(all, max_u64(summary_kinds[SUMMARY_FIXES].most_rows, measured.count));
+    table_destroy(all);
+    measurements_release(&measured);
+    return kept;
+}
+
+static bool add_stored(struct summary *summary, enum summary_table which, const struct results_run *run,
+                       const struct confirmations *confirmations, struct error *err)
+{
+    const struct summary_kind *kind = &summary_kinds[which];
+    if (kind->optional && !stored_exists(run->directory, kind->name))
+        return true;
+    struct table *stored = stored_read(run->directory, kind->name, err);
     if (!stored)
         return false;
-    struct table *kept = which == SUMMARY_CAUSES
-                             ? stored_fold_causes(stored, CAUSE_ROWS)
-                             : table_top(stored, which == SUMMARY_SYMPTOMS ? SYMPTOM_ROWS : SIZE_MAX);
+    struct table *kept = which == SUMMARY_CAUSES  ? stored_fold_causes(stored, kind->most_rows)
+                         : which == SUMMARY_FIXES ? measure_fixes(summary->tables[which], stored, run, confirmations)
+                                                  : table_top(stored, kind->most_rows ? kind->most_rows : SIZE_MAX);
     for (size_t i = 0; i < kept->row_count; i++)
         add_keyed(summary->tables[which], run, table_row(kept, i));
     /* What holds for the whole trace, such as dropped events, is noted on every table; once is enough. */
@@ -107,43 +133,31 @@ static bool add_stored(struct summary *summary, enum summary_table which, const 
     return true;
 }
 
-static void add_confirmation(struct table *table, const struct results_run *run, const struct table *suggestions,
+static void add_confirmation(struct table *table, const struct results_run *run, const struct confirmations *list,
                              size_t row)
 {
-    char *directory = record_confirm_directory(run->directory, row);
-    struct record record = record_read(directory, NULL, false);
-    struct cell change = table_get(suggestions, row, "change");
-    bool same = !cell_compare(change, cell_text(record.request.change));
-    int64_t baseline = table_get(suggestions, row, "baseline_cycles").integer;
-    int64_t predicted = table_get(suggestions, row, "predicted_cycles").integer;
-    int64_t simulated = same && record.simulated ? record.result.cycles : 0;
+    struct record record = confirmation_read(&list->at[row]);
+    int64_t baseline = table_get(list->suggestions, row, "baseline_cycles").integer;
+    int64_t predicted = table_get(list->suggestions, row, "predicted_cycles").integer;
+    int64_t simulated = record.simulated ? record.result.cycles : 0;
     add_keyed(table, run,
-              (struct cell[]){cell_integer((int64_t)row + 1), change,
-                              cell_text(vocabulary_name(&status_words, same ? record.status : STATUS_PENDING)),
-                              cell_integer(baseline), cell_integer(predicted),
-                              simulated ? cell_integer(simulated) : cell_null(), cell_ratio(baseline, predicted),
-                              cell_ratio(baseline, simulated), cell_ratio(predicted - simulated, simulated)});
+              (struct cell[]){cell_integer((int64_t)row + 1), cell_text(list->at[row].change),
+                              cell_text(vocabulary_name(&status_words, record.status)), cell_integer(baseline),
+                              cell_integer(predicted), simulated ? cell_integer(simulated) : cell_null(),
+                              cell_ratio(baseline, predicted), cell_ratio(baseline, simulated),
+                              cell_ratio(predicted - simulated, simulated)});
     record_free(&record);
-    free(directory);
-}
-
-static bool add_confirmations(struct table *table, const struct results_run *run, struct error *err)
-{
-    size_t wanted = run->entry.confirm > 0 ? (size_t)run->entry.confirm : 0;
-    struct table *suggestions = wanted ? stored_read(run->directory, "suggestions", err) : NULL;
-    if (!suggestions)
-        return !wanted;
-    for (size_t row = 0; row < wanted && row < suggestions->row_count; row++)
-        add_confirmation(table, run, suggestions, row);
-    table_destroy(suggestions);
-    return true;
 }
 
 static bool add_analysis(struct summary *summary, const struct results_run *run, struct error *err)
 {
-    bool ok = add_confirmations(summary->tables[SUMMARY_WHATIF], run, err);
+    struct confirmations confirmations;
+    bool ok = confirmations_open(&confirmations, run->directory, run->entry.confirm, err);
+    for (size_t row = 0; ok && confirmations.suggestions && row < confirmations.suggestions->row_count; row++)
+        add_confirmation(summary->tables[SUMMARY_WHATIF], run, &confirmations, row);
     for (enum summary_table which = 0; ok && which < SUMMARY_TABLES; which++)
-        ok = !summary_kinds[which].stored || add_stored(summary, which, run, err);
+        ok = !summary_kinds[which].stored || add_stored(summary, which, run, &confirmations, err);
+    confirmations_close(&confirmations);
     return ok || error_wrap(err, "%s on %s (remove its " DIAGNOSIS_FILE " and run the campaign to analyse it again)",
                             run->benchmark, run->machine);
 }
@@ -158,6 +172,7 @@ static bool fill(struct summary *summary, struct error *err)
             return false;
         summary->tables[which] = create_keyed(module->columns, module->column_count);
     }
+    size_t without_findings = 0;
     for (size_t i = 0; i < summary->results->run_count; i++) {
         const struct results_run *run = &summary->results->runs[i];
         add_costs(summary->tables[SUMMARY_HOST], run);
@@ -165,7 +180,14 @@ static bool fill(struct summary *summary, struct error *err)
             add_counted_tma(summary->tables[SUMMARY_TMA], run);
         else if (!add_analysis(summary, run, err))
             return false;
+        without_findings += run->analysed && !stored_exists(run->directory, "findings");
     }
+    if (without_findings)
+        table_note(
+            summary->tables[SUMMARY_FINDINGS],
+            "%zu runs were analysed by a version without findings and fixes; 'microflow diagnose RUN' gives them",
+            without_findings);
+    summary->tables[SUMMARY_MECHANISMS] = mechanisms_table(summary->tables[SUMMARY_FINDINGS]);
     return true;
 }
 

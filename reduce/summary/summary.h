@@ -14,6 +14,9 @@ enum summary_table {
     SUMMARY_SPEEDUP,
     SUMMARY_WHATIF,
     SUMMARY_HOST,
+    SUMMARY_FINDINGS, /* each run's first few */
+    SUMMARY_FIXES,    /* the same, with the gains that the campaign's own confirmations measured */
+    SUMMARY_MECHANISMS,
     SUMMARY_TABLES
 };
 
@@ -25,6 +28,8 @@ struct summary {
 struct summary_kind {
     const char *name;     /* the stem of its CSV file */
     bool stored;          /* its rows come from the module of that name, as each traced run stores them */
+    size_t most_rows;     /* of those, for one run; 0 for all */
+    bool optional;        /* a run of the first release has not stored them */
     bool depends_on_host; /* it differs between launches */
 };
 
@@ -40,5 +45,8 @@ char *summary_file_name(size_t index);
 /* For people: a row for each good run with its IPC and level-1 shares, and each run's worst symptoms. */
 struct table *summary_tma_overview(const struct summary *summary);
 struct table *summary_symptom_overview(const struct summary *summary);
+/* Each run's first finding and first fix, without the long texts. */
+struct table *summary_finding_overview(const struct summary *summary);
+struct table *summary_fix_overview(const struct summary *summary);
 
 #endif

@@ -20,7 +20,7 @@ static struct table *create_joined(const struct table *table, const struct table
     return joined;
 }
 
-/* Rows come in the order of the runs, so the search starts from the last row's place. `count` if there is none. */
+/* Most rows come in the order of the runs, so the search starts from the last row's place. `count` if there is none. */
 static size_t find_name(const struct results *results, const char *name, bool of_machine, size_t from)
 {
     size_t count = of_machine ? results->machine_count : results->benchmark_count;
@@ -51,8 +51,8 @@ struct table *sweeps_join(const struct table *table, const struct results *resul
     struct cell *cells = xcalloc(joined->column_count, sizeof *cells);
     for (size_t row = 0, benchmark = 0, machine = 0; row < table->row_count; row++) {
         memcpy(cells, table_row(table, row), table->column_count * sizeof *cells);
-        benchmark = find_name(results, cells[0].text, false, benchmark);
-        machine = find_name(results, cells[1].text, true, machine);
+        benchmark = find_name(results, table_get(table, row, "benchmark").text, false, benchmark);
+        machine = find_name(results, table_get(table, row, "machine").text, true, machine);
         for (size_t i = 0; i < results->sweeps->column_count; i++)
             cells[table->column_count + i] = find_value(results, benchmark, machine, i);
         table_add_row(joined, cells, joined->column_count);

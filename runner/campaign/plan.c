@@ -108,8 +108,9 @@ static bool add_extras(struct planned_run *run, struct error *err)
     entry->repetitions = run->options.repetitions;
     if (run->kind != RUN_SIMULATED && entry->host_warmups + entry->repetitions)
         return error_set(err, "repetitions and host warm-ups cannot go with regions or an external command");
-    /* Changes are suggested only for one window on the out-of-order core; a campaign may hold other runs too. */
-    if (run->kind == RUN_SIMULATED && !run->certificate)
+    /* Changes are proposed only for the out-of-order core, and for regions only where they are traced; a campaign may
+     * hold other runs too. */
+    if (!run->certificate && (run->kind == RUN_SIMULATED || (run->kind == RUN_REGIONS && entry->traced)))
         entry->confirm = run->options.confirm;
     return !entry->confirm || entry->traced ||
            error_set(err, "confirm needs \"trace\": true, to have changes to suggest");

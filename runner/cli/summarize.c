@@ -31,6 +31,9 @@ static void show_summary(const struct summary *summary)
     show_table("Predicted and simulated changes", table_top(summary->tables[SUMMARY_WHATIF], SIZE_MAX));
     show_table("Top-down analysis (TMA)", summary_tma_overview(summary));
     show_table("Worst symptoms", summary_symptom_overview(summary));
+    show_table("Mechanisms", table_top(summary->tables[SUMMARY_MECHANISMS], SIZE_MAX));
+    show_table("First findings", summary_finding_overview(summary));
+    show_table("Best fixes", summary_fix_overview(summary));
     putchar('\n');
     fflush(stdout);
     for (size_t which = 0; which < SUMMARY_TABLES; which++)

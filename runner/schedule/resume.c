@@ -2,6 +2,8 @@
 #include "common/alloc.h"
 #include "common/file.h"
 #include "compiler/compile.h"
+#include "reduce/fixes/measurements.h"
+#include "reduce/summary/stored.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +39,8 @@ static bool is_worth_retrying(const struct run_budget *budget, const struct reco
 static bool is_analysed(const struct task *task, const struct run_request *wanted, const struct record *record)
 {
     return status_is_good(record->status) && same_text(record->request.analysis, wanted->analysis) &&
-           (!task->suggests || path_has(task->directory, TABLES_DIRECTORY "/suggestions.json"));
+           stored_exists(task->directory, "fixes") &&
+           (!task->suggests || stored_exists(task->directory, "suggestions"));
 }
 
 static enum need judge(const struct task *task, const struct run_request *wanted, const struct record *record)
@@ -109,6 +112,8 @@ bool resume_clear(const struct task *task, enum need need, struct error *err)
         ok = remove_entry(task->directory, of_analysis[i], err);
     for (size_t i = 0; ok && need == NEED_EVERYTHING && i < COUNT_OF(of_simulation); i++)
         ok = remove_entry(task->directory, of_simulation[i], err);
+    if (ok && need == NEED_EVERYTHING && task_traits[task->kind].simulates)
+        ok = remove_entry(task->directory, MEASURED_DIRECTORY, err);
     if (ok && need == NEED_ANALYSIS) {
         struct run_request request = task_request(task);
         ok = run_request_write(task->directory, &request, err);

@@ -1,10 +1,10 @@
 #include "runner/schedule/stages.h"
 #include "common/alloc.h"
 #include "common/lease.h"
-#include "reduce/summary/stored.h"
+#include "reduce/fixes/change.h"
+#include "reduce/summary/confirmations.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
-#include <string.h>
 
 static struct task own_task(const struct active_run *run)
 {
@@ -16,7 +16,7 @@ static struct task own_task(const struct active_run *run)
                          .run_id = planned->run_id,
                          .options = planned->options,
                          .traced = planned->entry.traced,
-                         .suggests = planned->entry.confirm};
+                         .suggests = planned->entry.confirm && planned->kind != RUN_REGIONS};
 }
 
 static char *program_directory(const struct launch *launch, const struct active_run *run)
@@ -185,34 +185,58 @@ static void begin_repeat(struct launch *launch, struct active_run *run)
     run->stage = STAGE_REPEAT;
 }
 
-static void submit_confirmation(struct launch *launch, struct active_run *run, size_t rank, const char *change)
+static void submit_confirmation(struct launch *launch, struct active_run *run, const struct confirmation *confirmation)
 {
     json_t *values = copy_options(launch, run, false), *settings = json_object();
     json_object_update(settings, run->planned->options.set);
-    char *words = xstrdup(change), *rest = words, *directory = record_confirm_directory(run->directory, rank);
-    for (char *value; (value = strtok_r(NULL, " ", &rest));) {
-        const char *key = strsep(&value, "=");
-        json_object_set_new(settings, key, json_string(value ? value : ""));
-    }
+    json_object_update_new(settings, change_settings(confirmation->change));
     json_object_set_new(values, "set", settings);
-    submit_variant(launch, run, directory, values, change);
-    free(directory);
-    free(words);
+    if (confirmation->region) {
+        json_t *region = json_pack("{sI}", "interval", (json_int_t)confirmation->region->interval);
+        region_set_window(region, values);
+        json_decref(region);
+    }
+    submit_variant(launch, run, confirmation->directory, values, confirmation->change);
+}
+
+/* False where there are none to look at. The caller closes them either way. */
+static bool open_confirmations(struct launch *launch, struct active_run *run, struct confirmations *list)
+{
+    struct error err;
+    *list = (struct confirmations){0};
+    if (!run->planned->entry.confirm || !is_good(run))
+        return false;
+    if (confirmations_open(list, run->directory, run->planned->entry.confirm, &err))
+        return true;
+    launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
+    return false;
 }
 
 static void begin_confirmation(struct launch *launch, struct active_run *run)
 {
-    size_t wanted = (size_t)run->planned->entry.confirm;
-    if (!wanted || !is_good(run))
-        return;
+    struct confirmations list;
+    if (open_confirmations(launch, run, &list))
+        for (size_t i = 0; i < list.count; i++)
+            submit_confirmation(launch, run, &list.at[i]);
+    confirmations_close(&list);
+}
+
+/* The module `fixes` reads the run's measurements, whoever made them. This is too little work for a task. */
+static void keep_measurements(struct launch *launch, struct active_run *run)
+{
+    struct confirmations list;
+    struct measurements measured = {0};
     struct error err;
-    struct table *suggestions = stored_read(run->directory, "suggestions", &err);
-    if (!suggestions)
-        launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
-    for (size_t i = 0; suggestions && i < suggestions->row_count && i < wanted; i++)
-        if (table_get(suggestions, i, "change").type == CELL_TEXT)
-            submit_confirmation(launch, run, i, table_get(suggestions, i, "change").text);
-    table_destroy(suggestions);
+    if (open_confirmations(launch, run, &list)) {
+        struct record record = record_read(run->directory, run->planned->run_id, false);
+        confirmations_measure(&list, record.result.cycles, &measured);
+        record_free(&record);
+    }
+    for (const struct measurement *own = measured.at; own < measured.at + measured.count; own++)
+        if (!own->failure && !measurement_store(run->directory, run->planned->run_id, own, &err))
+            launch_note_trouble(launch, run, STATUS_IO_ERROR, err.text);
+    measurements_release(&measured);
+    confirmations_close(&list);
 }
 
 static void begin_verification(struct launch *launch, struct active_run *run)
@@ -231,7 +255,8 @@ void stage_begin(struct launch *launch, struct active_run *run)
     } stages[] = {
         [STAGE_PREPARE] = {begin_preparation, STAGE_MEASURE}, [STAGE_MEASURE] = {begin_measurement, STAGE_COMBINE},
         [STAGE_COMBINE] = {begin_combination, STAGE_REPEAT},  [STAGE_REPEAT] = {begin_repeat, STAGE_CONFIRM},
-        [STAGE_CONFIRM] = {begin_confirmation, STAGE_VERIFY}, [STAGE_VERIFY] = {begin_verification, STAGE_DONE},
+        [STAGE_CONFIRM] = {begin_confirmation, STAGE_KEEP},   [STAGE_KEEP] = {keep_measurements, STAGE_VERIFY},
+        [STAGE_VERIFY] = {begin_verification, STAGE_DONE},
     };
     enum stage stage = run->stage;
     run->stage = stages[stage].next;

@@ -7,7 +7,16 @@
 #include "runner/schedule/resume.h"
 #include "runner/schedule/scheduler.h"
 
-enum stage { STAGE_PREPARE, STAGE_MEASURE, STAGE_COMBINE, STAGE_REPEAT, STAGE_CONFIRM, STAGE_VERIFY, STAGE_DONE };
+enum stage {
+    STAGE_PREPARE,
+    STAGE_MEASURE,
+    STAGE_COMBINE,
+    STAGE_REPEAT,
+    STAGE_CONFIRM,
+    STAGE_KEEP,
+    STAGE_VERIFY,
+    STAGE_DONE
+};
 
 struct active_run {
     const struct planned_run *planned;

@@ -19,13 +19,12 @@ static bool store_table(struct analysis *analysis, const char *directory, const 
 static bool store_analysis(const struct task *task, struct analysis *analysis, struct error *err)
 {
     const char *directory = task->directory;
-    for (const char *const *module = stored_modules; *module; module++)
-        if (!store_table(analysis, directory, *module, err))
-            return false;
-    if (task->suggests && !store_table(analysis, directory, "suggestions", err))
-        return false;
-    char *text = diagnosis_text(analysis, err);
+    struct run_view *view = run_view_of_analysis(analysis);
+    bool stored = stored_write_all(view, directory, err) &&
+                  (!task->suggests || store_table(analysis, directory, "suggestions", err));
+    char *text = stored ? diagnosis_describe(view, err) : NULL;
     bool ok = text && detail_store(analysis, directory, err) && record_write_diagnosis(directory, text, err);
+    run_view_close(view);
     free(text);
     return ok;
 }

@@ -42,7 +42,7 @@ class Disturbances:
     def __init__(self, directory, timeout_seconds=TIMEOUT_SECONDS):
         self.directory, self.timeout_seconds = directory, timeout_seconds
         regions = {"name": "phases", "elf": str(guest("campaign/phases.c")), "args": ["100"], "regions": "auto",
-                   "max_regions": 2, "instructions": "4K", "warmup": "1K", "partition_events": 20000}
+                   "max_regions": 2, "instructions": "4K", "warmup": "1K", "partition_events": 20000, "confirm": 1}
         benchmarks = [{**KERNELS[0], "confirm": 1}, {**KERNELS[2], "repetitions": 1}, regions]
         self.campaign = write_campaign(directory, benchmarks, [{"name": "m", "machine": "small"}], defaults=TRACED,
                                        budget={**BUDGET, "timeout_seconds": timeout_seconds})
@@ -134,6 +134,6 @@ class Disturbances:
         """Before the repair, a summary may lack rows, but may not have other ones."""
         done = microflow("reduce", results, status=None)
         assert done.returncode or summaries(results) == self.expected, f"a bit in {path} changed the summary"
-        for name in ("tma", "causes", "symptoms", "diagnosis"):
+        for name in ("tma", "causes", "symptoms", "diagnosis", "findings", "fixes"):
             good = rows(self.undisturbed, name)
             assert all(row in good for row in rows(results, name)), f"a bit in {path} changed {name}.csv"

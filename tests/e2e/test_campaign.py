@@ -194,6 +194,67 @@ class Confirming(CampaignCase):
         self.assertEqual(int(confirmed[0]["simulated_cycles"]), result["cycles"])
         self.assertEqual(result_of(self.results / "runs/b/m/confirm/1")["run_id"], result["run_id"])
 
+    def test_the_best_fixes_are_measured_once_and_the_summary_ignores_later_measurements(self):
+        program, window = str(guest("cases/gather.c")), ["--start-pc", "roi_begin", "--instructions", "10K"]
+        lists = [{"name": "b", "elf": program, "start_pc": "roi_begin", "instructions": "10K"}], [{"name": "m"}]
+        self.launch(*lists, defaults={"trace": True}, confirm=2)
+        directory, fixes = self.results / "runs/b/m", rows(self.results, "fixes")
+        _, changed = self.sim("--elf", program, *window, *settings(*fixes[0]["change"].split()))
+        self.assertAlmostEqual(float(fixes[0]["gain"]), 1 - changed["cycles"] / result_of(directory)["cycles"])
+        self.assertEqual([(row["change"], row["basis"]) for row in fixes],
+                         [(row["change"], "simulation") for row in table("analyze", directory, "fixes")])
+        simulated = [result_of(path)["run_id"] for path in (*directory.glob("confirm/*"), *directory.glob("fixes/*"))]
+        self.assertEqual(len(simulated), len(set(simulated)))
+        self.assertIn(changed["run_id"], simulated)
+
+        before, times, diagnosis = summaries(self.results), stamps(self.results), directory / "diagnosis.txt"
+        text = diagnosis.read_text()
+        microflow("diagnose", directory, "--confirm", "--candidates", 3)
+        self.assertGreater(len(list(directory.glob("measured/*"))), 2)
+        diagnosis.unlink()
+        self.launch(*lists, defaults={"trace": True}, confirm=2)
+        self.assertEqual((summaries(self.results), stamps(self.results), diagnosis.read_text()), (before, times, text))
+
+        first = next(path for path in directory.glob("*/*/result.json") if changed["run_id"] in path.read_text())
+        first.write_text(first.read_text().replace('"cycles": ', '"cycles": 1', 1))
+        self.assertIn(f"{first.parent.parent.name}/{first.parent.name}", microflow("status", self.results, status=1).stdout)
+        self.launch(*lists, defaults={"trace": True}, confirm=2)
+        self.assertEqual(summaries(self.results), before)
+
+    def test_a_fix_of_a_run_with_regions_gains_what_a_machine_with_it_gains(self):
+        benchmarks = [{"name": "b", "elf": str(guest("campaign/phases.c")), "args": ["100"], "regions": "auto",
+                       "max_regions": 2, "instructions": "4K", "warmup": "1K"}]
+        base = {"name": "m", "machine": "small", "set": {"branch.predictor": "bimodal"}, "trace": True}
+        self.launch(benchmarks, [base], confirm=1)
+        directory, fix = self.results / "runs/b/m", rows(self.results, "fixes")[0]
+        self.assertEqual((fix["basis"], rows(self.results, "whatif")), ("simulation", []))
+        shutil.rmtree(directory / "measured")
+        microflow("diagnose", directory, "--confirm", "--candidates", 1)
+        again = {row["change"]: row["simulated_cycles"] for row in table("analyze", directory, "fixes")}
+        self.assertEqual(again[fix["change"]], int(fix["simulated_cycles"]))
+        change = dict(word.split("=") for word in fix["change"].split())
+        self.launch(benchmarks, [base, {"name": "fixed", "machine": "small", "set": {**base["set"], **change}}],
+                    confirm=1)
+        self.assertAlmostEqual(result_of(self.results / "runs/b/fixed")["cycles"], int(fix["simulated_cycles"]), delta=1)
+
+    def test_the_mechanisms_are_counted_over_the_runs(self):
+        benchmarks = [{"name": name, "elf": str(guest(f"cases/{name}.c")), "start_pc": "roi_begin", "instructions": "10K"}
+                      for name in ("coin", "divide")]
+        done = self.launch(benchmarks, defaults={"trace": True})
+        findings, mechanisms = rows(self.results, "findings"), rows(self.results, "mechanisms")
+        self.assertEqual([(row["mechanism"], row["function"]) for row in findings
+                          if (row["benchmark"], row["machine"]) == ("coin", "big")],
+                         [(row["mechanism"], row["function"])
+                          for row in table("analyze", self.results / "runs/coin/big", "findings")[:5]])
+        self.assertCountEqual([row["mechanism"] for row in mechanisms], {row["mechanism"] for row in findings})
+        for row in mechanisms:
+            own = [finding for finding in findings if finding["mechanism"] == row["mechanism"]]
+            self.assertEqual(int(row["first_in"]), sum(finding["rank"] == "1" for finding in own))
+            self.assertEqual(int(row["runs"]), len({(finding["benchmark"], finding["machine"]) for finding in own}))
+            self.assertEqual(float(row["largest_gain"]), max(float(finding["gain"]) for finding in own))
+        for text in (done.stdout, (self.results / "summary/summary.md").read_text()):
+            self.assertIn("unpredictable-branch", text.split("Mechanisms")[1])
+
 
 class ExternalMachines(CampaignCase):
     def test_another_simulator_is_compiled_and_reduced_like_ours(self):
