@@ -224,7 +224,7 @@ class Confirming(CampaignCase):
     def test_a_fix_of_a_run_with_regions_gains_what_a_machine_with_it_gains(self):
         benchmarks = [{"name": "b", "elf": str(guest("campaign/phases.c")), "args": ["100"], "regions": "auto",
                        "max_regions": 2, "instructions": "4K", "warmup": "1K"}]
-        base = {"name": "m", "machine": "small", "set": {"branch.predictor": "bimodal"}, "trace": True}
+        base = {"name": "m", "machine": "small", "set": {"fetch.redirect": 60}, "trace": True}
         self.launch(benchmarks, [base], confirm=1)
         directory, fix = self.results / "runs/b/m", rows(self.results, "fixes")[0]
         self.assertEqual((fix["basis"], rows(self.results, "whatif")), ("simulation", []))

@@ -1,4 +1,5 @@
 """Campaigns that a release stored stay readable. Each archive of tests/stored is one, with its inputs and summary."""
+import json
 import tarfile
 
 from campaigns import rows, run, statuses
@@ -20,7 +21,8 @@ class Releases(Case):
         for results in self.unpacked():
             stored = {path.stem: rows(results, path.stem) for path in (results / "summary").glob("*.csv")}
             self.assertEqual(len(stored), 8)
-            microflow("reduce", results, status=1)
+            self.assertIn("2 runs were analysed by a version without findings",
+                          microflow("reduce", results, status=1).stderr)
             for name, former in stored.items():
                 self.assertEqual([{key: row[key] for key in former[0]} for row in rows(results, name)], former, name)
 
@@ -39,11 +41,20 @@ class Releases(Case):
                 for module in module_names(traced):
                     microflow("analyze", traced, module)
                 self.assertEqual(table("whatif", traced, "--confirm")[0]["simulated_cycles"], whole)
+                microflow("diagnose", traced, "--confirm", "--candidates", 1)
+                for fix in table("analyze", traced, "fixes"):
+                    self.assertEqual((fix["basis"], fix["baseline_cycles"]), ("simulation", whole))
 
     def test_a_resume_keeps_the_former_runs_and_gives_their_cycles(self):
         for results in self.unpacked():
             former, before = statuses(results), rows(results, "runs")
-            run(results.parent / "study.json", results, status=1)
+            path = results.parent / "study.json"
+            study = json.loads(path.read_text())
+            for benchmark in study["benchmarks"]:
+                if "regions" in benchmark:
+                    benchmark.setdefault("warm", 0)  # the first release did not warm regions
+            path.write_text(json.dumps(study))
+            run(path, results, status=1)
             self.assertEqual(statuses(results), former)
             self.assertEqual([row["cpi"] for row in rows(results, "runs")], [row["cpi"] for row in before])
             kept = {result_of(path.parent)["run_id"] for pattern in ("superseded/*", "runs/*/*")
