@@ -12,6 +12,7 @@
     X(symptoms) X(pics) \
     X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) X(hot_code) \
     X(chain) X(chain_stages) X(holders) X(evictions) \
+    X(objects) X(object_misses) \
     X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(iq_samples) X(ras_cascade) X(bursts) \
     X(tma_instructions) X(mispredict_density) X(mispredict_cost) \
     X(suggestions) X(fixes)

@@ -1,0 +1,143 @@
+#include "reduce/data/miss_groups.h"
+#include "reduce/data/miss_patterns.h"
+#include "reduce/data/miss_samples.h"
+#include <stdlib.h>
+
+/* A loop's misses are a group of their own from this many times the least cycles. */
+enum { OWN_GROUP_FACTOR = 3 };
+enum { KEY_CODE, KEY_OBJECT, KEY_MISSED, KEY_STORE, KEY_POOLED, KEYS };
+
+struct grouping {
+    struct analysis *analysis;
+    struct miss_groups *groups;
+    struct tally *by_code, *cycles; /* the cycles of each key, before and after pooling */
+    int64_t own_group_cycles;
+};
+
+/* A ChampSim trace has neither loops nor functions. */
+static int64_t code_around(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_loop *loop = software_loop(analysis->software, pc);
+    int64_t function = analysis_function_pc(analysis, pc);
+    return loop ? loop->pc : function != MFIR_NULL ? function : pc;
+}
+
+static void key_of(const struct grouping *grouping, const struct miss_site *site, int64_t key[KEYS])
+{
+    key[KEY_CODE] = code_around(grouping->analysis, site->pc);
+    key[KEY_OBJECT] = (int64_t)site->object;
+    key[KEY_MISSED] = site->missed;
+    key[KEY_STORE] = site->store;
+    key[KEY_POOLED] = false;
+    if (!grouping->by_code || *tally_counters(grouping->by_code, key) >= grouping->own_group_cycles)
+        return;
+    key[KEY_POOLED] = true;
+    key[KEY_CODE] = site->object == NO_OBJECT ? analysis_function_pc(grouping->analysis, site->pc) : MFIR_NULL;
+}
+
+/* The second counter is for a group's number plus 1. */
+static struct tally *sum_by_key(const struct grouping *grouping)
+{
+    const struct critical_misses *misses = grouping->groups->misses;
+    struct tally *cycles = tally_create(KEYS, 2);
+    for (const struct miss_site *site = misses->sites; site < misses->sites + misses->site_count; site++) {
+        int64_t key[KEYS];
+        key_of(grouping, site, key);
+        *tally_counters(cycles, key) += site->costs.cycles;
+    }
+    return cycles;
+}
+
+static struct cache_shape shape_of(const struct machine *machine, enum level level)
+{
+    if (!machine)
+        return (struct cache_shape){.level = level};
+    const struct cache_settings *caches[] = {&machine->l1d, &machine->l2, &machine->llc};
+    const struct cache_settings *cache = caches[level - LEVEL_L1D];
+    int64_t lines = cache->size / LINE_BYTES, ways = max_i64(cache->ways, 1);
+    return (struct cache_shape){level, lines, lines / ways, ways};
+}
+
+static void choose_groups(struct grouping *grouping, const struct machine *machine, int64_t least_cycles)
+{
+    struct miss_groups *groups = grouping->groups;
+    while (groups->count < MOST_MISS_GROUPS) {
+        const int64_t *key = NULL;
+        for (size_t i = 0, most = (size_t)least_cycles - 1; i < grouping->cycles->count; i++) {
+            const int64_t *values = tally_values(grouping->cycles, i);
+            if (!values[1] && (size_t)values[0] > most) {
+                most = (size_t)values[0];
+                key = tally_key(grouping->cycles, i);
+            }
+        }
+        if (!key)
+            return;
+        groups->at[groups->count++] =
+            (struct miss_group){.object = (size_t)key[KEY_OBJECT],
+                                .missed = (int)key[KEY_MISSED],
+                                .store = key[KEY_STORE],
+                                .pooled = key[KEY_POOLED],
+                                .cache = shape_of(machine, last_cache_missed((int)key[KEY_MISSED]))};
+        tally_counters(grouping->cycles, key)[1] = (int64_t)groups->count;
+    }
+}
+
+static void add_sites(struct grouping *grouping)
+{
+    struct miss_groups *groups = grouping->groups;
+    int64_t most[MOST_MISS_GROUPS] = {0};
+    for (size_t i = 0; i < groups->misses->site_count; i++) {
+        const struct miss_site *site = &groups->misses->sites[i];
+        int64_t key[KEYS];
+        key_of(grouping, site, key);
+        size_t number = groups->of_site[i] = (size_t)tally_counters(grouping->cycles, key)[1] - 1;
+        if (number == NO_GROUP)
+            continue;
+        miss_costs_add(&groups->at[number].costs, &site->costs);
+        if (site->costs.cycles > most[number]) {
+            most[number] = site->costs.cycles;
+            groups->at[number].pc = site->pc;
+            groups->at[number].samples.seq = site->seq;
+        }
+    }
+}
+
+static int64_t cycles_in_function(const struct analysis *analysis, const struct critical_misses *misses, int64_t pc)
+{
+    int64_t function = analysis_function_pc(analysis, pc), cycles = 0;
+    for (const struct miss_site *site = misses->sites; site < misses->sites + misses->site_count; site++)
+        if (function == MFIR_NULL ? site->pc == pc : analysis_function_pc(analysis, site->pc) == function)
+            cycles += site->costs.cycles;
+    return cycles;
+}
+
+struct miss_groups *miss_groups_create(struct analysis *analysis, const struct machine *machine, int64_t least_cycles)
+{
+    struct miss_groups *groups = xcalloc(1, sizeof *groups);
+    groups->misses = critical_misses_of(analysis);
+    if (groups->misses->cycles < least_cycles)
+        return groups;
+    groups->of_site = xcalloc(groups->misses->site_count, sizeof *groups->of_site);
+    struct grouping grouping = {analysis, groups, .own_group_cycles = OWN_GROUP_FACTOR * least_cycles};
+    grouping.by_code = sum_by_key(&grouping);
+    grouping.cycles = sum_by_key(&grouping);
+    choose_groups(&grouping, machine, least_cycles);
+    add_sites(&grouping);
+    tally_destroy(grouping.by_code);
+    tally_destroy(grouping.cycles);
+    miss_samples_read(analysis, machine, groups);
+    if (groups->count)
+        miss_patterns_measure(analysis, groups);
+    for (struct miss_group *group = groups->at; group < groups->at + groups->count; group++) {
+        group->function_cycles = cycles_in_function(analysis, groups->misses, group->pc);
+        if (group->reuse.rival.lines)
+            group->reuse.rival.miss_cycles = cycles_in_function(analysis, groups->misses, group->reuse.rival.pc);
+    }
+    return groups;
+}
+
+void miss_groups_destroy(struct miss_groups *groups)
+{
+    free(groups->of_site);
+    free(groups);
+}

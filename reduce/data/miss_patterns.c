@@ -1,0 +1,142 @@
+#include "reduce/data/miss_patterns.h"
+#include "reduce/data/reuse.h"
+#include <stdlib.h>
+
+/* A longer gap between misses is a pause between phases, and says nothing of their spacing. */
+enum { LONGEST_GAP = 8192, PC_FILTER_BITS = 1 << 12 };
+
+struct steps {
+    int64_t address, step;
+    int64_t steps, repeats; /* those that are not 0, and those that equal the one before */
+    int64_t stride, votes;  /* Boyer and Moore's vote for the commonest step */
+};
+
+struct position {
+    int64_t instructions, stores;
+};
+
+struct measuring {
+    struct analysis *analysis;
+    struct miss_groups *groups;
+    struct object_map *objects;
+    struct line_tracker *lines;
+    struct reuse_sampler *reuse;
+    struct tally *sites;         /* from a site's key to its group plus 1 */
+    bool has_pc[PC_FILTER_BITS]; /* false for most instructions that are in no group */
+    int64_t last_request, stores;
+    struct position last_miss[DATA_CACHES], gaps[MOST_MISS_GROUPS];
+    struct steps steps[MOST_MISS_GROUPS];
+};
+
+static size_t pc_bit(int64_t pc)
+{
+    return (uint64_t)pc / 2 % PC_FILTER_BITS;
+}
+
+static int64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return (int64_t)(a & INT64_MAX);
+}
+
+static void add_step(struct steps *steps, struct access_pattern *pattern, int64_t address)
+{
+    int64_t step = (int64_t)((uint64_t)address - (uint64_t)steps->address);
+    steps->address = address;
+    if (!pattern->accesses++ || !step)
+        return;
+    steps->steps++;
+    if (step == steps->step)
+        steps->repeats++;
+    else
+        pattern->element =
+            greatest_common_divisor(step < 0 ? -(uint64_t)step : (uint64_t)step, (uint64_t)pattern->element);
+    steps->step = step;
+    steps->stride = steps->votes ? steps->stride : step;
+    steps->votes += step == steps->stride ? 1 : -1;
+}
+
+/* The group of an access's miss, or NO_GROUP. */
+static size_t follow_instruction(struct measuring *measuring, const struct data_access *access)
+{
+    if (!measuring->has_pc[pc_bit(access->pc)] || !access->in_window)
+        return NO_GROUP;
+    size_t object = object_map_find(measuring->objects, access->address, access->seq);
+    for (size_t i = 0; i < measuring->groups->count && object != NO_OBJECT; i++) {
+        struct miss_group *group = &measuring->groups->at[i];
+        if (group->pc == access->pc && group->object == object)
+            add_step(&measuring->steps[i], &group->pattern, access->address);
+    }
+    return access->missed ? (size_t)*TALLY(measuring->sites, access->pc, (int64_t)object, access->missed) - 1
+                          : NO_GROUP;
+}
+
+static void count_miss(struct measuring *measuring, const struct data_access *access, size_t group)
+{
+    if (group != NO_GROUP) {
+        measuring->groups->at[group].misses++;
+        struct position last = measuring->last_miss[access->missed - 1];
+        measuring->gaps[group].instructions += min_i64(access->row - last.instructions, LONGEST_GAP);
+        measuring->gaps[group].stores += min_i64(measuring->stores - last.stores, LONGEST_GAP);
+    }
+    for (int cache = 0; cache < access->missed; cache++)
+        measuring->last_miss[cache] = (struct position){access->row, measuring->stores};
+}
+
+/* Without addresses, a miss is told from an access that joins it only if nothing else misses between the two. */
+static void visit(void *context, const struct data_access *access)
+{
+    struct measuring *measuring = context;
+    size_t group = follow_instruction(measuring, access);
+    measuring->stores += access->store;
+    bool fetches = access->missed && access->request != measuring->last_request;
+    if (access->missed)
+        measuring->last_request = access->request;
+    if (access->address != MFIR_NULL) {
+        if (group != NO_GROUP)
+            reuse_sampler_offer(measuring->reuse, group, access);
+        fetches = line_tracker_add(measuring->lines, access, group == NO_GROUP ? NO_OWNER : group);
+    }
+    if (fetches)
+        count_miss(measuring, access, group);
+}
+
+static void finish_group(struct measuring *measuring, size_t number)
+{
+    struct miss_group *group = &measuring->groups->at[number];
+    const struct steps *steps = &measuring->steps[number];
+    struct scale mean = {1, max_i64(group->misses, 1)};
+    group->miss_gap = max_i64(scale_count(mean, measuring->gaps[number].instructions), 1);
+    group->store_gap = scale_count(mean, measuring->gaps[number].stores);
+    group->use = line_tracker_use(measuring->lines, number, group->missed - 1);
+    group->pattern.stride = 2 * steps->repeats >= steps->steps && steps->votes ? steps->stride : 0;
+    group->reuse = reuse_sampler_result(measuring->reuse, number);
+}
+
+void miss_patterns_measure(struct analysis *analysis, struct miss_groups *groups)
+{
+    struct measuring *measuring = xcalloc(1, sizeof *measuring);
+    measuring->analysis = analysis;
+    measuring->groups = groups;
+    measuring->objects = object_map_of(analysis);
+    measuring->lines = line_tracker_create();
+    measuring->reuse = reuse_sampler_create(analysis, groups, measuring->lines);
+    measuring->sites = tally_create(3, 1);
+    for (size_t i = 0; i < groups->misses->site_count; i++) {
+        const struct miss_site *site = &groups->misses->sites[i];
+        *TALLY(measuring->sites, site->pc, (int64_t)site->object, site->missed) = (int64_t)(groups->of_site[i] + 1);
+        measuring->has_pc[pc_bit(site->pc)] |= groups->of_site[i] != NO_GROUP;
+    }
+    accesses_visit(analysis->mfir, visit, measuring);
+    line_tracker_finish(measuring->lines);
+    for (size_t i = 0; i < groups->count; i++)
+        finish_group(measuring, i);
+    reuse_sampler_destroy(measuring->reuse);
+    line_tracker_destroy(measuring->lines);
+    tally_destroy(measuring->sites);
+    free(measuring);
+}
