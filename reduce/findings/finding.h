@@ -16,6 +16,7 @@
     X(MECHANISM_RETURN_OVERFLOW, "return-overflow", "returns from calls that nest deeper than the processor remembers") \
     X(MECHANISM_CODE_FOOTPRINT, "code-footprint", "fetching more code than the instruction cache holds") \
     X(MECHANISM_COLD, "cold", "cache misses on memory that is touched for the first time") \
+    X(MECHANISM_COLD_START, "cold-start", "cache misses that come from starting the simulation with cold caches") \
     X(MECHANISM_CACHE_CAPACITY, "cache-capacity", "cache misses on data that is too large for the cache") \
     X(MECHANISM_CACHE_CONFLICT, "cache-conflict", "cache misses on addresses that compete for the same few sets") \
     X(MECHANISM_POOR_LINE_USE, "poor-line-use", "fetching whole cache lines of which little is used") \

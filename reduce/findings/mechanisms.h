@@ -8,6 +8,7 @@
 #define MECHANISMS(X) \
     X(unpredictable_branch) \
     /* in the memory system */ \
+    X(data_misses) \
     /* the end of the list */
 /* clang-format on */
 

@@ -1,0 +1,50 @@
+/* Misses on lines that were in the cache once, and that the program's other data pushed out before it came back. */
+#include "reduce/findings/miss_mechanism.h"
+
+/* Data of up to this many times the cache is best made to fit, even if more of its misses could overlap. */
+enum { NEARLY_FITS_FACTOR = 2 };
+
+/* A conflict in a cache that is nearly full is a matter of size too. A run without classes still names evictors. */
+static int64_t pushed_out(const struct miss_samples *samples)
+{
+    return max_i64(samples->classes[MISS_CAPACITY] + samples->classes[MISS_CONFLICT], samples->evicted);
+}
+
+static enum verdict judge(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    if (!is_most(pushed_out(&group->samples), misses_sampled(group)))
+        return VERDICT_NO;
+    bool reused = group->reuse.samples && is_most(group->use.refetches, group->use.fetches);
+    bool nearly_fits = group->reuse.most_lines <= NEARLY_FITS_FACTOR * group->cache.lines;
+    return misses_stream(misses) || (reused && (nearly_fits || !misses_lack_mshrs(group))) ? VERDICT_ROOT
+                                                                                           : VERDICT_HOLDS;
+}
+
+static struct finding *report(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    struct finding *finding = miss_finding_add(misses, MECHANISM_CACHE_CAPACITY);
+    struct quantity size = bytes_in_words(group->cache.lines * LINE_BYTES);
+    if (group->reuse.samples && group->cache.lines && is_most(group->use.refetches, group->use.fetches))
+        text_append(
+            &finding->evidence,
+            " Between two uses of one of those lines the program touches about %s of data, and the cache holds %s%s.",
+            bytes_in_words(group->reuse.lines * LINE_BYTES).text, size.text,
+            group->reuse.lines < group->cache.lines ? " only if it is spread evenly over the sets" : "");
+    else if (misses->object && group->cache.lines && misses->object->bytes > group->cache.lines * LINE_BYTES)
+        text_append(&finding->evidence, " It is %s, and the cache holds %s.",
+                    bytes_in_words(misses->object->bytes).text, size.text);
+    else
+        text_append(
+            &finding->evidence, " About %.0f%% of those lines had been in the cache, until other data pushed them out.",
+            percent_of(pushed_out(&group->samples), max_i64(misses_sampled(group), pushed_out(&group->samples))));
+    finding->remedy =
+        xformat("%s, or make the data smaller with narrower types and fewer fields.",
+                group->pattern.stride ? "Do all the work on one part that fits the cache before going on to the next "
+                                        "(blocking, or merging the passes)"
+                                      : "Order the accesses so that those to nearby addresses come together");
+    return finding;
+}
+
+const struct miss_mechanism cache_capacity_misses = {judge, report};

@@ -1,0 +1,87 @@
+/* Gives each group of data misses to one mechanism: the first in the list that is their root, else the first that
+ * holds.
+ */
+#include "reduce/findings/mechanisms.h"
+#include "reduce/findings/miss_mechanism.h"
+#include <stdlib.h>
+
+#define MISS_MECHANISM_ADDRESS(name) &name##_misses,
+static const struct miss_mechanism *const in_order_of_fixing[] = {MISS_MECHANISMS(MISS_MECHANISM_ADDRESS)};
+
+static const struct {
+    const char *cache, *server;
+} level_names[DATA_CACHES] = {
+    {"L1D cache", "the L2 cache"}, {"L2 cache", "the last-level cache"}, {"last-level cache", "main memory"}};
+
+static const struct miss_mechanism *choose(const struct miss_case *misses)
+{
+    const struct miss_mechanism *holding = NULL;
+    for (size_t i = 0; i < COUNT_OF(in_order_of_fixing); i++) {
+        enum verdict verdict = in_order_of_fixing[i]->judge(misses);
+        if (verdict == VERDICT_ROOT)
+            return in_order_of_fixing[i];
+        if (verdict == VERDICT_HOLDS && !holding)
+            holding = in_order_of_fixing[i];
+    }
+    return holding;
+}
+
+static struct finding *report_unexplained(const struct miss_case *misses)
+{
+    struct finding *finding = miss_finding_add(misses, MECHANISM_SLOW_MEMORY);
+    text_append(&finding->evidence, " The run does not show one reason for them.");
+    finding->remedy = xformat("Make %s smaller, or prefetch from it as soon as an address is known.", misses->data);
+    return finding;
+}
+
+static void report_group(struct window_facts *facts, const struct miss_group *group)
+{
+    struct object_map *objects = object_map_of(facts->analysis);
+    struct miss_case misses = {
+        facts,
+        group,
+        group->object == NO_OBJECT ? NULL : object_map_get(objects, group->object),
+        object_in_words(facts->analysis, group->object),
+        level_names[group->missed - 1].cache,
+        level_names[group->missed - 1].server,
+        group->store ? "stores" : "loads",
+        scale_count((struct scale){misses_sampled(group), group->samples.count}, group->costs.cycles),
+    };
+    if (misses.cycles >= facts->least_cycles) {
+        const struct miss_mechanism *first = choose(&misses);
+        struct finding *finding = first ? first->report(&misses) : report_unexplained(&misses);
+        if (is_most(group->costs.holding[BOUND_MISPREDICT], group->costs.cycles))
+            text_append(&finding->evidence, " A mispredicted branch waits for them, so nothing useful runs meanwhile.");
+        /* Whatever asks for too many lines, it is also the bus that limits it. */
+        if (first != &memory_bandwidth_misses && memory_bandwidth_misses.judge(&misses) == VERDICT_ROOT)
+            memory_bandwidth_report_beside(&misses);
+    }
+    free(misses.data);
+}
+
+static void note_limits(const struct window_facts *facts)
+{
+    struct mfir *mfir = facts->analysis->mfir;
+    if (!mfir_has(mfir, MFIR_RETIRED, INSN_DATA_ADDRESS))
+        table_note(facts->notes, "the run has no data addresses, so its findings name no object, and cannot tell "
+                                 "set conflicts, poor use of lines or evictors from a lack of capacity");
+    else if (!mfir_has(mfir, MFIR_RETIRED, INSN_DATA_BYTES))
+        table_note(facts->notes, "the run has no sizes of accesses, so poor use of cache lines cannot be found");
+}
+
+static bool find(struct window_facts *facts, struct error *err)
+{
+    (void)err;
+    if (facts->analysis->info->in_order)
+        return true;
+    struct miss_groups *groups = miss_groups_create(facts->analysis, facts->machine, facts->least_cycles);
+    if (groups->count)
+        note_limits(facts);
+    cold_start_report(facts, groups);
+    for (size_t i = 0; i < groups->count; i++)
+        report_group(facts, &groups->at[i]);
+    miss_groups_destroy(groups);
+    return true;
+}
+
+const struct mechanism data_misses_mechanism = {&critical_misses_observer, find};

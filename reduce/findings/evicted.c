@@ -1,0 +1,52 @@
+/* Misses on data that would stay in the cache, if other code did not fill the cache between its uses. The finding is
+ * at that other code, and names its object. */
+#include "reduce/findings/miss_mechanism.h"
+#include <stdlib.h>
+
+/* Two loops over data that does not fit together evict each other. One is to blame if it uses more, or suffers less.
+ * Within one function, it must use much more. */
+static bool is_to_blame(const struct miss_group *group)
+{
+    const struct line_user *rival = &group->reuse.rival;
+    if (rival->same_function)
+        return rival->lines >= 2 * group->reuse.own_lines;
+    return 2 * rival->lines >= 3 * group->reuse.own_lines || 2 * rival->miss_cycles <= group->costs.cycles;
+}
+
+static enum verdict judge(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    const struct reuse *reuse = &group->reuse;
+    int64_t room = group->cache.lines;
+    bool reused = 3 * group->use.refetches >= group->use.fetches;
+    bool pushed_out = reuse->lines > room && reuse->lines - reuse->rival.lines <= room;
+    /* A small rival only tips over what barely fitted. */
+    bool large = 4 * reuse->rival.lines >= room;
+    /* Code that goes through the same data is no stranger, unless these misses are all to a part that fits. */
+    bool stranger = reuse->rival.object != group->object || group->use.fetches - group->use.repeats <= room;
+    return reused && pushed_out && large && stranger && is_to_blame(group) ? VERDICT_ROOT : VERDICT_NO;
+}
+
+static struct finding *report(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    const struct line_user *rival = &group->reuse.rival;
+    struct analysis *analysis = misses->facts->analysis;
+    struct finding *finding = miss_finding_add_at(misses, MECHANISM_EVICTED, rival->pc, rival->seq, rival->object);
+    char *data = object_in_words(analysis, rival->object);
+    const char *victim =
+        place_of(analysis->contexts, context_of(analysis->contexts, group->samples.seq), group->pc).function;
+    text_append(&finding->evidence,
+                " They are in %s, which uses %s of it; that would fit the cache's %s. But between two uses, %s goes "
+                "through %s of %s, which throws it out.",
+                victim ? victim : "other code", bytes_in_words(group->reuse.own_lines * LINE_BYTES).text,
+                bytes_in_words(group->cache.lines * LINE_BYTES).text,
+                finding->function ? finding->function : "this code", bytes_in_words(rival->lines * LINE_BYTES).text,
+                data);
+    finding->remedy = xformat("Touch less of %s here, or do it less often; or finish the work on %s before this runs.",
+                              data, misses->data);
+    free(data);
+    return finding;
+}
+
+const struct miss_mechanism evicted_misses = {judge, report};

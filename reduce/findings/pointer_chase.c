@@ -1,0 +1,33 @@
+/* Misses that cannot overlap, because each one's address comes from the data of the one before. */
+#include "reduce/findings/miss_mechanism.h"
+
+/* Where misses queue for MSHRs or DRAM, enough chains run side by side that their length is not the limit. */
+static enum verdict judge(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    if (!is_most(group->costs.chased, group->costs.cycles))
+        return VERDICT_NO;
+    return misses_lack_mshrs(group) || misses_saturate_dram(group) ? VERDICT_NO : VERDICT_ROOT;
+}
+
+static struct finding *report(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    const struct reuse *reuse = &group->reuse;
+    struct finding *finding = miss_finding_add(misses, MECHANISM_POINTER_CHASE);
+    text_append(&finding->evidence,
+                " For %.0f%% of their time, a load's address comes from the data of the miss "
+                "before it, so they wait one after the other.",
+                percent_of(group->costs.chased, group->costs.cycles));
+    if (reuse->samples && group->cache.lines && reuse->lines > group->cache.lines)
+        text_append(
+            &finding->evidence, " The program touches about %s between two visits to a line, and the cache holds %s.",
+            bytes_in_words(reuse->lines * LINE_BYTES).text, bytes_in_words(group->cache.lines * LINE_BYTES).text);
+    finding->remedy =
+        xstrdup("Keep the elements in an array, in the order in which they are visited, so that an address "
+                "is known without a load; or follow several chains at once; or make the nodes smaller, so "
+                "that they fit the cache.");
+    return finding;
+}
+
+const struct miss_mechanism pointer_chase_misses = {judge, report};

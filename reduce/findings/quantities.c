@@ -1,0 +1,29 @@
+#include "reduce/findings/quantities.h"
+#include "common/alloc.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+struct quantity count_in_words(int64_t count)
+{
+    struct quantity quantity = {""};
+    char digits[24];
+    for (int length = snprintf(digits, sizeof digits, "%" PRId64, count), i = 0, end = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            quantity.text[end++] = ',';
+        quantity.text[end++] = digits[i];
+    }
+    return quantity;
+}
+
+struct quantity bytes_in_words(int64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    double size = (double)bytes;
+    size_t unit = 0;
+    for (; size >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%.*g %s", size < 10 ? 2 : 3,
+             size < 10 ? size : (double)(int64_t)(size + 0.5), units[unit]);
+    return quantity;
+}

@@ -1,0 +1,16 @@
+/* Numbers as they are written in a sentence. */
+#ifndef REDUCE_FINDINGS_QUANTITIES_H
+#define REDUCE_FINDINGS_QUANTITIES_H
+
+#include <stdint.h>
+
+struct quantity {
+    char text[32];
+};
+
+/* "12,288". The count is not negative. */
+struct quantity count_in_words(int64_t count);
+/* "512 bytes", "48 KiB" or "1.5 MiB". */
+struct quantity bytes_in_words(int64_t bytes);
+
+#endif
