@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Null if the symbol is not mangled. The caller frees the name, as it does those below. */
 char *demangle(const char *symbol, bool with_parameters);
@@ -15,6 +16,9 @@ char *demangle_short(const char *symbol);
 
 /* The length of a symbol without what a compiler adds to a clone or a static local: ".constprop.0", ".cold", ".1". */
 size_t symbol_stem_length(const char *symbol);
+/* Whether two symbols are of one function, and its name rather means the first: the original before a clone, and that
+ * before a part that the compiler split off. */
+bool symbol_stands_for(const char *symbol, const char *other);
 
 /* Whether `name` is `scoped`, or what is left of it without some of its outer scopes. */
 bool name_ends_scoped(const char *scoped, const char *name);
@@ -28,5 +32,7 @@ struct candidates {
 
 /* Lists a name once. */
 void candidates_add(struct candidates *candidates, const char *name);
+/* Lists a symbol as "app::run(int) at 0x10432". */
+void candidates_add_function(struct candidates *candidates, const char *symbol, uint64_t address);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/demangle.h"
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,18 @@ size_t symbol_stem_length(const char *symbol)
             return (size_t)(dot - symbol);
     }
     return strlen(symbol);
+}
+
+static int distance_from_original(const char *suffix)
+{
+    return (*suffix != '\0') + 2 * (strstr(suffix, ".part") != NULL) + 4 * (strstr(suffix, ".cold") != NULL);
+}
+
+bool symbol_stands_for(const char *symbol, const char *other)
+{
+    size_t stem = symbol_stem_length(symbol);
+    return stem == symbol_stem_length(other) && !strncmp(symbol, other, stem) &&
+           distance_from_original(symbol + stem) < distance_from_original(other + stem);
 }
 
 /* The length of an operator's name at `at`, whose brackets pair with nothing; else 0. */
@@ -145,4 +158,16 @@ void candidates_add(struct candidates *candidates, const char *name)
                  strlen(item) + sizeof "; ..." <= left ? name : "...");
     free(item);
     free(list);
+}
+
+void candidates_add_function(struct candidates *candidates, const char *symbol, uint64_t address)
+{
+    enum { READABLE_LETTERS = 80 };
+    char *whole = demangle(symbol, true), *brief = demangle_short(symbol);
+    const char *name = !whole ? symbol : strlen(whole) <= READABLE_LETTERS ? whole : brief;
+    char *text = xformat("%s at 0x%" PRIx64, name, address);
+    candidates_add(candidates, text);
+    free(text);
+    free(brief);
+    free(whole);
 }

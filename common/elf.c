@@ -1,5 +1,6 @@
 #include "common/elf.h"
 #include "common/alloc.h"
+#include "common/elf_debug.h"
 #include "common/file.h"
 #include "common/number.h"
 #include <gelf.h>
@@ -145,6 +146,7 @@ static void index_functions(struct elf_image *image)
     image->function_count = kept;
 }
 
+/* `elf` is the program or its debug file. */
 static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, struct error *err)
 {
     Elf_Scn *section = NULL;
@@ -154,9 +156,11 @@ static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, st
             break;
     if (!section)
         return true;
+    size_t bytes;
+    const char *file = elf_rawfile(elf, &bytes);
     Elf_Data *data = elf_getdata(section, NULL);
-    if (!data || !gelf_getshdr(elf_getscn(elf, table.sh_link), &strings) ||
-        !holds(image, strings.sh_offset, strings.sh_size))
+    if (!data || !gelf_getshdr(elf_getscn(elf, table.sh_link), &strings) || strings.sh_offset > bytes ||
+        strings.sh_size > bytes - strings.sh_offset)
         return error_set(err, "%s is truncated or damaged: its symbol table cannot be read", name);
     size_t capacity = 0;
     GElf_Sym symbol;
@@ -164,7 +168,7 @@ static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, st
         unsigned type = GELF_ST_TYPE(symbol.st_info);
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_name >= strings.sh_size || type == STT_FILE || type == STT_TLS)
             continue;
-        const char *text = (const char *)image->data + strings.sh_offset + symbol.st_name;
+        const char *text = file + strings.sh_offset + symbol.st_name;
         if (!*text || *text == '$') /* $x and $d only mark where code and data begin */
             continue;
         ARRAY_RESERVE(image->symbols, capacity, image->symbol_count + 1);
@@ -175,22 +179,40 @@ static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, st
             .function = type == STT_FUNC || type == STT_GNU_IFUNC,
             .object = type == STT_OBJECT,
             .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
+            .weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
         };
     }
     index_functions(image);
     return true;
 }
 
+static bool read_debug_symbols(struct elf_image *image, const char *name, struct error *err)
+{
+    if (image->symbol_count || !image->debug_data)
+        return true;
+    free(image->functions);
+    image->functions = NULL;
+    image->symbols_from_debug_file = true;
+    Elf *elf = elf_memory((char *)image->debug_data, image->debug_bytes);
+    bool ok = !elf || read_symbols(image, elf, name, err) || error_wrap(err, "in the debug file");
+    elf_end(elf);
+    return ok;
+}
+
 /* Takes `data`, which has a NUL after its last byte, so that no string in it is unterminated. */
-static bool parse(struct elf_image *image, char *data, size_t bytes, const char *name, struct error *err)
+static bool parse(struct elf_image *image, char *data, size_t bytes, const char *name, bool is_path, struct error *err)
 {
     *image = (struct elf_image){.data = (unsigned char *)data, .bytes = bytes};
+    elf_debug_split(image);
     elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(data, bytes);
+    Elf *elf = elf_memory(data, image->bytes);
     GElf_Ehdr header;
     bool ok = read_header(image, elf, &header, name, err) && read_segments(image, elf, &header, name, err) &&
               read_symbols(image, elf, name, err);
+    if (ok && is_path)
+        elf_debug_find(image, elf, name);
     elf_end(elf);
+    ok = ok && read_debug_symbols(image, name, err);
     if (!ok)
         elf_release(image);
     return ok;
@@ -201,7 +223,7 @@ bool elf_read(struct elf_image *image, const char *path, struct error *err)
     *image = (struct elf_image){0};
     size_t bytes;
     char *data = file_read(path, ELF_LIMIT_BYTES, &bytes, err);
-    return data && parse(image, data, bytes, path, err);
+    return data && parse(image, data, bytes, path, true, err);
 }
 
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err)
@@ -209,12 +231,13 @@ bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const ch
     char *copy = xcalloc(bytes + 1, 1);
     if (bytes)
         memcpy(copy, data, bytes);
-    return parse(image, copy, bytes, name, err);
+    return parse(image, copy, bytes, name, false, err);
 }
 
 void elf_release(struct elf_image *image)
 {
     free(image->data);
+    free(image->debug_data);
     free(image->segments);
     free(image->symbols);
     free(image->functions);

@@ -19,7 +19,7 @@ struct elf_segment {
 struct elf_symbol {
     const char *name;
     uint64_t address, bytes;
-    bool function, object, local;
+    bool function, object, local, weak;
 };
 
 /* Every address is a run-time address: it includes `load_bias`, which is 0 except in a position-independent file.
@@ -40,19 +40,31 @@ struct elf_image {
     size_t symbol_count;
     struct elf_symbol *functions; /* by address, disjoint, with one name each */
     size_t function_count;
+    unsigned char *debug_data; /* the whole of its separate debug file, or null */
+    size_t debug_bytes;
+    bool symbols_from_debug_file; /* since the program itself is stripped */
+    bool stale_debug_file;        /* one was found that belongs to another build */
 };
 
-/* Refuses what is not a whole RISC-V executable. Errors name the file. After a failure there is nothing to release. */
+/* Refuses what is not a whole RISC-V executable. Errors name the file. After a failure there is nothing to release.
+ * A debug file that .gnu_debuglink or the build id leads to is read too, if it matches. */
 bool elf_read(struct elf_image *image, const char *path, struct error *err);
 /* The same from a copy of `data`; `name` is for errors. */
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err);
+/* Writes a copy that carries the debug file with it, unless the two are above the limit together. It is still an ELF
+ * file, and elf_read gives the same image from it. */
+bool elf_write(const struct elf_image *image, const char *path, struct error *err);
 /* Also safe on a zeroed image. */
 void elf_release(struct elf_image *image);
 
 bool elf_require_static(const struct elf_image *image, const char *name, struct error *err);
 
-/* A function, object or label; a global one before a local one. Null if there is none. */
+/* A function, object or label; a global one before a local one. A function also answers to its C++ name, to its short
+ * name and to that without outer scopes, and a compiler's clone answers for an original that is gone. Null if there is
+ * none, or if the name could mean several. */
 const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);
+/* The same, with an error that lists those several, or suggests a near name. */
+const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const char *name, struct error *err);
 /* The enclosing function, never a label. Null if there is none. */
 const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address);
 
@@ -63,7 +75,7 @@ struct elf_place {
     char text[256];
 };
 
-/* "0x10432 (main+0x12)", or the address alone. */
+/* "0x10432 (main+0x12)", or the address alone. It goes into results, so a debug file does not change it. */
 struct elf_place elf_describe(const struct elf_image *image, uint64_t address);
 
 #endif

@@ -55,6 +55,8 @@ struct software_inline {
     const char *name; /* of the callee, short */
     const char *file; /* where the call is written, or null */
     int64_t line;
+    const char *callee_file; /* where the callee is written, or null */
+    const char *bare_name;   /* as a function's; not stored */
 };
 
 /* A variable or constant with a symbol. Objects are disjoint. */
@@ -104,7 +106,12 @@ int64_t software_iteration(struct software *software, int64_t seq);
 /* A function answers to its symbol, its whole name, its name without the parameters and return type, its short name,
  * and the ends of that down to its bare name. So a name also finds a function's clones, overloads and instances. */
 bool software_is_named(const struct software_function *function, const char *name);
-/* Fails if no function answers to `name`. The error lists those that it could mean, or suggests a near name. */
+/* Whether the instruction at `pc` is of a function that answers to `name`, be that a real or an inlined one. */
+bool software_is_within(const struct software *software, int64_t pc, const char *name);
+/* Fails if no such function answers to `name`. The error lists those that it could mean, or suggests a near name. */
 bool software_check_name(const struct software *software, const char *name, struct error *err);
+/* The one real function that `name` means, for a user that takes only one: of a function's pieces, the main one. */
+const struct software_function *software_require_function(const struct software *software, const char *name,
+                                                          struct error *err);
 
 #endif

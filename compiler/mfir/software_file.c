@@ -37,6 +37,7 @@ static const struct column columns[] = {
     COLUMN(site, line), COLUMN(site, disassembly),
     COLUMN(function, runtime), COLUMN(site, inlined),
     COLUMN(inline, parent), COLUMN(inline, name), COLUMN(inline, file), COLUMN(inline, line),
+    COLUMN(inline, callee_file),
     COLUMN(object, address), COLUMN(object, bytes), COLUMN(object, name),
 };
 enum { FIRST_RELEASE_COLUMNS = 25 };

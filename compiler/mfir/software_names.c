@@ -6,11 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct naming {
+    const char *name, **bare;
+};
+
 /* Compares from the last letter, which brings names with the same end together. */
 static int compare_ends(const void *left, const void *right)
 {
-    const char *a = (*(struct software_function *const *)left)->short_name;
-    const char *b = (*(struct software_function *const *)right)->short_name;
+    const char *a = ((const struct naming *)left)->name, *b = ((const struct naming *)right)->name;
+    if (a == b)
+        return 0;
     size_t i = strlen(a), j = strlen(b);
     for (; i && j; i--, j--)
         if (a[i - 1] != b[j - 1])
@@ -28,19 +33,23 @@ static const char *bare_name(const char *name, const char *before, const char *a
 
 void software_names_create(struct software_tables *tables)
 {
-    size_t count = tables->function_count;
-    struct software_function **sorted = xcalloc(count + 1, sizeof(struct software_function *));
-    for (size_t i = 0; i < count; i++) {
-        struct software_function *function = sorted[i] = &tables->functions[i];
+    struct naming *sorted = xcalloc(tables->function_count + tables->inline_count + 1, sizeof *sorted);
+    size_t count = 0;
+    for (size_t i = 0; i < tables->function_count; i++) {
+        struct software_function *function = &tables->functions[i];
         function->short_name = demangle_short(function->symbol ? function->symbol : function->name);
+        sorted[count++] = (struct naming){function->short_name, &function->bare_name};
     }
-    qsort(sorted, count, sizeof(struct software_function *), compare_ends);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !strcmp(sorted[end]->short_name, sorted[first]->short_name))
+    for (size_t i = 0; i < tables->inline_count; i++)
+        sorted[count++] = (struct naming){tables->inlines[i].name, &tables->inlines[i].bare_name};
+    qsort(sorted, count, sizeof *sorted, compare_ends);
+    for (size_t first = 0, end = 0; first < count;) {
+        while (end < count && !compare_ends(&sorted[end], &sorted[first]))
             end++;
-        for (size_t i = first; i < end; i++)
-            sorted[i]->bare_name = bare_name(sorted[i]->short_name, first ? sorted[first - 1]->short_name : "",
-                                             end < count ? sorted[end]->short_name : "");
+        const char *bare =
+            bare_name(sorted[first].name, first ? sorted[first - 1].name : "", end < count ? sorted[end].name : "");
+        while (first < end)
+            *sorted[first++].bare = bare;
     }
     free(sorted);
 }
@@ -51,12 +60,17 @@ void software_names_release(struct software_tables *tables)
         free((char *)tables->functions[i].short_name);
 }
 
+static bool answers(const char *short_name, const char *bare, const char *name)
+{
+    return bare && strlen(name) >= strlen(bare) && name_ends_scoped(short_name, name);
+}
+
 bool software_is_named(const struct software_function *function, const char *name)
 {
     size_t length = strlen(name);
     if (!strncmp(function->name, name, length) && (!function->name[length] || function->name[length] == '('))
         return true;
-    if (function->bare_name && length >= strlen(function->bare_name) && name_ends_scoped(function->short_name, name))
+    if (answers(function->short_name, function->bare_name, name))
         return true;
     if (!function->symbol || !strcmp(function->symbol, name))
         return function->symbol;
@@ -67,21 +81,76 @@ bool software_is_named(const struct software_function *function, const char *nam
     return same;
 }
 
+bool software_is_within(const struct software *software, int64_t pc, const char *name)
+{
+    const struct software_tables *tables = software_tables(software);
+    const struct software_site *site = software_site(software, pc);
+    for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL; row = tables->inlines[row].parent)
+        if (answers(tables->inlines[row].name, tables->inlines[row].bare_name, name))
+            return true;
+    return site && site->function != MFIR_NULL && software_is_named(&tables->functions[site->function], name);
+}
+
+static void offer(struct suggestion *suggestion, struct candidates *candidates, const char *name, const char *bare)
+{
+    if (name_ends_scoped(name, suggestion->word))
+        candidates_add(candidates, name);
+    suggestion_offer(suggestion, name);
+    suggestion_offer(suggestion, bare);
+}
+
 bool software_check_name(const struct software *software, const char *name, struct error *err)
 {
     const struct software_tables *tables = software_tables(software);
     struct suggestion suggestion = {.word = name};
     struct candidates candidates = {0};
     for (size_t i = 0; i < tables->function_count; i++) {
-        const struct software_function *function = &tables->functions[i];
-        if (software_is_named(function, name))
+        if (software_is_named(&tables->functions[i], name))
             return true;
-        if (name_ends_scoped(function->short_name, name))
-            candidates_add(&candidates, function->short_name);
-        suggestion_offer(&suggestion, function->short_name);
-        suggestion_offer(&suggestion, function->bare_name);
+        offer(&suggestion, &candidates, tables->functions[i].short_name, tables->functions[i].bare_name);
+    }
+    for (size_t i = 0; i < tables->inline_count; i++) {
+        if (answers(tables->inlines[i].name, tables->inlines[i].bare_name, name))
+            return true;
+        offer(&suggestion, &candidates, tables->inlines[i].name, tables->inlines[i].bare_name);
     }
     if (*candidates.text)
         return error_set(err, "'%s' could be several functions: %s", name, candidates.text);
     return error_set(err, "the trace has no function '%s'%s", name, suggestion_hint(&suggestion));
+}
+
+static bool is_main_piece(const struct software_tables *tables, const struct software_function *function,
+                          const char *name)
+{
+    for (size_t i = 0; function->symbol && i < tables->function_count; i++) {
+        const struct software_function *other = &tables->functions[i];
+        if (other->symbol && software_is_named(other, name) && symbol_stands_for(other->symbol, function->symbol))
+            return false;
+    }
+    return true;
+}
+
+const struct software_function *software_require_function(const struct software *software, const char *name,
+                                                          struct error *err)
+{
+    if (!software_check_name(software, name, err))
+        return NULL;
+    const struct software_tables *tables = software_tables(software);
+    const struct software_function *found = NULL;
+    struct candidates candidates = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < tables->function_count; i++) {
+        const struct software_function *function = &tables->functions[i];
+        if (software_is_named(function, name) && is_main_piece(tables, function, name)) {
+            candidates_add_function(&candidates, function->symbol ? function->symbol : function->name,
+                                    (uint64_t)function->pc);
+            found = function;
+            count++;
+        }
+    }
+    if (!count)
+        error_format(err, ERROR_INPUT, 0, "'%s' is inlined wherever it ran; name its caller, or an address", name);
+    else if (count > 1)
+        error_format(err, ERROR_INPUT, 0, "several functions are named '%s': %s", name, candidates.text);
+    return count == 1 ? found : NULL;
 }

@@ -31,6 +31,26 @@ static bool fits_footprint(const struct code *code, const struct footprint *foot
     return inside && others <= jumps + 1;
 }
 
+static bool has_between(const int64_t *addresses, size_t count, int64_t from, int64_t to)
+{
+    size_t first = SORTED_BELOW(addresses, count, from);
+    return first < count && addresses[first] < to;
+}
+
+static void add_code(struct layer *layer, const struct code *code, const struct footprint *footprint)
+{
+    for (size_t i = 0; i < code->function_count; i++) {
+        const struct code_range *function = &code->functions[i];
+        if (has_between(footprint->fetched, footprint->fetched_count, function->pc, function->end_pc))
+            layer_add_function(layer, code, function, footprint);
+        else if (has_between(footprint->returns, footprint->return_count, function->pc + 1, function->end_pc + 1))
+            layer_add_caller(layer, code, function, footprint);
+    }
+    layer_add_debug_information(layer, code);
+    layer_mark_runtime(layer, code);
+    layer_add_objects(layer, &code->image);
+}
+
 static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_path, bool from_log, struct error *err)
 {
     struct footprint footprint;
@@ -41,14 +61,8 @@ static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_
         ok =
             !from_log || fits_footprint(&code, &footprint) ||
             error_set(err, "%s is not the program of this log: its code is not where the log runs and jumps", elf_path);
-        const struct code_range *last = NULL;
-        for (size_t i = 0; ok && i < footprint.fetched_count; i++) {
-            const struct code_range *function = code_function_at(&code, footprint.fetched[i]);
-            if (function && function != last)
-                layer_add_function(layer, &code, last = function, &footprint);
-        }
-        layer_add_lines(layer, &code);
-        layer_add_objects(layer, &code.image);
+        if (ok)
+            add_code(layer, &code, &footprint);
         code_release(&code);
     }
     footprint_release(&footprint);

@@ -123,6 +123,8 @@ bool code_load(struct code *code, const char *elf_path, const struct footprint *
     errno = 0;
     elf_version(EV_CURRENT);
     code->elf = elf_memory((char *)code->image.data, code->image.bytes);
+    if (code->image.debug_data)
+        code->debug_elf = elf_memory((char *)code->image.debug_data, code->image.debug_bytes);
     add_sections(code);
     alloc_check_errno();
 
@@ -146,6 +148,7 @@ bool code_load(struct code *code, const char *elf_path, const struct footprint *
 
 void code_release(struct code *code)
 {
+    elf_end(code->debug_elf);
     elf_end(code->elf);
     elf_release(&code->image);
     free(code->functions);

@@ -15,7 +15,7 @@ struct code_range {
 
 struct code {
     struct elf_image image;
-    Elf *elf;
+    Elf *elf, *debug_elf;         /* the second is its separate debug file, or null */
     struct code_range *functions; /* by address, disjoint */
     size_t function_count, function_capacity;
 };

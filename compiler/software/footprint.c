@@ -68,6 +68,22 @@ static int compare_transfers(const void *a, const void *b)
     return x->from != y->from ? sorted_compare(a, b) : sorted_compare(&x->to, &y->to);
 }
 
+static void read_returns(struct footprint *footprint, struct mfir *mfir)
+{
+    struct numbering addresses = {0};
+    const struct mfir_info *info = mfir_info(mfir);
+    for (size_t i = 0; i < info->call_depth; i++)
+        numbering_add(&addresses, info->call_stack[i]);
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, mfir, MFIR_ALLOCATION_STACKS, MFIR_COLUMN(ALLOCATION_STACKS_RETURN));
+    while (mfir_scan_next(&scan))
+        for (size_t i = 0; i < scan.rows; i++)
+            numbering_add(&addresses, scan.column[ALLOCATION_STACKS_RETURN][i]);
+    mfir_scan_end(&scan);
+    footprint->returns = sorted_addresses(&addresses, &footprint->return_count);
+    numbering_release(&addresses);
+}
+
 void footprint_read(struct footprint *footprint, struct mfir *mfir)
 {
     struct survey *survey = xcalloc(1, sizeof *survey);
@@ -85,11 +101,13 @@ void footprint_read(struct footprint *footprint, struct mfir *mfir)
     numbering_release(&survey->addresses);
     numbering_release(&survey->pairs);
     free(survey);
+    read_returns(footprint, mfir);
 }
 
 void footprint_release(struct footprint *footprint)
 {
     free(footprint->fetched);
     free(footprint->retired);
+    free(footprint->returns);
     free(footprint->transfers);
 }

@@ -10,8 +10,9 @@ struct transfer {
 
 struct footprint {
     int64_t *fetched, *retired; /* each sorted */
+    int64_t *returns;           /* the return addresses of its recorded call stacks, sorted too */
     struct transfer *transfers; /* by `from`, then `to` */
-    size_t fetched_count, retired_count, transfer_count;
+    size_t fetched_count, retired_count, return_count, transfer_count;
 };
 
 /* Damage shows in mfir_status. */

@@ -25,6 +25,19 @@ const char *layer_keep(struct layer *layer, char *text)
     return layer->texts[layer->text_count++] = text;
 }
 
+const char *layer_share(struct layer *layer, char *text)
+{
+    if (!layer->shared)
+        layer->shared = json_object();
+    const json_t *known = json_object_get(layer->shared, text);
+    if (known) {
+        free(text);
+        return layer->texts[json_integer_value(known)];
+    }
+    json_object_set_new_nocheck(layer->shared, text, json_integer((json_int_t)layer->text_count));
+    return layer_keep(layer, text);
+}
+
 struct software_site *layer_add_site(struct layer *layer, int64_t pc, const char *disassembly)
 {
     struct software_tables *tables = &layer->tables;
@@ -39,6 +52,13 @@ static bool has_retired(const struct body *body, int64_t pc)
     return SORTED_FIND(body->footprint->retired, body->footprint->retired_count, pc);
 }
 
+static void add_instruction(struct layer *layer, int64_t function, int64_t pc, const struct insn *insn)
+{
+    char text[96];
+    insn_disassemble(insn, (uint64_t)pc, text, sizeof text);
+    layer_add_site(layer, pc, layer_keep(layer, xstrdup(text)))->function = function;
+}
+
 static void add_sites(struct body *body)
 {
     size_t capacity = 0, first = body->layer->tables.site_count;
@@ -49,9 +69,7 @@ static void add_sites(struct body *body)
             insn.length = 2;
             continue;
         }
-        char text[96];
-        insn_disassemble(&insn, (uint64_t)pc, text, sizeof text);
-        layer_add_site(body->layer, pc, layer_keep(body->layer, xstrdup(text)))->function = body->function;
+        add_instruction(body->layer, body->function, pc, &insn);
         ARRAY_RESERVE(body->insns, capacity, body->count + 1);
         body->insns[body->count++] = insn;
     }
@@ -77,7 +95,7 @@ static void add_target(struct body *body, size_t from, int64_t target, int64_t c
     ARRAY_RESERVE(layer->tables.calls, layer->call_capacity, layer->tables.call_count + 1);
     layer->tables.calls[layer->tables.call_count++] =
         (struct software_call){body->sites[from].pc, body->function, target,
-                               callee ? layer_keep(layer, code_function_name(callee)) : NULL, count};
+                               callee ? layer_share(layer, code_function_name(callee)) : NULL, count};
 }
 
 /* An indirect jump or call has the targets that the trace shows. */
@@ -157,15 +175,38 @@ static void add_loops(struct body *body)
     free(members);
 }
 
+static int64_t add_function_row(struct layer *layer, const struct code_range *function)
+{
+    struct software_tables *tables = &layer->tables;
+    ARRAY_RESERVE(tables->functions, layer->function_capacity, tables->function_count + 1);
+    tables->functions[tables->function_count] = (struct software_function){
+        function->pc, function->end_pc, layer_share(layer, code_function_name(function)),
+        function->symbol ? layer_share(layer, xstrdup(function->symbol)) : NULL, .runtime = MFIR_NULL};
+    return (int64_t)tables->function_count++;
+}
+
+void layer_add_caller(struct layer *layer, const struct code *code, const struct code_range *function,
+                      const struct footprint *footprint)
+{
+    int64_t row = add_function_row(layer, function), end = function->pc;
+    for (size_t i = SORTED_BELOW(footprint->returns, footprint->return_count, function->pc + 1);
+         i < footprint->return_count && footprint->returns[i] <= function->end_pc; i++) {
+        struct insn insn;
+        for (int64_t length = 4; length && footprint->returns[i] > end; length -= 2) {
+            int64_t pc = footprint->returns[i] - length;
+            if (pc >= end && code_decode(code, function, pc, &insn) && insn.length == length &&
+                control_is_call(insn.control)) {
+                add_instruction(layer, row, pc, &insn);
+                end = footprint->returns[i];
+            }
+        }
+    }
+}
+
 void layer_add_function(struct layer *layer, const struct code *code, const struct code_range *function,
                         const struct footprint *footprint)
 {
-    struct software_tables *tables = &layer->tables;
-    struct body body = {layer, code, function, footprint, .function = (int64_t)tables->function_count};
-    ARRAY_RESERVE(tables->functions, layer->function_capacity, tables->function_count + 1);
-    tables->functions[tables->function_count++] = (struct software_function){
-        function->pc, function->end_pc, layer_keep(layer, code_function_name(function)),
-        function->symbol ? layer_keep(layer, xstrdup(function->symbol)) : NULL, .runtime = MFIR_NULL};
+    struct body body = {layer, code, function, footprint, .function = add_function_row(layer, function)};
     add_sites(&body);
     if (body.count) {
         add_blocks(&body);
@@ -180,5 +221,6 @@ void layer_release(struct layer *layer)
     for (size_t i = 0; i < layer->text_count; i++)
         free(layer->texts[i]);
     free(layer->texts);
+    json_decref(layer->shared);
     software_tables_release(&layer->tables);
 }

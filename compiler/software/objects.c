@@ -23,7 +23,7 @@ void layer_add_objects(struct layer *layer, const struct elf_image *image)
             continue;
         end = symbol->address + symbol->bytes;
         tables->objects[tables->object_count++] = (struct software_object){
-            (int64_t)symbol->address, (int64_t)symbol->bytes, layer_keep(layer, demangle_short(symbol->name))};
+            (int64_t)symbol->address, (int64_t)symbol->bytes, layer_share(layer, demangle_short(symbol->name))};
     }
     free(symbols);
 }

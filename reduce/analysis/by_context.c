@@ -1,20 +1,6 @@
 #include "reduce/analysis/by_context.h"
 #include <stdlib.h>
 
-static void destroy_contexts(void *contexts)
-{
-    contexts_destroy(contexts);
-}
-
-struct contexts *analysis_contexts(struct analysis *analysis)
-{
-    static const char key = 0;
-    struct contexts *contexts = memo_find(&analysis->memos, &key);
-    return contexts ? contexts
-                    : memo_keep(&analysis->memos, &key, contexts_create(analysis->mfir, analysis->software),
-                                destroy_contexts);
-}
-
 struct context_cycles {
     struct contexts *contexts;
     struct tally *tally;
@@ -23,7 +9,7 @@ struct context_cycles {
 static void *create_cycles(struct analysis *analysis)
 {
     struct context_cycles *cycles = xmalloc(sizeof *cycles);
-    *cycles = (struct context_cycles){analysis_contexts(analysis), tally_create(2, 1)};
+    *cycles = (struct context_cycles){analysis->contexts, tally_create(2, 1)};
     return cycles;
 }
 
@@ -49,7 +35,7 @@ const struct tally *cycles_by_context(struct analysis *analysis)
 
 static struct tally *count_instructions(struct analysis *analysis)
 {
-    struct contexts *contexts = analysis_contexts(analysis);
+    struct contexts *contexts = analysis->contexts;
     struct tally *tally = tally_create(2, 1);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,

@@ -1,12 +1,9 @@
-/* A window's calling contexts, and its counts by context and address. The analysis owns all of them. */
+/* A window's counts by calling context and address. The analysis owns them. */
 #ifndef REDUCE_ANALYSIS_BY_CONTEXT_H
 #define REDUCE_ANALYSIS_BY_CONTEXT_H
 
 #include "reduce/analysis/critical_path.h"
 #include "reduce/context/place.h"
-
-/* The one set of contexts that all modules share. */
-struct contexts *analysis_contexts(struct analysis *analysis);
 
 enum { BY_CONTEXT_CONTEXT, BY_CONTEXT_PC };
 

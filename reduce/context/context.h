@@ -25,8 +25,7 @@ struct context {
 
 struct contexts;
 
-/* Modules share one, through analysis_contexts in reduce/analysis/by_context.h.
- * Cheap: the one pass over the retired instructions is made when a context is first asked for. Both arguments must
+/* Cheap: the one pass over the retired instructions is made when a context is first asked for. Both arguments must
  * outlive the result. Damage shows in mfir_status. */
 struct contexts *contexts_create(struct mfir *mfir, const struct software *software);
 void contexts_destroy(struct contexts *contexts);

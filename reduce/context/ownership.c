@@ -10,6 +10,7 @@ struct ownership {
     struct numbering files; /* by pointer, since the layer's rows share them */
     bool *system;
     size_t capacity;
+    enum { UNDECIDED, USERS, LIBRARYS } * functions; /* by row */
     bool user_has_lines;
 };
 
@@ -53,20 +54,37 @@ static const char *outermost_file(const struct software_tables *tables, const st
     return file;
 }
 
-bool ownership_has_function(struct ownership *ownership, const struct software_function *function)
+/* Without inlined calls, a function of the user's shows lines of headers, and a template's shows the user's. */
+static bool judge_function(struct ownership *ownership, const struct software_function *function)
 {
     const struct software_tables *tables = ownership->tables;
-    const char *file = NULL;
-    for (size_t i = function ? SORTED_BELOW(tables->sites, tables->site_count, function->pc) : tables->site_count;
-         !file && i < tables->site_count && tables->sites[i].pc < function->end_pc; i++)
-        file = outermost_file(tables, &tables->sites[i]);
-    return ownership_is_users(ownership, function, file);
+    bool users = false, others = false;
+    for (size_t i = SORTED_BELOW(tables->sites, tables->site_count, function->pc);
+         i < tables->site_count && tables->sites[i].pc < function->end_pc; i++) {
+        const char *file = outermost_file(tables, &tables->sites[i]);
+        if (file)
+            *(ownership_is_users(ownership, function, file) ? &users : &others) = true;
+    }
+    if (users && others)
+        return !name_is_reserved(function->short_name);
+    return users || (!others && ownership_is_users(ownership, function, NULL));
+}
+
+bool ownership_has_function(struct ownership *ownership, const struct software_function *function)
+{
+    if (!function)
+        return ownership_is_users(ownership, NULL, NULL);
+    size_t row = (size_t)(function - ownership->tables->functions);
+    if (ownership->functions[row] == UNDECIDED)
+        ownership->functions[row] = judge_function(ownership, function) ? USERS : LIBRARYS;
+    return ownership->functions[row] == USERS;
 }
 
 struct ownership *ownership_create(const struct software *software)
 {
     struct ownership *ownership = xcalloc(1, sizeof *ownership);
     const struct software_tables *tables = ownership->tables = software_tables(software);
+    ownership->functions = xcalloc(tables->function_count + 1, sizeof *ownership->functions);
     for (size_t i = 0; i < tables->site_count && !ownership->user_has_lines; i++) {
         const struct software_site *site = &tables->sites[i];
         ownership->user_has_lines = site->file && site->function != MFIR_NULL &&
@@ -79,5 +97,6 @@ void ownership_destroy(struct ownership *ownership)
 {
     numbering_release(&ownership->files);
     free(ownership->system);
+    free(ownership->functions);
     free(ownership);
 }

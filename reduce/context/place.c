@@ -13,14 +13,14 @@ size_t frames_at(const struct contexts *contexts, int64_t pc, struct frame frame
     size_t count = 0;
     for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL;) {
         const struct software_inline *call = &software_tables(software)->inlines[row];
+        bool user = ownership_is_users(ownership, function, call->callee_file ? call->callee_file : file);
         if (count < LIMIT_INLINED_FRAMES - 1)
-            frames[count++] =
-                (struct frame){call->name, file, line, true, ownership_is_users(ownership, function, file)};
+            frames[count++] = (struct frame){call->name, file, line, true, user};
         file = call->file;
         line = file ? call->line : MFIR_NULL;
         row = call->parent;
     }
-    bool user = file ? ownership_is_users(ownership, function, file) : ownership_has_function(ownership, function);
+    bool user = ownership_has_function(ownership, function);
     frames[count++] = (struct frame){function ? function->short_name : NULL, file, line, false, user};
     return count;
 }

@@ -1,0 +1,126 @@
+/* A debug file is looked for beside the program and under /usr/lib/debug. One that .gnu_debuglink names must have the
+ * CRC given there, and one found by the build id must have that id.
+ *
+ * A copy of a program carries its debug file: the program's bytes, a NUL, the debug file's, and a struct trailer. */
+#include "common/elf_debug.h"
+#include "common/alloc.h"
+#include "common/file.h"
+#include "common/text.h"
+#include <elfutils/libdwelf.h>
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#define SYSTEM_FOLDER "/usr/lib/debug"
+#define TRAILER_MAGIC "MFDEBUG1" /* the digit is the format's version */
+
+struct trailer {
+    uint64_t program_bytes; /* little-endian */
+    char magic[8];
+};
+
+bool elf_write(const struct elf_image *image, const char *path, struct error *err)
+{
+    size_t bytes = image->bytes + 1 + image->debug_bytes + sizeof(struct trailer);
+    if (!image->debug_data || bytes > ELF_LIMIT_BYTES)
+        return file_write(path, image->data, image->bytes, err);
+    struct trailer trailer = {.program_bytes = htole64(image->bytes)};
+    memcpy(trailer.magic, TRAILER_MAGIC, sizeof trailer.magic);
+    char *joined = xmalloc(bytes);
+    memcpy(joined, image->data, image->bytes + 1);
+    memcpy(joined + image->bytes + 1, image->debug_data, image->debug_bytes);
+    memcpy(joined + bytes - sizeof trailer, &trailer, sizeof trailer);
+    bool ok = file_write(path, joined, bytes, err);
+    free(joined);
+    return ok;
+}
+
+void elf_debug_split(struct elf_image *image)
+{
+    struct trailer trailer;
+    if (image->bytes < sizeof trailer)
+        return;
+    size_t end = image->bytes - sizeof trailer;
+    memcpy(&trailer, image->data + end, sizeof trailer);
+    uint64_t bytes = le64toh(trailer.program_bytes);
+    if (memcmp(trailer.magic, TRAILER_MAGIC, sizeof trailer.magic) != 0 || bytes >= end || image->data[bytes])
+        return;
+    image->bytes = bytes;
+    image->debug_bytes = end - bytes - 1;
+    image->debug_data = memcpy(xcalloc(image->debug_bytes + 1, 1), image->data + bytes + 1, image->debug_bytes);
+}
+
+static bool has_debug_information(Elf *elf)
+{
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; !elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section));) {
+        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info")))
+            return true;
+    }
+    return false;
+}
+
+/* As it is in a path, "ab/cdef"; or null. */
+static char *build_id(Elf *elf)
+{
+    const void *id;
+    ssize_t bytes = dwelf_elf_gnu_build_id(elf, &id);
+    char *text = bytes > 1 && bytes <= 64 ? xstrdup("") : NULL;
+    for (ssize_t i = 0; text && i < bytes; i++)
+        text_append(&text, "%02x%s", ((const unsigned char *)id)[i], i ? "" : "/");
+    return text;
+}
+
+static bool has_build_id(char *data, size_t bytes, const char *wanted)
+{
+    Elf *elf = elf_memory(data, bytes);
+    char *id = elf ? build_id(elf) : NULL;
+    bool same = id && !strcmp(id, wanted);
+    free(id);
+    elf_end(elf);
+    return same;
+}
+
+/* Takes `path`. Without `id`, the file must have the CRC. */
+static void try_file(struct elf_image *image, char *path, const char *id, uint32_t crc)
+{
+    struct stat status;
+    struct error ignored;
+    size_t bytes;
+    bool regular = !image->debug_data && !stat(path, &status) && S_ISREG(status.st_mode);
+    char *data = regular ? file_read(path, ELF_LIMIT_BYTES, &bytes, &ignored) : NULL;
+    if (data && (id ? has_build_id(data, bytes, id) : crc32_z(0, (const Bytef *)data, bytes) == crc)) {
+        image->debug_data = (unsigned char *)data;
+        image->debug_bytes = bytes;
+    } else {
+        image->stale_debug_file |= data && (bytes != image->bytes || memcmp(data, image->data, bytes) != 0);
+        free(data);
+    }
+    free(path);
+}
+
+void elf_debug_find(struct elf_image *image, Elf *elf, const char *path)
+{
+    char *real = image->debug_data || has_debug_information(elf) ? NULL : realpath(path, NULL);
+    if (!real)
+        return;
+    char *directory = path_directory(real), *id = build_id(elf);
+    GElf_Word crc;
+    const char *name = dwelf_elf_gnu_debuglink(elf, &crc);
+    if (name && !strchr(name, '/')) {
+        try_file(image, xformat("%s/%s", directory, name), NULL, crc);
+        try_file(image, xformat("%s/.debug/%s", directory, name), NULL, crc);
+        try_file(image, xformat(SYSTEM_FOLDER "%s/%s", directory, name), NULL, crc);
+    }
+    if (id) {
+        try_file(image, xformat("%s/.build-id/%s.debug", directory, id), id, 0);
+        try_file(image, xformat(SYSTEM_FOLDER "/.build-id/%s.debug", id), id, 0);
+    }
+    free(id);
+    free(directory);
+    free(real);
+}
