@@ -11,6 +11,7 @@
     X(tma) X(tma_by_function) X(tma_by_pc) X(tma_over_time) \
     X(symptoms) X(pics) \
     X(causes) X(causes_by_line) X(causes_by_loop) X(causes_by_function) X(hot_code) \
+    X(lines) X(callers) \
     X(chain) X(chain_stages) X(holders) X(evictions) \
     X(objects) X(object_misses) \
     X(wrong_path) X(wrong_path_memory) X(iq_occupancy) X(iq_samples) X(ras_cascade) X(bursts) \
