@@ -236,6 +236,8 @@ void stored_build(struct view *view, int relation)
 {
     const struct mfir_relation *schema = run_graph_relation(view->graph, relation);
     struct subquery *subquery = add_stored_subquery(view, relation, UINT64_MAX);
+    if (relation == MFIR_ALLOCATIONS || relation == MFIR_ALLOCATION_STACKS) /* each region numbers its own */
+        view->columns[view_find_column(view, "stack")].search = SEARCH_KEY;
     if (relation == MFIR_TENANCIES)
         subquery_set(subquery, view_add_column(view, resource_kind),
                      (struct expression){EXPRESSION_KIND, .column = TENANCIES_RESOURCE});

@@ -33,7 +33,6 @@ enum guest_state guest_step_tracked(struct guest *guest, struct step *step, stru
 
 static enum guest_state run(struct guest *guest, uint64_t stop_pc, uint64_t until, struct outcome *outcome)
 {
-    uint64_t start = guest->oracle.retired;
     enum guest_state state = GUEST_RUNNING;
     while (state == GUEST_RUNNING && guest->oracle.retired < until) {
         /* hart_run does not report stores, so a guest that watches an address goes step by step. */
@@ -44,7 +43,7 @@ static enum guest_state run(struct guest *guest, uint64_t stop_pc, uint64_t unti
         struct step step;
         state = guest_step(guest, &step, outcome);
     }
-    if (guest->tracker && guest->oracle.retired > start)
+    if (guest->tracker && guest->oracle.retired)
         tracker_note_skipped(guest->tracker, guest->oracle.space);
     return state;
 }

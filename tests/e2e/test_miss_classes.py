@@ -1,0 +1,62 @@
+"""The classes of misses, against a model of the three Cs. Each load of the traces waits for the one before it."""
+import random
+
+from runs import sql_rows
+from support import Case, settings
+from traces import record
+
+LINE, SETS, WAYS = 64, 16, 4
+MACHINE = settings(f"l1d.size={LINE * SETS * WAYS}", f"l1d.ways={WAYS}", "l1d.replacement=lru")
+
+
+def touch(lines, line, capacity):
+    """Uses a line of an LRU list, and says whether it was there."""
+    hit = line in lines
+    if hit:
+        lines.remove(line)
+    lines.append(line)
+    del lines[:-capacity]
+    return hit
+
+
+def classify(lines):
+    """For each access, its class, or None for a hit."""
+    sets, whole, seen = [[] for _ in range(SETS)], [], set()
+    for line in lines:
+        hit, would_hit = touch(sets[line % SETS], line, WAYS), touch(whole, line, SETS * WAYS)
+        yield None if hit else "conflict" if would_hit else "capacity" if line in seen else "cold"
+        seen.add(line)
+
+
+class Classes(Case):
+    def trace(self, lines, *options, prefetcher="none"):
+        pause = record(0x1004, [1], [1]) * 3
+        path = self.new_file("trace", b"".join(record(0x1000, [1], [1], loads=[LINE * line]) + pause for line in lines))
+        return self.sim("--champsim", path, "--trace", *MACHINE, *settings(f"l1d.prefetcher={prefetcher}"), *options)[0]
+
+    def test_each_miss_has_the_class_that_the_model_gives(self):
+        rng = random.Random(7)
+        pools = [range(1000, 1020), range(2000, 2000 + 6 * SETS, SETS), range(3000, 3120)]
+        lines = [rng.choice(rng.choice(pools)) for _ in range(3000)]
+        classes = list(classify(lines))
+        self.assertEqual(set(classes[1000:]), {None, "cold", "capacity", "conflict"})
+        for first, options in ((0, []), (1000, ["--skip", 4000, "--warm", "all"])):
+            run = self.trace(lines, *options)
+            self.assertEqual(sql_rows(run, f"select address / {LINE}, miss_class from requests where cache = 'l1d'"),
+                             [(line, word) for line, word in zip(lines[first:], classes[first:]) if word])
+
+    def test_the_warm_up_counts_and_an_unwarmed_skip_leaves_doubt(self):
+        lines = 2 * list(range(1000, 1200))
+        for options, word in ((["--warmup", 800], "capacity"), (["--skip", 800], "cold-start")):
+            run = self.trace(lines, *options)
+            self.assertEqual(sql_rows(run, "select miss_class, count(*) from requests where cache = 'l1d' and "
+                                           f"address between {1010 * LINE} and {1109 * LINE} group by 1"), [(word, 100)])
+
+    def test_a_prefetch_is_known_as_unused_and_as_an_evictor(self):
+        """Loads of set 0 prefetch lines of set 1, which nothing reads, and which throw out the line that was there."""
+        victim, loads = 8 * SETS + 1, range(100 * SETS, 112 * SETS, SETS)
+        run = self.trace([victim, *loads, victim], prefetcher="next-line")
+        self.assertEqual(sql_rows(run, f"select miss_class, evictor_kind from requests where cache = 'l1d' and "
+                                       f"address = {victim * LINE}"), [("cold", None), ("conflict", "prefetch")])
+        thrown = dict(sql_rows(run, f"select address / {LINE}, unused_prefetch from replacements where cache = 'l1d'"))
+        self.assertEqual([thrown[line] for line in (victim, loads[0], loads[0] + 1)], [0, 0, 1])
