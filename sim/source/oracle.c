@@ -9,12 +9,7 @@ static bool skip(struct source *source, uint64_t until, struct outcome *outcome)
 
 static bool skip_to(struct source *source, uint64_t pc, uint64_t until, struct outcome *outcome)
 {
-    struct guest *guest = source->guest;
-    struct step step;
-    while (guest->oracle.pc != pc && guest->oracle.retired < until)
-        if (guest_step(guest, &step, outcome) != GUEST_RUNNING)
-            return false;
-    return true;
+    return guest_fast_forward_to(source->guest, pc, until, outcome) == GUEST_RUNNING;
 }
 
 /* An atomic counts as a store, since it asks for its line in order to write it. */

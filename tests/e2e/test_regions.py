@@ -61,7 +61,7 @@ class Regions(CampaignCase):
         benchmarks = self.write_points("70 1\n10 0\n", "0.25 0\n0.75 1\n")
         self.launch(benchmarks, TWO_MACHINES[1:], defaults={"trace": True})
         first, second = (self.sim("--elf", benchmarks[0]["elf"], "--machine", "small", "--skip", skip, "--warmup", "10K",
-                                  "--instructions", "10K")[1] for skip in ("90K", "690K"))
+                                  "--warm", "all", "--instructions", "10K")[1] for skip in ("90K", "690K"))
         [row] = rows(self.results, "runs")
         self.assertAlmostEqual(float(row["ipc"]), 1 / (0.25 * first["cpi"] + 0.75 * second["cpi"]))
         self.assertEqual((row["status"], row["regions"]), ("region", "2"))
