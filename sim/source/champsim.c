@@ -3,6 +3,7 @@
 #include "common/input.h"
 #include "common/number.h"
 #include "common/vocabulary.h"
+#include "sim/source/batch.h"
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -167,7 +168,6 @@ __attribute__((always_inline)) static inline void decode(const struct champsim_r
     static const uint8_t units[2][2] = {{UNIT_ALU, UNIT_STORE}, {UNIT_LOAD, UNIT_LOAD_STORE}};
     insn->unit = units[insn->load_count != 0][insn->store_count != 0];
     insn->access_bytes = 1; /* a trace has no sizes */
-    insn->length = 0;
     insn->control = (uint8_t)(writes & USES_IP ? classify(reads, writes) : CONTROL_NONE);
     insn->taken = insn->control == CONTROL_CONDITIONAL ? record[TAKEN_AT] : insn->control != CONTROL_NONE;
 
@@ -276,9 +276,19 @@ static bool skip_to(struct source *source, uint64_t pc, uint64_t until, struct o
     return true;
 }
 
-static bool pass(struct source *source, struct source_record *record, struct outcome *outcome)
+static bool observe(struct source *source, size_t count, struct source_batch *batch, struct outcome *outcome)
 {
-    return next(source, record) || stop_short((struct champsim_reader *)source, outcome);
+    for (struct source_record insn; count > 0; count--) {
+        if (!next(source, &insn))
+            return stop_short((struct champsim_reader *)source, outcome);
+        batch_add_fetch(batch, insn.pc);
+        for (unsigned i = 0; i < insn.load_count; i++)
+            batch_add_data(batch, (struct batch_access){insn.loads[i], insn.pc, ACCESS_LOAD}, insn.access_bytes);
+        for (unsigned i = 0; i < insn.store_count; i++)
+            batch_add_data(batch, (struct batch_access){insn.stores[i], insn.pc, ACCESS_STORE}, insn.access_bytes);
+        batch_add_branch(batch, (struct batch_branch){insn.pc, insn.next_pc, insn.control, 0, insn.taken});
+    }
+    return true;
 }
 
 static uint64_t position(const struct source *source)
@@ -291,7 +301,7 @@ const struct source_ops champsim_source_ops = {
     .capabilities = {.addresses = true},
     .skip = skip,
     .skip_to = skip_to,
-    .pass = pass,
+    .observe = observe,
     .position = position,
     .next = next,
     .damage = damage,

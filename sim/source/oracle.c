@@ -1,5 +1,6 @@
 #include "sim/source/oracle.h"
 #include "common/alloc.h"
+#include "sim/source/batch.h"
 #include <stdlib.h>
 
 static bool skip(struct source *source, uint64_t until, struct outcome *outcome)
@@ -13,23 +14,23 @@ static bool skip_to(struct source *source, uint64_t pc, uint64_t until, struct o
 }
 
 /* An atomic counts as a store, since it asks for its line in order to write it. */
-static bool pass(struct source *source, struct source_record *record, struct outcome *outcome)
+static bool observe(struct source *source, size_t count, struct source_batch *restrict batch, struct outcome *outcome)
 {
     struct guest *guest = source->guest;
-    const struct insn *insn = space_fetch(guest->oracle.space, guest->oracle.pc);
-    record->pc = guest->oracle.pc;
-    record->length = insn->length;
-    record->control = insn->control;
-    record->access_bytes = insn->access_bytes;
-    record->load_count = insn->unit == UNIT_LOAD;
-    record->store_count = insn->unit == UNIT_STORE || insn->unit == UNIT_ATOMIC;
-    struct step step;
-    if (guest_step(guest, &step, outcome) != GUEST_RUNNING)
-        return false;
-    record->loads[0] = record->stores[0] = step.address;
-    record->next_pc = guest->oracle.pc;
-    record->taken = record->control == CONTROL_CONDITIONAL ? record->next_pc != record->pc + record->length
-                                                           : record->control != CONTROL_NONE;
+    for (; count > 0; count--) {
+        uint64_t pc = guest->oracle.pc;
+        const struct insn *insn = space_fetch(guest->oracle.space, pc); /* which the step may free */
+        uint8_t length = insn->length, control = insn->control, bytes = insn->access_bytes;
+        enum access_kind kind = insn->unit == UNIT_LOAD ? ACCESS_LOAD : ACCESS_STORE;
+        struct step step;
+        if (guest_step(guest, &step, outcome) != GUEST_RUNNING)
+            return false;
+        uint64_t next_pc = guest->oracle.pc;
+        bool taken = (control != CONTROL_CONDITIONAL) | (next_pc != pc + length);
+        batch_add_fetch(batch, pc);
+        batch_add_data(batch, (struct batch_access){step.address, pc, kind}, bytes);
+        batch_add_branch(batch, (struct batch_branch){pc, next_pc, control, length, taken});
+    }
     return true;
 }
 
@@ -49,7 +50,7 @@ const struct source_ops oracle_source_ops = {
     .capabilities = {.oracle = true, .wrong_path = true, .operations = true},
     .skip = skip,
     .skip_to = skip_to,
-    .pass = pass,
+    .observe = observe,
     .position = position,
     .destroy = destroy,
 };

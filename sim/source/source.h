@@ -8,6 +8,7 @@
 
 #include "common/capabilities.h"
 #include "sim/measure/outcome.h"
+#include <stddef.h>
 #include <stdint.h>
 
 enum { RECORD_OPERANDS = 4 };
@@ -21,12 +22,12 @@ struct source_record {
     uint8_t unit;         /* enum unit; it loads and stores if those lists say so */
     uint8_t control;      /* enum control */
     uint8_t access_bytes; /* at each address */
-    uint8_t length;       /* of the instruction, in bytes; 0 if it is unknown */
     bool taken;
 };
 
 struct guest;
 struct source;
+struct source_batch;
 
 struct source_ops {
     const char *noun; /* for messages: "the program ended" */
@@ -36,8 +37,8 @@ struct source_ops {
     bool (*skip)(struct source *source, uint64_t until, struct outcome *outcome);
     /* The same, but it stops sooner if the next instruction is at `pc`. */
     bool (*skip_to)(struct source *source, uint64_t pc, uint64_t until, struct outcome *outcome);
-    /* Passes over one instruction as `skip` does, and gives its record, but for the registers and the unit. */
-    bool (*pass)(struct source *source, struct source_record *record, struct outcome *outcome);
+    /* Passes over `count` instructions as `skip` does, and adds what they do to a batch that has room for them. */
+    bool (*observe)(struct source *source, size_t count, struct source_batch *batch, struct outcome *outcome);
     /* How many instructions have gone by. */
     uint64_t (*position)(const struct source *source);
     /* Without an oracle: false when there is no further good record. */

@@ -2,7 +2,7 @@
 import json
 
 from campaigns import TWO_MACHINES, CampaignCase
-from runs import result_of, simulated
+from runs import result_of, simulated, sql_rows
 from support import BUILD, Case, call, guest, microflow, settings, symbol
 from traces import loop, record
 
@@ -20,7 +20,7 @@ class Warming(Case):
         trace = self.new_file("loop.trace", loop(80_000))
         prefetching = settings("l1d.prefetcher=stride", "l2.prefetcher=next-line", "llc.replacement=srrip")
         for options in (revisit(), revisit("--machine", "small", *prefetching), ["--champsim", trace],
-                        ["--elf", BUILD / "workloads/interpreter"]):
+                        ["--elf", BUILD / "workloads/playout"]):
             with self.subTest(options=options):
                 whole, warmed, cold = (self.sim(*options, "--instructions", "80K", *start)[1] for start in (
                     ["--warmup", "300K"], ["--skip", "300K", "--warm", "all"], ["--skip", "300K"]))
@@ -62,9 +62,9 @@ class Warming(Case):
         run, traced = self.sim(*options, "--trace")
         self.assertEqual(simulated(traced), simulated(self.sim(*options)[1]))
         microflow("check", run)
-        classes = json.loads(microflow("query", run, "select distinct miss_class from requests where cache = 'l1d' "
-                                       "and evictor_pc is not null", "--format", "json").stdout)
-        self.assertEqual(classes, [{"miss_class": "capacity"}])
+        # The ring is four times the L1D, and the window is shorter than a lap: only warming can have evicted its lines.
+        misses = sql_rows(run, "select miss_class, evictor_pc is not null from requests where cache = 'l1d'")
+        self.assertGreater(misses.count(("capacity", 1)), 0.95 * len(misses))
 
     def test_a_checkpoint_lies_where_warming_begins_and_serves_other_machines(self):
         store = self.new_path("checkpoints")
