@@ -25,6 +25,7 @@ static bool profile(const struct task *task, const struct run_plan *plan, json_t
     struct workload workload;
     if (!start_program(task, plan, &workload, err))
         return false;
+    guest_untrack(workload.source->guest);
     *regions = regions_profile(workload.source->guest, (uint64_t)options->instructions, (size_t)options->max_regions,
                                (uint64_t)options->budget.limits[LIMIT_INSTRUCTIONS], outcome);
     bool ok = workload_verify(plan, err);
@@ -81,6 +82,7 @@ static bool pass_over_program(const struct task *task, const struct run_plan *pl
         ok = save_window(task, &workload, err);
     } else if (save_regions(task, &workload, *regions, &ok, err) && ok && task->regions) {
         json_decref(*regions);
+        guest_untrack(workload.source->guest);
         *regions = regions_measure_program(task->regions, (uint64_t)task->options.instructions, workload.source->guest);
     }
     workload_close(&workload);
@@ -104,11 +106,23 @@ static bool prepare(const struct task *task, const struct run_plan *plan, struct
     return ok;
 }
 
+/* As for a traced run, which needs the heap's blocks and the open calls in its checkpoint. That serves any other too.
+ */
+static struct run_plan *resolve_as_traced(const struct task *task, struct input_cache *cache, struct error *err)
+{
+    json_t *values = json_copy(task->options.values);
+    json_object_set_new(values, "trace", json_true());
+    struct task traced = {.options = run_options_create(values)};
+    struct run_plan *plan = task_resolve(&traced, cache, err);
+    run_options_release(&traced.options);
+    return plan;
+}
+
 bool task_prepare(const struct task *task, struct task_report *report, struct error *err)
 {
     (void)report;
     struct input_cache *cache = task_create_cache(task);
-    struct run_plan *plan = task_resolve(task, cache, err);
+    struct run_plan *plan = resolve_as_traced(task, cache, err);
     task_limit_allocation(task);
     bool ok = plan && (json_equal(plan->inputs, task->inputs) || task_refuse_changed_input(err));
     ok = ok && prepare(task, plan, err);

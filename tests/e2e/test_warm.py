@@ -165,9 +165,10 @@ class Campaigns(CampaignCase):
         (self.directory / "p.weights").write_text("1 0\n")
         spin = self.benchmark(elf=str(guest("campaign/unruly.c")), args=["spin"], regions="p.simpoints",
                               instructions="10K", max_instructions="202M")
-        self.launch([spin], [{"name": "brief", "warm": "10K"}, {"name": "long", "warm": "1M"}])
+        self.launch([spin], [{"name": "brief", "warm": "10K"}, {"name": "long", "warm": "1M", "trace": True}])
         [checkpoint] = self.results.glob("checkpoints/*/*.checkpoint")
         self.assertTrue(checkpoint.name.endswith("-1000000.checkpoint"))
+        self.assertLessEqual(checkpoint.stat().st_mtime_ns, (checkpoint.parent / "result.json").stat().st_mtime_ns)
         windows = [result_of(self.results / "runs/b" / name / "regions/1")["window"] for name in ("brief", "long")]
         self.assertEqual([(window["instructions_before"], window["warmed_instructions"]) for window in windows],
                          [(201_000_000, 10_000), (201_000_000, 1_000_000)])
