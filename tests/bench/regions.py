@@ -8,7 +8,7 @@ from campaigns import run, write_campaign
 from runs import result_of
 from support import BUILD, cpu_seconds, guest
 
-REGIONS = {"regions": "auto", "instructions": "1M", "warmup": "2500K"}
+REGIONS = {"regions": "auto", "instructions": "1M"}
 BUDGET = {"max_cycles": "100G", "timeout_seconds": 7200}
 LEAST_MILLIONS, TARGET_ERROR_PERCENT, TARGET_COST_PERCENT = 500, 3, 10
 
