@@ -9,7 +9,9 @@ static struct node {
     uint64_t visits;
 } nodes[NODES];
 
-__attribute__((noipa)) void never_called(void) {}
+__attribute__((noipa)) void never_called(void)
+{
+}
 
 __attribute__((noipa)) void lap(int number)
 {
