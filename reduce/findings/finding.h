@@ -68,6 +68,7 @@ struct finding {
     int64_t pc, seq; /* the instruction that stands for it, and one of its instances in `region` */
     char *function, *file, *via;
     int64_t line;
+    bool spread;            /* over many functions, which run under this one */
     int64_t place_pc;       /* the instruction at that line: `pc`, or a call that leads to it */
     int64_t from_pc, to_pc; /* encloses the instructions that lose the time, which may be others than `pc` */
     char *object;           /* a global's name, or heap:FUNCTION */

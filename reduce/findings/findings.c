@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A finding must gain STANDS_OUT_PERCENT of the run. Its parts, in several regions or at several instructions, are
- * gathered from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
-enum { STANDS_OUT_PERCENT = 5, PART_PERCENT = 1, MOST_REPLAYED = 3 };
+/* A finding must gain STANDS_OUT_PERCENT of the run, or else have DOMINANT_PERCENT of the critical path: another limit
+ * is then nearly as tight, and both must go. Its parts, in several regions or at several instructions, are gathered
+ * from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
+enum { STANDS_OUT_PERCENT = 5, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 3 };
 
 #define MECHANISM_ADDRESS(name) &name##_mechanism,
 static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
@@ -36,7 +37,7 @@ static bool same_text(const char *a, const char *b)
 static bool same_cause(const struct finding *a, const struct finding *b)
 {
     return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->object, b->object) &&
-           (a->function || a->pc == b->pc);
+           a->spread == b->spread && (a->mechanism != MECHANISM_WORK || same_text(a->via, b->via));
 }
 
 /* Takes the part. The largest part of a finding gives its place and its words. */
@@ -115,14 +116,26 @@ static int by_falling_gain(const void *left, const void *right)
     return a->pc != b->pc ? (a->pc < b->pc ? -1 : 1) : (a->seq > b->seq) - (a->seq < b->seq);
 }
 
-static void keep_what_stands_out(struct findings *findings, int64_t cycles)
+static bool stands_out(const struct finding *finding, const struct run_view *view)
 {
-    if (findings->count)
-        qsort(findings->at, findings->count, sizeof *findings->at, by_falling_gain);
-    while (findings->count && 100 * findings->at[findings->count - 1].saved_cycles < STANDS_OUT_PERCENT * cycles)
-        finding_release(&findings->at[--findings->count]);
-    for (size_t i = 0; i < findings->count; i++)
-        findings->at[i].gain = cell_number(cell_share(findings->at[i].saved_cycles, cycles));
+    int least_percent = view->filter.given ? PART_PERCENT : STANDS_OUT_PERCENT;
+    return 100 * finding->saved_cycles >= least_percent * view->cycles ||
+           100 * finding->cycles >= DOMINANT_PERCENT * view->cycles;
+}
+
+static void keep_what_stands_out(struct findings *findings, const struct run_view *view)
+{
+    size_t kept = 0;
+    for (struct finding *finding = findings->at; finding < findings->at + findings->count; finding++) {
+        finding->gain = cell_number(cell_share(finding->saved_cycles, view->cycles));
+        if (stands_out(finding, view))
+            findings->at[kept++] = *finding;
+        else
+            finding_release(finding);
+    }
+    findings->count = kept;
+    if (kept)
+        qsort(findings->at, kept, sizeof *findings->at, by_falling_gain);
 }
 
 static struct search *search_view(struct run_view *view, struct error *err)
@@ -141,7 +154,7 @@ static struct search *search_view(struct run_view *view, struct error *err)
         finding->cycles = scale_count(view->scale, finding->cycles);
         finding->saved_cycles = scale_count(view->scale, max_i64(finding->saved_cycles, 0));
     }
-    keep_what_stands_out(&search->findings, view->cycles);
+    keep_what_stands_out(&search->findings, view);
     return memo_keep(run_view_memos(view), mechanisms, search, destroy_search);
 }
 
@@ -192,7 +205,7 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
         }
         scenario_free(&all[count + i]);
     }
-    keep_what_stands_out(&search->findings, view->cycles);
+    keep_what_stands_out(&search->findings, view);
     search->ranked |= ok;
     free(all);
     free(results);

@@ -6,7 +6,10 @@
 
 /* clang-format off */
 #define MECHANISMS(X) \
-    X(unpredictable_branch) \
+    X(library_work) X(repeated_work) \
+    X(dependence_chain) X(unit_contention) X(serialization) \
+    X(unpredictable_branch) X(indirect_target) X(returns) X(btb_miss) X(code_footprint) \
+    X(store_forward) X(false_dependence) X(order_violation) X(slow_memory) \
     /* in the memory system */ \
     X(data_misses) \
     /* the end of the list */

@@ -1,25 +1,38 @@
 /* Conditional branches that are mispredicted. */
+#include "common/text.h"
+#include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
-#include <inttypes.h>
+#include "reduce/findings/quantities.h"
+
+/* A branch that goes one way this often is mispredicted when it goes the other, as at the end of a loop. */
+#define BIASED_SHARE 0.8
+
+static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct branch_counts counts = branch_counts_of(facts->analysis, hotspot);
+    struct finding *finding = hotspot_finding(facts, MECHANISM_UNPREDICTABLE_BRANCH, hotspot);
+    finding->evidence = branch_counts_in_words(hotspot, counts, "branch", "branches");
+    if (counts.targets > 1)
+        text_append(&finding->evidence, " %s goes the same way %.0f%% of the time.",
+                    counts.branches > 1 ? "The worst" : "It", 100 * counts.commonest_share);
+    branch_finding_complete(facts, hotspot, finding);
+    finding->needs.entries = counts.branches;
+    if (hotspot->spread)
+        finding->remedy = xstrdup("No one branch is to blame. Take fewer decisions for each item: move tests out of "
+                                  "loops, specialise the common case, and handle items of one kind together.");
+    else if (counts.commonest_share >= BIASED_SHARE)
+        finding->remedy = xstrdup("The rare outcome comes at irregular times. If it ends a loop, give the loop a fixed "
+                                  "length or merge short loops into one; otherwise compute the result without a "
+                                  "branch, or deal with the rare cases in a pass of their own.");
+    else
+        finding->remedy = xstrdup("Compute the result without a branch, by arithmetic, a mask or a table; or order the "
+                                  "data so that equal outcomes follow each other.");
+}
 
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
-    struct mfir *mfir = facts->analysis->mfir;
-    const struct tally *path = critical_path(facts->analysis);
-    for (size_t i = 0; i < path->count; i++) {
-        int64_t pc = tally_key(path, i)[PATH_PC], cycles = *tally_values(path, i);
-        if (tally_key(path, i)[PATH_CAUSE] != CAUSE_MISPREDICT || cycles < facts->least_cycles)
-            continue;
-        struct instruction branch = {MFIR_RETIRED, mfir_find(mfir, MFIR_RETIRED, INSN_PC, pc)};
-        if (instruction_get(mfir, branch, INSN_CONTROL) != CONTROL_CONDITIONAL)
-            continue;
-        struct finding *finding =
-            finding_add(facts, MECHANISM_UNPREDICTABLE_BRANCH, pc, instruction_get(mfir, branch, INSN_SEQ), cycles);
-        finding->evidence = xformat("Starting again after this branch takes %" PRId64 " cycles in all.", cycles);
-        finding->remedy = xstrdup("Compute the result without a branch, or group the data by outcome.");
-    }
-    return true;
+    return hotspots_judge(facts, LOSS(LOSS_DIRECTION), BY_FUNCTION_OR_SPREAD, judge);
 }
 
-const struct mechanism unpredictable_branch_mechanism = {.find = find};
+const struct mechanism unpredictable_branch_mechanism = {&losses_observer, find};

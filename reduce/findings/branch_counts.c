@@ -1,0 +1,110 @@
+#include "reduce/findings/branch_counts.h"
+#include "common/text.h"
+#include "reduce/findings/quantities.h"
+
+enum { BRANCH_PC, NEXT_PC };
+enum { EXECUTED, MISPREDICTED, TAKEN, COUNTS };
+
+static struct tally *count_branches(struct analysis *analysis)
+{
+    struct tally *pairs = tally_create(2, COUNTS);
+    int64_t branch = MFIR_NULL;
+    bool mispredicted = false;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
+                    MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_CONTROL) | MFIR_COLUMN(INSN_MISPREDICT) |
+                        MFIR_COLUMN(INSN_FETCH_BREAK) | MFIR_COLUMN(INSN_EDGE));
+    while (mfir_scan_next(&scan)) {
+        for (size_t i = 0; i < scan.rows; i++) {
+            if (branch != MFIR_NULL) {
+                int64_t *counts = TALLY(pairs, branch, scan.column[INSN_PC][i]);
+                counts[EXECUTED]++;
+                counts[MISPREDICTED] += mispredicted;
+                counts[TAKEN] |= scan.column[INSN_FETCH_BREAK][i] >= BREAK_TAKEN;
+            }
+            mispredicted = scan.column[INSN_MISPREDICT][i] > SQUASH_NONE;
+            bool counted =
+                (mispredicted || scan.column[INSN_CONTROL][i] > CONTROL_NONE) && scan.column[INSN_EDGE][i] != 1;
+            branch = counted ? scan.column[INSN_PC][i] : MFIR_NULL;
+        }
+    }
+    mfir_scan_end(&scan);
+    return pairs;
+}
+
+struct branch_counts branch_counts_of(struct analysis *analysis, const struct hotspot *hotspot)
+{
+    const struct tally *pairs = analysis_run_pass(analysis, count_branches);
+    struct tally *addresses = hotspot_addresses(hotspot);
+    struct branch_counts counts = {.branches = (int64_t)addresses->count};
+    int64_t top_executed = 0, commonest = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        const int64_t pc = tally_key(pairs, i)[BRANCH_PC], *values = tally_values(pairs, i);
+        counts.taken_branches += values[TAKEN];
+        if (!*TALLY(addresses, pc))
+            continue;
+        counts.executed += values[EXECUTED];
+        counts.mispredicted += values[MISPREDICTED];
+        if (pc == hotspot->top->pc) {
+            counts.targets++;
+            top_executed += values[EXECUTED];
+            commonest = max_i64(commonest, values[EXECUTED]);
+        }
+    }
+    counts.commonest_share = cell_number(cell_share(commonest, top_executed));
+    tally_destroy(addresses);
+    return counts;
+}
+
+char *branch_counts_in_words(const struct hotspot *hotspot, struct branch_counts counts, const char *one,
+                             const char *several)
+{
+    char *text =
+        counts.branches > 1 ? xformat("%s %s", count_in_words(counts.branches).text, several) : xformat("The %s", one);
+    if (hotspot->functions > 1)
+        text_append(&text, " in %s functions", count_in_words(hotspot->functions).text);
+    text_append(&text, " %s mispredicted ", counts.branches > 1 ? "are" : "is");
+    if (counts.mispredicted)
+        text_append(&text, "%s times in %s executions (%.0f%%).", count_in_words(counts.mispredicted).text,
+                    count_in_words(counts.executed).text,
+                    100 * cell_number(cell_share(counts.mispredicted, counts.executed)));
+    else
+        text_append(&text, "at least %s times.", count_in_words(hotspot->instances).text);
+    return text;
+}
+
+/* Replay makes every branch in a range of addresses ideal, whatever its kind or its caller. */
+static bool is_alone_in_its_range(const struct window_facts *facts, const struct hotspot *hotspot)
+{
+    enum { OTHERS_PERCENT = 10 };
+    const struct tally *path = critical_path(facts->analysis);
+    int64_t in_range = 0;
+    for (size_t i = 0; i < path->count; i++) {
+        const int64_t *key = tally_key(path, i);
+        if (key[PATH_CAUSE] == CAUSE_MISPREDICT && key[PATH_PC] >= hotspot->from_pc && key[PATH_PC] < hotspot->to_pc)
+            in_range += *tally_values(path, i);
+    }
+    return 100 * in_range <= (100 + OTHERS_PERCENT) * (hotspot->cycles - hotspot->waited_cycles);
+}
+
+void branch_finding_complete(const struct window_facts *facts, const struct hotspot *hotspot, struct finding *finding)
+{
+    double each = 1 / (double)max_i64(hotspot->instances, 1);
+    double restart = each * (double)(hotspot->cycles - hotspot->waited_cycles);
+    double wait = each * (double)(hotspot->waited_cycles + hotspot->missed_cycles);
+    if (facts->analysis->info->in_order)
+        text_append(&finding->evidence, " Each time, %.0f cycles are lost.", restart - 1);
+    else if (wait < 1)
+        text_append(&finding->evidence, " Each time, starting again takes about %.0f cycles.", restart);
+    else
+        text_append(&finding->evidence,
+                    " Each time, about %.0f cycles pass before the mistake is known, and %.0f more in starting again.",
+                    wait, restart);
+    if (3 * hotspot->missed_cycles > hotspot->waited_cycles + hotspot->missed_cycles)
+        text_append(&finding->evidence,
+                    " It is known so late because the branch waits for a load that misses the "
+                    "cache (%.0f of those cycles).",
+                    each * (double)hotspot->missed_cycles);
+    if (is_alone_in_its_range(facts, hotspot))
+        finding_remove_by(finding, "ideal.branch");
+}

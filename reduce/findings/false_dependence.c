@@ -1,0 +1,64 @@
+/* Loads that the memory-dependence predictor holds back for a store which turns out to write somewhere else. */
+#include "common/text.h"
+#include "reduce/findings/mechanisms.h"
+#include "reduce/findings/phrases.h"
+#include "reduce/findings/quantities.h"
+#include "reduce/findings/sample.h"
+#include <stdlib.h>
+
+struct holds {
+    int64_t loads, needed;
+    int64_t store_seq; /* one that was not needed */
+};
+
+static struct holds count_holds(const struct sample *sample, const struct hotspot *hotspot)
+{
+    struct holds holds = {.store_seq = MFIR_NULL};
+    for (int i = 0; i < sample->count; i++) {
+        const struct sampled *at = &sample->at[i];
+        int64_t awaited = sample_value(sample, i, INSN_STORE_AWAITED);
+        if (!unit_loads(at->unit) || awaited == MFIR_NULL || at->pc < hotspot->from_pc || at->pc >= hotspot->to_pc)
+            continue;
+        bool needed = awaited == sample_value(sample, i, INSN_STORE_PRODUCER);
+        holds.loads++;
+        holds.needed += needed;
+        if (!needed && (at->pc == hotspot->top->pc || holds.store_seq == MFIR_NULL))
+            holds.store_seq = awaited;
+    }
+    return holds;
+}
+
+static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct mfir *mfir = facts->analysis->mfir;
+    struct sample *sample = sample_take(facts, hotspot);
+    struct holds holds = count_holds(sample, hotspot);
+    struct finding *finding = hotspot_finding(facts, MECHANISM_FALSE_DEPENDENCE, hotspot);
+    int64_t store_seq = holds.loads > holds.needed
+                            ? holds.store_seq
+                            : instruction_get(mfir, instruction_find(mfir, finding->seq), INSN_ISSUE_SOURCE);
+    char *writer = instruction_in_words(facts->analysis,
+                                        instruction_get(mfir, instruction_find(mfir, store_seq), INSN_PC), store_seq);
+    finding->evidence = xformat(
+        "It once touched the same address as the store in %s, so the processor now makes it wait "
+        "for that store every time: about %.0f cycles, %s times.",
+        writer, cell_number(cell_ratio(finding->cycles, hotspot->instances)), count_in_words(hotspot->instances).text);
+    if (holds.loads)
+        text_append(&finding->evidence, " Of %s such loads that were examined, %s needed the store's data.",
+                    count_in_words(holds.loads).text, holds.needed ? count_in_words(holds.needed).text : "none");
+    finding->remedy =
+        xstrdup("Keep the loads and the stores from ever meeting: write to another array than the one that "
+                "is read, or load a batch of values before storing any.");
+    finding_name_object(facts, finding);
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    free(sample);
+    free(writer);
+}
+
+static bool find(struct window_facts *facts, struct error *err)
+{
+    (void)err;
+    return hotspots_judge(facts, LOSS(LOSS_FALSE_ORDER), BY_FUNCTION, judge);
+}
+
+const struct mechanism false_dependence_mechanism = {&losses_observer, find};

@@ -1,0 +1,42 @@
+#include "reduce/findings/phrases.h"
+#include "common/text.h"
+#include <inttypes.h>
+#include <string.h>
+
+char *place_in_words(struct place place)
+{
+    if (!place.function && place.pc == MFIR_NULL)
+        return xstrdup("code whose address the trace does not give");
+    char *text = place.function ? xstrdup(place.function) : xformat("the code at 0x%" PRIx64, (uint64_t)place.pc);
+    if (place.file)
+        text_append(&text, " (%s:%" PRId64 ")", basename(place.file), place.line);
+    else if (place.function && place.pc != MFIR_NULL)
+        text_append(&text, " (at 0x%" PRIx64 ")", (uint64_t)place.pc);
+    return text;
+}
+
+char *instruction_in_words(struct analysis *analysis, int64_t pc, int64_t seq)
+{
+    return place_in_words(place_of(analysis->contexts, context_of(analysis->contexts, seq), pc));
+}
+
+const char *operations_in_words(enum unit unit)
+{
+    static const char *const names[UNIT_COUNT] = {
+        [UNIT_ALU] = "simple integer operations",
+        [UNIT_MUL] = "multiplications",
+        [UNIT_DIV] = "divisions",
+        [UNIT_FP_ADD] = "floating-point additions",
+        [UNIT_FP_MUL] = "floating-point multiplications",
+        [UNIT_FP_FUSED] = "floating-point multiply-adds",
+        [UNIT_FP_MOVE] = "floating-point moves and conversions",
+        [UNIT_FP_DIV] = "floating-point divisions",
+        [UNIT_FP_SQRT] = "square roots",
+        [UNIT_LOAD] = "loads",
+        [UNIT_STORE] = "stores",
+        [UNIT_ATOMIC] = "atomic operations",
+        [UNIT_SYSTEM] = "system calls and fences",
+        [UNIT_LOAD_STORE] = "updates of memory",
+    };
+    return unit < UNIT_COUNT ? names[unit] : "operations";
+}

@@ -1,0 +1,25 @@
+/* System calls, fences and atomic operations, before which the core drains and after which it refills. */
+#include "reduce/findings/hotspots.h"
+#include "reduce/findings/mechanisms.h"
+#include "reduce/findings/phrases.h"
+#include "reduce/findings/quantities.h"
+
+static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct finding *finding = hotspot_finding(facts, MECHANISM_SERIALIZATION, hotspot);
+    finding->evidence =
+        xformat("Each of its %s waits for everything before it to finish, and everything after it waits in "
+                "turn: %s times, at about %.0f cycles each.",
+                operations_in_words(hotspot->top->unit == UNIT_ATOMIC ? UNIT_ATOMIC : UNIT_SYSTEM),
+                count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->cycles, hotspot->instances)));
+    finding->remedy = xstrdup("Do it once for many items: collect the updates in a local variable or a buffer, and use "
+                              "plain accesses for data that is not shared.");
+}
+
+static bool find(struct window_facts *facts, struct error *err)
+{
+    (void)err;
+    return hotspots_judge(facts, LOSS(LOSS_SERIALIZE), BY_FUNCTION_OR_SPREAD, judge);
+}
+
+const struct mechanism serialization_mechanism = {&losses_observer, find};
