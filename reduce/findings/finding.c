@@ -1,8 +1,10 @@
 #include "reduce/findings/finding.h"
 #include <stdlib.h>
 
-#define MECHANISM_ROW(constant, ...) [constant] = {__VA_ARGS__},
-const struct mechanism_traits mechanism_traits[MECHANISM_COUNT] = {MECHANISM_KINDS(MECHANISM_ROW)};
+#define TRAITS_ROW(constant, ...) [constant] = {__VA_ARGS__},
+const struct mechanism_traits mechanism_traits[MECHANISM_COUNT] = {MECHANISM_KINDS(TRAITS_ROW)};
+
+const struct gain_basis_traits gain_basis_traits[GAIN_BASIS_COUNT] = {GAIN_BASES(TRAITS_ROW)};
 
 static const char *const basis_names[] = {GAIN_BASES(WORD_NAME)};
 const struct vocabulary gain_basis_words = {basis_names, GAIN_BASIS_COUNT};

@@ -8,7 +8,7 @@
 /* X(constant, name, what the time goes to: words that follow "the time goes to") */
 /* clang-format off */
 #define MECHANISM_KINDS(X) \
-    X(MECHANISM_WORK, "work", "the sheer number of instructions") \
+    X(MECHANISM_WORK, "work", "running more instructions than the job may need") \
     X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before") \
     X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for an execution unit") \
     X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong") \
@@ -37,8 +37,12 @@
 enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
 
 /* How a gain is known: by replaying the run without the cause, as the cause's share of the critical path, or as that
- * share corrected by a count, such as the length of the next longest chain. */
-#define GAIN_BASES(X) X(GAIN_CRITICAL_PATH, "critical-path") X(GAIN_ESTIMATE, "estimate") X(GAIN_REPLAY, "replay")
+ * share corrected by a count, such as the length of the next longest chain.
+ * X(constant, name, the words before the figure, those after it) */
+#define GAIN_BASES(X) \
+    X(GAIN_CRITICAL_PATH, "critical-path", "up to", "which is its share of the critical path") \
+    X(GAIN_ESTIMATE, "estimate", "roughly", "by an estimate from the recorded counts") \
+    X(GAIN_REPLAY, "replay", "about", "by a replay of the run without it")
 enum gain_basis { GAIN_BASES(WORD_CONSTANT) GAIN_BASIS_COUNT };
 /* clang-format on */
 
@@ -47,6 +51,12 @@ struct mechanism_traits {
 };
 
 extern const struct mechanism_traits mechanism_traits[MECHANISM_COUNT];
+
+struct gain_basis_traits {
+    const char *name, *bound, *phrase;
+};
+
+extern const struct gain_basis_traits gain_basis_traits[GAIN_BASIS_COUNT];
 extern const struct vocabulary gain_basis_words;
 
 /* What a change to the machine must cover. A member that does not apply is 0, or its enum's COUNT. */

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A finding must gain STANDS_OUT_PERCENT of the run, or else have DOMINANT_PERCENT of the critical path: another limit
- * is then nearly as tight, and both must go. Its parts, in several regions or at several instructions, are gathered
- * from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
-enum { STANDS_OUT_PERCENT = 5, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 3 };
+/* A finding must gain STANDS_OUT_PERCENT of the run, and the first FIRST_PERCENT; or else have DOMINANT_PERCENT of the
+ * critical path, for another limit is then nearly as tight, and both must go. Its parts, in several regions or at
+ * several instructions, are gathered from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
+enum { STANDS_OUT_PERCENT = 5, FIRST_PERCENT = 10, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 3 };
 
 #define MECHANISM_ADDRESS(name) &name##_mechanism,
 static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
@@ -80,6 +80,26 @@ static bool run_mechanisms(struct window_facts *facts, struct error *err)
     return true;
 }
 
+static void note_what_is_lacking(const struct analysis *analysis, struct table *notes)
+{
+    const struct software_tables *tables = software_tables(analysis->software);
+    bool symbols = false, lines = false;
+    for (size_t i = 0; i < tables->function_count; i++)
+        symbols |= tables->functions[i].symbol != NULL;
+    for (size_t i = 0; i < tables->site_count; i++)
+        lines |= tables->sites[i].file != NULL;
+    if (!tables->function_count)
+        table_note(notes, "the trace comes without its program, so places are addresses");
+    else if (!symbols)
+        table_note(notes, "the program is stripped, so functions are named by their addresses; keep its symbols and "
+                          "build it with -g");
+    else if (!lines)
+        table_note(notes, "the code that ran has no source lines; build the program with -g");
+    if (tables->function_count && tables->lacks_inlines_and_objects)
+        table_note(notes, "an earlier release stored this run, without inlined functions, data addresses or the names "
+                          "of variables; simulate it again to get them");
+}
+
 static bool search_region(void *context, struct analysis *analysis, const struct run_region *region,
                           struct table *notes, struct error *err)
 {
@@ -92,6 +112,7 @@ static bool search_region(void *context, struct analysis *analysis, const struct
     int64_t cycles = interval_length(analysis->window);
     struct window_facts facts = {
         analysis, known ? &search->machine : NULL, cycles, max_i64(cycles * PART_PERCENT / 100, 1), &parts, notes};
+    note_what_is_lacking(analysis, notes);
     bool ok = run_mechanisms(&facts, err);
     for (struct finding *part = parts.at; part < parts.at + parts.count; part++) {
         part->cycles *= region->weight;
@@ -116,9 +137,8 @@ static int by_falling_gain(const void *left, const void *right)
     return a->pc != b->pc ? (a->pc < b->pc ? -1 : 1) : (a->seq > b->seq) - (a->seq < b->seq);
 }
 
-static bool stands_out(const struct finding *finding, const struct run_view *view)
+static bool stands_out(const struct finding *finding, const struct run_view *view, int least_percent)
 {
-    int least_percent = view->filter.given ? PART_PERCENT : STANDS_OUT_PERCENT;
     return 100 * finding->saved_cycles >= least_percent * view->cycles ||
            100 * finding->cycles >= DOMINANT_PERCENT * view->cycles;
 }
@@ -128,7 +148,7 @@ static void keep_what_stands_out(struct findings *findings, const struct run_vie
     size_t kept = 0;
     for (struct finding *finding = findings->at; finding < findings->at + findings->count; finding++) {
         finding->gain = cell_number(cell_share(finding->saved_cycles, view->cycles));
-        if (stands_out(finding, view))
+        if (stands_out(finding, view, view->filter.given ? PART_PERCENT : STANDS_OUT_PERCENT))
             findings->at[kept++] = *finding;
         else
             finding_release(finding);
@@ -136,6 +156,15 @@ static void keep_what_stands_out(struct findings *findings, const struct run_vie
     findings->count = kept;
     if (kept)
         qsort(findings->at, kept, sizeof *findings->at, by_falling_gain);
+}
+
+/* Small findings are worth listing only beside a large one. */
+static void drop_if_all_are_weak(struct findings *findings, const struct run_view *view)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (view->filter.given || stands_out(&findings->at[i], view, FIRST_PERCENT))
+            return;
+    findings_release(findings);
 }
 
 static struct search *search_view(struct run_view *view, struct error *err)
@@ -206,6 +235,7 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
         scenario_free(&all[count + i]);
     }
     keep_what_stands_out(&search->findings, view);
+    drop_if_all_are_weak(&search->findings, view);
     search->ranked |= ok;
     free(all);
     free(results);

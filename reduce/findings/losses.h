@@ -32,6 +32,7 @@ enum loss { LOSSES(WORD_CONSTANT) LOSS_COUNT };
 /* clang-format on */
 
 #define LOSS(loss) (1U << (loss))
+#define MISPREDICTION_LOSSES (LOSS(LOSS_DIRECTION) | LOSS(LOSS_TARGET) | LOSS(LOSS_RETURN))
 
 struct loss_traits {
     bool ends_wait;

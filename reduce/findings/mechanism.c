@@ -1,4 +1,5 @@
 #include "reduce/findings/mechanism.h"
+#include "reduce/data/objects.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -37,6 +38,16 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
     };
     finding_move(&findings->at[findings->count], place_of(contexts, context_of(contexts, seq), pc));
     return &findings->at[findings->count++];
+}
+
+void finding_name_object(const struct window_facts *facts, struct finding *finding)
+{
+    struct mfir *mfir = facts->analysis->mfir;
+    struct object_map *objects = object_map_of(facts->analysis);
+    int64_t address = instruction_get(mfir, instruction_find(mfir, finding->seq), INSN_DATA_ADDRESS);
+    size_t number = address == MFIR_NULL ? NO_OBJECT : object_map_find(objects, address, finding->seq);
+    free(finding->object);
+    finding->object = number == NO_OBJECT ? NULL : xstrdup(object_map_get(objects, number)->name);
 }
 
 void finding_remove_by(struct finding *finding, const char *ideal_key)

@@ -28,6 +28,8 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
                             int64_t cycles);
 /* For a finding whose remedy lies at another place than its instruction. */
 void finding_move(struct finding *finding, struct place place);
+/* Names the object that the finding's instance accesses, if the run tells. */
+void finding_name_object(const struct window_facts *facts, struct finding *finding);
 /* Sets `removal` to a key such as "ideal.l1d", confined to the finding's `from_pc` and `to_pc`. */
 void finding_remove_by(struct finding *finding, const char *ideal_key);
 

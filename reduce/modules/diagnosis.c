@@ -1,4 +1,5 @@
 #include "reduce/modules/diagnosis.h"
+#include "reduce/findings/losses.h"
 #include "reduce/modules/registry.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,16 +46,32 @@ static void demote_pipeline(struct top_causes *causes)
     }
 }
 
-static enum diagnosis_kind classify(const struct run_view *view, struct diagnosis *diagnosis)
+static bool add_waits_for_branches(void *context, struct analysis *analysis, const struct run_region *region,
+                                   struct table *table, struct error *err)
 {
-    if (!diagnosis->causes.count)
-        return DIAGNOSIS_EMPTY;
-    if (is_healthy(view, diagnosis))
-        return DIAGNOSIS_HEALTHY;
+    (void)table, (void)err;
+    const struct losses *losses = losses_of(analysis);
+    for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++)
+        if (LOSS(site->loss) & MISPREDICTION_LOSSES)
+            *(int64_t *)context += region->weight * (site->waited_cycles + site->missed_cycles);
+    return true;
+}
+
+/* Two causes are one if the other is mostly the wait for mispredicted branches to resolve. */
+static bool classify(struct run_view *view, struct diagnosis *diagnosis, struct error *err)
+{
+    diagnosis->kind = diagnosis->causes.count ? DIAGNOSIS_HEALTHY : DIAGNOSIS_EMPTY;
+    if (!diagnosis->causes.count || is_healthy(view, diagnosis))
+        return true;
     demote_pipeline(&diagnosis->causes);
     const struct top_cause *first = &diagnosis->causes.at[0], *second = &diagnosis->causes.at[1];
     bool close = second->cause != CAUSE_PIPELINE && 100 * second->cycles >= (100 - TIE_PERCENT) * first->cycles;
-    return close ? DIAGNOSIS_TIE : DIAGNOSIS_SINGLE;
+    int64_t waits = 0;
+    if (close && (first->cause == CAUSE_MISPREDICT || second->cause == CAUSE_MISPREDICT) &&
+        !run_view_visit(view, add_waits_for_branches, &waits, NULL, err))
+        return false;
+    diagnosis->kind = close && 2 * waits < second->cycles ? DIAGNOSIS_TIE : DIAGNOSIS_SINGLE;
+    return true;
 }
 
 /* All but the evidence. `only_pc` is as top_causes_collect takes it. */
@@ -66,7 +83,8 @@ static bool rank_causes(struct run_view *view, const int64_t *only_pc, struct di
     for (size_t row = 0; row < tma->row_count; row++)
         if (table_get(tma, row, "slots").integer > table_get(tma, diagnosis->top_node, "slots").integer)
             diagnosis->top_node = row;
-    diagnosis->kind = classify(view, diagnosis);
+    if (!classify(view, diagnosis, err))
+        return false;
     diagnosis->reported = kinds[diagnosis->kind].reported;
     return true;
 }

@@ -1,350 +1,166 @@
 #include "reduce/modules/diagnosis_text.h"
-#include "common/number.h"
 #include "common/text.h"
-#include "reduce/modules/diagnosis.h"
-#include "reduce/modules/registry.h"
-#include "reduce/whatif/caution_note.h"
+#include "reduce/findings/findings.h"
+#include "reduce/findings/phrases.h"
+#include "reduce/fixes/fixes.h"
+#include "reduce/fixes/fixes_text.h"
+#include "reduce/modules/diagnosis_page.h"
+#include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    LABEL_WIDTH = 10,
-    LINE_WIDTH = 110,
-    OTHER_CAUSES = 4,
-    SHOWN_HOPS = 3,
-    TYPICAL_PERCENT = 2,
-    SHOWN_SUGGESTIONS = 3,
-    TEXT_BYTES = 512
-};
+/* Without a finding, a run whose stalls have STALLED_PERCENT of its cycles is told by its largest cause. */
+enum { SHOWN_FINDINGS = 4, STALLED_PERCENT = 25 };
 
-struct page {
-    struct run_view *view;
-    struct diagnosis diagnosis;
-    const char *span; /* what shares are shares of */
-    FILE *out;
-    struct error *err;
-    bool failed; /* a region could not be opened, so some names are missing */
-};
-
-/* A paragraph under its label, wrapped, with the control characters of users' names removed. */
-__attribute__((format(printf, 3, 4))) static void say(struct page *page, const char *label, const char *format, ...)
+static double percent_of_run(const struct page *page, int64_t cycles)
 {
-    char raw[4 * TEXT_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    char *text = cell_display(cell_text(raw));
-    for (const char *line = text; *line; label = "") {
-        size_t length = strcspn(line, " ");
-        while (line[length] && length + 1 + strcspn(line + length + 1, " ") <= LINE_WIDTH - LABEL_WIDTH)
-            length += 1 + strcspn(line + length + 1, " ");
-        fprintf(page->out, "%-*s%.*s\n", LABEL_WIDTH, label, (int)length, line);
-        line += length + (line[length] != '\0');
-    }
-    free(text);
+    return 100 * cell_number(cell_share(cycles, page->view->cycles));
 }
 
-struct phrase {
-    char text[TEXT_BYTES];
-};
-
-__attribute__((format(printf, 2, 3))) static void append(struct phrase *phrase, const char *format, ...)
+/* As in "in upcase (shout.c:10), inside `strlen`, on the data `line`". The caller frees it. */
+static char *locate(const struct finding *finding)
 {
-    size_t length = strlen(phrase->text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(phrase->text + length, sizeof phrase->text - length, format, arguments);
-    va_end(arguments);
+    char *place =
+        place_in_words((struct place){finding->function, finding->file, finding->line, .pc = finding->place_pc});
+    char *text = xformat("in %s", place);
+    free(place);
+    if (finding->spread)
+        text_append(&text, finding->function ? " and the many functions that run under it" : " and many other places");
+    if (finding->via)
+        text_append(&text, ", inside `%s`", finding->via);
+    if (finding->object)
+        text_append(&text, ", on the data `%s`", finding->object);
+    return text;
 }
 
-/* Empty where it is not known. */
-static struct phrase function_of(struct page *page, int64_t pc)
+static char *describe_gain(const struct page *page, const struct finding *finding)
 {
-    struct phrase phrase = {""};
-    const struct analysis *analysis = page->failed ? NULL : run_view_locate(page->view, pc, page->err);
-    struct cell function = analysis ? cell_function(analysis, pc) : cell_null();
-    page->failed = !analysis;
-    if (function.type == CELL_TEXT)
-        append(&phrase, "%s", function.text);
-    return phrase;
+    char *text =
+        xformat("Removing this cause would save %s %.0f%% of the cycles, %s.", gain_basis_traits[finding->basis].bound,
+                100 * finding->gain, gain_basis_traits[finding->basis].phrase);
+    if (2 * finding->saved_cycles < finding->cycles)
+        text_append(&text, " That is less than its %.0f%% of the time, because another limit would take its place.",
+                    percent_of_run(page, finding->cycles));
+    return text;
 }
 
-/* As in "0x10432 `ld a0,0(a0)` in chase (chase.c:7)". */
-static struct phrase describe(struct page *page, int64_t pc)
+static void say_first_finding(struct page *page, const struct finding *finding)
 {
-    struct phrase phrase = {""}, function = function_of(page, pc);
-    const struct software_site *site =
-        page->failed ? NULL : software_site(run_view_locate(page->view, pc, page->err)->software, pc);
-    if (pc == MFIR_NULL)
-        return (struct phrase){"an instruction whose address the trace does not give"};
-    append(&phrase, "0x%" PRIx64, (uint64_t)pc);
-    if (site && site->disassembly)
-        append(&phrase, " `%s`", site->disassembly);
-    if (*function.text)
-        append(&phrase, " in %s", function.text);
-    if (site && site->file)
-        append(&phrase, " (%s:%" PRId64 ")", basename(site->file), site->line);
-    return phrase;
-}
-
-static double percent(const struct page *page, int64_t cycles)
-{
-    return 100 * cell_number(cell_share(cycles, page->view->scale.from));
-}
-
-static int64_t number(const struct table *table, size_t row, const char *column)
-{
-    return cell_value(table_get(table, row, column));
-}
-
-static void say_slots(struct page *page)
-{
-    const struct table *tma = page->diagnosis.tma;
-    struct phrase slots = {""};
-    for (size_t row = 0; row < tma->row_count; row++)
-        if (number(tma, row, "level") == 1)
-            append(&slots, "%s%s %.0f%%", *slots.text ? ", " : " Slots: ", table_get(tma, row, "node").text,
-                   100 * cell_number(table_get(tma, row, "share")));
-    const struct run_view *view = page->view;
-    if (view->whole)
-        say(page, "Whole", "%" PRId64 " cycles of a %" PRId64 "-wide core, as a weighted estimate.%s%s", view->cycles,
-            view->width, slots.text, *slots.text ? "." : "");
+    const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
+    char *where = locate(finding), *gain = describe_gain(page, finding);
+    *where = (char)toupper((unsigned char)*where);
+    page_say(page, "What", "%.0f%% of %s goes to %s (%s).", percent_of_run(page, finding->cycles), page->span,
+             traits->phrase, traits->name);
+    page_say(page, "Where", "%s.", where);
+    if (finding->region)
+        page_say(page, "Why", "%s These figures are from region %zu of %zu, where it costs most.", finding->evidence,
+                 finding->region, page->view->regions.count);
     else
-        say(page, "Window", "%" PRId64 " cycles of a %" PRId64 "-wide core.%s%s", view->cycles, view->width, slots.text,
-            *slots.text ? "." : "");
+        page_say(page, "Why", "%s", finding->evidence);
+    page_say(page, "Remedy", "%s", finding->remedy);
+    page_say(page, "Gain", "%s", gain);
+    free(where);
+    free(gain);
 }
 
-static void say_where(struct page *page, const struct top_cause *top)
+static void say_findings(struct page *page, const struct findings *findings)
 {
-    struct phrase where = describe(page, top->pc);
-    struct phrase function = function_of(page, top->pc);
-    const char *cause = vocabulary_name(&cause_words, top->cause);
-    if (top->cause == CAUSE_BEFORE_WINDOW)
-        say(page, "Where", "Before the trace begins: measure a longer window.");
-    else if (2 * top->pc_cycles >= top->cycles)
-        say(page, "Where", "%s: %s at this instruction is %.0f%% of %s.", where.text, cause,
-            percent(page, top->pc_cycles), page->span);
-    else if (*function.text)
-        say(page, "Where",
-            "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of %s. The worst, with %.1f%%, "
-            "is %s.",
-            cause, top->instructions, function.text, percent(page, top->function_cycles), page->span,
-            percent(page, top->pc_cycles), where.text);
+    say_first_finding(page, findings->at);
+    for (size_t i = 1; i < findings->count && i < SHOWN_FINDINGS; i++) {
+        const struct finding *finding = &findings->at[i];
+        const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
+        char *where = locate(finding);
+        bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
+        page_say(page, i == 1 ? "Also" : "", "%zu. %.0f%% could be saved on %s (%s), %s.%s", i + 1, 100 * finding->gain,
+                 traits->phrase, traits->name, where, last ? " `microflow analyze RUN findings` explains each." : "");
+        free(where);
+    }
+}
+
+static bool is_stalled(const struct page *page)
+{
+    const struct top_causes *causes = &page->diagnosis.causes;
+    int64_t stalls = 0;
+    for (const struct top_cause *top = causes->at; top < causes->at + causes->count; top++)
+        stalls +=
+            cause_traits[top->cause].nature == NATURE_STALL || top->cause == CAUSE_BEFORE_WINDOW ? top->cycles : 0;
+    return page_percent(page, stalls) >= STALLED_PERCENT;
+}
+
+static bool say_no_finding(struct page *page)
+{
+    enum diagnosis_kind kind = page->diagnosis.kind;
+    if (page->view->filter.given || kind == DIAGNOSIS_EMPTY || (kind != DIAGNOSIS_HEALTHY && is_stalled(page)))
+        return page_say_largest_causes(page);
+    char *busiest = page_busiest_function(page);
+    if (kind == DIAGNOSIS_HEALTHY)
+        page_say(page, "What",
+                 "Nothing is wrong, and nothing stands out: the core is busy, and no stall costs a tenth of %s.%s "
+                 "Only a wider core or fewer instructions would be much faster.",
+                 page->span, busiest);
     else
-        say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of %s, is %s.", cause,
-            top->instructions, percent(page, top->pc_cycles), page->span, where.text);
-}
-
-/* Names the evictor only where it accounts for most of the instruction's eviction misses in the nearest cache. */
-static bool say_evictor(struct page *page, const struct top_cause *top)
-{
-    if (!cause_traits[top->cause].missed_cache)
-        return true;
-    const struct table *evictions = run_view_table(page->view, &evictions_module, page->err);
-    if (!evictions)
-        return false;
-    struct cell cache = cell_text(cause_traits[top->cause].missed_cache);
-    int64_t all = 0, most = 0, cycles = 0, evictor = MFIR_NULL;
-    for (size_t row = 0; row < evictions->row_count; row++) {
-        if (number(evictions, row, "victim_pc") != top->pc || cell_compare(table_get(evictions, row, "cache"), cache))
-            continue;
-        all += number(evictions, row, "misses");
-        cycles += number(evictions, row, "cycles");
-        if (number(evictions, row, "misses") > most) {
-            most = number(evictions, row, "misses");
-            evictor = number(evictions, row, "evictor_pc");
-        }
-    }
-    struct phrase who = evictor == top->pc ? (struct phrase){"its own fills"} : describe(page, evictor);
-    if (2 * most > all && 4 * cycles > scale_count(page->view->scale, top->pc_cycles))
-        say(page, "", "%s%" PRId64 " of its misses were of lines that had been thrown out of the %s by %s.",
-            page->view->whole ? "An estimated " : "", most, cache.text, who.text);
+        page_say(page, "What",
+                 "The core seldom stalls, and nothing stands out: no one cause costs a tenth of %s.%s "
+                 "Fewer instructions, or fewer jumps between them, would be faster.",
+                 page->span, busiest);
+    free(busiest);
     return true;
 }
 
-static bool say_finding(struct page *page, const struct top_cause *top)
+static void say_notes(struct page *page, const char *label, const struct table *table, size_t first)
 {
-    struct cause_explanation words = cause_explain(top->cause, page->view->in_order);
-    say(page, "What", "%.0f%% of %s goes to %s (%s, %s%" PRId64 " cycles of the critical path).",
-        percent(page, top->cycles), page->span, words.phrase, vocabulary_name(&cause_words, top->cause),
-        page->view->whole ? "an estimated " : "", scale_count(page->view->scale, top->cycles));
-    say_where(page, top);
-    say(page, "Why", "%s", words.mechanism);
-    return say_evictor(page, top);
-}
-
-static void say_other_causes(struct page *page, const char *label, size_t first)
-{
-    struct phrase others = {""};
-    for (size_t i = first; i < page->diagnosis.causes.count && i < first + OTHER_CAUSES; i++) {
-        const struct top_cause *top = &page->diagnosis.causes.at[i];
-        struct phrase function = function_of(page, top->pc);
-        if (percent(page, top->cycles) < 1)
-            continue;
-        append(&others, "%s%s %.0f%%", *others.text ? ", " : "", vocabulary_name(&cause_words, top->cause),
-               percent(page, top->cycles));
-        if (*function.text && 2 * top->function_cycles > top->cycles)
-            append(&others, " (%.60s)", function.text);
-    }
-    if (*others.text)
-        say(page, label, "%s.", others.text);
-}
-
-static int64_t hop_cycles(const struct table *chain, size_t hop)
-{
-    return number(chain, hop, "to_cycle") - number(chain, hop, "from_cycle");
-}
-
-static void say_chain(struct page *page)
-{
-    const struct table *chain = page->diagnosis.chain;
-    size_t binding = page->diagnosis.binding_hop;
-    struct phrase who = describe(page, number(chain, 0, "pc"));
-    const struct region_choice *evidence = &page->diagnosis.evidence;
-    if (page->view->whole)
-        say(page, "Evidence", "From region %zu of %zu, where %s; --region %zu opens it.", evidence->number,
-            page->view->regions.count, evidence->why, evidence->number);
-    say(page, page->view->whole ? "" : "Evidence",
-        "The instruction that waits most is %s: at worst, %" PRId64 " cycles of %s (seq %" PRId64 ").", who.text,
-        hop_cycles(chain, 0), table_get(chain, 0, "cause").text, number(chain, 0, "seq"));
-    if (!binding)
-        return;
-    if (!strcmp(table_get(chain, 1, "cause").text, "rob-head")) {
-        who = describe(page, number(chain, 1, "pc"));
-        say(page, "", "For %" PRId64 " of them the head of the ROB was %s.", hop_cycles(chain, 1), who.text);
-    }
-    struct phrase parts = {""};
-    for (size_t hop = 1; hop < chain->row_count; hop++) {
-        const char *cause = table_get(chain, hop, "cause").text;
-        bool encloses = !strcmp(cause, "miss") || !strcmp(cause, "rob-head") ||
-                        (number(chain, hop, "src") != number(chain, binding, "src") &&
-                         number(chain, hop, "src") == number(chain, binding, "seq"));
-        if (number(chain, hop, "seq") == number(chain, binding, "seq") && !encloses)
-            append(&parts, "%s%s %" PRId64, *parts.text ? ", " : "", cause, hop_cycles(chain, hop));
-    }
-    who = describe(page, number(chain, binding, "pc"));
-    if (*parts.text)
-        say(page, "", "That wait leads to %s, whose cycles were: %s.", who.text, parts.text);
-}
-
-/* The worst instance is one event, and the critical path is the whole window. */
-static bool say_if_untypical(struct page *page)
-{
-    int64_t pc = number(page->diagnosis.chain, page->diagnosis.binding_hop, "pc"), cycles = 0;
-    const struct tally *path = critical_path_weighted(page->view, page->err);
-    if (!path)
-        return false;
-    for (size_t i = 0; i < path->count; i++)
-        cycles += tally_key(path, i)[PATH_PC] == pc ? tally_values(path, i)[PATH_CYCLES] : 0;
-    if (percent(page, cycles) < TYPICAL_PERCENT)
-        say(page, "", "That case is not typical: 0x%" PRIx64 " has only %.1f%% of the critical path.", (uint64_t)pc,
-            percent(page, cycles));
-    return true;
-}
-
-static bool say_holders(struct page *page)
-{
-    const struct table *holders = run_view_table(page->view, &holders_module, page->err);
-    if (!holders)
-        return false;
-    for (size_t row = 0, shown = 0; row < holders->row_count && shown < SHOWN_HOPS;) {
-        int64_t hop = number(holders, row, "hop"), all = 0, wrong = 0, outlived = 0, iterations = 0;
-        const char *resource = table_get(holders, row, "resource").text;
-        for (; row < holders->row_count && number(holders, row, "hop") == hop; row++) {
-            all += number(holders, row, "holders");
-            wrong += number(holders, row, "wrong_path") == 1 ? number(holders, row, "holders") : 0;
-            outlived += max_i64(number(holders, row, "outlived_squash"), 0);
-            iterations = max_i64(iterations, number(holders, row, "iterations"));
-        }
-        if (all < 2 || (strcmp(resource, "l1d.mshr") != 0 && strcmp(resource, "dram.queue") != 0))
-            continue;
-        struct phrase detail = {""};
-        if (iterations > 1)
-            append(&detail, ", from %" PRId64 " iterations of one loop", iterations);
-        if (wrong)
-            append(&detail, "; %" PRId64 " were on the wrong path, and %" PRId64 " outlived their squash", wrong,
-                   outlived);
-        say(page, "", "Meanwhile %" PRId64 " requests held %s%s.", all, resource, detail.text);
-        shown++;
-    }
-    return true;
-}
-
-static bool say_causes(struct page *page)
-{
-    const struct diagnosis *diagnosis = &page->diagnosis;
-    const struct top_cause *causes = diagnosis->causes.at;
-    if (diagnosis->kind == DIAGNOSIS_HEALTHY) {
-        say(page, "What",
-            "Nothing is wrong: most slots retire, and no stall or single instruction costs a tenth of %s. "
-            "Only a wider core or fewer instructions would be much faster.",
-            page->span);
-        say_other_causes(page, "Limits", 0);
-        return true;
-    }
-    if (diagnosis->kind == DIAGNOSIS_EMPTY)
-        say(page, "What", "No cycle of the critical path is charged to these instructions: they cost no time.");
-    if (diagnosis->kind == DIAGNOSIS_TIE)
-        say(page, "Tie", "Two causes tie, %s and %s: removing either leaves the other.",
-            vocabulary_name(&cause_words, causes[0].cause), vocabulary_name(&cause_words, causes[1].cause));
-    for (size_t i = 0; i < diagnosis->reported; i++)
-        if (!say_finding(page, &causes[i]))
-            return false;
-    say_other_causes(page, "Also", diagnosis->reported);
-    if (!diagnosis->chain->row_count)
-        return true;
-    say_chain(page);
-    return say_holders(page) && (!diagnosis->binding_hop || say_if_untypical(page));
-}
-
-static bool say_suggestions(struct page *page)
-{
-    const struct table *suggestions = run_view_table(page->view, &suggestions_module, page->err);
-    if (!suggestions)
-        return false;
-    size_t shown = min_u64(suggestions->row_count, SHOWN_SUGGESTIONS);
-    for (size_t row = 0; row < shown; row++)
-        say(page, row ? "" : "Try", "%zu. %.0f%% fewer cycles%s, by replay, with %s: %s", row + 1,
-            100 * cell_number(table_get(suggestions, row, "gain")), page->view->whole ? " in the whole run" : "",
-            table_get(suggestions, row, "meaning").text, table_get(suggestions, row, "change").text);
-    for (size_t row = 0; row < shown; row++) {
-        char *caution = caution_note(suggestions, shown, row);
-        if (caution)
-            say(page, "", "Caution: %s.", caution);
-        free(caution);
-    }
-    if (!suggestions->row_count && suggestions->note_count <= page->view->whole /* no note but the label */)
-        say(page, "Try", "None of the usual changes to the machine gains 1%% in replay.");
-    return true;
+    for (size_t i = first; i < table->note_count; i++)
+        page_say(page, i == first ? label : "", "%c%s.", toupper((unsigned char)*table->notes[i]), table->notes[i] + 1);
 }
 
 static bool say_caveats(struct page *page)
 {
     struct run_view *view = page->view;
-    struct table *caveats = table_create(NULL, 0);
+    struct table *caveats = table_create(NULL, 0), *lacks = table_create(NULL, 0);
     bool ok = run_view_note_caveats(view, caveats, page->err) && critical_path_note_inference(view, caveats, page->err);
-    if (view->label)
-        say(page, view->whole ? "Regions" : "Region", "This is %s.", view->label);
     for (size_t i = view->label ? 1 : 0; i < caveats->note_count; i++)
-        say(page, "Caution", "%s.", caveats->notes[i]);
+        page_say(page, "Caution", "%s.", caveats->notes[i]);
+    findings_note(view, lacks);
+    say_notes(page, "Lacks", lacks, 0);
     table_destroy(caveats);
+    table_destroy(lacks);
     return ok;
+}
+
+static void say_paragraph(void *page, const char *label, const char *text)
+{
+    page_say(page, label, "%s", text);
+}
+
+/* --class chooses among symptoms, which findings do not have. */
+static bool say_all(struct page *page, const struct findings *findings)
+{
+    struct run_view *view = page->view;
+    bool found = findings->count && !(view->filter.given & FILTER_CLASS),
+         empty = !found && page->diagnosis.kind == DIAGNOSIS_EMPTY;
+    if (view->label)
+        page_say(page, view->whole ? "Regions" : "Region", "This is %s.", view->label);
+    if (found)
+        say_findings(page, findings);
+    if ((!found && !say_no_finding(page)) || !say_caveats(page) ||
+        (!empty && !fixes_say(view, say_paragraph, page, page->err)))
+        return false;
+    page_say_totals(page);
+    bool healthy = !found && page->diagnosis.kind == DIAGNOSIS_HEALTHY;
+    return healthy || page_say_worst_wait(page, view->filter.given);
 }
 
 char *diagnosis_describe(struct run_view *view, struct error *err)
 {
     struct page page = {view, .span = view->whole ? "the whole run" : "the window", .err = err};
-    if (!diagnosis_make(view, &page.diagnosis, err))
+    /* In this order, all share one walk of the critical path and one pass of replay. */
+    const struct findings *findings =
+        findings_detected(view, err) && fixes_proposed(view, err) ? findings_ranked(view, err) : NULL;
+    if (!findings || !diagnosis_make(view, &page.diagnosis, err))
         return NULL;
     struct text_stream stream;
     page.out = text_open(&stream);
-    bool said = say_caveats(&page);
-    say_slots(&page);
-    said = said && say_causes(&page) && (page.diagnosis.kind == DIAGNOSIS_EMPTY || say_suggestions(&page));
+    bool said = say_all(&page, findings);
     char *text = text_close(&stream);
     if (said && !page.failed)
         return text;
