@@ -2,6 +2,8 @@
 #include "common/text.h"
 #include "reduce/findings/quantities.h"
 
+/* A branch that costs less than this share of the worst one is left out of the figures. */
+enum { COUNTED_PERCENT = 1 };
 enum { BRANCH_PC, NEXT_PC };
 enum { EXECUTED, MISPREDICTED, TAKEN, COUNTS };
 
@@ -35,7 +37,10 @@ static struct tally *count_branches(struct analysis *analysis)
 struct branch_counts branch_counts_of(struct analysis *analysis, const struct hotspot *hotspot)
 {
     const struct tally *pairs = analysis_run_pass(analysis, count_branches);
-    struct tally *addresses = hotspot_addresses(hotspot);
+    struct tally *addresses = tally_create(1, 1);
+    for (size_t i = 0; i < hotspot->site_count; i++)
+        if (100 * hotspot->sites[i]->cycles >= COUNTED_PERCENT * hotspot->top->cycles)
+            *TALLY(addresses, hotspot->sites[i]->pc) = 1;
     struct branch_counts counts = {.branches = (int64_t)addresses->count};
     int64_t top_executed = 0, commonest = 0;
     for (size_t i = 0; i < pairs->count; i++) {

@@ -86,9 +86,9 @@ static char *advise(const struct links *links)
 static void explain(const struct links *links, struct finding *finding)
 {
     finding->evidence =
-        xformat(links->turns > 1 ? "Each turn of the loop needs a result of the turn before, which takes %.0f cycles: "
-                                 : "The longest chain takes %.0f cycles, and too little else runs beside it: ",
-                per_turn(links, links->cycles));
+        xformat(links->turns > 1 ? "Each turn of the loop needs a result of the turn before, which takes %s: "
+                                 : "The longest chain takes %s, and too little else runs beside it: ",
+                cycles_in_words(per_turn(links, links->cycles)).text);
     append_units(&finding->evidence, *links);
     text_append(&finding->evidence, ".%s",
                 links->through_memory ? " The value is stored and loaded again on the way." : "");
@@ -156,7 +156,9 @@ static void judge(struct window_facts *facts, struct hotspot *hotspot, struct ho
     sample_longest_chain(sample, hotspot->top->pc, &chain);
     struct links links = chain.count ? describe(sample, &chain) : (struct links){0};
     /* Operations that queue for their unit also have their latency on the path, but form no long chain. */
-    bool queues = 4 * sample_unit_cycles(sample, links.unit) > 3 * sample->cycles && 2 * chain.cycles < sample->cycles;
+    int64_t unit = hotspot->top->unit;
+    int64_t busy = unit >= 0 && unit < UNIT_COUNT ? sample_unit_cycles(sample, (enum unit)unit) : 0;
+    bool queues = 4 * busy > 3 * sample->cycles && busy > chain.cycles;
     bool simple = links.unit == UNIT_ALU && sample_runs_well(sample);
     if (chain.count > 1 && !queues && !simple && sample_saving(sample, sample_fetch_cycles(sample)) >= LEAST_SAVING) {
         struct finding *finding = hotspot_finding(facts, MECHANISM_DEPENDENCE_CHAIN, hotspot);

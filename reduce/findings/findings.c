@@ -37,7 +37,7 @@ static bool same_text(const char *a, const char *b)
 static bool same_cause(const struct finding *a, const struct finding *b)
 {
     return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->object, b->object) &&
-           a->spread == b->spread && (a->mechanism != MECHANISM_WORK || same_text(a->via, b->via));
+           a->spread == b->spread;
 }
 
 /* Takes the part. The largest part of a finding gives its place and its words. */

@@ -195,11 +195,3 @@ int64_t hotspot_cycles(const struct hotspot *hotspot, unsigned losses)
         cycles += losses & LOSS(hotspot->sites[i]->loss) ? hotspot->sites[i]->cycles : 0;
     return cycles;
 }
-
-struct tally *hotspot_addresses(const struct hotspot *hotspot)
-{
-    struct tally *addresses = tally_create(1, 1);
-    for (size_t i = 0; i < hotspot->site_count; i++)
-        *TALLY(addresses, hotspot->sites[i]->pc) += hotspot->sites[i]->cycles;
-    return addresses;
-}

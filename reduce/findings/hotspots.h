@@ -42,7 +42,5 @@ struct finding *hotspot_finding(struct window_facts *facts, enum mechanism_kind 
                                 const struct hotspot *hotspot);
 /* Its cycles of some losses. */
 int64_t hotspot_cycles(const struct hotspot *hotspot, unsigned losses);
-/* The distinct addresses of its sites, as the keys of a tally that the caller destroys. */
-struct tally *hotspot_addresses(const struct hotspot *hotspot);
 
 #endif

@@ -4,6 +4,7 @@
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/quantities.h"
+#include <string.h>
 
 /* A call of fewer instructions is dear only for being made often. */
 enum { SHORT_CALL_INSTRUCTIONS = 400 };
@@ -81,27 +82,56 @@ static char *advise(struct calls calls, const char *callee)
                    callee);
 }
 
-static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+/* Its cycles, less the misses to main memory if those are most of them. */
+static struct hotspot work_of(const struct hotspot *call)
 {
-    int64_t far_misses = hotspot_cycles(hotspot, LOSS(LOSS_FAR_MISS) | LOSS(LOSS_CODE) | LOSS(LOSS_UNKNOWN));
-    struct hotspot work = *hotspot;
+    int64_t far_misses = hotspot_cycles(call, LOSS(LOSS_FAR_MISS) | LOSS(LOSS_CODE) | LOSS(LOSS_UNKNOWN));
+    struct hotspot work = *call;
     work.missed_cycles = 0;
-    if (2 * far_misses > hotspot->cycles)
+    if (2 * far_misses > call->cycles)
         work.cycles -= far_misses;
-    struct calls calls = count_calls(facts->analysis->contexts, hotspot);
-    struct finding *finding = hotspot_finding(facts, MECHANISM_WORK, &work);
-    describe_calls(facts, calls, finding);
-    if (work.cycles == hotspot->cycles)
-        describe_symptom(hotspot, finding);
-    finding->remedy = advise(calls, finding->via);
-    if (hotspot->top->loss == LOSS_UNIT && hotspot->top->unit != MFIR_NULL)
-        finding->needs.unit = (enum unit)hotspot->top->unit;
+    return work;
 }
 
+static struct finding *report(struct window_facts *facts, const struct hotspot *call)
+{
+    struct hotspot work = work_of(call);
+    struct calls calls = count_calls(facts->analysis->contexts, call);
+    struct finding *finding = hotspot_finding(facts, MECHANISM_WORK, &work);
+    describe_calls(facts, calls, finding);
+    if (work.cycles == call->cycles)
+        describe_symptom(call, finding);
+    finding->remedy = advise(calls, finding->via);
+    if (call->top->loss == LOSS_UNIT && call->top->unit != MFIR_NULL)
+        finding->needs.unit = (enum unit)call->top->unit;
+    return finding;
+}
+
+static bool same_caller(const struct hotspot *a, const struct hotspot *b)
+{
+    return a->place.function && b->place.function && !strcmp(a->place.function, b->place.function);
+}
+
+/* The calls of one function, as of malloc and free, are one finding. Those that it takes are left with no cycles. */
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
-    return hotspots_judge(facts, ~0U, BY_LIBRARY_CALL, judge);
+    struct hotspots calls = hotspots_find(facts, ~0U, BY_LIBRARY_CALL);
+    for (struct hotspot *first = calls.at; first < calls.at + calls.count; first++) {
+        struct finding *finding =
+            first->cycles && work_of(first).cycles >= facts->least_cycles ? report(facts, first) : NULL;
+        for (struct hotspot *other = first + 1; finding && other < calls.at + calls.count; other++) {
+            int64_t cycles = same_caller(first, other) && other->cycles ? work_of(other).cycles : 0;
+            if (cycles < facts->least_cycles)
+                continue;
+            finding->saved_cycles = finding->cycles += cycles;
+            text_append(&finding->evidence, " Its calls of %s have %.0f%% of the cycles, which are counted too.",
+                        other->place.via, 100 * cell_number(cell_share(cycles, facts->cycles)));
+            other->cycles = 0;
+        }
+    }
+    hotspots_release(&calls);
+    return true;
 }
 
 const struct mechanism library_work_mechanism = {&losses_observer, find};

@@ -21,7 +21,7 @@
     X(LOSS_BTB,           false, "jumps with unknown targets") \
     X(LOSS_CODE,          false, "fetching code") \
     X(LOSS_PARTIAL_STORE, true,  "loads that wait for stores") \
-    X(LOSS_FALSE_ORDER,   true,  "loads that are held back for stores") \
+    X(LOSS_FALSE_ORDER,   true,  "accesses that are held back for earlier stores") \
     X(LOSS_VIOLATION,     true,  "loads that ran too early") \
     X(LOSS_SERIALIZE,     false, "system calls, fences and atomic operations") \
     X(LOSS_NEAR_MISS,     false, "cache misses") \

@@ -20,6 +20,14 @@ char *instruction_in_words(struct analysis *analysis, int64_t pc, int64_t seq)
     return place_in_words(place_of(analysis->contexts, context_of(analysis->contexts, seq), pc));
 }
 
+struct quantity cycles_in_words(double cycles)
+{
+    int64_t count = (int64_t)(cycles + 0.5);
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%.24s cycle%s", count_in_words(count).text, count == 1 ? "" : "s");
+    return quantity;
+}
+
 const char *operations_in_words(enum unit unit)
 {
     static const char *const names[UNIT_COUNT] = {

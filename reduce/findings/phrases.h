@@ -3,11 +3,14 @@
 #define REDUCE_FINDINGS_PHRASES_H
 
 #include "reduce/analysis/analysis.h"
+#include "reduce/findings/quantities.h"
 
 /* "put_key (packer.c:11)", or the name or the address alone if that is all that is known. The caller frees it. */
 char *place_in_words(struct place place);
 /* The same for the user's place of an instruction. */
 char *instruction_in_words(struct analysis *analysis, int64_t pc, int64_t seq);
+/* "1 cycle" or "1,024 cycles", to the nearest. */
+struct quantity cycles_in_words(double cycles);
 /* "divisions" */
 const char *operations_in_words(enum unit unit);
 
