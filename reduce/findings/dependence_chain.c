@@ -8,10 +8,9 @@
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 
-/* A second chain matters from NEARLY_PERCENT of the first. A chain that saves less than LEAST_SAVING of its cycles
- * only keeps step with fetch, as a loop's counter does. */
+/* A chain matters if it is longer than its fetch by LEAST_SAVING, and a second one from NEARLY_PERCENT of the first. */
 enum { NEARLY_PERCENT = 70, LEAST_TURNS = 3, SHOWN_UNITS = 3 };
-#define LEAST_SAVING 0.34
+#define LEAST_SAVING 0.3
 
 struct links {
     int64_t cycles, turns; /* a chain that is no recurrence has one turn */
@@ -149,18 +148,21 @@ static void take_other_parts(struct sample *sample, struct hotspot *first, struc
     finding->cycles = cycles;
 }
 
+/* A loop's counter is a chain too, but it only keeps step with fetch. */
+static bool outlasts_fetch(const struct sample *sample, const struct chain *chain)
+{
+    int64_t fetch = sample_fetch_cycles_between(sample, chain->members[chain->count - 1], chain->members[0]);
+    return (double)(chain->cycles - fetch) >= LEAST_SAVING * (double)chain->cycles;
+}
+
 static void judge(struct window_facts *facts, struct hotspot *hotspot, struct hotspot *end)
 {
     struct sample *sample = sample_take(facts, hotspot);
     struct chain chain;
     sample_longest_chain(sample, hotspot->top->pc, &chain);
-    struct links links = chain.count ? describe(sample, &chain) : (struct links){0};
-    /* Operations that queue for their unit also have their latency on the path, but form no long chain. */
-    int64_t unit = hotspot->top->unit;
-    int64_t busy = unit >= 0 && unit < UNIT_COUNT ? sample_unit_cycles(sample, (enum unit)unit) : 0;
-    bool queues = 4 * busy > 3 * sample->cycles && busy > chain.cycles;
-    bool simple = links.unit == UNIT_ALU && sample_runs_well(sample);
-    if (chain.count > 1 && !queues && !simple && sample_saving(sample, sample_fetch_cycles(sample)) >= LEAST_SAVING) {
+    bool long_enough = chain.count > 1 && outlasts_fetch(sample, &chain);
+    struct links links = long_enough ? describe(sample, &chain) : (struct links){0};
+    if (long_enough && (links.unit != UNIT_ALU || !sample_runs_well(sample))) {
         struct finding *finding = hotspot_finding(facts, MECHANISM_DEPENDENCE_CHAIN, hotspot);
         explain(&links, finding);
         remove_chain(sample, &chain);
@@ -190,7 +192,7 @@ static bool find(struct window_facts *facts, struct error *err)
         return hotspots_judge(facts, LOSS(LOSS_LATENCY), BY_FUNCTION_OR_SPREAD, judge_in_order);
     struct hotspots hotspots = hotspots_find(facts, LOSS(LOSS_LATENCY), BY_FUNCTION);
     for (struct hotspot *hotspot = hotspots.at; hotspot < hotspots.at + hotspots.count; hotspot++)
-        if (hotspot->cycles)
+        if (hotspot->cycles && !hotspot_queues(facts, hotspot))
             judge(facts, hotspot, hotspots.at + hotspots.count);
     hotspots_release(&hotspots);
     return true;

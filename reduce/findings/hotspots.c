@@ -188,6 +188,15 @@ struct finding *hotspot_finding(struct window_facts *facts, enum mechanism_kind 
     return finding;
 }
 
+bool hotspot_queues(const struct window_facts *facts, const struct hotspot *hotspot)
+{
+    const struct losses *every = losses_of(facts->analysis);
+    int64_t cycles[LOSS_COUNT] = {0};
+    for (const struct loss_site *site = every->at; site < every->at + every->count; site++)
+        cycles[site->loss] += compare_places(site, hotspot->top) ? 0 : site->cycles;
+    return cycles[LOSS_UNIT] > cycles[LOSS_LATENCY];
+}
+
 int64_t hotspot_cycles(const struct hotspot *hotspot, unsigned losses)
 {
     int64_t cycles = 0;

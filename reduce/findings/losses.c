@@ -169,9 +169,10 @@ static void find_library_calls(struct contexts *contexts, struct losses *losses)
 {
     enum { LIBRARY_CYCLES, CALLBACK_CYCLES };
     struct tally *calls = tally_create(1, 2);
-    for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++)
-        TALLY(calls, contexts_get(contexts, site->context)->library_call)
-        [site->place.via ? LIBRARY_CYCLES : CALLBACK_CYCLES] += site->cycles;
+    for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++) {
+        int64_t *cycles = TALLY(calls, contexts_get(contexts, site->context)->library_call);
+        cycles[site->place.via ? LIBRARY_CYCLES : CALLBACK_CYCLES] += site->cycles;
+    }
     for (struct loss_site *site = losses->at; site < losses->at + losses->count; site++) {
         int64_t call = contexts_get(contexts, site->context)->library_call;
         const int64_t *cycles = TALLY(calls, call);
@@ -185,6 +186,15 @@ static void find_library_calls(struct contexts *contexts, struct losses *losses)
     tally_destroy(calls);
 }
 
+/* An instruction that runs alone overlaps with nothing, so its latency is part of that cost. */
+static void count_as_serializing(struct loss_site *site)
+{
+    if (site->loss == LOSS_LATENCY && unit_is_among(site->unit, units_with(IS_SERIALIZING))) {
+        site->loss = LOSS_SERIALIZE;
+        site->instances = 0;
+    }
+}
+
 const struct losses *losses_of(struct analysis *analysis)
 {
     struct walk *walk = critical_path_observed(analysis, &losses_observer);
@@ -192,8 +202,10 @@ const struct losses *losses_of(struct analysis *analysis)
     if (walk->placed || !losses->count)
         return losses;
     walk->placed = true;
-    for (struct loss_site *site = losses->at; site < losses->at + losses->count; site++)
+    for (struct loss_site *site = losses->at; site < losses->at + losses->count; site++) {
         site->call = site->place = place_of(analysis->contexts, site->context, site->pc);
+        count_as_serializing(site);
+    }
     find_library_calls(analysis->contexts, losses);
     size_t kept = 0;
     for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++)

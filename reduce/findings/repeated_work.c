@@ -15,34 +15,28 @@
  * make LEAST_READS different reads, each LEAST_REPEATS times on average, and load in one of LOAD_SPACING instructions.
  */
 enum { LARGE_PERCENT = 20, EXAMINED = 1 << 19, LEAST_READS = 32, LEAST_REPEATS = 10, LOAD_SPACING = 12 };
-enum { TABLE_BITS = 16, WORD_BYTES = 8 };
+/* More different reads than MOST_READS all count as new. */
+enum { MOST_READS = EXAMINED / LEAST_REPEATS, TABLE_BITS = 16, WORD_BYTES = 8 };
 
 struct reads {
     int64_t instructions, loads, different;
     int64_t previous_address;
-    uint64_t signatures[1 << TABLE_BITS];
     int64_t last_store[1 << TABLE_BITS]; /* by word */
 };
 
-static uint64_t mix(uint64_t hash, int64_t value)
-{
-    hash ^= (uint64_t)value;
-    return random_next(&hash);
-}
-
 static int64_t *last_store_of(struct reads *reads, int64_t address)
 {
-    return &reads->last_store[mix(0, address / WORD_BYTES) >> (64 - TABLE_BITS)];
+    uint64_t word = (uint64_t)address / WORD_BYTES;
+    return &reads->last_store[random_next(&word) >> (64 - TABLE_BITS)];
 }
 
-static void add_load(struct reads *reads, int64_t pc, int64_t address)
+static void add_load(struct reads *reads, struct tally *seen, int64_t pc, int64_t address)
 {
-    uint64_t signature = mix(mix(mix(mix(0, pc), address), reads->previous_address), *last_store_of(reads, address));
-    uint64_t *slot = &reads->signatures[signature >> (64 - TABLE_BITS)];
+    bool first = seen->count >= MOST_READS ||
+                 !(*TALLY(seen, pc, address, reads->previous_address, *last_store_of(reads, address)))++;
     reads->loads++;
-    reads->different += *slot != signature;
+    reads->different += first;
     reads->previous_address = address;
-    *slot = signature;
 }
 
 /* The caller frees the result. */
@@ -53,6 +47,7 @@ static struct reads *follow_reads(struct mfir *mfir, struct interval code, int64
             first = max_i64(min_i64(middle_row - EXAMINED / 2, rows - EXAMINED), 0);
     struct mfir_filter seqs = {INSN_SEQ, mfir_value(mfir, MFIR_RETIRED, first, INSN_SEQ),
                                mfir_value(mfir, MFIR_RETIRED, min_i64(first + EXAMINED, rows) - 1, INSN_SEQ)};
+    struct tally *seen = tally_create(4, 1);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, mfir, MFIR_RETIRED,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_UNIT) |
@@ -65,13 +60,42 @@ static struct reads *follow_reads(struct mfir *mfir, struct interval code, int64
             bool examined = seq >= seqs.low && seq <= seqs.high, own = examined && pc >= code.from && pc < code.to;
             reads->instructions += own;
             if (own && address != MFIR_NULL && unit_loads(scan.column[INSN_UNIT][i]))
-                add_load(reads, pc, address);
+                add_load(reads, seen, pc, address);
             if (examined && address != MFIR_NULL && unit_stores(scan.column[INSN_UNIT][i]))
                 *last_store_of(reads, address) = seq;
         }
     }
     mfir_scan_end(&scan);
+    tally_destroy(seen);
     return reads;
+}
+
+/* If every call makes all of the reads, it is the caller that asks the same thing again; unless that is the outermost
+ * of the user's functions, whose loop is the program's job. */
+static bool is_callers_fault(struct contexts *contexts, const struct context *context, const struct reads *reads)
+{
+    enum { ALL_PERCENT = 90 };
+    int64_t loads_a_call =
+        scale_count((struct scale){reads->loads, reads->instructions}, context->self_instructions / context->calls);
+    const struct context *caller = contexts_get(contexts, context->parent);
+    return 100 * loads_a_call >= ALL_PERCENT * reads->different && context->calls >= LEAST_REPEATS * caller->calls &&
+           caller->parent > CONTEXT_ROOT && !contexts_get(contexts, caller->parent)->library;
+}
+
+static void describe_calls(struct contexts *contexts, const struct context *context, const struct reads *reads,
+                           struct finding *finding)
+{
+    struct place call = place_of(contexts, context->parent, context->call_pc);
+    char *caller = place_in_words(call), *callee = xstrdup(finding->function ? finding->function : "It");
+    text_append(&finding->evidence, " %s is called %s times from %s, and runs %s instructions a call.", callee,
+                count_in_words(context->calls).text, caller,
+                count_in_words(context->total_instructions / context->calls).text);
+    if (call.user && is_callers_fault(contexts, context, reads)) {
+        call.via = callee;
+        finding_move(finding, call);
+    }
+    free(caller);
+    free(callee);
 }
 
 static void report(struct window_facts *facts, const struct hotspot *hotspot, const struct reads *reads)
@@ -85,13 +109,8 @@ static void report(struct window_facts *facts, const struct hotspot *hotspot, co
                                 "that were examined make only %s different reads, each about %s times.",
                                 count_in_words(reads->loads).text, count_in_words(reads->different).text,
                                 count_in_words(reads->loads / reads->different).text);
-    if (context->calls > 1 && context->call_pc != MFIR_NULL) {
-        char *caller = place_in_words(place_of(contexts, context->parent, context->call_pc));
-        text_append(&finding->evidence, " It is called %s times from %s, and runs %s instructions a call.",
-                    count_in_words(context->calls).text, caller,
-                    count_in_words(context->total_instructions / context->calls).text);
-        free(caller);
-    }
+    if (context->calls > 1 && context->call_pc != MFIR_NULL)
+        describe_calls(contexts, context, reads, finding);
     finding->remedy = xstrdup("If the result is the same each time, compute it once and keep it. If this is a search, "
                               "use a hash table or sorted data.");
 }

@@ -60,10 +60,10 @@ void sample_remove(struct sample *sample, int64_t pc)
         sample->at[i].removed |= sample->at[i].pc == pc;
 }
 
-int64_t sample_fetch_cycles(const struct sample *sample)
+int64_t sample_fetch_cycles_between(const struct sample *sample, int first, int last)
 {
     int64_t width = sample->facts->analysis->info->width, cycles = 0, in_group = width;
-    for (int i = 0; i < sample->count; i++) {
+    for (int i = first; i <= last; i++) {
         if (sample->at[i].starts_fetch_group || in_group >= width) {
             cycles++;
             in_group = 0;
@@ -71,6 +71,11 @@ int64_t sample_fetch_cycles(const struct sample *sample)
         in_group++;
     }
     return cycles;
+}
+
+int64_t sample_fetch_cycles(const struct sample *sample)
+{
+    return sample_fetch_cycles_between(sample, 0, sample->count - 1);
 }
 
 int64_t sample_unit_cycles(const struct sample *sample, enum unit unit)

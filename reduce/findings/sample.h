@@ -30,6 +30,8 @@ void sample_remove(struct sample *sample, int64_t pc);
 
 /* The cycles that fetch needs at the core's width. */
 int64_t sample_fetch_cycles(const struct sample *sample);
+/* The same for its instructions from `first` to `last`. */
+int64_t sample_fetch_cycles_between(const struct sample *sample, int first, int last);
 /* The cycles that the units which execute `unit` need; 0 if the machine is not known. */
 int64_t sample_unit_cycles(const struct sample *sample, enum unit unit);
 /* The larger of fetch's and any unit's. */

@@ -45,7 +45,7 @@ static void explain(const struct sample *sample, const struct demand *demand, st
                 100 * cell_number(cell_share(min_i64(demand->busy_cycles, sample->cycles), sample->cycles)));
     if (demand->timing.unpipelined)
         text_append(&finding->evidence, ", and each operation holds a unit for %d cycles", demand->timing.latency);
-    text_append(&finding->evidence, ". They do not wait for each other's results.");
+    text_append(&finding->evidence, ".");
     finding->remedy = xformat(
         "Use fewer %s: %s.", operations,
         demand->unit == UNIT_DIV
@@ -59,7 +59,6 @@ static void explain(const struct sample *sample, const struct demand *demand, st
     finding->needs.entries = demand->units * demand->busy_cycles / max_i64(sample_fetch_cycles(sample), 1);
 }
 
-/* The latency of the operations that queue is part of the cost of queueing. */
 static void judge(struct window_facts *facts, const struct hotspot *both)
 {
     struct hotspot hotspot = *both;
@@ -67,14 +66,14 @@ static void judge(struct window_facts *facts, const struct hotspot *both)
         if (both->sites[i]->loss == LOSS_UNIT &&
             (hotspot.top->loss != LOSS_UNIT || both->sites[i]->cycles > hotspot.top->cycles))
             hotspot.top = both->sites[i];
-    if (hotspot.top->loss != LOSS_UNIT || hotspot.top->unit < 0 || hotspot.top->unit >= UNIT_COUNT)
+    if (!hotspot_queues(facts, both))
+        hotspot.cycles = hotspot_cycles(both, LOSS(LOSS_UNIT));
+    if (hotspot.cycles < facts->least_cycles || hotspot.top->unit < 0 || hotspot.top->unit >= UNIT_COUNT)
         return;
     hotspot.place = hotspot.top->call;
     struct sample *sample = sample_take(facts, &hotspot);
     struct demand demand = measure_demand(sample, (enum unit)hotspot.top->unit);
-    struct chain longest;
-    sample_longest_chain(sample, MFIR_NULL, &longest);
-    if (100 * demand.busy_cycles >= BUSY_PERCENT * sample->hotspot_cycles && demand.busy_cycles > longest.cycles &&
+    if (100 * demand.busy_cycles >= BUSY_PERCENT * sample->hotspot_cycles &&
         (demand.timing.unpipelined || !sample_runs_well(sample))) {
         struct finding *finding = hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, &hotspot);
         explain(sample, &demand, finding);

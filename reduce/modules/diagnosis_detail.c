@@ -207,6 +207,8 @@ static void append_binding_hop(struct page *page, struct phrase *text)
     int cause = vocabulary_find(&cause_words, name);
     if (number(chain, binding, "seq") == number(chain, 0, "seq"))
         append(text, " It spent");
+    else if (number(chain, binding, "pc") == number(chain, 0, "pc"))
+        append(text, " It waited for an earlier execution of itself, which spent");
     else
         append(text, " It waited for %s, which spent", describe(page, number(chain, binding, "pc")).text);
     append(text, " %s", count_in_words(hop_cycles(chain, binding)).text);

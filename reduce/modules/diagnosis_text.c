@@ -8,6 +8,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define HEAP_PREFIX "heap:"
 
 /* Without a finding, a run whose stalls have STALLED_PERCENT of its cycles is told by its largest cause. */
 enum { SHOWN_FINDINGS = 4, STALLED_PERCENT = 25 };
@@ -17,7 +20,7 @@ static double percent_of_run(const struct page *page, int64_t cycles)
     return 100 * cell_number(cell_share(cycles, page->view->cycles));
 }
 
-/* As in "in upcase (shout.c:10), inside `strlen`, on the data `line`". The caller frees it. */
+/* As in "in upcase (shout.c:10), inside `strlen`, on `line`". The caller frees it. */
 static char *locate(const struct finding *finding)
 {
     char *place =
@@ -28,8 +31,10 @@ static char *locate(const struct finding *finding)
         text_append(&text, finding->function ? " and the many functions that run under it" : " and many other places");
     if (finding->via)
         text_append(&text, ", inside `%s`", finding->via);
-    if (finding->object)
-        text_append(&text, ", on the data `%s`", finding->object);
+    if (finding->object && !strncmp(finding->object, HEAP_PREFIX, strlen(HEAP_PREFIX)))
+        text_append(&text, ", on the memory that %s allocates", finding->object + strlen(HEAP_PREFIX));
+    else if (finding->object)
+        text_append(&text, ", on `%s`", finding->object);
     return text;
 }
 
@@ -74,6 +79,20 @@ static void say_findings(struct page *page, const struct findings *findings)
         page_say(page, i == 1 ? "Also" : "", "%zu. %.0f%% could be saved on %s (%s), %s.%s", i + 1, 100 * finding->gain,
                  traits->phrase, traits->name, where, last ? " `microflow analyze RUN findings` explains each." : "");
         free(where);
+    }
+}
+
+/* It bears on every figure, whatever its rank. */
+static void say_cold_start(struct page *page, const struct findings *findings)
+{
+    for (size_t i = 1; i < findings->count; i++) {
+        if (findings->at[i].mechanism == MECHANISM_COLD_START) {
+            page_say(page, "Caution",
+                     "About %.0f%% of %s is cache misses from a cold start: the simulation began with empty "
+                     "caches. Simulate again with `--warm all`.",
+                     percent_of_run(page, findings->at[i].cycles), page->span);
+            return;
+        }
     }
 }
 
@@ -142,12 +161,16 @@ static bool say_all(struct page *page, const struct findings *findings)
         page_say(page, view->whole ? "Regions" : "Region", "This is %s.", view->label);
     if (found)
         say_findings(page, findings);
+    say_cold_start(page, findings);
     if ((!found && !say_no_finding(page)) || !say_caveats(page) ||
         (!empty && !fixes_say(view, say_paragraph, page, page->err)))
         return false;
     page_say_totals(page);
-    bool healthy = !found && page->diagnosis.kind == DIAGNOSIS_HEALTHY;
-    return healthy || page_say_worst_wait(page, view->filter.given);
+    const struct table *chain = page->diagnosis.chain;
+    int64_t pc = chain->row_count ? cell_value(table_get(chain, page->diagnosis.binding_hop, "pc")) : MFIR_NULL;
+    bool supports =
+        found ? pc >= findings->at->from_pc && pc < findings->at->to_pc : page->diagnosis.kind != DIAGNOSIS_HEALTHY;
+    return !(supports || view->filter.given) || page_say_worst_wait(page, view->filter.given);
 }
 
 char *diagnosis_describe(struct run_view *view, struct error *err)
