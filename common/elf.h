@@ -59,7 +59,9 @@ void elf_release(struct elf_image *image);
 
 bool elf_require_static(const struct elf_image *image, const char *name, struct error *err);
 
-/* A function, object or label; a global one before a local one. A function also answers to its C++ name, to its short
+/* A function, object or label that is spelt so; a global one before a local one. Null if there is none. */
+const struct elf_symbol *elf_find_exact_symbol(const struct elf_image *image, const char *name);
+/* The same for a name that a user gave. A function also answers to its C++ name, to its short
  * name and to that without outer scopes, and a compiler's clone answers for an original that is gone. Null if there is
  * none, or if the name could mean several. */
 const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);

@@ -50,24 +50,33 @@ static void add_match(struct matches *matches, const struct elf_symbol *symbol)
     matches->at[matches->count++] = symbol;
 }
 
+const struct elf_symbol *elf_find_exact_symbol(const struct elf_image *image, const char *name)
+{
+    const struct elf_symbol *found = NULL;
+    for (size_t i = 0; i < image->symbol_count; i++)
+        if (strcmp(image->symbols[i].name, name) == 0 && (!found || (found->local && !image->symbols[i].local)))
+            found = &image->symbols[i];
+    return found;
+}
+
 static struct matches find_matches(const struct elf_image *image, const char *name)
 {
     struct matches matches = {0};
-    const struct elf_symbol *exact = NULL;
-    for (size_t i = 0; i < image->symbol_count; i++)
-        if (strcmp(image->symbols[i].name, name) == 0 && (!exact || (exact->local && !image->symbols[i].local)))
-            exact = &image->symbols[i];
+    const struct elf_symbol *exact = elf_find_exact_symbol(image, name);
     if (exact)
         add_match(&matches, exact);
+    /* A mangled symbol spells out its identifiers, so most need no demangling. */
+    bool identifier = !strpbrk(name, ":(<~ ") && !strstr(name, "operator") && strcmp(name, "lambda") != 0;
     enum fit best = FIT_BARE;
     for (size_t i = 0; !exact && i < image->symbol_count; i++) {
-        enum fit fit = fit_of(&image->symbols[i], name);
+        const struct elf_symbol *symbol = &image->symbols[i];
+        enum fit fit = identifier && !strstr(symbol->name, name) ? FIT_NONE : fit_of(symbol, name);
         if (fit > best) {
             best = fit;
             matches.count = 0;
         }
         if (fit == best)
-            add_match(&matches, &image->symbols[i]);
+            add_match(&matches, symbol);
     }
     return matches;
 }

@@ -33,6 +33,18 @@ int64_t context_tree_find(const struct context_tree *tree, int64_t context, int6
     return context == CONTEXT_ROOT ? MFIR_NULL : context;
 }
 
+static int64_t find_below(const struct context_tree *tree, int64_t context, int64_t function_pc)
+{
+    for (int64_t found = context + 1; found < (int64_t)tree->count; found++) {
+        int64_t above = tree->nodes[found].function_pc == function_pc ? found : CONTEXT_ROOT;
+        while (above > context)
+            above = tree->nodes[above].parent;
+        if (above == context)
+            return found;
+    }
+    return MFIR_NULL;
+}
+
 /* A library's function is not folded across a user's, which would move its cost to another of the user's lines. */
 static int64_t add_callee(struct context_tree *tree, int64_t caller, int64_t call_pc, int64_t function_pc)
 {
@@ -44,6 +56,9 @@ static int64_t add_callee(struct context_tree *tree, int64_t caller, int64_t cal
             return above;
         below_user |= !tree->nodes[above].library;
     }
+    int64_t below = call_pc == MFIR_NULL && caller != CONTEXT_ROOT ? find_below(tree, caller, function_pc) : MFIR_NULL;
+    if (below != MFIR_NULL)
+        return below;
     const struct context *parent = &tree->nodes[caller];
     if (depth >= LIMIT_CONTEXT_DEPTH)
         return context_tree_enter(tree, parent->parent, parent->call_pc, function_pc);

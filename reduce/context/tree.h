@@ -24,7 +24,9 @@ struct context_tree {
 void context_tree_reset(struct context_tree *tree);
 void context_tree_release(struct context_tree *tree);
 
-/* The context that a call from `caller` leads to. The same arguments always give the same one. */
+/* The context that a call from `caller` leads to. The same arguments always give the same one. Without
+ * `call_pc`, as on the way back out of a recursion, it is the function's first context below `caller`, if it has one.
+ */
 int64_t context_tree_enter(struct context_tree *tree, int64_t caller, int64_t call_pc, int64_t function_pc);
 /* The innermost context of that function in a chain, or MFIR_NULL. */
 int64_t context_tree_find(const struct context_tree *tree, int64_t context, int64_t function_pc);

@@ -49,6 +49,10 @@ def campaign(_):
     return [json.dumps(study, indent=1).encode(), *(file.read_bytes() for file in sorted(ROOT.glob("campaigns/*.json")))]
 
 
+def name(_):
+    return [b"_ZZN3app3runEiENKUliE0_clEi.cold", b"_ZlsI1AEbT_S1_", b"(anonymous namespace)::f[abi:x]<(1>2)>() const"]
+
+
 def number(_):
     return [b"1.5MiB", b"1h30m", b"1-2:03:04", b"0x1f", b"3.5GHz", b"2e6"]
 
