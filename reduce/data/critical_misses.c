@@ -75,6 +75,7 @@ static void begin_miss(struct watcher *watcher, const struct step *step)
     }
     watcher->row = step->charged.row;
     watcher->site = site_of(watcher, step);
+    watcher->misses.sites[watcher->site].costs.misses++;
     watcher->cycles = 0;
     watcher->holding = watcher->waiter;
     watcher->reach = fills_window(watcher->waiter) ? max_i64(watcher->waiter_row - watcher->row, 0) : 0;
@@ -151,6 +152,7 @@ const struct critical_misses *critical_misses_of(struct analysis *analysis)
 
 void miss_costs_add(struct miss_costs *sum, const struct miss_costs *part)
 {
+    sum->misses += part->misses;
     sum->cycles += part->cycles;
     sum->mshr += part->mshr;
     sum->dram_queue += part->dram_queue;

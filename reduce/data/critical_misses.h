@@ -4,9 +4,9 @@
 
 #include "reduce/analysis/critical_path.h"
 
-/* All but `reach` are cycles of the critical path. */
+/* All but `misses` and `reach` are cycles of the critical path. */
 struct miss_costs {
-    int64_t cycles;
+    int64_t misses, cycles;
     int64_t mshr, dram_queue; /* the parts spent waiting for these */
     int64_t chased;           /* in misses whose address was computed from the data of the miss before */
     /* By what then waited for the miss: a full queue or a mispredicted branch. BOUND_REGISTER is the next miss. */

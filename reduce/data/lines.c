@@ -166,10 +166,11 @@ void line_tracker_since(const struct line_tracker *tracker, int64_t address, lin
     }
 }
 
-void line_tracker_finish(struct line_tracker *tracker)
+int64_t line_tracker_finish(struct line_tracker *tracker)
 {
     for (size_t at = 1; at <= tracker->line_count; at++)
         end_fetches(tracker, &tracker->lines[at], DATA_CACHES);
+    return (int64_t)tracker->line_count;
 }
 
 struct line_use line_tracker_use(const struct line_tracker *tracker, size_t owner, int cache)

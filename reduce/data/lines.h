@@ -38,8 +38,8 @@ typedef void line_visitor(void *context, const struct line_visit *line);
 /* Visits the lines that have been used since the tracked line of `address` was, and last that line itself. */
 void line_tracker_since(const struct line_tracker *tracker, int64_t address, line_visitor *visit, void *context);
 
-/* After the last access, and before line_tracker_use. */
-void line_tracker_finish(struct line_tracker *tracker);
+/* After the last access, and before line_tracker_use. Returns how many lines it tracks. */
+int64_t line_tracker_finish(struct line_tracker *tracker);
 /* An owner's fetches into one cache, where 0 is the L1D. */
 struct line_use line_tracker_use(const struct line_tracker *tracker, size_t owner, int cache);
 

@@ -22,6 +22,12 @@ static int64_t code_around(const struct analysis *analysis, int64_t pc)
     return loop ? loop->pc : function != MFIR_NULL ? function : pc;
 }
 
+/* Misses of unknown objects are pooled only within a function. */
+static int64_t pool_of(const struct analysis *analysis, int64_t pc, size_t object)
+{
+    return object == NO_OBJECT ? analysis_function_pc(analysis, pc) : MFIR_NULL;
+}
+
 static void key_of(const struct grouping *grouping, const struct miss_site *site, int64_t key[KEYS])
 {
     key[KEY_CODE] = code_around(grouping->analysis, site->pc);
@@ -32,7 +38,7 @@ static void key_of(const struct grouping *grouping, const struct miss_site *site
     if (!grouping->by_code || *tally_counters(grouping->by_code, key) >= grouping->own_group_cycles)
         return;
     key[KEY_POOLED] = true;
-    key[KEY_CODE] = site->object == NO_OBJECT ? analysis_function_pc(grouping->analysis, site->pc) : MFIR_NULL;
+    key[KEY_CODE] = pool_of(grouping->analysis, site->pc, site->object);
 }
 
 /* The second counter is for a group's number plus 1. */
@@ -73,10 +79,12 @@ static void choose_groups(struct grouping *grouping, const struct machine *machi
         if (!key)
             return;
         groups->at[groups->count++] =
-            (struct miss_group){.object = (size_t)key[KEY_OBJECT],
+            (struct miss_group){.code = key[KEY_CODE],
+                                .object = (size_t)key[KEY_OBJECT],
                                 .missed = (int)key[KEY_MISSED],
                                 .store = key[KEY_STORE],
                                 .pooled = key[KEY_POOLED],
+                                .shadow_of = NO_GROUP,
                                 .cache = shape_of(machine, last_cache_missed((int)key[KEY_MISSED]))};
         tally_counters(grouping->cycles, key)[1] = (int64_t)groups->count;
     }
@@ -102,13 +110,51 @@ static void add_sites(struct grouping *grouping)
     }
 }
 
-static int64_t cycles_in_function(const struct analysis *analysis, const struct critical_misses *misses, int64_t pc)
+static void add_shadow(const struct analysis *analysis, const struct machine *machine, struct miss_groups *groups,
+                       size_t of, int missed)
+{
+    struct miss_group shadow = groups->at[of];
+    struct data_access access = {.pc = shadow.pc, .missed = missed, .store = shadow.store};
+    if (groups->count == MOST_MISS_GROUPS || miss_groups_find(analysis, groups, &access, shadow.object) != NO_GROUP)
+        return;
+    shadow.shadow_of = of;
+    shadow.missed = missed;
+    shadow.cache = shape_of(machine, last_cache_missed(missed));
+    shadow.queue_cycles_moved = -shadow.costs.cycles;
+    shadow.costs.misses = shadow.costs.dram_queue = 0;
+    groups->at[groups->count++] = shadow;
+}
+
+static void add_shadows(const struct analysis *analysis, const struct machine *machine, struct miss_groups *groups)
+{
+    for (size_t i = 0, count = groups->count; i < count; i++)
+        for (int missed = 1;
+             groups->at[i].costs.mshr && groups->at[i].object != NO_OBJECT && missed < groups->at[i].missed; missed++)
+            add_shadow(analysis, machine, groups, i, missed);
+}
+
+/* Leaves out the misses of the object that `except` points to, if it is not null. */
+static int64_t cycles_in_function(const struct analysis *analysis, const struct critical_misses *misses, int64_t pc,
+                                  const size_t *except)
 {
     int64_t function = analysis_function_pc(analysis, pc), cycles = 0;
     for (const struct miss_site *site = misses->sites; site < misses->sites + misses->site_count; site++)
         if (function == MFIR_NULL ? site->pc == pc : analysis_function_pc(analysis, site->pc) == function)
-            cycles += site->costs.cycles;
+            cycles += except && site->object == *except ? 0 : site->costs.cycles;
     return cycles;
+}
+
+static void compare_with_others(const struct analysis *analysis, const struct critical_misses *misses,
+                                struct miss_group *group)
+{
+    struct line_user *rival = &group->reuse.rival;
+    group->function_cycles = cycles_in_function(analysis, misses, group->pc, NULL);
+    if (!rival->lines)
+        return;
+    rival->miss_cycles =
+        cycles_in_function(analysis, misses, rival->pc, rival->object == group->object ? NULL : &group->object);
+    rival->same_loop = !software_function(analysis->software, group->pc) ||
+                       code_around(analysis, rival->pc) == code_around(analysis, group->pc);
 }
 
 struct miss_groups *miss_groups_create(struct analysis *analysis, const struct machine *machine, int64_t least_cycles)
@@ -123,16 +169,14 @@ struct miss_groups *miss_groups_create(struct analysis *analysis, const struct m
     grouping.cycles = sum_by_key(&grouping);
     choose_groups(&grouping, machine, least_cycles);
     add_sites(&grouping);
+    add_shadows(analysis, machine, groups);
     tally_destroy(grouping.by_code);
     tally_destroy(grouping.cycles);
     miss_samples_read(analysis, machine, groups);
     if (groups->count)
         miss_patterns_measure(analysis, groups);
-    for (struct miss_group *group = groups->at; group < groups->at + groups->count; group++) {
-        group->function_cycles = cycles_in_function(analysis, groups->misses, group->pc);
-        if (group->reuse.rival.lines)
-            group->reuse.rival.miss_cycles = cycles_in_function(analysis, groups->misses, group->reuse.rival.pc);
-    }
+    for (struct miss_group *group = groups->at; group < groups->at + groups->count; group++)
+        compare_with_others(analysis, groups->misses, group);
     return groups;
 }
 
@@ -140,4 +184,23 @@ void miss_groups_destroy(struct miss_groups *groups)
 {
     free(groups->of_site);
     free(groups);
+}
+
+/* The load that begins a miss need not be the one on the critical path, which may only join it, and may be a store. */
+size_t miss_groups_find(const struct analysis *analysis, const struct miss_groups *groups,
+                        const struct data_access *access, size_t object)
+{
+    int64_t code = code_around(analysis, access->pc), pool = pool_of(analysis, access->pc, object);
+    size_t best = NO_GROUP;
+    for (size_t i = 0, best_fit = 0; i < groups->count; i++) {
+        const struct miss_group *group = &groups->at[i];
+        if (group->object != object || group->missed != access->missed || group->code != (group->pooled ? pool : code))
+            continue;
+        size_t fit = (group->pooled ? 1U : 3U) + (group->store == access->store);
+        if (fit > best_fit) {
+            best_fit = fit;
+            best = i;
+        }
+    }
+    return best;
 }

@@ -1,7 +1,10 @@
 /* The data misses of the critical path in groups, each with the facts that tell why they happen and why they cost time.
  *
  * A group is the loads, or the stores, of one loop or function that miss one object in the same caches. Those that cost
- * little by themselves are pooled by object. "The cache" is the last one that they miss. */
+ * little by themselves are pooled by object. "The cache" is the last one that they miss.
+ *
+ * Misses that queue for MSHRs may do so behind many that a nearer cache serves, and that never are on the critical path
+ * themselves. Those get a shadow group, which has no cycles but the ones that are moved to it. */
 #ifndef REDUCE_DATA_MISS_GROUPS_H
 #define REDUCE_DATA_MISS_GROUPS_H
 
@@ -13,9 +16,10 @@
 /* What samples of a group's misses show. A count of those with a class is 0 where the run has no classes. */
 struct miss_samples {
     int64_t count, classes[MISS_COUNT];
-    int64_t evicted; /* those whose line is known to have been thrown out */
-    int64_t seq;     /* of a typical one, by the instruction that costs most */
-    double bus_busy; /* for misses to DRAM: the share of the time around them in which its bus moved data */
+    int64_t evicted;   /* those whose line is known to have been thrown out */
+    int64_t dependent; /* where branches wait for them: those whose address comes from a load that missed */
+    int64_t seq;       /* of a typical one, by the instruction that costs most */
+    double bus_busy;   /* for misses to DRAM: the share of the time around them in which its bus moved data */
 };
 
 /* How the instruction that costs most moves through the object, hits included. */
@@ -30,21 +34,21 @@ struct line_user {
     int64_t lines;
     int64_t pc, seq; /* one of its accesses, to the object of which it used most */
     size_t object;
-    int64_t miss_cycles; /* its function's own, on the critical path */
-    bool same_function;  /* it is the group's own function, at another object */
+    int64_t miss_cycles; /* its function's own on the critical path, without those at the group's object */
+    bool same_loop;      /* it is the group's own loop, at another object */
 };
 
 /* Means over some misses of lines that the trace had used before. The reuse distance of such a miss is the number of
  * different lines that the program used since, its own included. */
 struct reuse {
-    int64_t samples;
-    int64_t lines, most_lines; /* the reuse distance, and the greatest */
-    int64_t set_lines;         /* of those lines, the ones in the same set of the cache */
-    int64_t set_own_lines;     /* and of these, the ones of the group's object */
-    int64_t sets;              /* that those lines fall in, without the sets that have ways to spare */
-    int64_t own_lines;         /* that the group's function used, of its object */
-    int64_t ever_used_bytes;   /* of the missing line, since the trace began */
-    struct line_user rival;    /* whoever else used most */
+    int64_t samples, conflicts; /* how many, and for a shadow group those of that class */
+    int64_t lines, most_lines;  /* the reuse distance, and the greatest */
+    int64_t set_lines;          /* of those lines, the ones in the same set of the cache */
+    int64_t set_own_lines;      /* and of these, the ones of the group's object */
+    int64_t sets;               /* that those lines fall in, without the sets that have ways to spare */
+    int64_t own_lines;          /* that the group's function used, of its object */
+    int64_t ever_used_bytes;    /* of the missing line, since the trace began */
+    struct line_user rival;     /* whoever else used most */
 };
 
 struct cache_shape {
@@ -53,14 +57,19 @@ struct cache_shape {
 };
 
 struct miss_group {
-    int64_t pc; /* of the instruction that costs most */
+    int64_t pc;   /* of the instruction that costs most */
+    int64_t code; /* the first address of its loop or function; MFIR_NULL if it is pooled from the whole program */
     size_t object;
     int missed;
     bool store, pooled;
+    size_t shadow_of;        /* the group whose `costs` it copies, or NO_GROUP */
     int64_t function_cycles; /* of all data misses in the function of `pc` */
     struct cache_shape cache;
     struct miss_costs costs;
     struct miss_samples samples;
+    /* Misses that queue among many more of another group wait because of those. This is the cycles of such waits that
+     * the group takes over, less those that it hands on. */
+    int64_t queue_cycles_moved;
 
     int64_t misses;      /* in the window, on the critical path or not */
     int64_t miss_gap;    /* the mean of the instructions since the last miss, of any group, that went as far */
@@ -78,6 +87,7 @@ struct miss_groups {
     size_t count;
     const struct critical_misses *misses;
     size_t *of_site;           /* each site's group, or NO_GROUP */
+    int64_t touched_lines;     /* different lines that the trace uses, up to TRACKED_LINES */
     int64_t cold_start_cycles; /* of all data misses, estimated from the samples */
     size_t cold_start_site;    /* the site with most of them */
 };
@@ -85,5 +95,8 @@ struct miss_groups {
 /* The groups that have `least_cycles`. Without any, it reads nothing more of the run. `machine` may be null. */
 struct miss_groups *miss_groups_create(struct analysis *analysis, const struct machine *machine, int64_t least_cycles);
 void miss_groups_destroy(struct miss_groups *groups);
+/* The group of any access that misses, on the critical path or not, or NO_GROUP. */
+size_t miss_groups_find(const struct analysis *analysis, const struct miss_groups *groups,
+                        const struct data_access *access, size_t object);
 
 #endif

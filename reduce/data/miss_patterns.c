@@ -4,6 +4,8 @@
 
 /* A longer gap between misses is a pause between phases, and says nothing of their spacing. */
 enum { LONGEST_GAP = 8192, PC_FILTER_BITS = 1 << 12 };
+/* A group with this many times the misses of another is why that one queues. */
+enum { CROWD_FACTOR = 4 };
 
 struct steps {
     int64_t address, step;
@@ -21,8 +23,10 @@ struct measuring {
     struct object_map *objects;
     struct line_tracker *lines;
     struct reuse_sampler *reuse;
-    struct tally *sites;         /* from a site's key to its group plus 1 */
-    bool has_pc[PC_FILTER_BITS]; /* false for most instructions that are in no group */
+    struct tally *sites;           /* from a site's key to its group plus 2 */
+    bool may_lead[PC_FILTER_BITS]; /* false for most instructions that are no group's `pc` */
+    size_t last_group;
+    int64_t follows[MOST_MISS_GROUPS][MOST_MISS_GROUPS]; /* how often one's miss is the next after another's */
     int64_t last_request, stores;
     struct position last_miss[DATA_CACHES], gaps[MOST_MISS_GROUPS];
     struct steps steps[MOST_MISS_GROUPS];
@@ -60,19 +64,30 @@ static void add_step(struct steps *steps, struct access_pattern *pattern, int64_
     steps->votes += step == steps->stride ? 1 : -1;
 }
 
-/* The group of an access's miss, or NO_GROUP. */
-static size_t follow_instruction(struct measuring *measuring, const struct data_access *access)
+static void follow_steps(struct measuring *measuring, const struct data_access *access, size_t object)
 {
-    if (!measuring->has_pc[pc_bit(access->pc)] || !access->in_window)
-        return NO_GROUP;
-    size_t object = object_map_find(measuring->objects, access->address, access->seq);
-    for (size_t i = 0; i < measuring->groups->count && object != NO_OBJECT; i++) {
+    for (size_t i = 0; i < measuring->groups->count; i++) {
         struct miss_group *group = &measuring->groups->at[i];
         if (group->pc == access->pc && group->object == object)
             add_step(&measuring->steps[i], &group->pattern, access->address);
     }
-    return access->missed ? (size_t)*TALLY(measuring->sites, access->pc, (int64_t)object, access->missed) - 1
-                          : NO_GROUP;
+}
+
+/* The group of an access's miss, or NO_GROUP. */
+static size_t follow_instruction(struct measuring *measuring, const struct data_access *access)
+{
+    bool leads = measuring->may_lead[pc_bit(access->pc)];
+    if (!(leads || access->missed) || !access->in_window)
+        return NO_GROUP;
+    size_t object = object_map_find(measuring->objects, access->address, access->seq);
+    if (leads && object != NO_OBJECT)
+        follow_steps(measuring, access, object);
+    if (!access->missed)
+        return NO_GROUP;
+    int64_t *known = TALLY(measuring->sites, access->pc, (int64_t)object, access->missed);
+    if (!*known)
+        *known = (int64_t)(miss_groups_find(measuring->analysis, measuring->groups, access, object) + 2);
+    return (size_t)*known - 2;
 }
 
 static void count_miss(struct measuring *measuring, const struct data_access *access, size_t group)
@@ -82,7 +97,10 @@ static void count_miss(struct measuring *measuring, const struct data_access *ac
         struct position last = measuring->last_miss[access->missed - 1];
         measuring->gaps[group].instructions += min_i64(access->row - last.instructions, LONGEST_GAP);
         measuring->gaps[group].stores += min_i64(measuring->stores - last.stores, LONGEST_GAP);
+        if (measuring->last_group != NO_GROUP)
+            measuring->follows[group][measuring->last_group]++;
     }
+    measuring->last_group = group;
     for (int cache = 0; cache < access->missed; cache++)
         measuring->last_miss[cache] = (struct position){access->row, measuring->stores};
 }
@@ -115,6 +133,24 @@ static void finish_group(struct measuring *measuring, size_t number)
     group->use = line_tracker_use(measuring->lines, number, group->missed - 1);
     group->pattern.stride = 2 * steps->repeats >= steps->steps && steps->votes ? steps->stride : 0;
     group->reuse = reuse_sampler_result(measuring->reuse, number);
+    group->misses = max_i64(group->misses, group->costs.misses);
+    if (group->shadow_of == NO_GROUP)
+        return;
+    group->samples.count = group->reuse.samples;
+    group->samples.classes[MISS_CONFLICT] = group->reuse.conflicts;
+    group->samples.classes[MISS_CAPACITY] = group->reuse.samples - group->reuse.conflicts;
+}
+
+static void move_queue_cycles(struct measuring *measuring, size_t number)
+{
+    struct miss_group *groups = measuring->groups->at, *group = &groups[number];
+    for (size_t other = 0; group->shadow_of == NO_GROUP && other < measuring->groups->count; other++) {
+        if (2 * measuring->follows[number][other] > group->misses &&
+            groups[other].misses >= CROWD_FACTOR * group->misses) {
+            group->queue_cycles_moved -= group->costs.mshr + group->costs.dram_queue;
+            groups[other].queue_cycles_moved += group->costs.mshr + group->costs.dram_queue;
+        }
+    }
 }
 
 void miss_patterns_measure(struct analysis *analysis, struct miss_groups *groups)
@@ -126,15 +162,15 @@ void miss_patterns_measure(struct analysis *analysis, struct miss_groups *groups
     measuring->lines = line_tracker_create();
     measuring->reuse = reuse_sampler_create(analysis, groups, measuring->lines);
     measuring->sites = tally_create(3, 1);
-    for (size_t i = 0; i < groups->misses->site_count; i++) {
-        const struct miss_site *site = &groups->misses->sites[i];
-        *TALLY(measuring->sites, site->pc, (int64_t)site->object, site->missed) = (int64_t)(groups->of_site[i] + 1);
-        measuring->has_pc[pc_bit(site->pc)] |= groups->of_site[i] != NO_GROUP;
-    }
+    measuring->last_group = NO_GROUP;
+    for (size_t i = 0; i < groups->count; i++)
+        measuring->may_lead[pc_bit(groups->at[i].pc)] = true;
     accesses_visit(analysis->mfir, visit, measuring);
-    line_tracker_finish(measuring->lines);
+    groups->touched_lines = line_tracker_finish(measuring->lines);
     for (size_t i = 0; i < groups->count; i++)
         finish_group(measuring, i);
+    for (size_t i = 0; i < groups->count; i++)
+        move_queue_cycles(measuring, i);
     reuse_sampler_destroy(measuring->reuse);
     line_tracker_destroy(measuring->lines);
     tally_destroy(measuring->sites);

@@ -4,7 +4,7 @@
 
 #include "reduce/data/miss_groups.h"
 
-/* Fills the members of each group from `misses` on. */
+/* Fills the members of each group from `queue_cycles_moved` on. */
 void miss_patterns_measure(struct analysis *analysis, struct miss_groups *groups);
 
 #endif

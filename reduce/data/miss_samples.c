@@ -3,7 +3,7 @@
 #include "reduce/data/requests.h"
 #include <stdlib.h>
 
-enum { SAMPLES_PER_GROUP = 32 };
+enum { SAMPLES_PER_GROUP = 32, ADDRESS_INSTRUCTIONS = 16, NODE_INSTRUCTIONS = 256 };
 
 struct reading {
     struct analysis *analysis;
@@ -12,6 +12,31 @@ struct reading {
     struct bus_use *bus;
     int64_t cold_starts, *site_cold_starts;
 };
+
+/* A load hits if one just before it, as of a node's key, has waited for the line. */
+static bool needed_miss(struct mfir *mfir, int64_t row)
+{
+    int64_t user = mfir_find(mfir, MFIR_RETIRED, INSN_SEQ, mfir_value(mfir, MFIR_RETIRED, row, INSN_LINE_USER));
+    return caches_missed(mfir_value(mfir, MFIR_RETIRED, row, INSN_LEVEL)) ||
+           (user != MFIR_NULL && row - user <= NODE_INSTRUCTIONS);
+}
+
+/* Searches the nearest instructions from which a load's address is computed, also through a spill. */
+static bool address_needs_miss(struct mfir *mfir, int64_t row)
+{
+    int64_t rows[ADDRESS_INSTRUCTIONS] = {row};
+    for (size_t next = 0, count = 1; next < count; next++) {
+        if (next && needed_miss(mfir, rows[next]))
+            return true;
+        for (int column = INSN_PRODUCER1; column <= (next ? INSN_STORE_PRODUCER : INSN_PRODUCER4); column++) {
+            int64_t seq = mfir_value(mfir, MFIR_RETIRED, rows[next], column);
+            int64_t producer = count < ADDRESS_INSTRUCTIONS ? mfir_find(mfir, MFIR_RETIRED, INSN_SEQ, seq) : MFIR_NULL;
+            if (producer != MFIR_NULL)
+                rows[count++] = producer;
+        }
+    }
+    return false;
+}
 
 static void add_to_group(struct reading *reading, const struct miss_sample *sample, int64_t request,
                          struct miss_group *group)
@@ -23,6 +48,8 @@ static void add_to_group(struct reading *reading, const struct miss_sample *samp
     if (class >= 0 && class < MISS_COUNT)
         samples->classes[class]++;
     samples->evicted += mfir_value(mfir, MFIR_REQUESTS, request, REQUESTS_EVICTOR_PC) != MFIR_NULL;
+    if (2 * group->costs.holding[BOUND_MISPREDICT] >= group->costs.cycles)
+        samples->dependent += address_needs_miss(mfir, sample->row);
     if (group->missed < DATA_CACHES || !reading->machine)
         return;
     if (!reading->bus)

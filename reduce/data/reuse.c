@@ -1,4 +1,5 @@
 #include "reduce/data/reuse.h"
+#include "reduce/data/requests.h"
 #include <stdlib.h>
 
 /* A sample costs as much as its reuse distance, so a group whose samples have had ENOUGH_LINES takes no more. */
@@ -25,9 +26,9 @@ static void plan(struct group_samples *samples, const struct miss_groups *groups
 {
     const struct critical_misses *misses = groups->misses;
     int64_t rows[MOST_MISS_SAMPLES];
-    size_t count = 0;
+    size_t count = 0, shadow_of = groups->at[group].shadow_of;
     for (size_t i = misses->sample_count; i--;)
-        if (groups->of_site[misses->samples[i].site] == group)
+        if (groups->of_site[misses->samples[i].site] == (shadow_of == NO_GROUP ? group : shadow_of))
             rows[count++] = misses->samples[i].row;
     samples->planned = min_u64(count, SAMPLES);
     for (size_t i = 0; i < samples->planned; i++)
@@ -101,6 +102,10 @@ void reuse_sampler_offer(struct reuse_sampler *sampler, size_t number, const str
                             .set = (uint64_t)access->address / LINE_BYTES % sets};
     line_tracker_since(sampler->lines, access->address, count_line, &sample);
     sums->samples++;
+    struct mfir *mfir = sampler->analysis->mfir;
+    if (group->shadow_of != NO_GROUP)
+        sums->conflicts += mfir_value(mfir, MFIR_REQUESTS, request_in_last_cache(mfir, access->request, access->missed),
+                                      REQUESTS_MISS_CLASS) == MISS_CONFLICT;
     sums->lines += sample.lines;
     sums->most_lines = max_i64(sums->most_lines, sample.lines);
     sums->set_lines += sample.set_lines[sample.set];
@@ -157,9 +162,9 @@ struct reuse reuse_sampler_result(const struct reuse_sampler *sampler, size_t nu
     for (size_t i = 0; i < rivals->count; i++) {
         const int64_t *rival = tally_values(rivals, i), *user = tally_key(users, (size_t)rival[RIVAL_USER]);
         if (rival[RIVAL_LINES] > reuse.rival.lines)
-            reuse.rival = (struct line_user){
-                rival[RIVAL_LINES], user[USER_PC], tally_values(users, (size_t)rival[RIVAL_USER])[USER_SEQ],
-                (size_t)user[USER_OBJECT], .same_function = tally_key(rivals, i)[1] != MFIR_NULL};
+            reuse.rival = (struct line_user){rival[RIVAL_LINES], user[USER_PC],
+                                             tally_values(users, (size_t)rival[RIVAL_USER])[USER_SEQ],
+                                             .object = (size_t)user[USER_OBJECT]};
     }
     tally_destroy(rivals);
     int64_t *means[] = {&reuse.lines,     &reuse.set_lines,       &reuse.set_own_lines, &reuse.sets,

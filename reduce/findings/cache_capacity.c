@@ -35,10 +35,12 @@ static struct finding *report(const struct miss_case *misses)
     else if (misses->object && group->cache.lines && misses->object->bytes > group->cache.lines * LINE_BYTES)
         text_append(&finding->evidence, " It is %s, and the cache holds %s.",
                     bytes_in_words(misses->object->bytes).text, size.text);
+    else if (group->cache.lines && misses->all->touched_lines > group->cache.lines)
+        text_append(&finding->evidence, " The window touches at least %s of data, and the cache holds %s.",
+                    bytes_in_words(misses->all->touched_lines * LINE_BYTES).text, size.text);
     else
-        text_append(
-            &finding->evidence, " About %.0f%% of those lines had been in the cache, until other data pushed them out.",
-            percent_of(pushed_out(&group->samples), max_i64(misses_sampled(group), pushed_out(&group->samples))));
+        text_append(&finding->evidence, " %s of those lines had been in the cache, until other data pushed them out.",
+                    share_in_words(pushed_out(&group->samples), misses_sampled(group)).text);
     finding->remedy =
         xformat("%s, or make the data smaller with narrower types and fewer fields.",
                 group->pattern.stride ? "Do all the work on one part that fits the cache before going on to the next "

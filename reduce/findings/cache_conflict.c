@@ -51,8 +51,8 @@ static struct finding *report(const struct miss_case *misses)
     if (group->reuse.samples && group->cache.sets)
         say_crowding(misses, strided, finding);
     else
-        text_append(&finding->evidence, " About %.0f%% of them would hit if any line could go anywhere in the cache.",
-                    percent_of(group->samples.classes[MISS_CONFLICT], misses_sampled(group)));
+        text_append(&finding->evidence, " %s of them would hit if any line could go anywhere in the cache.",
+                    share_in_words(group->samples.classes[MISS_CONFLICT], misses_sampled(group)).text);
     finding->remedy =
         strided ? xformat("Pad each row or element of %s by %d bytes, to %s, so that they spread over all the "
                           "sets; or reorder the loops to go through it in order.",

@@ -17,9 +17,9 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     struct finding *finding = miss_finding_add(misses, MECHANISM_COLD);
     text_append(&finding->evidence,
-                " About %.0f%% of them are the first use of their line since the program began, which no larger cache "
+                " %s of them are the first use of their line since the program began, which no larger cache "
                 "would avoid; together they fetch %s.",
-                percent_of(group->samples.classes[MISS_COLD], misses_sampled(group)),
+                share_in_words(group->samples.classes[MISS_COLD], misses_sampled(group)).text,
                 bytes_in_words(group->misses * LINE_BYTES).text);
     finding->remedy =
         xformat("Touch less new memory: reuse one small buffer, or make %s smaller. %s", misses->data,
@@ -41,9 +41,9 @@ void cold_start_report(struct window_facts *facts, const struct miss_groups *gro
     finding->basis = GAIN_ESTIMATE;
     finding->evidence =
         xformat("This comes from the simulation, not from the program: it began with empty caches after "
-                "skipping ahead. About %.0f%% of the time in data misses is for lines that the skipped "
+                "skipping ahead. %s of the time in data misses is for lines that the skipped "
                 "part may well have left in the caches.",
-                percent_of(groups->cold_start_cycles, groups->misses->cycles));
+                share_in_words(groups->cold_start_cycles, groups->misses->cycles).text);
     finding->remedy = xstrdup("Change nothing in the program yet. Simulate again with `--warm all`, which fills the "
                               "caches while skipping, and diagnose that run.");
 }

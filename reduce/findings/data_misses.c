@@ -34,24 +34,28 @@ static struct finding *report_unexplained(const struct miss_case *misses)
     return finding;
 }
 
-static void report_group(struct window_facts *facts, const struct miss_group *group)
+static void report_group(struct window_facts *facts, const struct miss_groups *all, const struct miss_group *group)
 {
     struct object_map *objects = object_map_of(facts->analysis);
     struct miss_case misses = {
         facts,
+        all,
         group,
         group->object == NO_OBJECT ? NULL : object_map_get(objects, group->object),
         object_in_words(facts->analysis, group->object),
         level_names[group->missed - 1].cache,
         level_names[group->missed - 1].server,
         group->store ? "stores" : "loads",
-        scale_count((struct scale){misses_sampled(group), group->samples.count}, group->costs.cycles),
+        scale_count((struct scale){misses_sampled(group), group->samples.count},
+                    group->costs.cycles + group->queue_cycles_moved),
     };
     if (misses.cycles >= facts->least_cycles) {
         const struct miss_mechanism *first = choose(&misses);
         struct finding *finding = first ? first->report(&misses) : report_unexplained(&misses);
         if (is_most(group->costs.holding[BOUND_MISPREDICT], group->costs.cycles))
             text_append(&finding->evidence, " A mispredicted branch waits for them, so nothing useful runs meanwhile.");
+        if (10 * group->queue_cycles_moved > group->costs.cycles || group->shadow_of != NO_GROUP)
+            text_append(&finding->evidence, " Other misses queue behind them, and that wait is counted here.");
         /* Whatever asks for too many lines, it is also the bus that limits it. */
         if (first != &memory_bandwidth_misses && memory_bandwidth_misses.judge(&misses) == VERDICT_ROOT)
             memory_bandwidth_report_beside(&misses);
@@ -79,7 +83,7 @@ static bool find(struct window_facts *facts, struct error *err)
         note_limits(facts);
     cold_start_report(facts, groups);
     for (size_t i = 0; i < groups->count; i++)
-        report_group(facts, &groups->at[i]);
+        report_group(facts, groups, &groups->at[i]);
     miss_groups_destroy(groups);
     return true;
 }

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 /* Two loops over data that does not fit together evict each other. One is to blame if it uses more, or suffers less.
- * Within one function, it must use much more. */
+ * Within one loop, it must use much more. */
 static bool is_to_blame(const struct miss_group *group)
 {
     const struct line_user *rival = &group->reuse.rival;
-    if (rival->same_function)
+    if (rival->same_loop)
         return rival->lines >= 2 * group->reuse.own_lines;
     return 2 * rival->lines >= 3 * group->reuse.own_lines || 2 * rival->miss_cycles <= group->costs.cycles;
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 
 /* Refresh and turning the bus around keep it from being always busy, and at this share a request waits about as long
- * as it is served. */
-enum { SATURATED_PERCENT = 60 };
+ * as it is served. Busy banks, and writes, can make requests queue on a bus with less. */
+enum { SATURATED_PERCENT = 60, QUEUEING_PERCENT = 40 };
 /* Replay can remove only all the misses of a range of code, so the group must be this much of its function's. */
 enum { ALONE_PERCENT = 75 };
 
@@ -34,7 +34,8 @@ bool misses_lack_mshrs(const struct miss_group *group)
 bool misses_saturate_dram(const struct miss_group *group)
 {
     const struct miss_costs *costs = &group->costs;
-    return 100 * group->samples.bus_busy >= SATURATED_PERCENT || is_most(costs->dram_queue, costs->cycles);
+    return 100 * group->samples.bus_busy >= SATURATED_PERCENT ||
+           100 * costs->dram_queue >= QUEUEING_PERCENT * costs->cycles;
 }
 
 int64_t misses_reach(const struct miss_group *group)

@@ -11,6 +11,7 @@
 /* A group of misses, with its names for sentences. */
 struct miss_case {
     struct window_facts *facts;
+    const struct miss_groups *all;
     const struct miss_group *group;
     const struct data_object *object; /* or null */
     char *data;                       /* "`grid`", "the blocks that parse allocates", or "the data" */

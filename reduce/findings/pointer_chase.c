@@ -1,11 +1,18 @@
 /* Misses that cannot overlap, because each one's address comes from the data of the one before. */
 #include "reduce/findings/miss_mechanism.h"
 
+/* In a tree or a hash chain, a mispredicted branch lies between the misses too, but they would be in series without it.
+ */
+static bool through_branches(const struct miss_group *group)
+{
+    return !group->store && is_most(group->samples.dependent, group->samples.count);
+}
+
 /* Where misses queue for MSHRs or DRAM, enough chains run side by side that their length is not the limit. */
 static enum verdict judge(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
-    if (!is_most(group->costs.chased, group->costs.cycles))
+    if (!is_most(group->costs.chased, group->costs.cycles) && !through_branches(group))
         return VERDICT_NO;
     return misses_lack_mshrs(group) || misses_saturate_dram(group) ? VERDICT_NO : VERDICT_ROOT;
 }
@@ -15,10 +22,12 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     const struct reuse *reuse = &group->reuse;
     struct finding *finding = miss_finding_add(misses, MECHANISM_POINTER_CHASE);
-    text_append(&finding->evidence,
-                " For %.0f%% of their time, a load's address comes from the data of the miss "
-                "before it, so they wait one after the other.",
-                percent_of(group->costs.chased, group->costs.cycles));
+    text_append(
+        &finding->evidence,
+        " %s of the costly ones take their address from the data of an earlier miss, so they wait one after the other.",
+        (through_branches(group) ? share_in_words(group->samples.dependent, group->samples.count)
+                                 : share_in_words(group->costs.chased, group->costs.cycles))
+            .text);
     if (reuse->samples && group->cache.lines && reuse->lines > group->cache.lines)
         text_append(
             &finding->evidence, " The program touches about %s between two visits to a line, and the cache holds %s.",

@@ -45,19 +45,17 @@ static struct finding *report(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
     struct finding *finding = miss_finding_add(misses, MECHANISM_POOR_LINE_USE);
-    const char *uses = group->store ? "writes" : "reads";
     if (packing_helps(misses)) {
-        text_append(&finding->evidence, " The code %s %s bytes of each %s-byte element,", uses,
-                    count_in_words(field_bytes(misses)).text, count_in_words(group->pattern.element).text);
+        text_append(&finding->evidence, " The code uses %s of each %s-byte element,",
+                    bytes_in_words(field_bytes(misses)).text, count_in_words(group->pattern.element).text);
         finding->remedy =
             xformat("Keep the fields that this code uses in an array of their own, apart from the rest of %s "
                     "(a structure of arrays), so that every line is full of them.",
                     misses->data);
     } else {
         text_append(&finding->evidence,
-                    " The code moves %s bytes at a step, and %s %s bytes of a line before the line is lost,",
-                    count_in_words(llabs(group->pattern.stride)).text, uses,
-                    count_in_words(misses_used_bytes(misses)).text);
+                    " The code moves %s bytes at a step, and uses %s of a line before the line is lost,",
+                    count_in_words(llabs(group->pattern.stride)).text, bytes_in_words(misses_used_bytes(misses)).text);
         finding->remedy = xformat("Swap the loops, or transpose %s, so that the inner loop goes through neighbouring "
                                   "addresses; or work on one tile at a time.",
                                   misses->data);

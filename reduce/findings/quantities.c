@@ -22,8 +22,17 @@ struct quantity bytes_in_words(int64_t bytes)
     size_t unit = 0;
     for (; size >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
         size /= 1024;
-    struct quantity quantity;
-    snprintf(quantity.text, sizeof quantity.text, "%.*g %s", size < 10 ? 2 : 3,
-             size < 10 ? size : (double)(int64_t)(size + 0.5), units[unit]);
+    struct quantity quantity = {"1 byte"};
+    if (bytes != 1)
+        snprintf(quantity.text, sizeof quantity.text, "%.*g %s", size < 10 ? 2 : 3,
+                 size < 10 ? size : (double)(int64_t)(size + 0.5), units[unit]);
+    return quantity;
+}
+
+struct quantity share_in_words(int64_t part, int64_t whole)
+{
+    struct quantity quantity = {"Nearly all"};
+    if (20 * part < 19 * whole)
+        snprintf(quantity.text, sizeof quantity.text, "About %" PRId64 "%%", (20 * part + whole / 2) / whole * 5);
     return quantity;
 }

@@ -12,5 +12,7 @@ struct quantity {
 struct quantity count_in_words(int64_t count);
 /* "512 bytes", "48 KiB" or "1.5 MiB". */
 struct quantity bytes_in_words(int64_t bytes);
+/* For an estimate that begins a sentence: "About 60%" or "Nearly all". */
+struct quantity share_in_words(int64_t part, int64_t whole);
 
 #endif
