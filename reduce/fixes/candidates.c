@@ -10,6 +10,7 @@ enum { USUAL_STORE_SETS = 1024, MANY_STORE_SETS = 16384 };
 static void for_work(struct offers *offers)
 {
     offer(offers, resize_width(offers->machine, 2), WINS_UNKNOWN, "a wider core");
+    offer(offers, resize_latency(offers->machine, offers->needs.unit), WINS_UNKNOWN, "a faster execution unit");
 }
 
 /* A second chain that is nearly as long would take the first one's place. */
@@ -53,16 +54,33 @@ static void for_target(struct offers *offers)
     offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
 }
 
+static void for_btb(struct offers *offers)
+{
+    uint32_t times = offer_times_to_cover(offers->machine.branch.btb, 2 * offers->needs.entries);
+    struct machine larger = resize_btb(offers->machine, times);
+    bool outgrown =
+        2 * offers->needs.entries > offers->machine.branch.btb && larger.branch.btb >= offers->needs.entries;
+    offer(offers, larger, outgrown ? WINS_ALL : WINS_UNKNOWN, "a larger branch target buffer");
+    offer(offers, resize_refill(offers->machine), WINS_UNKNOWN, "a quicker restart after a misprediction");
+}
+
+static void for_mismatched_returns(struct offers *offers)
+{
+    struct machine repaired = offers->machine;
+    repaired.branch.ras_repair = RAS_REPAIR_FULL;
+    offer(offers, repaired, WINS_HALF, "a return stack that is repaired after a misprediction");
+    offer_quicker_recovery(offers);
+}
+
 static void for_returns(struct offers *offers)
 {
     int64_t depth = offers->needs.entries;
     uint32_t times = depth ? offer_times_to_cover(offers->machine.branch.ras, depth) : 4;
-    struct machine deeper = resize_return_stack(offers->machine, times), repaired = offers->machine;
+    struct machine deeper = resize_return_stack(offers->machine, times);
     offer_larger(offers, deeper, resize_return_stack(offers->machine, 2 * times),
                  deeper.branch.ras >= depth ? WINS_ALL : (double)deeper.branch.ras / (double)depth,
                  "a deeper return stack");
-    repaired.branch.ras_repair = RAS_REPAIR_FULL;
-    offer(offers, repaired, WINS_UNKNOWN, "a return stack that is repaired after a misprediction");
+    for_mismatched_returns(offers);
 }
 
 static void for_forwarding(struct offers *offers)
@@ -108,6 +126,8 @@ static offer_function *const by_mechanism[MECHANISM_COUNT] = {
     [MECHANISM_UNPREDICTABLE_BRANCH] = for_direction,
     [MECHANISM_INDIRECT_TARGET] = for_target,
     [MECHANISM_RETURN_OVERFLOW] = for_returns,
+    [MECHANISM_RETURN_MISMATCH] = for_mismatched_returns,
+    [MECHANISM_BTB_MISS] = for_btb,
     [MECHANISM_CODE_FOOTPRINT] = offer_for_code_footprint,
     [MECHANISM_COLD] = offer_for_cold,
     [MECHANISM_CACHE_CAPACITY] = offer_for_capacity,

@@ -13,10 +13,11 @@ struct candidate {
     double estimate; /* of the share of the run's cycles that it saves; 0 where the facts give none */
 };
 
-/* Set the first two members, and the rest to zero. */
+/* Set the first three members, and the rest to zero. */
 struct candidates {
     const struct machine *machine;
     const struct source_capabilities *source;
+    double first_touches; /* the share of DRAM's reads that are of lines which no cache has held, or could have */
     struct candidate *at; /* the likeliest of each finding first */
     size_t count, capacity;
 };

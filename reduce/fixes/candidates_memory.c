@@ -1,6 +1,7 @@
 /* The changes that relieve cache misses: a cache that holds the data, a prefetcher that brings it early, or room for
  * more misses at once. */
 #include "common/alloc.h"
+#include "common/number.h"
 #include "reduce/fixes/offer.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,9 @@
 
 /* A cache grows at most MOST_TIMES, and by BLIND_TIMES where the footprint is not known or does not fit. */
 enum { MOST_TIMES = 8, BLIND_TIMES = 4, USUAL_FTQ = 24 };
+
+/* A cache that could hold less than this share of what misses is not worth a try. */
+#define LEAST_REUSED 0.1
 
 static const struct {
     const char *name;
@@ -39,18 +43,34 @@ static double cycles_from(const struct machine *machine, enum level served)
     return cycles;
 }
 
-static double wins_by_hitting(const struct offers *offers, enum level level)
+/* The share of the misses that some cache could have served. */
+static double reused(const struct offers *offers)
 {
-    return 1 - cycles_from(&offers->machine, level) / cycles_from(&offers->machine, served_by(offers));
+    return served_by(offers) == LEVEL_DRAM ? 1 - offers->list->first_touches : 1;
 }
 
-/* Other data needs some room too. Returns whether the larger cache would hold the footprint. */
-static bool offer_larger_cache(struct offers *offers, enum level level, bool even_if_too_small)
+/* A finding's gain is that of always hitting the L1. */
+static double wins_by_hitting(const struct offers *offers, enum level level)
+{
+    double miss = cycles_from(&offers->machine, served_by(offers));
+    return reused(offers) * (miss - cycles_from(&offers->machine, level)) /
+           (miss - cycles_from(&offers->machine, LEVEL_L1D));
+}
+
+static bool is_last_missed(const struct offers *offers, enum level level)
+{
+    return levels[level].below == served_by(offers);
+}
+
+/* Other data needs some room too. */
+static void offer_larger_cache(struct offers *offers, enum level level, bool even_if_too_small)
 {
     int64_t size = resize_cache_of(&offers->machine, level)->size, bytes = offers->needs.bytes;
     uint32_t times = offer_times_to_cover(size, bytes + bytes / 16);
     struct machine larger = resize_cache(offers->machine, level, times);
     bool holds = bytes && times <= MOST_TIMES && resize_cache_of(&larger, level)->size >= bytes;
+    if (reused(offers) < LEAST_REUSED)
+        return;
     char *meaning = xformat("a larger %s", levels[level].name);
     if (holds)
         offer_larger(offers, larger, resize_cache(offers->machine, level, times < MOST_TIMES ? 2 * times : times),
@@ -58,14 +78,13 @@ static bool offer_larger_cache(struct offers *offers, enum level level, bool eve
     else if (even_if_too_small)
         offer(offers, resize_cache(offers->machine, level, BLIND_TIMES), WINS_UNKNOWN, "%s", meaning);
     free(meaning);
-    return holds;
 }
 
 /* The last cache that misses is worth a try whatever the footprint, since some data is used more than the rest. */
 static void offer_larger_caches(struct offers *offers, enum level first)
 {
     for (enum level level = first; level != served_by(offers); level = levels[level].below)
-        offer_larger_cache(offers, level, levels[level].below == served_by(offers) || !offers->needs.bytes);
+        offer_larger_cache(offers, level, is_last_missed(offers, level) || !offers->needs.bytes);
 }
 
 static struct machine with_prefetcher(struct machine machine, enum level level, const char *name)
@@ -74,13 +93,16 @@ static struct machine with_prefetcher(struct machine machine, enum level level, 
     return machine;
 }
 
-/* Prefetches into the L1D take its few MSHRs, which those into the L2 do not. */
+/* Prefetches into the L1D take its few MSHRs, so misses that go further gain more from prefetches into the L2. */
 static void offer_prefetchers(struct offers *offers)
 {
-    double wins = offers->needs.stride_bytes ? WINS_HALF : WINS_UNKNOWN;
-    offer(offers, with_prefetcher(offers->machine, LEVEL_L1D, "stride"), wins / 2, "a stride prefetcher in the L1D");
-    if (served_by(offers) != LEVEL_L2)
-        offer(offers, with_prefetcher(offers->machine, LEVEL_L2, "stride"), wins / 2, "a stride prefetcher in the L2");
+    enum level level = served_by(offers) == LEVEL_L2 ? LEVEL_L1D : LEVEL_L2;
+    bool regular = offers->needs.stride_bytes;
+    offer(offers, with_prefetcher(offers->machine, level, "stride"), regular ? WINS_HALF / 2 : WINS_UNKNOWN,
+          "a stride prefetcher in the %s", levels[level].name);
+    if (regular)
+        offer(offers, with_prefetcher(offers->machine, LEVEL_L1D, "stride"), WINS_UNKNOWN,
+              "a stride prefetcher in the L1D");
 }
 
 static void offer_no_prefetcher(struct offers *offers, double wins)
@@ -107,19 +129,29 @@ static void offer_faster_level(struct offers *offers)
     offer(offers, resize_level_latency(offers->machine, level), WINS_UNKNOWN, "a faster %s", levels[level].name);
 }
 
-void offer_for_code_footprint(struct offers *offers)
+static void offer_code_prefetching(struct offers *offers)
 {
     struct machine ahead = offers->machine;
-    offer_larger_caches(offers, LEVEL_L1I);
     ahead.fetch.ftq = ahead.fetch.ftq < USUAL_FTQ ? USUAL_FTQ : ahead.fetch.ftq;
     offer(offers, ahead, offers->machine.fetch.ftq ? WINS_UNKNOWN : WINS_HALF, "fetch that runs further ahead");
     offer(offers, with_prefetcher(offers->machine, LEVEL_L1I, "next-line"), WINS_UNKNOWN,
           "a next-line prefetcher in the L1I");
+}
+
+/* Fetch runs ahead only as far as the BTB knows the jumps. */
+void offer_for_code_footprint(struct offers *offers)
+{
+    offer_larger_caches(offers, LEVEL_L1I);
+    offer_code_prefetching(offers);
     offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
 }
 
 void offer_for_cold(struct offers *offers)
 {
+    if (offers->needs.level == LEVEL_L1I) {
+        offer_code_prefetching(offers);
+        return;
+    }
     offer_prefetchers(offers);
     offer_mshrs(offers, WINS_UNKNOWN);
     offer_window(offers, WINS_UNKNOWN);
@@ -133,27 +165,59 @@ void offer_for_capacity(struct offers *offers)
     for (enum level level = LEVEL_L1D; level != served_by(offers); level = levels[level].below) {
         struct machine resistant = offers->machine;
         snprintf(resize_cache_of(&resistant, level)->replacement, MACHINE_NAME_BYTES, "srrip");
-        if (levels[level].below == served_by(offers))
+        if (is_last_missed(offers, level) && reused(offers) >= LEAST_REUSED)
             offer(offers, resistant, WINS_UNKNOWN, "a replacement policy that resists scans");
+    }
+}
+
+/* The lines in use lie a power of two apart, or crowd the sets of the cache that misses as if they did. */
+static int64_t crowding_step(struct offers *offers)
+{
+    const struct finding_needs *needs = &offers->needs;
+    int64_t stride = llabs(needs->stride_bytes), lines = max_i64(needs->bytes / LINE_BYTES, 1);
+    if (stride)
+        return max_i64((stride & -stride) / LINE_BYTES, 1);
+    const struct cache_settings *cache = resize_cache_of(&offers->machine, needs->level);
+    return max_i64(cache->size / LINE_BYTES / cache->ways * needs->ways / lines, 1);
+}
+
+/* Whether the sets that those lines reach have room for them. */
+static bool holds_crowd(struct offers *offers, struct machine machine, enum level level)
+{
+    const struct cache_settings *cache = resize_cache_of(&machine, level);
+    int64_t sets = cache->size / LINE_BYTES / cache->ways;
+    int64_t reached = sets % 2 ? sets : max_i64(sets / crowding_step(offers), 1);
+    return offers->needs.bytes && reached * cache->ways * LINE_BYTES >= offers->needs.bytes;
+}
+
+/* The least step that makes room. */
+static void offer_room(struct offers *offers, enum level level,
+                       struct machine (*resize)(struct machine, enum level, uint32_t times), const char *meaning)
+{
+    for (uint32_t times = 2; times <= MOST_TIMES; times *= 2) {
+        struct machine changed = resize(offers->machine, level, times);
+        if (holds_crowd(offers, changed, level)) {
+            offer(offers, changed, wins_by_hitting(offers, level), "%s %s", meaning, levels[level].name);
+            return;
+        }
     }
 }
 
 void offer_for_conflict(struct offers *offers)
 {
-    const struct finding_needs *needs = &offers->needs;
     for (enum level level = LEVEL_L1D; level != served_by(offers); level = levels[level].below) {
-        const struct cache_settings *cache = resize_cache_of(&offers->machine, level);
-        struct machine wider = resize_ways(offers->machine, level, offer_times_to_cover(cache->ways, needs->ways));
-        double wins = needs->bytes <= cache->size ? wins_by_hitting(offers, level) : WINS_UNKNOWN;
-        if (resize_cache_of(&wider, level)->ways >= needs->ways)
-            offer(offers, wider, needs->ways ? wins : WINS_UNKNOWN, "more ways in the %s", levels[level].name);
-        offer(offers, resize_to_odd_sets(offers->machine, level), wins,
-              "an odd number of sets in the %s, which spreads the addresses over all of them", levels[level].name);
-    }
-    for (enum level level = LEVEL_L1D; level != served_by(offers); level = levels[level].below)
-        if (levels[level].below == served_by(offers))
-            offer(offers, resize_cache(offers->machine, level, BLIND_TIMES), WINS_UNKNOWN, "a larger %s",
+        struct machine odd = resize_to_odd_sets(offers->machine, level);
+        bool spreads = holds_crowd(offers, odd, level);
+        offer_room(offers, level, resize_ways, "more ways in the");
+        if (spreads || is_last_missed(offers, level))
+            offer(offers, odd, spreads ? wins_by_hitting(offers, level) : WINS_UNKNOWN,
+                  "an odd number of sets in the %s, which spreads addresses as a hashed index does",
                   levels[level].name);
+        offer_room(offers, level, resize_cache, "a larger");
+        if (is_last_missed(offers, level))
+            offer(offers, resize_ways(resize_cache(offers->machine, level, 2), level, 2), WINS_UNKNOWN,
+                  "a larger %s with more ways", levels[level].name);
+    }
 }
 
 void offer_for_chase(struct offers *offers)

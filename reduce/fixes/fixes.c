@@ -36,10 +36,11 @@ const char *fix_caution_text(const char *name)
 #define DATA_MISSES                                                                                                \
     (MECHANISM(COLD) | MECHANISM(CACHE_CAPACITY) | MECHANISM(CACHE_CONFLICT) | MECHANISM(POOR_LINE_USE) |          \
      MECHANISM(EVICTED) | MECHANISM(POINTER_CHASE) | MECHANISM(PREFETCH_POLLUTION) | MECHANISM(MEMORY_BANDWIDTH) | \
-     MECHANISM(MSHR_LIMIT) | MECHANISM(WINDOW_LIMIT) | MECHANISM(STORE_QUEUE))
+     MECHANISM(COLD_START) | MECHANISM(MSHR_LIMIT) | MECHANISM(WINDOW_LIMIT) | MECHANISM(STORE_QUEUE))
 
 /* A finding names one root, and a stall may have other remedies too. Each large stall therefore proposes those of its
- * usual mechanism, with no estimate, for the first finding that could explain it. */
+ * usual mechanism, with no estimate, for the first finding that could explain it. A cold start is no
+ * fault of the machine. */
 static const struct {
     uint64_t explained_by;
     enum mechanism_kind usual;
@@ -51,7 +52,8 @@ static const struct {
     [CAUSE_DRAM_QUEUE] = {DATA_MISSES, MECHANISM_MEMORY_BANDWIDTH, LEVEL_DRAM},
     [CAUSE_MSHR] = {DATA_MISSES, MECHANISM_MSHR_LIMIT, LEVEL_DRAM},
     [CAUSE_ICACHE] = {MECHANISM(CODE_FOOTPRINT) | MECHANISM(COLD), MECHANISM_CODE_FOOTPRINT, LEVEL_L2},
-    [CAUSE_MISPREDICT] = {MECHANISM(UNPREDICTABLE_BRANCH) | MECHANISM(INDIRECT_TARGET) | MECHANISM(RETURN_OVERFLOW),
+    [CAUSE_MISPREDICT] = {MECHANISM(UNPREDICTABLE_BRANCH) | MECHANISM(INDIRECT_TARGET) | MECHANISM(RETURN_OVERFLOW) |
+                              MECHANISM(RETURN_MISMATCH) | MECHANISM(BTB_MISS),
                           MECHANISM_UNPREDICTABLE_BRANCH, LEVEL_COUNT},
     [CAUSE_STORE_FORWARD] = {MECHANISM(STORE_FORWARD) | MECHANISM(DEPENDENCE_CHAIN), MECHANISM_STORE_FORWARD,
                              LEVEL_COUNT},
@@ -65,6 +67,8 @@ static void add_for_stall(struct candidates *list, enum cause cause, const struc
     size_t i = 0;
     while (i < findings->count && !(stalls[cause].explained_by >> findings->at[i].mechanism & 1))
         i++;
+    if (i < findings->count && findings->at[i].mechanism == MECHANISM_COLD_START)
+        return;
     if (i < findings->count && findings->at[i].needs.served_by != LEVEL_COUNT) {
         usual.needs.served_by = findings->at[i].needs.served_by;
         usual.needs.bytes = findings->at[i].needs.bytes;
@@ -72,11 +76,38 @@ static void add_for_stall(struct candidates *list, enum cause cause, const struc
     fix_candidates_add(list, &usual, i < findings->count ? i + 1 : 0);
 }
 
+struct run_facts {
+    struct top_causes causes;
+    int64_t dram_reads, first_touches; /* weighted */
+};
+
+static bool count_first_touches(void *context, struct analysis *analysis, const struct run_region *region,
+                                struct table *notes, struct error *err)
+{
+    (void)notes, (void)err;
+    struct run_facts *facts = context;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, analysis->mfir, MFIR_REQUESTS,
+                    MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_MISS_CLASS));
+    while (mfir_scan_next(&scan)) {
+        for (size_t i = 0; i < scan.rows; i++) {
+            int64_t class =
+                scan.column[REQUESTS_CACHE][i] == LEVEL_LLC ? scan.column[REQUESTS_MISS_CLASS][i] : MFIR_NULL;
+            facts->dram_reads += class != MFIR_NULL ? region->weight : 0;
+            facts->first_touches += class == MISS_COLD || class == MISS_COLD_START ? region->weight : 0;
+        }
+    }
+    mfir_scan_end(&scan);
+    return true;
+}
+
 /* Asks the forecast for each. */
 static struct candidates collect(const struct run_view *view, const struct findings *findings,
-                                 const struct top_causes *causes, struct forecast *forecast)
+                                 const struct run_facts *facts, struct forecast *forecast)
 {
-    struct candidates list = {.machine = &forecast->machine, .source = &forecast->source};
+    const struct top_causes *causes = &facts->causes;
+    struct candidates list = {&forecast->machine, &forecast->source,
+                              .first_touches = cell_number(cell_share(facts->first_touches, facts->dram_reads))};
     for (size_t i = 0; i < findings->count && i < PROPOSING_FINDINGS; i++)
         fix_candidates_add(&list, &findings->at[i], i + 1);
     for (const struct top_cause *top = causes->at; top < causes->at + causes->count; top++)
@@ -132,19 +163,20 @@ static void tabulate(struct table *table, const struct candidates *list, const s
  * A second pass is needed only where ranking has brought another finding forward. */
 static bool propose(struct run_view *view, struct forecast *forecast, struct table *table, struct error *err)
 {
-    struct top_causes causes;
+    struct run_facts facts = {.dram_reads = 0};
     struct suggestions suggestions = {.count = 0};
     const struct findings *findings = findings_detected(view, err);
-    bool ok = findings && top_causes_collect(view, NULL, &causes, err) &&
+    bool ok = findings && top_causes_collect(view, NULL, &facts.causes, err) &&
+              run_view_visit(view, count_first_touches, &facts, NULL, err) &&
               suggestions_propose(&suggestions, view, forecast, err);
     suggestions_release(&suggestions);
     if (!ok)
         return false;
-    struct candidates list = collect(view, findings, &causes, forecast);
+    struct candidates list = collect(view, findings, &facts, forecast);
     fix_candidates_release(&list);
     if (!forecast_run(forecast, view, true, err) || !(findings = findings_ranked(view, err)))
         return false;
-    list = collect(view, findings, &causes, forecast);
+    list = collect(view, findings, &facts, forecast);
     ok = forecast_run(forecast, view, false, err);
     if (ok)
         tabulate(table, &list, findings, forecast, view->cycles);
