@@ -8,7 +8,9 @@
 #include <string.h>
 
 /* A cache grows at most MOST_TIMES, and by BLIND_TIMES where the footprint is not known or does not fit. */
-enum { MOST_TIMES = 8, BLIND_TIMES = 4, USUAL_FTQ = 24 };
+enum { MOST_TIMES = 8, BLIND_TIMES = 4, USUAL_FTQ = 24, LARGE_WINDOW = 1024 };
+
+#define WINDOW_MEANING "a larger instruction window"
 
 /* A cache that could hold less than this share of what misses is not worth a try. */
 #define LEAST_REUSED 0.1
@@ -76,7 +78,8 @@ static void offer_larger_cache(struct offers *offers, enum level level, bool eve
         offer_larger(offers, larger, resize_cache(offers->machine, level, times < MOST_TIMES ? 2 * times : times),
                      bytes > size / 2 ? wins_by_hitting(offers, level) : WINS_UNKNOWN, meaning);
     else if (even_if_too_small)
-        offer(offers, resize_cache(offers->machine, level, BLIND_TIMES), WINS_UNKNOWN, "%s", meaning);
+        offer_larger(offers, resize_cache(offers->machine, level, BLIND_TIMES),
+                     resize_cache(offers->machine, level, MOST_TIMES), WINS_UNKNOWN, meaning);
     free(meaning);
 }
 
@@ -93,6 +96,14 @@ static struct machine with_prefetcher(struct machine machine, enum level level, 
     return machine;
 }
 
+static void offer_no_prefetcher(struct offers *offers, double wins)
+{
+    struct machine none = offers->machine;
+    for (enum level level = LEVEL_L1D; level != LEVEL_DRAM; level = levels[level].below)
+        none = with_prefetcher(none, level, "none");
+    offer(offers, none, wins, "no prefetching of data");
+}
+
 /* Prefetches into the L1D take its few MSHRs, so misses that go further gain more from prefetches into the L2. */
 static void offer_prefetchers(struct offers *offers)
 {
@@ -103,24 +114,12 @@ static void offer_prefetchers(struct offers *offers)
     if (regular)
         offer(offers, with_prefetcher(offers->machine, LEVEL_L1D, "stride"), WINS_UNKNOWN,
               "a stride prefetcher in the L1D");
-}
-
-static void offer_no_prefetcher(struct offers *offers, double wins)
-{
-    struct machine none = offers->machine;
-    for (enum level level = LEVEL_L1D; level != LEVEL_DRAM; level = levels[level].below)
-        none = with_prefetcher(none, level, "none");
-    offer(offers, none, wins, "no prefetching of data");
+    offer_no_prefetcher(offers, WINS_UNKNOWN);
 }
 
 static void offer_mshrs(struct offers *offers, double wins)
 {
     offer_steps(offers, resize_mshrs, wins, "room for more cache misses at once");
-}
-
-static void offer_window(struct offers *offers, double wins)
-{
-    offer_steps(offers, resize_window, wins, "a larger instruction window");
 }
 
 static void offer_faster_level(struct offers *offers)
@@ -154,7 +153,7 @@ void offer_for_cold(struct offers *offers)
     }
     offer_prefetchers(offers);
     offer_mshrs(offers, WINS_UNKNOWN);
-    offer_window(offers, WINS_UNKNOWN);
+    offer_steps(offers, resize_window, WINS_UNKNOWN, WINDOW_MEANING);
 }
 
 /* A policy that resists scans keeps a part of a footprint that is too large, where LRU keeps none. */
@@ -239,6 +238,7 @@ void offer_for_pollution(struct offers *offers)
 
 void offer_for_bandwidth(struct offers *offers)
 {
+    offers->needs.served_by = LEVEL_DRAM;
     offer_steps(offers, resize_dram_bus, WINS_HALF, "a faster or wider DRAM bus");
     offer_larger_cache(offers, LEVEL_LLC, true);
     offer_no_prefetcher(offers, WINS_UNKNOWN);
@@ -251,9 +251,13 @@ void offer_for_mshr_limit(struct offers *offers)
     offer_prefetchers(offers);
 }
 
+/* A small window may have to grow several times before it reaches from one miss to the next. */
 void offer_for_window_limit(struct offers *offers)
 {
-    offer_window(offers, WINS_HALF);
+    uint32_t times = offer_times_to_cover(offers->machine.core.rob, min_i64(offers->needs.entries, LARGE_WINDOW));
+    times = times < BLIND_TIMES ? times : BLIND_TIMES;
+    offer_larger(offers, resize_window(offers->machine, times), resize_window(offers->machine, 2 * times), WINS_HALF,
+                 WINDOW_MEANING);
     offer_larger_caches(offers, LEVEL_L1D);
     offer_prefetchers(offers);
 }

@@ -12,8 +12,8 @@ static void append_value(char **change, const struct setting *setting, const jso
         text_append(change, "%s", json_string_value(value));
     else if (setting->unit == IN_BYTES && number % (1 << 20) == 0)
         text_append(change, "%lldMiB", number >> 20);
-    else if (setting->unit == IN_BYTES && number % (1 << 10) == 0)
-        text_append(change, "%lldKiB", number >> 10);
+    else if (setting->unit == IN_BYTES && number >= 1 << 10)
+        text_append(change, "%.12gKiB", (double)number / (1 << 10)); /* exact for whole lines */
     else
         text_append(change, "%lld", number);
 }

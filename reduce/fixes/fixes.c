@@ -19,11 +19,11 @@ const struct table_column fix_columns[FIX_COLUMNS] = {
     {"caution", CELL_TEXT, "why the gain should be confirmed by simulation, if it should"},
     {"mechanism", CELL_TEXT, "of that finding"},
     {"meaning", CELL_TEXT, "the change in words"},
-    {"replaces", CELL_TEXT, "the same settings, as the run had them"},
+    {"replaces", CELL_TEXT, "what the run had of the settings that the change, or its smaller step, alters"},
     {"expected_gain", CELL_SHARE, "the gain before any simulation, by replay or estimate"},
     {"baseline_cycles", CELL_INTEGER, "without the change"},
     {"simulated_cycles", CELL_INTEGER, "with it, by simulation"},
-    {"larger_step", CELL_TEXT, "what `diagnose --confirm` tries next if the change gains much"},
+    {"larger_step", CELL_TEXT, "what `diagnose --confirm` may try next"},
 };
 
 const char *fix_caution_text(const char *name)
@@ -63,17 +63,17 @@ static const struct {
 
 static void add_for_stall(struct candidates *list, enum cause cause, const struct findings *findings)
 {
-    struct finding usual = {stalls[cause].usual, .needs.served_by = stalls[cause].served_by};
-    size_t i = 0;
-    while (i < findings->count && !(stalls[cause].explained_by >> findings->at[i].mechanism & 1))
-        i++;
-    if (i < findings->count && findings->at[i].mechanism == MECHANISM_COLD_START)
+    struct finding usual = {stalls[cause].usual, .needs = {LEVEL_COUNT, stalls[cause].served_by, .unit = UNIT_COUNT}};
+    const struct finding *root = NULL;
+    for (size_t i = 0; i < findings->count && !root; i++)
+        root = stalls[cause].explained_by >> findings->at[i].mechanism & 1 ? &findings->at[i] : NULL;
+    if (root && root->mechanism == MECHANISM_COLD_START)
         return;
-    if (i < findings->count && findings->at[i].needs.served_by != LEVEL_COUNT) {
-        usual.needs.served_by = findings->at[i].needs.served_by;
-        usual.needs.bytes = findings->at[i].needs.bytes;
+    if (root && root->needs.served_by != LEVEL_COUNT) {
+        usual.needs.served_by = root->needs.served_by;
+        usual.needs.bytes = root->mechanism == MECHANISM_CACHE_CONFLICT ? 0 : root->needs.bytes;
     }
-    fix_candidates_add(list, &usual, i < findings->count ? i + 1 : 0);
+    fix_candidates_add(list, &usual, root ? (size_t)(root - findings->at) + 1 : 0);
 }
 
 struct run_facts {

@@ -21,7 +21,7 @@ const struct table *fixes_proposed(struct run_view *view, struct error *err);
 void fixes_rank(struct table *fixes, const struct table *proposed, const struct measurements *measured);
 
 /* The changes that are yet to be simulated for the first `count` candidates to be measured: their own, and then the
- * larger step of each that gained much. An array of strings. */
+ * larger step of each that deserves it. An array of strings. */
 json_t *fixes_unmeasured(const struct table *proposed, size_t count, const struct measurements *measured);
 
 /* Why a gain with this value in the column "caution" should be confirmed. */

@@ -3,10 +3,12 @@
 #include "common/text.h"
 #include "reduce/analysis/notes.h"
 #include "reduce/fixes/fixes.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A step that gains this much is followed by the larger one. */
+/* A step that gains this much is followed by the larger one. So is any that replay could not predict: a cache that is
+ * still too small gains nothing. */
 #define WORTH_A_LARGER_STEP 0.1
 
 static const struct measurement *measurement_at(const struct table *proposed, size_t row, const char *column,
@@ -30,8 +32,10 @@ json_t *fixes_unmeasured(const struct table *proposed, size_t count, const struc
     for (size_t row = 0; row < proposed->row_count && row < count; row++) {
         const struct measurement *own = measurement_at(proposed, row, "change", measured);
         struct cell next = table_get(proposed, row, own ? "larger_step" : "change");
-        if (next.type == CELL_TEXT && (!own || measurement_gain(own) >= WORTH_A_LARGER_STEP) &&
-            !measurements_find(measured, next.text) && !is_listed(changes, next.text))
+        bool predicted = !cell_compare(table_get(proposed, row, "basis"), cell_text("replay"));
+        bool wanted = !own || (!own->failure && (!predicted || measurement_gain(own) >= WORTH_A_LARGER_STEP));
+        if (next.type == CELL_TEXT && wanted && !measurements_find(measured, next.text) &&
+            !is_listed(changes, next.text))
             json_array_append_new(changes, json_string(next.text));
     }
     return changes;
@@ -46,7 +50,7 @@ static void add_measured(struct table *fixes, const struct table *proposed, size
     TABLE_ROW(fixes, table_get(proposed, row, "rank"), cell_text(measurement->change),
               cell_share(baseline - measurement->cycles, baseline), cell_text("simulation"),
               table_get(proposed, row, "finding"), cell_null(), table_get(proposed, row, "mechanism"),
-              table_get(proposed, row, "meaning"), is_larger_step ? cell_null() : table_get(proposed, row, "replaces"),
+              table_get(proposed, row, "meaning"), table_get(proposed, row, "replaces"),
               is_larger_step ? cell_null() : table_get(proposed, row, "gain"), cell_integer(baseline),
               cell_integer(measurement->cycles), cell_null());
 }
@@ -74,7 +78,7 @@ static size_t add_all_measured(struct table *fixes, const struct table *proposed
             add_measured(fixes, proposed, row, own, false);
         else
             text_append(&useless, "%s%s", *useless ? "; " : "", own->change);
-        if (larger && measurement_gain(own) >= 0 && measurement_gain(larger) >= measurement_gain(own) + FIX_LEAST_GAIN)
+        if (larger && measurement_gain(larger) >= fmax(measurement_gain(own), 0) + FIX_LEAST_GAIN)
             add_measured(fixes, proposed, row, larger, true);
     }
     if (*useless)

@@ -23,7 +23,7 @@ typedef void offer_function(struct offers *offers);
 /* A change that alters nothing is left out. `meaning` follows the word "with". */
 void offer(struct offers *offers, struct machine changed, double wins, const char *meaning, ...)
     __attribute__((format(printf, 4, 5)));
-/* The same, with a larger step that is worth a simulation if the first gains much. */
+/* The same, with a larger step that may be worth a simulation after the first. */
 void offer_larger(struct offers *offers, struct machine changed, struct machine larger, double wins,
                   const char *meaning);
 /* Twice as much of something, with four times as much as the larger step. */

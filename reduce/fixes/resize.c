@@ -167,7 +167,8 @@ struct machine resize_to_odd_sets(struct machine machine, enum level level)
 {
     struct cache_settings *cache = resize_cache_of(&machine, level);
     uint32_t set_bytes = cache->ways * LINE_BYTES;
-    cache->size = (cache->size / set_bytes | 1) * set_bytes;
+    if (cache->size <= caches[level].most_bytes)
+        cache->size = (cache->size / set_bytes | 1) * set_bytes;
     return machine;
 }
 

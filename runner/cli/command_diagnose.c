@@ -9,7 +9,7 @@ static const struct option_spec confirm_options[] = {
     {"confirm", .type = OPTION_FLAG, .group = "Fixes", .role = OPTION_LOCAL,
      .help = "simulate the best changes to the machine, and store their measured gains with the run"},
     {"candidates", .type = OPTION_COUNT, .least = 1, .most = 100, .fallback = "8", .role = OPTION_LOCAL,
-     .help = "how many changes --confirm simulates, besides a larger step of each that gains much"},
+     .help = "how many changes --confirm simulates, besides a larger step of some"},
     {"jobs", 'j', .type = OPTION_COUNT, .least = 1, .most = 512, .role = OPTION_LOCAL,
      .help = "simulations at a time (default: one for each core)"},
     {0},

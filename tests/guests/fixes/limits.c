@@ -6,17 +6,22 @@ enum { LINE = 64, STEPS = 4000 };
 
 static _Alignas(4096) char memory[1 << 26];
 
-/* Returns to two places in turn, so that only a return stack of this depth predicts them. */
+/* Returns to three places in turn. The stale entries of a return stack that has wrapped are then of other places. */
 KERNEL uint64_t down(uint64_t depth);
 
-KERNEL uint64_t down_other(uint64_t depth)
+KERNEL uint64_t down_third(uint64_t depth)
 {
-    return depth ? down(depth - 1) * 5 + 1 : 1;
+    return depth ? down(depth - 1) * 9 + 1 : 1;
+}
+
+KERNEL uint64_t down_second(uint64_t depth)
+{
+    return depth ? down_third(depth - 1) * 5 + 1 : 1;
 }
 
 KERNEL uint64_t down(uint64_t depth)
 {
-    return depth ? down_other(depth - 1) * 3 + 1 : 1;
+    return depth ? down_second(depth - 1) * 3 + 1 : 1;
 }
 
 KERNEL uint64_t returns(uint64_t depth)
