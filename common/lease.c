@@ -25,6 +25,7 @@ enum { SILENT_SECONDS = 5, DYING_SECONDS = 2, RETRY_MICROSECONDS = 50000, TOKEN_
 /* The file's one line. Process numbers mean the same to all that agree in `host` and `system`. */
 struct holder {
     char host[128], system[64], pid[24], started[24], heartbeat[24];
+    char inode[24]; /* of the lease's folder, which a copy of the directory does not share */
 };
 
 struct lease {
@@ -70,10 +71,10 @@ static bool read_holder(const char *folder, struct holder *holder)
 {
     struct error ignored;
     char *path = path_join(folder, HOLDER_FILE), *line = file_read(path, 512, NULL, &ignored);
-    *holder = (struct holder){{0}, {0}, {0}, {0}, {0}};
+    *holder = (struct holder){.host = ""};
     if (line)
-        sscanf(line, HOLDER_FORMAT " %23s %23s %23s %63s %127s", holder->heartbeat, holder->pid, holder->started,
-               holder->system, holder->host);
+        sscanf(line, HOLDER_FORMAT " %23s %23s %23s %23s %63s %127s", holder->heartbeat, holder->inode, holder->pid,
+               holder->started, holder->system, holder->host);
     free(line);
     free(path);
     return line != NULL;
@@ -83,7 +84,7 @@ static bool read_holder(const char *folder, struct holder *holder)
 static bool write_heartbeat(const char *file, const struct holder *self, int flags)
 {
     char line[512];
-    int bytes = snprintf(line, sizeof line, HOLDER_FORMAT " %ld %s %s %s %s\n", time(NULL), self->pid,
+    int bytes = snprintf(line, sizeof line, HOLDER_FORMAT " %ld %s %s %s %s %s\n", time(NULL), self->inode, self->pid,
                          *self->started ? self->started : "?", self->system, self->host);
     int descriptor = open(file, O_WRONLY | O_CLOEXEC | flags, 0666);
     bool written = descriptor >= 0 && write(descriptor, line, (size_t)bytes) == bytes;
@@ -103,14 +104,24 @@ static void *keep_beating(void *context)
     }
 }
 
+static void read_inode(const char *folder, char inode[24])
+{
+    struct stat status = {0};
+    stat(folder, &status);
+    snprintf(inode, 24, "%ju", (uintmax_t)status.st_ino);
+}
+
 enum liveness { HOLDER_GONE, HOLDER_ALIVE, HOLDER_ELSEWHERE };
 
-static enum liveness judge_holder(const struct holder *holder, const struct holder *self)
+static enum liveness judge_holder(const char *folder, const struct holder *holder, const struct holder *self)
 {
     pid_t pid = (pid_t)strtol(holder->pid, NULL, 10);
     if (pid <= 0 || strcmp(holder->host, self->host) != 0 || strcmp(holder->system, self->system) != 0)
         return HOLDER_ELSEWHERE;
-    char started[24] = "";
+    char started[24] = "", inode[24];
+    read_inode(folder, inode);
+    if (strcmp(inode, holder->inode) != 0)
+        return HOLDER_GONE;
     read_start(holder->pid, started);
     if (!strcmp(started, holder->started))
         return HOLDER_ALIVE;
@@ -124,7 +135,7 @@ static bool has_expired(const char *folder, const struct holder *self, struct ho
     struct holder now;
     double start = stopwatch_seconds();
     for (bool exists = read_holder(folder, first); exists; exists = read_holder(folder, &now)) {
-        enum liveness liveness = judge_holder(first, self);
+        enum liveness liveness = judge_holder(folder, first, self);
         double waited = stopwatch_seconds() - start;
         if (liveness == HOLDER_ALIVE && waited > DYING_SECONDS)
             return false;
@@ -217,6 +228,14 @@ static void name_lease(struct lease *lease, const char *directory, uint64_t toke
     free(name);
 }
 
+static bool create_folder(struct lease *lease)
+{
+    if (mkdir(lease->folder, 0777) != 0)
+        return false;
+    read_inode(lease->folder, lease->self.inode);
+    return write_heartbeat(lease->file, &lease->self, O_CREAT) || errno == ENOENT;
+}
+
 /* A lease that has no file yet counts as expired. If it is removed for that, its writer finds it gone and tries again.
  */
 static bool announce(struct lease *lease, const char *directory, enum lease_manner manner, const char *what,
@@ -229,9 +248,7 @@ static bool announce(struct lease *lease, const char *directory, enum lease_mann
         name_lease(lease, directory, token);
         char **others = list_leases(directory);
         bool ok = await_others(directory, others, &lease->self, manner, what, err) &&
-                  ((mkdir(lease->folder, 0777) == 0 &&
-                    (write_heartbeat(lease->file, &lease->self, O_CREAT) || errno == ENOENT)) ||
-                   error_system(err, ERROR_IO, errno, "cannot write in %s", directory));
+                  (create_folder(lease) || error_system(err, ERROR_IO, errno, "cannot write in %s", directory));
         bool alone = ok && !has_rival(lease, directory, others) && !lease_is_lost(lease);
         free_list(others);
         if (alone)
@@ -305,7 +322,7 @@ bool lease_is_held(const char *directory)
     char **folders = list_leases(directory);
     bool held = false;
     for (char **folder = folders; !held && *folder; folder++) {
-        enum liveness liveness = read_holder(*folder, &holder) ? judge_holder(&holder, &self) : HOLDER_GONE;
+        enum liveness liveness = read_holder(*folder, &holder) ? judge_holder(*folder, &holder, &self) : HOLDER_GONE;
         held = liveness == HOLDER_ALIVE ||
                (liveness == HOLDER_ELSEWHERE && time(NULL) - strtoll(holder.heartbeat, NULL, 10) <= SILENT_SECONDS);
     }

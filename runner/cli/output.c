@@ -109,7 +109,7 @@ static char *resolve(const char *path, bool follow_last)
 
 static const char *find_owner(const char *directory, const char *relative, const struct output_traits *traits)
 {
-    bool is_report = !strcmp(basename(relative), REPORT_FILE);
+    bool is_report = !strcmp(relative, REPORT_FILE) || !strcmp(relative, SUMMARY_DIRECTORY "/" REPORT_FILE);
     if (is_report && traits->replaces_report)
         return NULL;
     if ((matches_any(of_a_run, relative) || !strcmp(relative, REPORT_FILE)) && is_run(directory))

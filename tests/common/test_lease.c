@@ -26,7 +26,7 @@ static void write_heartbeat(const char *file, int beat)
 {
     char line[64];
     struct error ignored;
-    file_write(file, line, (size_t)snprintf(line, sizeof line, "microflow-lease/1 %d 42 7 boot/1 elsewhere\n", beat),
+    file_write(file, line, (size_t)snprintf(line, sizeof line, "microflow-lease/1 %d 9 42 7 boot/1 elsewhere\n", beat),
                &ignored);
 }
 

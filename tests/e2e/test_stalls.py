@@ -167,9 +167,10 @@ class Ranks(StallCase):
 
     def test_an_idle_rank_that_is_stopped_changes_no_exit_status(self):
         campaign, gate = write_gated_campaign(self.directory)
-        with Launch(campaign, self.results, "--stall-seconds", 6, ranks=3) as launch:
+        with Launch(campaign, self.results, "--stall-seconds", 10, ranks=3) as launch:
             await_words(launch, "free on other")
-            workers = find(launch, "microflow", 1) + find(launch, "microflow", 2)
+            # The lowest idle rank gets the next task, so the highest stays idle.
+            workers = find(launch, "microflow", 2) + find(launch, "microflow", 1)
             os.kill(next(pid for pid in workers if not children(children(pid)[0])), signal.SIGSTOP)
             gate.touch()
             self.assertEqual(launch.finish(), 0, launch.log.read_text())

@@ -23,7 +23,7 @@ class Outputs(CampaignCase):
     def test_no_command_writes_over_a_record(self):
         (self.directory / "link").symlink_to(self.traced)
         before = contents(self.results)
-        files = [self.traced / "result.json", self.traced / "mfir/manifest.json", self.traced / "tables/new.json",
+        files = [self.traced / "result.json", self.traced / "mfir/manifest.json", self.traced / "mfir/report.html",
                  self.directory / "link/run.json", self.traced / "mfir/../diagnosis.txt",
                  self.results / "campaign.json", self.results / "summary/runs.csv"]
         places = [self.traced, self.directory / "link", self.traced / "mfir", self.results / "runs/calls/other",
@@ -94,6 +94,14 @@ class Leases(CampaignCase):
             self.gate.touch()
             send(pids, signal.SIGCONT)
             self.assertEqual(launch.finish(), 0)
+
+    def test_a_copy_of_a_live_campaign_is_free(self):
+        with Launch(self.campaign, self.results, "-j2") as launch:
+            self.await_held_run()
+            send(launch.processes(), signal.SIGSTOP)
+            copy = shutil.copytree(self.results, self.directory / "copy")
+            microflow("reduce", copy, status=75)
+            self.assertEqual(statuses(copy)["free", "other"], "passed")
 
     def test_a_suspended_launch_that_another_host_replaced_writes_nothing_more(self):
         if not can_play_another_host():
