@@ -54,9 +54,10 @@ void contexts_destroy(struct contexts *contexts)
 
 static void add_change(struct contexts *contexts, struct stretch *stretch, int64_t seq, int64_t context)
 {
-    if (stretch->count && stretch->changes[stretch->count - 1].seq == seq) {
-        stretch->changes[stretch->count - 1].context = context;
-    } else if (!stretch->count || stretch->changes[stretch->count - 1].context != context) {
+    struct change *last = stretch->changes ? &stretch->changes[stretch->count - 1] : NULL;
+    if (last && last->seq == seq) {
+        last->context = context;
+    } else if (!last || last->context != context) {
         ARRAY_RESERVE(stretch->changes, stretch->capacity, stretch->count + 1);
         stretch->changes[stretch->count++] = (struct change){seq, context};
         contexts->kept_changes++;

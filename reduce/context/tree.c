@@ -10,7 +10,6 @@ void context_tree_release(struct context_tree *tree)
     numbering_release(&tree->edges);
     free(tree->nodes);
     free(tree->targets);
-    *tree = (struct context_tree){.software = tree->software, .ownership = tree->ownership};
 }
 
 static int64_t add_node(struct context_tree *tree, struct context node)
@@ -22,7 +21,9 @@ static int64_t add_node(struct context_tree *tree, struct context node)
 
 void context_tree_reset(struct context_tree *tree)
 {
-    context_tree_release(tree);
+    struct context_tree former = *tree;
+    *tree = (struct context_tree){.software = former.software, .ownership = former.ownership};
+    context_tree_release(&former);
     add_node(tree, (struct context){MFIR_NULL, MFIR_NULL, MFIR_NULL, .library = true, .library_call = MFIR_NULL});
 }
 

@@ -96,8 +96,8 @@ class ProgramInC(Contexts):
         directory = self.new_directory()
         (directory / "p.simpoints").write_text("1 1\n3 3\n")
         (directory / "p.weights").write_text("0.37 1\n0.63 3\n")
-        benchmark = {"name": "b", "elf": str(guest(FLOW)), "regions": "p.simpoints", "instructions": "7K", "warmup": "1K",
-                     "trace": True}
+        benchmark = {"name": "b", "elf": str(guest(FLOW)), "regions": "p.simpoints", "instructions": "7K",
+                     "warmup": "1K", "trace": True}
         run_campaign(write_campaign(directory, [benchmark], [{"name": "m", "machine": "small"}]), directory / "results")
         whole = directory / "results/runs/b/m"
         self.assert_adds_up(whole, result_of(whole))
@@ -108,7 +108,8 @@ class Libraries(Case):
     def test_a_c_library_with_debug_information_is_no_code_of_the_user(self):
         library = self.new_file("length.c", "unsigned long strlen(const char *s) {"
                                 "const volatile char *e = s; while (*e) e++; return e - s; }")
-        own = self.new_file("own.c", "long tally(const volatile char *s) { long n = 0; while (*s) n += *s++; return n; }")
+        own = self.new_file("own.c", "long tally(const volatile char *s) {"
+                            "long n = 0; while (*s) n += *s++; return n; }")
         program = self.executable("main.c", """unsigned long strlen(const char *); long tally(const char *);
             int main(void) { return strlen("some letters") + tally("others") == 1; }""",
                                   "riscv64-linux-gnu-gcc", "-O1", "-g", "-static", "-fno-builtin", library, own)
@@ -135,8 +136,8 @@ class LongTrace(Contexts):
             .type two, @function; two: nop; ret
             """, "riscv64-linux-gnu-gcc", "-static", "-nostdlib")
         tree = paths(self.sim("--elf", program, "--trace")[0], "_start")
-        self.assertEqual([(tree[path]["calls"], tree[path]["self_instructions"]) for path in ("_start one", "_start two")],
-                         [(rounds, rounds), (rounds, 2 * rounds)])
+        found = [(tree[path]["calls"], tree[path]["self_instructions"]) for path in ("_start one", "_start two")]
+        self.assertEqual(found, [(rounds, rounds), (rounds, 2 * rounds)])
 
 
 class ProgramInCxx(Contexts):
