@@ -97,9 +97,7 @@ void branch_finding_complete(const struct window_facts *facts, const struct hots
     double each = 1 / (double)max_i64(hotspot->instances, 1);
     double restart = each * (double)(hotspot->cycles - hotspot->waited_cycles);
     double wait = each * (double)(hotspot->waited_cycles + hotspot->missed_cycles);
-    if (facts->analysis->info->in_order)
-        text_append(&finding->evidence, " Each time, %.0f cycles are lost.", restart - 1);
-    else if (wait < 1)
+    if (wait < 1)
         text_append(&finding->evidence, " Each time, starting again takes about %.0f cycles.", restart);
     else
         text_append(&finding->evidence,

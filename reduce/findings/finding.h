@@ -5,13 +5,15 @@
 
 #include "common/vocabulary.h"
 
-/* X(constant, name, what the time goes to: words that follow "the time goes to") */
+/* X(constant, name, what the time goes to: words that follow "the time goes to"; and other words for an
+ * in-order core, if it needs them) */
 /* clang-format off */
 #define MECHANISM_KINDS(X) \
     X(MECHANISM_WORK, "work", "running more instructions than the job may need") \
     X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before") \
     X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for an execution unit") \
-    X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong") \
+    X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong", \
+      "starting fetch again after branches and jumps") \
     X(MECHANISM_INDIRECT_TARGET, "indirect-target", "indirect calls or jumps whose target the processor guesses wrong") \
     X(MECHANISM_RETURN_OVERFLOW, "return-overflow", "returns from calls that nest deeper than the processor remembers") \
     X(MECHANISM_CODE_FOOTPRINT, "code-footprint", "fetching more code than the instruction cache holds") \
@@ -47,7 +49,7 @@ enum gain_basis { GAIN_BASES(WORD_CONSTANT) GAIN_BASIS_COUNT };
 /* clang-format on */
 
 struct mechanism_traits {
-    const char *name, *phrase;
+    const char *name, *phrase, *in_order_phrase;
 };
 
 extern const struct mechanism_traits mechanism_traits[MECHANISM_COUNT];

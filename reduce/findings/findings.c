@@ -34,10 +34,11 @@ static bool same_text(const char *a, const char *b)
     return a && b ? !strcmp(a, b) : a == b;
 }
 
+/* Waits for code and waits for data are never the same. */
 static bool same_cause(const struct finding *a, const struct finding *b)
 {
     return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->object, b->object) &&
-           a->spread == b->spread;
+           a->spread == b->spread && (a->needs.level == LEVEL_L1I) == (b->needs.level == LEVEL_L1I);
 }
 
 /* Takes the part. The largest part of a finding gives its place and its words. */

@@ -175,16 +175,15 @@ struct finding *hotspot_finding(struct window_facts *facts, enum mechanism_kind 
     struct finding *finding =
         finding_add(facts, mechanism, hotspot->top->pc, hotspot->top->seq, hotspot->cycles + hotspot->missed_cycles);
     finding_move(finding, hotspot->place);
-    finding->spread = hotspot->spread;
+    finding->spread =
+        hotspot->spread || (!hotspot->place.function && 100 * hotspot->top->cycles < MOST_PERCENT * hotspot->cycles);
     if (hotspot->from_pc < hotspot->to_pc) {
         finding->from_pc = hotspot->from_pc;
         finding->to_pc = hotspot->to_pc;
     }
     /* Without overlap, the path charges an instruction its own cycle along with the stall, and that cycle stays. */
-    if (facts->analysis->info->in_order && mechanism != MECHANISM_WORK) {
-        finding->saved_cycles -= hotspot->instances;
-        finding->basis = GAIN_ESTIMATE;
-    }
+    if (facts->analysis->info->in_order && mechanism != MECHANISM_WORK)
+        finding->saved_cycles = finding->cycles -= hotspot->instances;
     return finding;
 }
 

@@ -1,5 +1,6 @@
 #include "reduce/findings/losses.h"
 #include <stdlib.h>
+#include <string.h>
 
 #define LOSS_ROW(constant, ...) [constant] = {__VA_ARGS__},
 const struct loss_traits loss_traits[LOSS_COUNT] = {LOSSES(LOSS_ROW)};
@@ -81,7 +82,7 @@ static enum loss classify(const struct walk *walk, const struct step *step)
     bool in_order = walk->analysis->info->in_order;
     switch (step->cause) {
     case CAUSE_MISPREDICT:
-        return mispredicted(mfir, step->charged);
+        return in_order ? LOSS_DIRECTION : mispredicted(mfir, step->charged); /* every redirect is alike there */
     case CAUSE_MEMORY_ORDER:
         return ordered(mfir, step);
     case CAUSE_STORE_FORWARD:
@@ -164,10 +165,32 @@ static void visit_step(void *state, const struct step *step)
 
 const struct path_observer losses_observer = {create, visit_step, destroy};
 
-/* A call whose time is mostly in the user's callbacks, as that of a for-each is, is the user's own code. */
-static void find_library_calls(struct contexts *contexts, struct losses *losses)
+enum { LIBRARY_CYCLES, CALLBACK_CYCLES };
+
+/* Long calls of a library other than the language's own, that have most of the cycles, are the program's very job. To
+ * call them less is no advice, so the findings are those inside them. */
+static bool is_the_job(struct analysis *analysis, int64_t call, int64_t cycles)
 {
-    enum { LIBRARY_CYCLES, CALLBACK_CYCLES };
+    enum { JOB_INSTRUCTIONS = 100000 };
+    const struct context *callee = contexts_get(analysis->contexts, call);
+    const struct software_function *function = software_function_at(analysis->software, callee->function_pc);
+    bool third_party =
+        function && function->runtime == 0 && strncmp(function->short_name, "std::", strlen("std::")) != 0;
+    return third_party && 2 * cycles >= interval_length(analysis->window) &&
+           callee->total_instructions >= JOB_INSTRUCTIONS * callee->calls;
+}
+
+static struct place place_in_library(struct contexts *contexts, const struct loss_site *site)
+{
+    struct frame frames[LIMIT_INLINED_FRAMES];
+    frames_at(contexts, site->pc, frames);
+    return (struct place){frames->function, frames->file, frames->line, NULL, site->pc, site->context, false};
+}
+
+/* A call whose time is mostly in the user's callbacks, as that of a for-each is, is the user's own code. */
+static void find_library_calls(struct analysis *analysis, struct losses *losses)
+{
+    struct contexts *contexts = analysis->contexts;
     struct tally *calls = tally_create(1, 2);
     for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++) {
         int64_t *cycles = TALLY(calls, contexts_get(contexts, site->context)->library_call);
@@ -178,9 +201,10 @@ static void find_library_calls(struct contexts *contexts, struct losses *losses)
         const int64_t *cycles = TALLY(calls, call);
         if (call == MFIR_NULL)
             continue;
-        site->call = cycles[LIBRARY_CYCLES] >= cycles[CALLBACK_CYCLES]
-                         ? place_of_library_call(contexts, site->context, site->pc)
-                         : site->place;
+        if (is_the_job(analysis, call, cycles[LIBRARY_CYCLES]))
+            site->call = place_in_library(contexts, site);
+        else if (cycles[LIBRARY_CYCLES] >= cycles[CALLBACK_CYCLES])
+            site->call = place_of_library_call(contexts, site->context, site->pc);
         site->in_library = site->call.via && site->call.pc != site->pc;
     }
     tally_destroy(calls);
@@ -206,7 +230,7 @@ const struct losses *losses_of(struct analysis *analysis)
         site->call = site->place = place_of(analysis->contexts, site->context, site->pc);
         count_as_serializing(site);
     }
-    find_library_calls(analysis->contexts, losses);
+    find_library_calls(analysis, losses);
     size_t kept = 0;
     for (const struct loss_site *site = losses->at; site < losses->at + losses->count; site++)
         if (site->cycles && (analysis_accepts(analysis, site->pc) || analysis_accepts(analysis, site->call.pc)))

@@ -2,7 +2,7 @@
 #include "common/text.h"
 #include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/findings/phrases.h"
 
 /* A branch that goes one way this often is mispredicted when it goes the other, as at the end of a loop. */
 #define BIASED_SHARE 0.8
@@ -29,10 +29,24 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
                                   "data so that equal outcomes follow each other.");
 }
 
+static void judge_in_order(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct branch_counts counts = branch_counts_of(facts->analysis, hotspot);
+    struct finding *finding = hotspot_finding(facts, MECHANISM_UNPREDICTABLE_BRANCH, hotspot);
+    finding->evidence = xformat("In %s of %s executions, a branch or a jump went elsewhere than fetch had gone on. The "
+                                "instructions behind it were dropped, at %s each time.",
+                                count_in_words(hotspot->instances).text,
+                                count_in_words(max_i64(counts.executed, hotspot->instances)).text,
+                                cycles_in_words(cell_number(cell_ratio(finding->cycles, hotspot->instances))).text);
+    finding->remedy = xstrdup("Jump less: unroll short loops, inline small functions, let the usual case fall through, "
+                              "and compute results without a branch.");
+}
+
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
-    return hotspots_judge(facts, LOSS(LOSS_DIRECTION), BY_FUNCTION_OR_SPREAD, judge);
+    return hotspots_judge(facts, LOSS(LOSS_DIRECTION), BY_FUNCTION_OR_SPREAD,
+                          facts->analysis->info->in_order ? judge_in_order : judge);
 }
 
 const struct mechanism unpredictable_branch_mechanism = {&losses_observer, find};

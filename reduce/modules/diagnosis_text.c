@@ -20,6 +20,12 @@ static double percent_of_run(const struct page *page, int64_t cycles)
     return 100 * cell_number(cell_share(cycles, page->view->cycles));
 }
 
+static const char *phrase_of(const struct page *page, const struct finding *finding)
+{
+    const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
+    return page->view->in_order && traits->in_order_phrase ? traits->in_order_phrase : traits->phrase;
+}
+
 /* As in "in upcase (shout.c:10), inside `strlen`, on `line`". The caller frees it. */
 static char *locate(const struct finding *finding)
 {
@@ -55,7 +61,7 @@ static void say_first_finding(struct page *page, const struct finding *finding)
     char *where = locate(finding), *gain = describe_gain(page, finding);
     *where = (char)toupper((unsigned char)*where);
     page_say(page, "What", "%.0f%% of %s goes to %s (%s).", percent_of_run(page, finding->cycles), page->span,
-             traits->phrase, traits->name);
+             phrase_of(page, finding), traits->name);
     page_say(page, "Where", "%s.", where);
     if (finding->region)
         page_say(page, "Why", "%s These figures are from region %zu of %zu, where it costs most.", finding->evidence,
@@ -77,7 +83,8 @@ static void say_findings(struct page *page, const struct findings *findings)
         char *where = locate(finding);
         bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
         page_say(page, i == 1 ? "Also" : "", "%zu. %.0f%% could be saved on %s (%s), %s.%s", i + 1, 100 * finding->gain,
-                 traits->phrase, traits->name, where, last ? " `microflow analyze RUN findings` explains each." : "");
+                 phrase_of(page, finding), traits->name, where,
+                 last ? " `microflow analyze RUN findings` explains each." : "");
         free(where);
     }
 }
