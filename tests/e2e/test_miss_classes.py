@@ -43,14 +43,15 @@ class Classes(Case):
         for first, options in ((0, []), (1000, ["--skip", 4000, "--warm", "all"])):
             run = self.trace(lines, *options)
             self.assertEqual(sql_rows(run, f"select address / {LINE}, miss_class from requests where cache = 'l1d'"),
-                             [(line, word) for line, word in zip(lines[first:], classes[first:]) if word])
+                             [(line, word) for line, word in zip(lines[first:], classes[first:], strict=True) if word])
 
     def test_the_warm_up_counts_and_an_unwarmed_skip_leaves_doubt(self):
         lines = 2 * list(range(1000, 1200))
         for options, word in ((["--warmup", 800], "capacity"), (["--skip", 800], "cold-start")):
             run = self.trace(lines, *options)
             self.assertEqual(sql_rows(run, "select miss_class, count(*) from requests where cache = 'l1d' and "
-                                           f"address between {1010 * LINE} and {1109 * LINE} group by 1"), [(word, 100)])
+                                           f"address between {1010 * LINE} and {1109 * LINE} group by 1"),
+                             [(word, 100)])
 
     def test_a_prefetch_is_known_as_unused_and_as_an_evictor(self):
         """Loads of set 0 prefetch lines of set 1, which nothing reads, and which throw out the line that was there."""

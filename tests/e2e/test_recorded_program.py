@@ -1,23 +1,29 @@
 """What a trace records of the program: its accesses, its heap and its open calls. The guests say what is true."""
 import json
+import shutil
 from collections import namedtuple
 
 from mfir import columns
 from runs import sql_rows
-from support import WINDOW, Case, call, guest, microflow, require, symbol, table
+from support import ROOT, WINDOW, Case, call, guest, microflow, require, symbol, table
 from traces import record
 
 Block = namedtuple("Block", "address bytes first last allocator frames")
 PAGE = 4096
+FROM_BEGIN = ["--skip-to", "roi_begin", "--stop-pc", "roi_end"]
+
+
+def rows_of(run, relation, names):
+    return list(zip(*columns(run, relation, names), strict=True))
 
 
 def blocks_of(run):
     frames = {}
-    for stack, depth, address in zip(*columns(run, "allocation_stacks", "stack depth return_address")):
+    for stack, depth, address in rows_of(run, "allocation_stacks", "stack depth return_address"):
         assert depth == len(frames.setdefault(stack, []))
         frames[stack].append(address)
     assert list(frames) == list(range(len(frames)))
-    rows = zip(*columns(run, "allocations", "address bytes first_seq last_seq allocator stack"))
+    rows = rows_of(run, "allocations", "address bytes first_seq last_seq allocator stack")
     return [Block(*row[:4], ("malloc", "mmap", "sbrk")[row[4]], frames[row[5]]) for row in rows]
 
 
@@ -46,7 +52,7 @@ class Heap(Traced):
     def setUpClass(cls):
         super().setUpClass()
         cls.program = guest("record/heap.c")
-        cls.run_path = cls.trace("--elf", cls.program, "--skip-to", "roi_begin", "--stop-pc", "roi_end")
+        cls.run_path = cls.trace("--elf", cls.program, *FROM_BEGIN)
         cls.blocks = blocks_of(cls.run_path)
         lines = map(str.split, (cls.run_path / "stdout.txt").read_text().splitlines())
         cls.reported = {name: [int(word, 0) for word in rest] for name, *rest in lines}
@@ -66,7 +72,8 @@ class Heap(Traced):
         self.assertEqual(found, {name: {life} for name, life in expected.items()})
 
     def test_no_other_block_is_the_programs_but_what_munmap_leaves(self):
-        own = [block for block in self.blocks if function_at(self.program, block.frames[0]) in ("before", "inside", "main")]
+        own = [block for block in self.blocks
+               if function_at(self.program, block.frames[0]) in ("before", "inside", "main")]
         others = [(block.address, block.bytes) for block in own
                   if not any(block in self.named(name) for name in self.reported)]
         pages = self.reported["pages"][0]
@@ -75,7 +82,8 @@ class Heap(Traced):
 
     def test_an_access_lies_in_exactly_the_block_that_was_live(self):
         site = int(symbol(self.program, "touch_site"), 16)
-        touches = [(seq, at) for seq, pc, at in zip(*columns(self.run_path, "retired", "seq pc data_address")) if pc == site]
+        touches = [(seq, at) for seq, pc, at in rows_of(self.run_path, "retired", "seq pc data_address")
+                   if pc == site]
         names = ["early", "first", "second", "shrunk", "moved", "pages", "larger", "sbrk"]
         self.assertEqual(self.reported["first"], self.reported["second"])
         self.assertEqual(self.reported["shrunk"][0], self.reported["growing"][0])
@@ -92,7 +100,7 @@ class Heap(Traced):
     def test_sql_has_the_same_rows(self):
         rows = sql_rows(self.run_path, "select address + 0, bytes, allocator, return_address + 0 from allocations "
                                        "cross join allocation_stacks using (stack) where depth = 0")
-        self.assertEqual(rows, [(block.address, block.bytes, block.allocator, block.frames[0]) for block in self.blocks])
+        self.assertEqual(rows, [(*block[:2], block.allocator, block.frames[0]) for block in self.blocks])
 
     def test_warming_and_partitions_change_nothing(self):
         def timeless(blocks):
@@ -102,7 +110,7 @@ class Heap(Traced):
         self.assertEqual(timeless(blocks_of(run)), timeless(self.blocks))
         run = self.trace("--elf", self.program, "--skip-to", "roi_begin", "--warm", "all", "--stop-pc", "roi_end")
         self.assertEqual(timeless(blocks_of(run)), timeless(self.blocks))
-        run = self.trace("--elf", self.program, "--skip-to", "roi_begin", "--stop-pc", "roi_end", "--partition-events", 3000)
+        run = self.trace("--elf", self.program, *FROM_BEGIN, "--partition-events", 3000)
         self.assertEqual(blocks_of(run), self.blocks)
 
     def test_a_checkpoint_keeps_the_heap_even_inside_malloc(self):
@@ -138,7 +146,8 @@ class Calls(Traced):
         require("qemu-riscv64")
         program = guest("record/calls.cc", "-O0")
         from_main, _, _, *descents = (int(word, 16) for word in call("qemu-riscv64", program).stdout.split())
-        for way in (["--start-pc", "roi_begin"], ["--skip-to", "roi_begin"], ["--skip-to", "roi_begin", "--warm", 3000]):
+        for way in (["--start-pc", "roi_begin"], ["--skip-to", "roi_begin"],
+                    ["--skip-to", "roi_begin", "--warm", 3000]):
             with self.subTest(way):
                 run = self.trace("--elf", program, *way, "--stop-pc", "roi_end")
                 _, local, numbers, *_ = (int(word, 16) for word in (run / "stdout.txt").read_text().split())
@@ -155,7 +164,7 @@ class Calls(Traced):
 
     def test_a_very_deep_stack_keeps_its_innermost_calls(self):
         program = guest("record/calls.cc", "-O0")
-        run = self.trace("--elf", program, "--skip-to", "roi_begin", "--stop-pc", "roi_end", "--", 20_000)
+        run = self.trace("--elf", program, *FROM_BEGIN, "--", 20_000)
         innermost = [int(word, 16) for word in (run / "stdout.txt").read_text().split()[3:]]
         description = description_of(run)
         self.assertEqual(description["call_stack"][-9:-1], innermost)
@@ -165,12 +174,12 @@ class Calls(Traced):
 
 class Accesses(Traced):
     def accesses(self, run):
-        return [pair for pair in zip(*columns(run, "retired", "data_address data_bytes")) if pair != (-1, -1)]
+        return [pair for pair in rows_of(run, "retired", "data_address data_bytes") if pair != (-1, -1)]
 
     def test_a_program_has_each_address_and_size(self):
         program = guest("record/accesses.c")
         area = int(symbol(program, "area"), 16)
-        run = self.trace("--elf", program, "--skip-to", "roi_begin", "--stop-pc", "roi_end")
+        run = self.trace("--elf", program, *FROM_BEGIN)
         self.assertEqual([(address - area, size) for address, size in self.accesses(run)[:10]],
                          [(1, 1), (2, 2), (4, 4), (8, 8), (16, 4), (24, 8), (61, 8), (0, 4), (4096, 1), (8192, 1)])
         names = [row["name"] for row in table("query", run, "select name from columns where relation = 'lifecycles'")]
@@ -180,14 +189,15 @@ class Accesses(Traced):
         program = guest("record/accesses.c")
         area = int(symbol(program, "area"), 16)
         for options, expected in (([], [(4096, "cold-start"), (8192, "cold")]), (["--warm", "all"], [(8192, "cold")])):
-            run = self.trace("--elf", program, "--skip-to", "roi_begin", "--stop-pc", "roi_end", *options)
+            run = self.trace("--elf", program, *FROM_BEGIN, *options)
             self.assertEqual(sql_rows(run, f"select address - {area}, miss_class from requests where cache = 'l1d' and "
                                            f"address in ({area + 4096}, {area + 8192}) order by 1"), expected)
 
     def test_a_champsim_trace_has_addresses_but_no_sizes(self):
         kernel = 0xffff_8000_0000_1234
-        records = [record(0x1000, [1], loads=[0x5008, 0x6000]), record(0x1004, [2], [1]), record(0x1008, stores=[0x7001]),
-                   record(0x100c, loads=[0x8002], stores=[0x9000]), record(0x1010, [1], loads=[kernel])]
+        records = [record(0x1000, [1], loads=[0x5008, 0x6000]), record(0x1004, [2], [1]),
+                   record(0x1008, stores=[0x7001]), record(0x100c, loads=[0x8002], stores=[0x9000]),
+                   record(0x1010, [1], loads=[kernel])]
         run = self.trace("--champsim", self.new_file("trace", b"".join(records)))
         self.assertEqual(self.accesses(run), [(0x5008, -1), (0x7001, -1), (0x8002, -1), (kernel - 2**64, -1)])
 
@@ -196,7 +206,23 @@ class Accesses(Traced):
                 "li a1, 1\nsw a1, 64(zero)\n")
         program = self.executable("bare.S", text, "riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib",
                                   "-Wl,-n,-Ttext=0")
-        for options in (["single"], ["baseline"], ["advanced", "--data-memory", "dram"], ["advanced", "--fidelity", "reference"]):
+        for options in (["single"], ["baseline"], ["advanced", "--data-memory", "dram"],
+                        ["advanced", "--fidelity", "reference"]):
             with self.subTest(options):
                 run = self.trace("--elf", program, "--tohost", 64, "--core", *options)
                 self.assertEqual(self.accesses(run), [(260, 4), (261, 1), (266, 2), (264, 4), (64, 4)])
+
+
+class Stored(Case):
+    def facts(self, version, form):
+        run = shutil.copytree(ROOT / "tests/stored" / version / form, self.new_path())
+        counts = sql_rows(run, "select (select count(*) from allocations where bytes = 64), "
+                               "(select count(distinct data_address / 64) from retired), "
+                               "(select count(*) from requests where cache = 'l1d' and miss_class = 'cold-start')")
+        self.assertEqual(len(blocks_of(run)), counts[0][0])
+        return (*counts[0], len(description_of(run).get("call_stack", [])))
+
+    def test_the_first_format_has_none_of_it_and_the_second_has_its_list(self):
+        for form in ("trace", "mfir"):
+            self.assertEqual(self.facts("v1", form), (0, 0, 0, 0))
+            self.assertEqual(self.facts("v2", form), (40, 40, 40, 2))
