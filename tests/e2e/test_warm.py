@@ -30,7 +30,8 @@ class Warming(Case):
 
     def test_only_the_last_instructions_warm(self):
         """Each record loads a line of its own, and then all are loaded again."""
-        trace = self.new_file("twice.trace", 2 * b"".join(record(0x1000, loads=[0x100000 + 64 * n]) for n in range(500)))
+        once = b"".join(record(0x1000, loads=[0x100000 + 64 * n]) for n in range(500))
+        trace = self.new_file("twice.trace", 2 * once)
         for warm, misses in (("0", 500), ("1", 499), ("200", 300), ("1K", 0), ("all", 0)):
             result = self.sim("--champsim", trace, "--skip", 500, "--warm", warm)[1]
             self.assertEqual(result["observations"]["l1d_misses"], misses)
