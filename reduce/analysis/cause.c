@@ -3,7 +3,7 @@
 static const char *const cause_names[] = {CAUSES(WORD_NAME)};
 const struct vocabulary cause_words = {cause_names, CAUSE_COUNT};
 
-#define OUT_OF_WORK "The core runs out of independent work while it waits for the data."
+#define OUT_OF_WORK "The core runs out of independent work behind a load that misses, or out of room behind a store."
 #define NO_STALL "No instruction stalls: the cycles are those that any instruction needs."
 
 const struct cause_traits cause_traits[CAUSE_COUNT] = {

@@ -10,7 +10,8 @@
 /* clang-format off */
 #define MECHANISM_KINDS(X) \
     X(MECHANISM_WORK, "work", "running more instructions than the job may need") \
-    X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before") \
+    X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before", \
+      "stalls for results, from a computation or from data memory, that the next instruction needs") \
     X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for an execution unit") \
     X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong", \
       "starting fetch again after branches and jumps") \
@@ -35,7 +36,8 @@
     X(MECHANISM_RETURN_MISMATCH, "return-mismatch", "returns that go elsewhere than the processor expects") \
     X(MECHANISM_BTB_MISS, "btb-miss", "jumps whose targets the processor has not kept") \
     X(MECHANISM_SERIALIZATION, "serialization", "instructions that must run alone") \
-    X(MECHANISM_SLOW_MEMORY, "slow-memory", "waiting for memory")
+    X(MECHANISM_SLOW_MEMORY, "slow-memory", "waiting for memory", "waiting for data memory") \
+    X(MECHANISM_SLOW_FETCH, "slow-fetch", "waiting for instruction memory")
 enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
 
 /* How a gain is known: by replaying the run without the cause, as the cause's share of the critical path, or as that

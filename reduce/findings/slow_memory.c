@@ -22,9 +22,8 @@ static void judge_data(struct window_facts *facts, const struct hotspot *hotspot
 
 static void judge_code(struct window_facts *facts, const struct hotspot *hotspot)
 {
-    struct finding *finding = hotspot_finding(facts, MECHANISM_SLOW_MEMORY, hotspot);
+    struct finding *finding = hotspot_finding(facts, MECHANISM_SLOW_FETCH, hotspot);
     finding->saved_cycles = finding->cycles = hotspot->cycles;
-    finding->needs.level = LEVEL_L1I;
     finding->evidence =
         xformat("%s fetches each wait about %.1f cycles for instruction memory.",
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(hotspot->cycles, hotspot->instances)));

@@ -55,6 +55,11 @@ static struct phrase describe(struct page *page, int64_t pc)
     return phrase;
 }
 
+char *page_describe_instruction(struct page *page, int64_t pc)
+{
+    return xstrdup(describe(page, pc).text);
+}
+
 static int64_t number(const struct table *table, size_t row, const char *column)
 {
     return cell_value(table_get(table, row, column));

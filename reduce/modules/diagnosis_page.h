@@ -18,6 +18,9 @@ void page_say(struct page *page, const char *label, const char *format, ...) __a
 /* Of the run, for weighted cycles that are not yet scaled. */
 double page_percent(const struct page *page, int64_t cycles);
 
+/* As in "0x10432 `ld a0,0(a0)` in chase (chase.c:7)". The caller frees it. */
+char *page_describe_instruction(struct page *page, int64_t pc);
+
 /* These tell of the critical path's causes, which are stalls and not their roots. */
 
 /* The largest, or the two that tie, for a run or a filter that has no finding. */

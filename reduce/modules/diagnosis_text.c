@@ -1,7 +1,6 @@
 #include "reduce/modules/diagnosis_text.h"
 #include "common/text.h"
 #include "reduce/findings/findings.h"
-#include "reduce/findings/phrases.h"
 #include "reduce/fixes/fixes.h"
 #include "reduce/fixes/fixes_text.h"
 #include "reduce/modules/diagnosis_page.h"
@@ -26,13 +25,22 @@ static const char *phrase_of(const struct page *page, const struct finding *find
     return page->view->in_order && traits->in_order_phrase ? traits->in_order_phrase : traits->phrase;
 }
 
-/* As in "in upcase (shout.c:10), inside `strlen`, on `line`". The caller frees it. */
-static char *locate(const struct finding *finding)
+/* "in upcase (shout.c:10)"; without source lines, "0x104 `jal ra, 0x200` in upcase" after `before_address`. */
+static char *name_place(struct page *page, const struct finding *finding, const char *before_function,
+                        const char *before_address)
 {
-    char *place =
-        place_in_words((struct place){finding->function, finding->file, finding->line, .pc = finding->place_pc});
-    char *text = xformat("in %s", place);
-    free(place);
+    if (finding->file && finding->function)
+        return xformat("%s%s (%s:%" PRId64 ")", before_function, finding->function, basename(finding->file),
+                       finding->line);
+    char *instruction = page_describe_instruction(page, finding->place_pc),
+         *text = xformat("%s%s", before_address, instruction);
+    free(instruction);
+    return text;
+}
+
+/* Takes a place, and adds to it as in ", inside `strlen`, on `line`". The caller frees the result. */
+static char *locate(const struct finding *finding, char *text)
+{
     if (finding->spread)
         text_append(&text, finding->function ? " and the many functions that run under it" : " and many other places");
     if (finding->via)
@@ -58,8 +66,8 @@ static char *describe_gain(const struct page *page, const struct finding *findin
 static void say_first_finding(struct page *page, const struct finding *finding)
 {
     const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
-    char *where = locate(finding), *gain = describe_gain(page, finding);
-    *where = (char)toupper((unsigned char)*where);
+    char *where = locate(finding, name_place(page, finding, "The cause is in ", "")),
+         *gain = describe_gain(page, finding);
     page_say(page, "What", "%.0f%% of %s goes to %s (%s).", percent_of_run(page, finding->cycles), page->span,
              phrase_of(page, finding), traits->name);
     page_say(page, "Where", "%s.", where);
@@ -80,7 +88,7 @@ static void say_findings(struct page *page, const struct findings *findings)
     for (size_t i = 1; i < findings->count && i < SHOWN_FINDINGS; i++) {
         const struct finding *finding = &findings->at[i];
         const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
-        char *where = locate(finding);
+        char *where = locate(finding, name_place(page, finding, "in ", "at "));
         bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
         page_say(page, i == 1 ? "Also" : "", "%zu. %.0f%% could be saved on %s (%s), %s.%s", i + 1, 100 * finding->gain,
                  phrase_of(page, finding), traits->name, where,

@@ -70,7 +70,7 @@ class Analyses(BareCase):
     def test_a_redirect_is_charged_to_its_branch(self):
         run, causes = self.repeated("advanced --predictor backward-taken", "beqz zero, .+8; nop", skipped=1)
         self.assertEqual(causes["0x4", "mispredict"], 1 + 2)
-        self.assertRegex(microflow("diagnose", run).stdout, r"mispredict(?s:.*)Where +0x4 `beq")
+        self.assertRegex(microflow("diagnose", run).stdout, r"branches and jumps(?s:.*)Where +0x4 `beq")
 
     def test_a_slow_instruction_memory_is_named_without_talk_of_a_cache_miss(self):
         run, _ = self.repeated("advanced --memory nor-flash --data-memory ff", "nop")

@@ -101,4 +101,5 @@ class Speculation(LoopCase):
     def test_two_equal_causes_tie(self):
         # Four loads that hit, at 5 cycles each, and one division of 20.
         run = self.run_loop(repeat(4, "ld a0, (a0)") + "; divu a0, a0, s1", setup="sd s0, (s0); mv a0, s0")[0]
-        self.assertIn("Two causes tie", microflow("diagnose", run).stdout)
+        self.assertEqual(table("analyze", run, "diagnosis")[0]["verdict"], "tie")
+        self.assertIn("40 cycles: 20 in divisions, 20 in loads", " ".join(microflow("diagnose", run).stdout.split()))
