@@ -1,8 +1,11 @@
 """Each mechanism of the core is found where it is planted and not in its control, with figures that arithmetic gives."""
+import random
 import re
+import shutil
 
 from loops import RANDOM, SEED, LoopCase, repeat
-from support import GUESTS, WINDOW, guest, microflow, settings, table
+from support import GUESTS, ROOT, WINDOW, guest, microflow, settings, table
+from traces import FLAGS, IP, record
 
 COIN = f"{RANDOM}; andi t3, s2, 1; beqz t3, 1f; nop; 1:"
 
@@ -77,7 +80,7 @@ class Loops(LoopCase):
         causes = {cause: sum(row["cycles"] for row in table("analyze", run, "causes") if row["cause"] == cause)
                   for cause in ("mispredict", "l1d")}
         self.assertAlmostEqual(causes["mispredict"] / causes["l1d"], 1, delta=0.1)
-        self.assertEqual(mechanisms(run), ["unpredictable-branch"])
+        self.assertGreater(self.first(run, "unpredictable-branch")["cycles"], 0.9 * sum(causes.values()))
         self.assertEqual(table("analyze", run, "diagnosis")[0]["verdict"], "bottleneck")
         self.assertNotIn(" tie", diagnosis(run))
 
@@ -139,11 +142,13 @@ class Loops(LoopCase):
         self.assertAlmostEqual(figure(r"([\d,]+) times", row["evidence"]), 1000, delta=2)
 
     def test_two_causes_are_two_findings_in_the_order_of_their_gains_and_a_filter_picks_one(self):
-        functions = function("slow", repeat(30, "divu a0, a0, s1") + "; ret") + function("other", repeat(100, "mul a1, a1, s1") + "; ret")
-        run, _ = self.loop("jal slow; fence; jal other; fence", functions=functions, iterations=40)
+        functions = "".join(function(name, f"li t0, 2000; 1: {step}; addi t0, t0, -1; bnez t0, 1b; ret")
+                            for name, step in [("other", "mul a0, a0, s1; mul a0, a0, s1"), ("slow", "divu a0, a0, s1")])
+        run, _ = self.loop("jal other; jal slow", functions=functions, iterations=1)
         rows = findings(run)
         self.assertEqual([(row["rank"], row["function"]) for row in rows], [(1, "slow"), (2, "other")])
-        self.assertAlmostEqual(sum(row["cycles"] for row in rows), 40 * (30 * 20 + 100 * 3), delta=400)
+        for row, period in zip(rows, (20, 6), strict=True):
+            self.assertAlmostEqual(row["cycles"], 2000 * period, delta=500)
         self.assertEqual([row["function"] for row in findings(run, "--function", "other")], ["other"])
         self.assertRegex(diagnosis(run, "--function", "other"), "^What .* Where [^.]* in other")
 
@@ -219,10 +224,28 @@ class Programs(LoopCase):
 
     def test_code_from_a_header_is_diagnosed_at_the_users_line(self):
         text = diagnosis(self.cxx("inline", 80000))
-        self.assertIn("in main (inline.cc:9), inside `std::count_if`", text)
+        self.assertIn("in main (inline.cc:10), inside `std::count_if`", text)
         self.assertNotIn(".h:", text)
 
     def test_a_template_has_a_short_name_and_a_line(self):
         text = diagnosis(self.cxx("templates", 300000))
-        self.assertIn("very_long_namespace_name::detail::Store::put (templates.cc:11)", text)
+        self.assertIn("very_long_namespace_name::detail::Store::put (templates.cc:12)", text)
         self.assertNotRegex(text, r"\w<")
+
+
+class OtherSources(LoopCase):
+    def test_a_run_of_an_earlier_release_is_diagnosed_and_says_what_it_lacks(self):
+        run = shutil.copytree(ROOT / "tests/stored/v1/mfir", self.new_path())
+        self.assertRegex(diagnosis(run), "^What .* Lacks .*An earlier release stored this run")
+
+    def test_a_trace_without_its_program_has_findings_at_addresses(self):
+        rng = random.Random(1)
+        records = b""
+        for _ in range(3000):
+            taken = rng.random() < 0.5
+            records += record(0x1000, [IP], [IP, FLAGS], taken=taken) + (b"" if taken else record(0x1004, [1], [2]))
+            records += record(0x1008, [IP], [IP, FLAGS], taken=True)
+        run, _ = self.sim("--champsim", self.new_file("coin.trace", records), "--trace")
+        row = findings(run)[0]
+        self.assertEqual((row["mechanism"], row["function"], row["pc"]), ("unpredictable-branch", None, "0x1000"))
+        self.assertRegex(diagnosis(run), "Where 0x1000.* Lacks The trace comes without its program")

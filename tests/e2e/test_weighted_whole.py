@@ -83,24 +83,26 @@ class TwoPhases(RegionsCase):
     def test_the_diagnosis_names_the_largest_cause_of_the_whole(self):
         share = self.weigh(lambda region: sum(row["cycles"] for row in table("analyze", region, "causes")
                                               if row["cause"] == "execute"))
-        self.assertAlmostEqual(share, 0.68, delta=0.02)
+        self.assertAlmostEqual(share, 0.69, delta=0.02)
         [row] = rows(self.whole.parents[2], "diagnosis")
         self.assertEqual((row["cause"], row["function"]), ("execute", "divide"))
         self.assertAlmostEqual(float(row["share"]), share, places=4)
         text = microflow("diagnose", self.whole).stdout
         self.assertEqual((self.whole / "diagnosis.txt").read_text(), text)
-        for words in (f"{share:.0%} of the whole run goes to executing", "estimated from 4 weighted regions",
+        for words in (f"{share:.0%} of the whole run goes to a chain", "estimated from 4 weighted regions",
                       f"{self.result['cycles']} cycles of a 12-wide core, as a weighted estimate",
                       "From region 1 of 4, where execute costs most"):
             self.assertIn(words, one_line(text))
         self.assertEqual(self.result["diagnosed_region"], 1)
+        self.assertEqual([(row["mechanism"], row["function"]) for row in table("analyze", self.whole, "findings")],
+                         [("dependence-chain", "divide"), ("pointer-chase", "chase")])
 
     def test_one_region_opens_and_says_that_it_is_one(self):
         alone = microflow("diagnose", self.regions[3]).stdout
         label, rest = microflow("diagnose", self.whole, "--region", 4).stdout.split("\n", 1)
         self.assertRegex(label, r"region 4 of 4 alone, which stands for 3\d% of the run's cycles")
         self.assertEqual(rest, alone)
-        self.assertIn("misses that go all the way to DRAM", alone)
+        self.assertIn("(pointer-chase)", alone)
         done = microflow("analyze", self.whole, "tma", "--region", 2)
         self.assertEqual(done.stdout, microflow("analyze", self.regions[1], "tma").stdout)
         self.assertIn("region 2 of 4 alone", done.stderr)

@@ -36,7 +36,7 @@ KERNEL int position(int key)
 {
     for (int i = 0; i < N / 4; i++)
         if (keys[i] == key)
-            return i; /* position */
+            return i;
     return -1;
 }
 
@@ -70,9 +70,9 @@ KERNEL void allocates(void)
 KERNEL void clears(void)
 {
     for (int i = 0; i < 3; i++) {
-        memset(scratch, i, SCRATCH + (sink & 0));
+        memset(scratch, i, SCRATCH + (sink & 0)); /* clears */
         __asm__("" ::: "memory");
-    } /* clears */
+    }
 }
 
 /* It reads each element 24 times, but never in the same company. */
@@ -103,8 +103,8 @@ KERNEL void updates(void)
         return value;        \
     }
 METHOD(twice, 2 * x)
-METHOD(more, x + 1) METHOD(less, x - 1)
-    METHOD(flipped, ~x) static long (*const methods[])(long) = {twice, more, less, flipped};
+METHOD(more, x + 1)
+METHOD(less, x - 1) METHOD(flipped, ~x) static long (*const methods[])(long) = {twice, more, less, flipped};
 
 KERNEL void dispatches(void)
 {
