@@ -1,19 +1,30 @@
 #include "reduce/data/accesses.h"
 
-static void read_drain(struct mfir *mfir, int64_t drain, struct data_access *access)
-{
-    access->missed = caches_missed(mfir_value(mfir, MFIR_DRAINS, drain, DRAINS_LEVEL));
-    access->request = access->missed ? mfir_value(mfir, MFIR_DRAINS, drain, DRAINS_REQUEST) : MFIR_NULL;
-}
+/* Drains are in seq order too, so their scan only moves on. */
+struct drains {
+    struct mfir_scan scan;
+    size_t next;
+    bool ended;
+};
 
-/* Drains are in seq order too, so `*drain` only moves on. */
-static void follow_store(struct mfir *mfir, int64_t *drain, struct data_access *access)
+static void follow_store(struct drains *drains, struct data_access *access)
 {
-    int64_t seq;
-    while ((seq = mfir_value(mfir, MFIR_DRAINS, *drain, DRAINS_SEQ)) != MFIR_NULL && seq < access->seq)
-        ++*drain;
-    if (seq == access->seq)
-        read_drain(mfir, (*drain)++, access);
+    const int64_t *const *column = drains->scan.column;
+    while (!drains->ended) {
+        if (drains->next == drains->scan.rows) {
+            drains->ended = !mfir_scan_next(&drains->scan);
+            drains->next = 0;
+            continue;
+        }
+        int64_t seq = column[DRAINS_SEQ][drains->next];
+        if (seq == access->seq) {
+            access->missed = caches_missed(column[DRAINS_LEVEL][drains->next]);
+            access->request = column[DRAINS_REQUEST][drains->next];
+        }
+        drains->next += seq <= access->seq;
+        if (seq >= access->seq)
+            return;
+    }
 }
 
 void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context)
@@ -23,7 +34,10 @@ void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context)
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_UNIT) |
                         MFIR_COLUMN(INSN_LEVEL) | MFIR_COLUMN(INSN_REQUEST) | MFIR_COLUMN(INSN_DATA_ADDRESS) |
                         MFIR_COLUMN(INSN_DATA_BYTES));
-    for (int64_t drain = 0; mfir_scan_next(&scan);) {
+    struct drains drains = {0};
+    mfir_scan_begin(&drains.scan, mfir, MFIR_DRAINS,
+                    MFIR_COLUMN(DRAINS_SEQ) | MFIR_COLUMN(DRAINS_LEVEL) | MFIR_COLUMN(DRAINS_REQUEST));
+    while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
         for (size_t i = 0; i < scan.rows; i++) {
             if (!unit_accesses_memory(column[INSN_UNIT][i]))
@@ -38,25 +52,10 @@ void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context)
                                          .store = !unit_loads(column[INSN_UNIT][i]),
                                          .in_window = column[INSN_EDGE][i] != 1};
             if (access.store)
-                follow_store(mfir, &drain, &access);
+                follow_store(&drains, &access);
             visit(context, &access);
         }
     }
+    mfir_scan_end(&drains.scan);
     mfir_scan_end(&scan);
-}
-
-struct data_access access_at(struct mfir *mfir, int64_t row)
-{
-    struct data_access access = {.row = row,
-                                 .seq = mfir_value(mfir, MFIR_RETIRED, row, INSN_SEQ),
-                                 .pc = mfir_value(mfir, MFIR_RETIRED, row, INSN_PC),
-                                 .address = mfir_value(mfir, MFIR_RETIRED, row, INSN_DATA_ADDRESS),
-                                 .bytes = mfir_value(mfir, MFIR_RETIRED, row, INSN_DATA_BYTES),
-                                 .request = mfir_value(mfir, MFIR_RETIRED, row, INSN_REQUEST),
-                                 .missed = caches_missed(mfir_value(mfir, MFIR_RETIRED, row, INSN_LEVEL)),
-                                 .store = !unit_loads(mfir_value(mfir, MFIR_RETIRED, row, INSN_UNIT)),
-                                 .in_window = mfir_value(mfir, MFIR_RETIRED, row, INSN_EDGE) != 1};
-    if (access.store)
-        read_drain(mfir, mfir_find(mfir, MFIR_DRAINS, DRAINS_SEQ, access.seq), &access);
-    return access;
 }

@@ -29,7 +29,5 @@ static inline enum level last_cache_missed(int missed)
 typedef void access_visitor(void *context, const struct data_access *access);
 
 void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context);
-/* One of them, by its row in `retired`. */
-struct data_access access_at(struct mfir *mfir, int64_t row);
 
 #endif

@@ -18,6 +18,10 @@ struct watcher {
     enum bound waiter; /* what waits for the next miss that the walk meets */
     int64_t waiter_row;
 
+    /* The chain of dependent misses that the walk is in. */
+    int64_t links, unproven_cycles;
+    size_t unproven_site;
+
     /* The miss that the walk met last. */
     int64_t row, cycles, reach;
     size_t site;
@@ -56,7 +60,7 @@ static size_t site_of(struct watcher *watcher, const struct step *step)
     int64_t address = instruction_get(watcher->analysis->mfir, step->charged, INSN_DATA_ADDRESS);
     if (!watcher->objects)
         watcher->objects = object_map_of(watcher->analysis);
-    size_t object = object_map_find(watcher->objects, address, step->seq);
+    size_t object = object_map_find_named(watcher->objects, address, step->seq);
     int64_t *number = TALLY(watcher->numbers, step->pc, (int64_t)object, watcher->missed);
     if (!*number) {
         ARRAY_RESERVE(misses->sites, watcher->site_capacity, misses->site_count + 1);
@@ -67,14 +71,31 @@ static size_t site_of(struct watcher *watcher, const struct step *step)
     return (size_t)*number - 1;
 }
 
+/* The last miss took its address from one at `source`. One such link between two objects is only an indirect access,
+ * as in a[b[i]], so it counts once the chain proves longer. */
+static void add_link(struct watcher *watcher, size_t source)
+{
+    struct miss_site *sites = watcher->misses.sites;
+    if (watcher->links++ || sites[source].object == sites[watcher->site].object) {
+        sites[watcher->site].costs.chased += watcher->cycles;
+        sites[watcher->unproven_site].costs.chased += watcher->unproven_cycles;
+        watcher->unproven_cycles = 0;
+    } else {
+        watcher->unproven_site = watcher->site;
+        watcher->unproven_cycles = watcher->cycles;
+    }
+    watcher->waiter = BOUND_REGISTER;
+}
+
 static void begin_miss(struct watcher *watcher, const struct step *step)
 {
-    if (watcher->in_address && step->stage == STAGE_WRITEBACK) {
-        watcher->misses.sites[watcher->site].costs.chased += watcher->cycles;
-        watcher->waiter = BOUND_REGISTER;
-    }
+    size_t site = site_of(watcher, step);
+    if (watcher->in_address && step->stage == STAGE_WRITEBACK)
+        add_link(watcher, site);
+    else
+        watcher->links = watcher->unproven_cycles = 0;
     watcher->row = step->charged.row;
-    watcher->site = site_of(watcher, step);
+    watcher->site = site;
     watcher->misses.sites[watcher->site].costs.misses++;
     watcher->cycles = 0;
     watcher->holding = watcher->waiter;
@@ -87,7 +108,8 @@ static void take_samples(struct watcher *watcher, const struct step *step)
 {
     struct critical_misses *misses = &watcher->misses;
     while ((int64_t)(misses->sample_count + 1) * watcher->sample_cycles <= misses->cycles) {
-        misses->samples[misses->sample_count++] = (struct miss_sample){watcher->site, watcher->row, step->cycles.from};
+        misses->samples[misses->sample_count++] =
+            (struct miss_sample){watcher->site, watcher->row, step->seq, step->cycles.from};
         if (misses->sample_count < MOST_MISS_SAMPLES)
             continue;
         misses->sample_count /= 2;

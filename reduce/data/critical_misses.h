@@ -8,7 +8,7 @@
 struct miss_costs {
     int64_t misses, cycles;
     int64_t mshr, dram_queue; /* the parts spent waiting for these */
-    int64_t chased;           /* in misses whose address was computed from the data of the miss before */
+    int64_t chased; /* in chains of misses, each of whose address is computed from the data of the one before */
     /* By what then waited for the miss: a full queue or a mispredicted branch. BOUND_REGISTER is the next miss. */
     int64_t holding[BOUND_COUNT];
     double reach; /* where the window was full: the instructions from the miss to its end, times cycles */
@@ -25,7 +25,7 @@ struct miss_site {
 /* Samples are evenly spaced in the cycles of the misses, so each stands for as many. */
 struct miss_sample {
     size_t site;
-    int64_t row, cycle;
+    int64_t row, seq, cycle;
 };
 
 enum { MOST_MISS_SAMPLES = 256 };

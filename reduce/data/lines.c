@@ -96,7 +96,10 @@ static uint32_t forget_oldest(struct line_tracker *tracker)
 
 static struct line *use_line(struct line_tracker *tracker, int64_t address)
 {
-    uint32_t at = find(tracker, address);
+    uint32_t at = tracker->lines[0].older;
+    if (at && line_of(tracker->lines[at].latest.address) == line_of(address))
+        return &tracker->lines[at];
+    at = find(tracker, address);
     if (at) {
         unlink_line(tracker->lines, at);
     } else {

@@ -5,6 +5,7 @@
 
 /* A loop's misses are a group of their own from this many times the least cycles. */
 enum { OWN_GROUP_FACTOR = 3 };
+enum { NEARBY_CODE_BYTES = 512 };
 enum { KEY_CODE, KEY_OBJECT, KEY_MISSED, KEY_STORE, KEY_POOLED, KEYS };
 
 struct grouping {
@@ -14,12 +15,12 @@ struct grouping {
     int64_t own_group_cycles;
 };
 
-/* A ChampSim trace has neither loops nor functions. */
+/* A ChampSim trace has neither loops nor functions, so there nearby instructions stand for one. */
 static int64_t code_around(const struct analysis *analysis, int64_t pc)
 {
     const struct software_loop *loop = software_loop(analysis->software, pc);
     int64_t function = analysis_function_pc(analysis, pc);
-    return loop ? loop->pc : function != MFIR_NULL ? function : pc;
+    return loop ? loop->pc : function != MFIR_NULL ? function : pc & -NEARBY_CODE_BYTES;
 }
 
 /* Misses of unknown objects are pooled only within a function. */
@@ -127,9 +128,10 @@ static void add_shadow(const struct analysis *analysis, const struct machine *ma
 
 static void add_shadows(const struct analysis *analysis, const struct machine *machine, struct miss_groups *groups)
 {
+    if (!mfir_has(analysis->mfir, MFIR_RETIRED, INSN_DATA_ADDRESS))
+        return;
     for (size_t i = 0, count = groups->count; i < count; i++)
-        for (int missed = 1;
-             groups->at[i].costs.mshr && groups->at[i].object != NO_OBJECT && missed < groups->at[i].missed; missed++)
+        for (int missed = 1; groups->at[i].costs.mshr && missed < groups->at[i].missed; missed++)
             add_shadow(analysis, machine, groups, i, missed);
 }
 

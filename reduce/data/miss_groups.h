@@ -17,16 +17,16 @@
 struct miss_samples {
     int64_t count, classes[MISS_COUNT];
     int64_t evicted;   /* those whose line is known to have been thrown out */
-    int64_t dependent; /* where branches wait for them: those whose address comes from a load that missed */
+    int64_t dependent; /* where branches wait for them: those whose address comes from a miss of the same object */
     int64_t seq;       /* of a typical one, by the instruction that costs most */
     double bus_busy;   /* for misses to DRAM: the share of the time around them in which its bus moved data */
 };
 
 /* How the instruction that costs most moves through the object, hits included. */
 struct access_pattern {
-    int64_t accesses;
-    int64_t stride;  /* in bytes, if at least half of its steps are the same; else 0 */
-    int64_t element; /* the greatest common divisor of its steps, or 0 */
+    int64_t accesses, lowest, highest; /* how many, and their addresses */
+    int64_t stride;                    /* in bytes, if at least half of its steps are the same; else 0 */
+    int64_t element;                   /* the greatest common divisor of its steps, or 0 */
 };
 
 /* Lines that some code used between two uses of a line that then missed. */

@@ -51,6 +51,8 @@ static void add_step(struct steps *steps, struct access_pattern *pattern, int64_
 {
     int64_t step = (int64_t)((uint64_t)address - (uint64_t)steps->address);
     steps->address = address;
+    pattern->lowest = pattern->accesses ? min_i64(pattern->lowest, address) : address;
+    pattern->highest = pattern->accesses ? max_i64(pattern->highest, address) : address;
     if (!pattern->accesses++ || !step)
         return;
     steps->steps++;
@@ -73,16 +75,17 @@ static void follow_steps(struct measuring *measuring, const struct data_access *
     }
 }
 
-/* The group of an access's miss, or NO_GROUP. */
+/* The group of an access's miss. NO_GROUP also for one that only joins the miss before it. */
 static size_t follow_instruction(struct measuring *measuring, const struct data_access *access)
 {
     bool leads = measuring->may_lead[pc_bit(access->pc)];
-    if (!(leads || access->missed) || !access->in_window)
+    bool begins = access->missed && access->request != measuring->last_request;
+    if (!(leads || begins) || !access->in_window)
         return NO_GROUP;
-    size_t object = object_map_find(measuring->objects, access->address, access->seq);
-    if (leads && object != NO_OBJECT)
+    size_t object = object_map_find_named(measuring->objects, access->address, access->seq);
+    if (leads && access->address != MFIR_NULL)
         follow_steps(measuring, access, object);
-    if (!access->missed)
+    if (!begins)
         return NO_GROUP;
     int64_t *known = TALLY(measuring->sites, access->pc, (int64_t)object, access->missed);
     if (!*known)

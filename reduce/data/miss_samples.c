@@ -14,19 +14,24 @@ struct reading {
 };
 
 /* A load hits if one just before it, as of a node's key, has waited for the line. */
-static bool needed_miss(struct mfir *mfir, int64_t row)
+static bool needed_miss(struct analysis *analysis, int64_t row, size_t object)
 {
+    struct mfir *mfir = analysis->mfir;
+    if (object_map_find_named(object_map_of(analysis), mfir_value(mfir, MFIR_RETIRED, row, INSN_DATA_ADDRESS),
+                              mfir_value(mfir, MFIR_RETIRED, row, INSN_SEQ)) != object)
+        return false;
     int64_t user = mfir_find(mfir, MFIR_RETIRED, INSN_SEQ, mfir_value(mfir, MFIR_RETIRED, row, INSN_LINE_USER));
     return caches_missed(mfir_value(mfir, MFIR_RETIRED, row, INSN_LEVEL)) ||
            (user != MFIR_NULL && row - user <= NODE_INSTRUCTIONS);
 }
 
 /* Searches the nearest instructions from which a load's address is computed, also through a spill. */
-static bool address_needs_miss(struct mfir *mfir, int64_t row)
+static bool address_needs_miss(struct analysis *analysis, int64_t row, size_t object)
 {
+    struct mfir *mfir = analysis->mfir;
     int64_t rows[ADDRESS_INSTRUCTIONS] = {row};
     for (size_t next = 0, count = 1; next < count; next++) {
-        if (next && needed_miss(mfir, rows[next]))
+        if (next && needed_miss(analysis, rows[next], object))
             return true;
         for (int column = INSN_PRODUCER1; column <= (next ? INSN_STORE_PRODUCER : INSN_PRODUCER4); column++) {
             int64_t seq = mfir_value(mfir, MFIR_RETIRED, rows[next], column);
@@ -49,7 +54,7 @@ static void add_to_group(struct reading *reading, const struct miss_sample *samp
         samples->classes[class]++;
     samples->evicted += mfir_value(mfir, MFIR_REQUESTS, request, REQUESTS_EVICTOR_PC) != MFIR_NULL;
     if (2 * group->costs.holding[BOUND_MISPREDICT] >= group->costs.cycles)
-        samples->dependent += address_needs_miss(mfir, sample->row);
+        samples->dependent += address_needs_miss(reading->analysis, sample->row, group->object);
     if (group->missed < DATA_CACHES || !reading->machine)
         return;
     if (!reading->bus)
@@ -61,8 +66,11 @@ static void add_to_group(struct reading *reading, const struct miss_sample *samp
 static void read_sample(struct reading *reading, const struct miss_sample *sample, struct miss_group *group)
 {
     struct mfir *mfir = reading->analysis->mfir;
-    struct data_access access = access_at(mfir, sample->row);
-    int64_t request = request_in_last_cache(mfir, access.request, access.missed);
+    const struct miss_site *site = &reading->groups->misses->sites[sample->site];
+    int64_t flow = site->store ? mfir_value(mfir, MFIR_DRAINS, mfir_find(mfir, MFIR_DRAINS, DRAINS_SEQ, sample->seq),
+                                            DRAINS_REQUEST)
+                               : mfir_value(mfir, MFIR_RETIRED, sample->row, INSN_REQUEST);
+    int64_t request = request_in_last_cache(mfir, flow, site->missed);
     if (mfir_value(mfir, MFIR_REQUESTS, request, REQUESTS_MISS_CLASS) == MISS_COLD_START) {
         reading->cold_starts++;
         if (++reading->site_cold_starts[sample->site] > reading->site_cold_starts[reading->groups->cold_start_site])
@@ -71,8 +79,8 @@ static void read_sample(struct reading *reading, const struct miss_sample *sampl
     if (!group)
         return;
     add_to_group(reading, sample, request, group);
-    if (access.pc == group->pc && group->samples.count <= SAMPLES_PER_GROUP / 2)
-        group->samples.seq = access.seq;
+    if (site->pc == group->pc && group->samples.count <= SAMPLES_PER_GROUP / 2)
+        group->samples.seq = sample->seq;
 }
 
 /* Only some of a large group's samples are read, unless all are needed to measure a cold start. */

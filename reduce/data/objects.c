@@ -129,7 +129,7 @@ static size_t number_of_range(struct object_map *map, int64_t address)
     return number;
 }
 
-size_t object_map_find(struct object_map *map, int64_t address, int64_t seq)
+size_t object_map_find_named(struct object_map *map, int64_t address, int64_t seq)
 {
     const struct mfir_info *info = map->analysis->info;
     const struct software_object *global = map->last_global;
@@ -148,7 +148,13 @@ size_t object_map_find(struct object_map *map, int64_t address, int64_t seq)
     const struct heap_block *block = heap_find(map->heap, address, seq);
     if (block || lies_in(info->program_break, address))
         return number_of_stack(map, block ? block->stack : MFIR_NULL);
-    return number_of_range(map, address);
+    return NO_OBJECT;
+}
+
+size_t object_map_find(struct object_map *map, int64_t address, int64_t seq)
+{
+    size_t number = object_map_find_named(map, address, seq);
+    return number == NO_OBJECT && address != MFIR_NULL ? number_of_range(map, address) : number;
 }
 
 const struct data_object *object_map_get(const struct object_map *map, size_t number)

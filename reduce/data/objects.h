@@ -36,6 +36,8 @@ struct object_map *object_map_of(struct analysis *analysis);
 /* The number of the object that held `address` at the instruction `seq`. Numbers count from 0, and belong to one
  * window. It is cheap when `seq` moves through the trace one way. */
 size_t object_map_find(struct object_map *map, int64_t address, int64_t seq);
+/* The same, but NO_OBJECT for a range, whose limits mean nothing to the program. */
+size_t object_map_find_named(struct object_map *map, int64_t address, int64_t seq);
 /* Valid until the next object_map_find; the name until the analysis is closed. */
 const struct data_object *object_map_get(const struct object_map *map, size_t number);
 /* Notes what keeps the run's objects from having their proper names. */

@@ -66,7 +66,7 @@ struct sample {
 static void count_line(void *context, const struct line_visit *line)
 {
     struct sample *sample = context;
-    size_t object = object_map_find(sample->objects, line->address, line->seq);
+    size_t object = object_map_find_named(sample->objects, line->address, line->seq);
     if (!sample->user || line->pc != sample->pc || object != sample->object) {
         sample->user = TALLY(sample->samples->users, line->pc, (int64_t)object);
         sample->user[USER_SEQ] = line->seq;

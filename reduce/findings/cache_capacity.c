@@ -32,9 +32,9 @@ static struct finding *report(const struct miss_case *misses)
             " Between two uses of one of those lines the program touches about %s of data, and the cache holds %s%s.",
             bytes_in_words(group->reuse.lines * LINE_BYTES).text, size.text,
             group->reuse.lines < group->cache.lines ? " only if it is spread evenly over the sets" : "");
-    else if (misses->object && group->cache.lines && misses->object->bytes > group->cache.lines * LINE_BYTES)
-        text_append(&finding->evidence, " It is %s, and the cache holds %s.",
-                    bytes_in_words(misses->object->bytes).text, size.text);
+    else if (group->cache.lines && misses->object_bytes > group->cache.lines * LINE_BYTES)
+        text_append(&finding->evidence, " That data takes %s, and the cache holds %s.",
+                    bytes_in_words(misses->object_bytes).text, size.text);
     else if (group->cache.lines && misses->all->touched_lines > group->cache.lines)
         text_append(&finding->evidence, " The window touches at least %s of data, and the cache holds %s.",
                     bytes_in_words(misses->all->touched_lines * LINE_BYTES).text, size.text);

@@ -36,13 +36,16 @@ static struct finding *report_unexplained(const struct miss_case *misses)
 
 static void report_group(struct window_facts *facts, const struct miss_groups *all, const struct miss_group *group)
 {
-    struct object_map *objects = object_map_of(facts->analysis);
+    char *addresses = misses_addresses(group);
+    const struct access_pattern *pattern = &group->pattern;
     struct miss_case misses = {
         facts,
         all,
         group,
-        group->object == NO_OBJECT ? NULL : object_map_get(objects, group->object),
-        object_in_words(facts->analysis, group->object),
+        group->object != NO_OBJECT ? object_map_get(object_map_of(facts->analysis), group->object)->bytes
+        : addresses                ? pattern->highest - pattern->lowest
+                                   : MFIR_NULL,
+        addresses ? xformat("the data at %s", addresses) : object_in_words(facts->analysis, group->object),
         level_names[group->missed - 1].cache,
         level_names[group->missed - 1].server,
         group->store ? "stores" : "loads",
@@ -61,6 +64,7 @@ static void report_group(struct window_facts *facts, const struct miss_groups *a
             memory_bandwidth_report_beside(&misses);
     }
     free(misses.data);
+    free(addresses);
 }
 
 static void note_limits(const struct window_facts *facts)

@@ -33,7 +33,7 @@ static struct finding *report(const struct miss_case *misses)
     const struct line_user *rival = &group->reuse.rival;
     struct analysis *analysis = misses->facts->analysis;
     struct finding *finding = miss_finding_add_at(misses, MECHANISM_EVICTED, rival->pc, rival->seq, rival->object);
-    char *data = object_in_words(analysis, rival->object);
+    char *data = rival->object == NO_OBJECT ? xstrdup("other data") : object_in_words(analysis, rival->object);
     const char *victim =
         place_of(analysis->contexts, context_of(analysis->contexts, group->samples.seq), group->pc).function;
     text_append(&finding->evidence,

@@ -1,4 +1,5 @@
 #include "reduce/findings/miss_mechanism.h"
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 enum { SATURATED_PERCENT = 60, QUEUEING_PERCENT = 40 };
 /* Replay can remove only all the misses of a range of code, so the group must be this much of its function's. */
 enum { ALONE_PERCENT = 75 };
+enum { PAGE_BYTES = 4096 };
 
 int64_t misses_sampled(const struct miss_group *group)
 {
@@ -49,19 +51,25 @@ char *object_in_words(struct analysis *analysis, size_t number)
     if (number == NO_OBJECT)
         return xstrdup("the data");
     const struct data_object *object = object_map_get(object_map_of(analysis), number);
-    const char *function = strchr(object->name, ':');
-    switch (object->kind) {
-    case OBJECT_GLOBAL:
+    if (object->kind == OBJECT_GLOBAL)
         return xformat("`%s`", object->name);
-    case OBJECT_RANGE:
-        return xformat("the data at %s", object->name);
-    default:
-        if (!function)
-            return xformat("the %s", object->name);
-        return object->file ? xformat("the memory that %s allocates (%s:%lld)", function + 1, basename(object->file),
-                                      (long long)object->line)
-                            : xformat("the memory that %s allocates", function + 1);
-    }
+    const char *function = strchr(object->name, ':');
+    if (!function)
+        return xformat("the %s", object->name);
+    char *words =
+        object->blocks == 1 ? xformat("the block of %s", bytes_in_words(object->bytes).text) : xstrdup("the blocks");
+    text_append(&words, " that %s allocates", function + 1);
+    if (object->file)
+        text_append(&words, " (%s:%" PRId64 ")", basename(object->file), object->line);
+    return words;
+}
+
+char *misses_addresses(const struct miss_group *group)
+{
+    const struct access_pattern *pattern = &group->pattern;
+    if (group->object != NO_OBJECT || group->pooled || !pattern->accesses || pattern->lowest < 0)
+        return NULL;
+    return xformat("0x%" PRIx64 "-0x%" PRIx64, pattern->lowest & -PAGE_BYTES, pattern->highest | (PAGE_BYTES - 1));
 }
 
 /* Where the lines crowd into some of the sets, the cache must grow until those sets hold them. */
@@ -71,8 +79,7 @@ static int64_t needed_bytes(const struct miss_case *misses)
     const struct reuse *reuse = &group->reuse;
     int64_t lines = max_i64(reuse->most_lines, reuse->set_lines * group->cache.sets);
     if (!is_most(group->use.refetches, group->use.fetches))
-        lines = max_i64(lines, max_i64(group->use.fetches - group->use.repeats,
-                                       misses->object ? misses->object->bytes / LINE_BYTES : 0));
+        lines = max_i64(lines, max_i64(group->use.fetches - group->use.repeats, misses->object_bytes / LINE_BYTES));
     return lines * LINE_BYTES;
 }
 
@@ -84,6 +91,8 @@ struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechani
     struct finding *finding = finding_add(misses->facts, mechanism, pc, seq, misses->cycles);
     if (object != NO_OBJECT)
         finding->object = xstrdup(object_map_get(object_map_of(analysis), object)->name);
+    else if (pc == group->pc)
+        finding->object = misses_addresses(group);
     const struct software_function *function = software_function(analysis->software, group->pc);
     finding->from_pc = function ? function->pc : group->pc;
     finding->to_pc = function ? function->end_pc : group->pc + (group->pc < INT64_MAX);
@@ -94,9 +103,11 @@ struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechani
     finding->needs.bytes = needed_bytes(misses);
     finding->needs.ways = group->reuse.set_lines;
     finding->needs.stride_bytes = group->pattern.stride;
-    finding->evidence = xformat("%s %s %s %s%s miss the %s and go to %s.", count_in_words(group->misses).text,
-                                misses->accesses, group->store ? "to" : "from", misses->data,
-                                group->pooled ? ", here and in other places," : "", misses->cache, misses->server);
+    finding->evidence = xformat("%s %s", count_in_words(group->misses).text, misses->accesses);
+    if (group->object != NO_OBJECT || misses->object_bytes != MFIR_NULL)
+        text_append(&finding->evidence, " %s %s", group->store ? "to" : "from", misses->data);
+    text_append(&finding->evidence, "%s miss the %s and go to %s.", group->pooled ? ", here and in other places," : "",
+                misses->cache, misses->server);
     return finding;
 }
 

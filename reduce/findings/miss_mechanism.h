@@ -13,11 +13,11 @@ struct miss_case {
     struct window_facts *facts;
     const struct miss_groups *all;
     const struct miss_group *group;
-    const struct data_object *object; /* or null */
-    char *data;                       /* "`grid`", "the blocks that parse allocates", or "the data" */
-    const char *cache, *server;       /* "L1D cache" and "the L2 cache", or "last-level cache" and "main memory" */
-    const char *accesses;             /* "loads" or "stores" */
-    int64_t cycles;                   /* the group's, without those of a cold start */
+    int64_t object_bytes;       /* its size, or the span of the addresses of one without a name; else MFIR_NULL */
+    char *data;                 /* "`grid`", "the blocks that parse allocates", or "the data" */
+    const char *cache, *server; /* "L1D cache" and "the L2 cache", or "last-level cache" and "main memory" */
+    const char *accesses;       /* "loads" or "stores" */
+    int64_t cycles;             /* the group's, without those of a cold start */
 };
 
 /* ROOT: removing this is the cure. HOLDS: it is true, and the finding if nothing is the root. */
@@ -52,6 +52,8 @@ struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechani
                                     int64_t seq, size_t object);
 /* As `data` above. The caller frees it. */
 char *object_in_words(struct analysis *analysis, size_t object);
+/* The pages that a group without a named object goes through, or null. The caller frees it. */
+char *misses_addresses(const struct miss_group *group);
 
 static inline bool is_most(int64_t part, int64_t whole)
 {

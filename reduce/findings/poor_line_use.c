@@ -21,7 +21,7 @@ static bool packing_helps(const struct miss_case *misses)
     if (!field || (group->pattern.stride && llabs(group->pattern.stride) == element))
         return field;
     int64_t bytes =
-        max_i64(misses->object->bytes, (group->use.fetches - group->use.repeats) * max_i64(element, LINE_BYTES));
+        max_i64(misses->object_bytes, (group->use.fetches - group->use.repeats) * max_i64(element, LINE_BYTES));
     return bytes / element * field <= group->cache.lines * LINE_BYTES;
 }
 

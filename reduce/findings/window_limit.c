@@ -1,8 +1,8 @@
 /* Independent misses that could overlap, but lie so far apart in the program that the window holds few of them. */
 #include "reduce/findings/miss_mechanism.h"
 
-/* Misses are isolated if the window holds no more than FEW. It should hold WANTED. */
-enum { FEW = 2, WANTED = 4 };
+/* Misses are isolated if the window holds no more than FEW. It should hold WANTED, and is no limit if it holds MANY. */
+enum { FEW = 2, WANTED = 4, MANY = 8 };
 
 static const char *const queue_names[BOUND_COUNT] = {[BOUND_ROB] = "reorder buffer",
                                                      [BOUND_IQ] = "issue queue",
@@ -14,7 +14,7 @@ static enum verdict judge(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
     int64_t reach = misses_reach(group);
-    if (!reach || misses_lack_mshrs(group) || misses_saturate_dram(group))
+    if (!reach || reach >= MANY * group->miss_gap || misses_lack_mshrs(group) || misses_saturate_dram(group))
         return VERDICT_NO;
     return reach <= FEW * group->miss_gap && !misses_stream(misses) ? VERDICT_ROOT : VERDICT_HOLDS;
 }
