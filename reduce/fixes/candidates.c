@@ -44,14 +44,12 @@ static void for_direction(struct offers *offers)
     snprintf(better.branch.predictor, sizeof better.branch.predictor, BEST_PREDICTOR);
     offer(offers, better, WINS_HALF, "a better branch predictor");
     offer_quicker_recovery(offers);
-    offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
 }
 
 static void for_target(struct offers *offers)
 {
     offer(offers, resize_indirect_predictor(offers->machine, 8), WINS_UNKNOWN, "a larger indirect predictor");
     offer_quicker_recovery(offers);
-    offer(offers, resize_btb(offers->machine, 4), WINS_UNKNOWN, "a larger branch target buffer");
 }
 
 static void for_btb(struct offers *offers)

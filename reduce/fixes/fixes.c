@@ -169,6 +169,9 @@ static bool propose(struct run_view *view, struct forecast *forecast, struct tab
     bool ok = findings && top_causes_collect(view, NULL, &facts.causes, err) &&
               run_view_visit(view, count_first_touches, &facts, NULL, err) &&
               suggestions_propose(&suggestions, view, forecast, err);
+    const struct suggested_change *bound = suggestions_bound(&suggestions);
+    if (bound)
+        forecast_ask(forecast, bound->change);
     suggestions_release(&suggestions);
     if (!ok)
         return false;

@@ -11,9 +11,9 @@
 enum { FIX_COLUMNS = 13 };
 extern const struct table_column fix_columns[FIX_COLUMNS];
 
-/* The candidates by falling expected gain, whatever has been measured; those without one come last. Called before
- * anything else asks for the findings or the suggestions, it makes one pass of replay for all three. The view owns the
- * table. Null after an error. */
+/* The candidates by falling expected gain, whatever has been measured; those without one come last. One pass of replay
+ * predicts them, ranks the findings unless that has been done, and serves all else that the view's forecast has been
+ * asked for. The view owns the table. Null after an error. */
 const struct table *fixes_proposed(struct run_view *view, struct error *err);
 
 /* Fills `fixes`, which has fix_columns. Once a candidate has been measured, only measured ones are fixes, and notes

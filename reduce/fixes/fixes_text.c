@@ -80,24 +80,19 @@ static void say_fixes(struct speaker *speaker, const struct table *fixes)
         say(speaker, xformat("%s.", fixes->notes[i]));
 }
 
-static bool say_bound(struct speaker *speaker, struct run_view *view, struct forecast *forecast, struct error *err)
+/* An ideal of one place bounds nothing where a fix helps other places too, and gains more. */
+static bool say_bound(struct speaker *speaker, struct run_view *view, const struct forecast *forecast, double best_gain,
+                      struct error *err)
 {
     struct suggestions suggestions;
     bool ok = suggestions_propose(&suggestions, view, forecast, err);
-    const struct suggested_change *best = NULL;
-    const struct prediction *least = NULL;
-    for (size_t i = 0; ok && i < suggestions.count; i++) {
-        const struct prediction *prediction = forecast_find(forecast, suggestions.at[i].change);
-        if (suggestions.at[i].ideal && (!least || prediction->cycles < least->cycles)) {
-            best = &suggestions.at[i];
-            least = prediction;
-        }
-    }
+    const struct suggested_change *bound = suggestions_bound(&suggestions);
+    const struct prediction *least = bound ? forecast_find(forecast, bound->change) : NULL;
     double gain = least ? cell_number(cell_share(view->cycles - least->cycles, view->cycles)) : 0;
     speaker->label = "Bound";
-    if (gain >= FIX_LEAST_GAIN) {
+    if (least && gain >= FIX_LEAST_GAIN && gain >= best_gain) {
         say(speaker, xformat("%.0f%% fewer cycles%s, by replay, with %s, which cannot be built: %s", 100 * gain,
-                             speaker->scope, best->meaning, best->change));
+                             speaker->scope, bound->meaning, bound->change));
         if (least->caution)
             say(speaker, xformat("Caution: %s.", least->caution->text));
     }
@@ -115,6 +110,7 @@ bool fixes_say(struct run_view *view, paragraph_writer *write, void *context, st
     struct table *fixes = table_create(fix_columns, FIX_COLUMNS);
     fixes_rank(fixes, proposed, measurements_of(view));
     say_fixes(&speaker, fixes);
+    double best_gain = fixes->row_count ? cell_number(table_get(fixes, 0, "gain")) : 0;
     table_destroy(fixes);
-    return say_bound(&speaker, view, forecast, err);
+    return say_bound(&speaker, view, forecast, best_gain, err);
 }

@@ -11,7 +11,7 @@ enum { WORTH_PERCENT = 5 };
 
 struct candidates {
     struct suggestions *suggestions;
-    struct forecast *forecast;
+    const struct forecast *forecast;
     struct analysis *analysis; /* of a region that has the instruction for which changes are being proposed */
     json_t *settings;
 };
@@ -24,7 +24,6 @@ static void propose(struct candidates *list, char *change, char *meaning)
     for (size_t i = 0; i < all->count; i++)
         fresh &= strcmp(all->at[i].change, change) != 0;
     if (fresh && forecast_classify(list->forecast, change) == CHANGE_MODELLED) {
-        forecast_ask(list->forecast, change);
         all->at[all->count++] = (struct suggested_change){change, meaning, strstr(change, "ideal.")};
         return;
     }
@@ -128,11 +127,13 @@ static void propose_for(struct candidates *list, const struct top_cause *top)
         propose_window(list);
 }
 
-bool suggestions_propose(struct suggestions *suggestions, struct run_view *view, struct forecast *forecast,
+bool suggestions_propose(struct suggestions *suggestions, struct run_view *view, const struct forecast *forecast,
                          struct error *err)
 {
     struct top_causes causes;
     *suggestions = (struct suggestions){.count = 0};
+    if (!forecast->replayable)
+        return true;
     if (!top_causes_collect(view, NULL, &causes, err))
         return false;
     struct candidates list = {suggestions, forecast, .settings = machine_to_json(&forecast->machine)};
@@ -147,6 +148,20 @@ bool suggestions_propose(struct suggestions *suggestions, struct run_view *view,
     }
     json_decref(list.settings);
     return ok;
+}
+
+void suggestions_ask(const struct suggestions *suggestions, struct forecast *forecast)
+{
+    for (size_t i = 0; i < suggestions->count; i++)
+        forecast_ask(forecast, suggestions->at[i].change);
+}
+
+const struct suggested_change *suggestions_bound(const struct suggestions *suggestions)
+{
+    for (size_t i = 0; i < suggestions->count; i++)
+        if (suggestions->at[i].ideal)
+            return &suggestions->at[i];
+    return NULL;
 }
 
 void suggestions_release(struct suggestions *suggestions)

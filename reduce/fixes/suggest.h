@@ -14,9 +14,12 @@ struct suggestions {
     size_t count;
 };
 
-/* Asks the forecast, of a run that can be replayed, for each. The caller releases them, also after an error. */
-bool suggestions_propose(struct suggestions *suggestions, struct run_view *view, struct forecast *forecast,
+/* None for a run that cannot be replayed. The caller releases them, also after an error. */
+bool suggestions_propose(struct suggestions *suggestions, struct run_view *view, const struct forecast *forecast,
                          struct error *err);
+void suggestions_ask(const struct suggestions *suggestions, struct forecast *forecast);
+/* The ideal one of the largest cause that has one, or null. */
+const struct suggested_change *suggestions_bound(const struct suggestions *suggestions);
 void suggestions_release(struct suggestions *suggestions);
 
 #endif

@@ -46,10 +46,10 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
     if (!forecast)
         return false;
     notes_copy(table, forecast->notes);
-    if (!forecast->replayable)
-        return true;
     struct suggestions suggestions;
-    bool ok = suggestions_propose(&suggestions, view, forecast, err) && forecast_run(forecast, view, false, err);
+    bool ok = suggestions_propose(&suggestions, view, forecast, err);
+    suggestions_ask(&suggestions, forecast);
+    ok = ok && forecast_run(forecast, view, false, err);
     if (ok)
         rank(&suggestions, forecast, view->cycles, table);
     suggestions_release(&suggestions);

@@ -3,7 +3,9 @@
 #include "common/checked_json.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "reduce/findings/findings.h"
 #include "reduce/fixes/fixes.h"
+#include "reduce/fixes/suggest.h"
 #include "reduce/modules/registry.h"
 #include <stdlib.h>
 #include <string.h>
@@ -76,11 +78,22 @@ static bool write_modules(struct run_view *view, const char *run_directory, cons
     return ok;
 }
 
-/* The fixes are made first, since their pass of replay serves the other modules too. */
+/* One pass of replay then serves the fixes, the findings and the suggestions. */
+static bool predict_together(struct run_view *view, struct error *err)
+{
+    struct suggestions suggestions = {.count = 0};
+    struct forecast *forecast = forecast_of(view, err);
+    bool ok = forecast && findings_detected(view, err) && suggestions_propose(&suggestions, view, forecast, err);
+    if (ok && !view->whole)
+        suggestions_ask(&suggestions, forecast);
+    suggestions_release(&suggestions);
+    return ok && fixes_proposed(view, err);
+}
+
 bool stored_write_all(struct run_view *view, const char *run_directory, struct error *err)
 {
     measurements_ignore(view);
-    return fixes_proposed(view, err) && write_modules(view, run_directory, stored_modules, err) &&
+    return predict_together(view, err) && write_modules(view, run_directory, stored_modules, err) &&
            write_modules(view, run_directory, later_modules, err);
 }
 
