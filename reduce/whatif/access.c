@@ -1,6 +1,5 @@
 #include "reduce/whatif/access.h"
 #include "common/number.h"
-#include <math.h>
 
 /* The part of an access's service that settings decide. */
 static int64_t fixed_service(const struct machine *machine, enum level level)
@@ -12,12 +11,27 @@ static int64_t fixed_service(const struct machine *machine, enum level level)
            (level == LEVEL_DRAM ? (int64_t)machine->dram.controller_ps * machine->core.frequency_mhz / 1000000 : 0);
 }
 
-void access_model_init(struct access_model *model, const struct machine *machine, const struct machine *recorded)
+void access_model_init(struct access_model *model, const struct machine *machine, const struct machine *recorded,
+                       bool times_dram)
 {
-    *model =
-        (struct access_model){.machine = machine, .recorded = recorded, .baseline = machine == recorded, .crowd = 1};
-    for (enum level level = LEVEL_L1D; level <= LEVEL_DRAM; level++)
-        model->service_change[level] = fixed_service(machine, level) - fixed_service(recorded, level);
+    *model = (struct access_model){.machine = machine,
+                                   .recorded = recorded,
+                                   .baseline = machine == recorded,
+                                   .l2_limits = machine->l2.mshrs < machine->l1d.mshrs,
+                                   .llc_limits = machine->llc.mshrs < min_u64(machine->l1d.mshrs, machine->l2.mshrs),
+                                   .dram = times_dram && machine != recorded ? dram_model_create(machine) : NULL};
+    for (enum level level = LEVEL_L1D; level <= LEVEL_DRAM; level++) {
+        model->fixed_service[level] = fixed_service(machine, level);
+        model->service_change[level] = model->fixed_service[level] - fixed_service(recorded, level);
+    }
+}
+
+void access_model_free(struct access_model *model)
+{
+    occupancy_free(&model->mshrs);
+    occupancy_free(&model->l2_mshrs);
+    occupancy_free(&model->llc_mshrs);
+    dram_model_destroy(model->dram);
 }
 
 /* An instruction miss has no recorded level, so it takes the change of the deepest one that its wait could reach. */
@@ -32,38 +46,71 @@ int64_t access_fetch_wait(const struct access_model *model, int64_t recorded_wai
     return max_i64(0, recorded_wait + below_l1 + model->machine->l1i.latency - was->l1i.latency);
 }
 
-/* A request's wait in the DRAM controller shrinks in proportion to the misses that are outstanding with it. It grows
- * more slowly, since a longer queue gives the scheduler more choice; the square root is a rule of thumb. */
-static int64_t queue_wait_change(struct access_model *model, struct node_access *access, int64_t acquire)
+/* From the L1D's MSHR to the data, through the MSHRs of the levels that miss too. */
+static int64_t time_service(struct access_model *model, struct node_access *access, int64_t acquire, int64_t horizon)
 {
-    enum { AVERAGED_MISSES = 16 };
-    if (access->level != LEVEL_DRAM || !access->takes_mshr)
-        return 0;
-    model->crowd += ((float)occupancy_held(&model->mshrs, acquire) + 1 - model->crowd) / AVERAGED_MISSES;
+    const struct machine *machine = model->machine;
+    bool in_l2 = model->l2_limits && access->level >= LEVEL_LLC, in_llc = model->llc_limits && access->dram.known;
+    int64_t l2 = acquire + model->fixed_service[LEVEL_L1D];
+    if (in_l2)
+        l2 = occupancy_find(&model->l2_mshrs, l2, machine->l2.mshrs);
+    int64_t llc = l2 + machine->l2.latency + machine->l2.link;
+    if (in_llc)
+        llc = occupancy_find(&model->llc_mshrs, llc, machine->llc.mshrs);
+    int64_t waited = llc - acquire - model->fixed_service[LEVEL_L2];
     if (model->baseline)
-        access->crowd = model->crowd;
-    if (!access->queue_wait)
-        return 0;
-    float ratio = model->crowd / access->crowd;
-    return (int64_t)((float)access->queue_wait * ((ratio > 1 ? sqrtf(ratio) : ratio) - 1));
+        access->service -= (int32_t)waited;
+    int64_t done = model->dram && access->dram.known
+                       ? dram_model_read(model->dram, &access->dram, llc + machine->llc.latency + machine->llc.link)
+                       : acquire + waited + access->service + model->service_change[access->level];
+    done = max_i64(done, acquire + machine->l1d.latency);
+    if (in_l2)
+        occupancy_add(&model->l2_mshrs, min_i64(l2, done), done, horizon);
+    if (in_llc)
+        occupancy_add(&model->llc_mshrs, min_i64(llc, done), done, horizon);
+    return done;
 }
 
-int64_t access_time_miss(struct access_model *model, struct node_access *access, int64_t cycle, int64_t horizon)
+/* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
+static int64_t unexplained_wait(const struct access_model *model, const struct node_access *access)
+{
+    const struct machine *machine = model->machine;
+    if (!access->mshr_wait ||
+        (access->after_wrong_path && machine->ideal.branch && !machine->ideal.to_pc && !model->recorded->ideal.branch))
+        return 0;
+    int64_t had = model->recorded->l1d.mshrs;
+    return access->mshr_wait * max_i64(0, min_i64(had, 2 * had - machine->l1d.mshrs)) / had;
+}
+
+int64_t access_time_miss(struct access_model *model, struct node_access *access, int64_t cycle, int64_t earlier_fill,
+                         int64_t horizon)
 {
     const struct cache_settings *l1d = &model->machine->l1d;
-    int64_t acquire = access->takes_mshr ? occupancy_find(&model->mshrs, cycle, l1d->mshrs) : cycle;
-    if (model->baseline)
+    int64_t service = access->service + model->service_change[access->level];
+    if (!access->takes_mshr)
+        return cycle + max_i64(l1d->latency, unexplained_wait(model, access) + service);
+    int64_t acquire = occupancy_find(&model->mshrs, cycle, l1d->mshrs);
+    /* The line's last miss is still under way. One that would end later than its own had not begun. */
+    if (earlier_fill > cycle && earlier_fill <= acquire + service && !model->baseline)
+        return max_i64(cycle + l1d->latency, earlier_fill);
+    if (model->baseline) {
+        access->earlier = earlier_fill > cycle ? 0 : access->earlier;
         access->mshr_wait = (int32_t)max_i64(0, access->mshr_wait - (acquire - cycle));
-    /* The wait behind younger and wrong-path misses fades as MSHRs are added, and is gone at twice as many. */
-    int64_t had = model->recorded->l1d.mshrs, kept = max_i64(0, min_i64(had, 2 * had - l1d->mshrs));
-    if (access->after_wrong_path && model->machine->ideal.branch && !model->machine->ideal.to_pc)
-        kept = 0;
-    acquire += access->mshr_wait ? access->mshr_wait * kept / had : 0;
-    int64_t service =
-        access->service + model->service_change[access->level] + queue_wait_change(model, access, acquire);
-    int64_t done = max_i64(cycle + l1d->latency, acquire + service);
-    if (access->takes_mshr)
-        occupancy_add(&model->mshrs, acquire, done, horizon);
-    model->dram_reads += access->takes_mshr && access->level == LEVEL_DRAM;
+    }
+    acquire += unexplained_wait(model, access);
+    int64_t done = time_service(model, access, acquire, horizon);
+    occupancy_add(&model->mshrs, acquire, done, horizon);
+    model->dram_reads += access->level == LEVEL_DRAM;
     return done;
+}
+
+/* A line that has just come from DRAM is in the L2. */
+int64_t access_time_refetch(struct access_model *model, const struct node_access *access, int64_t cycle,
+                            int64_t horizon)
+{
+    enum level level = access->level == LEVEL_LLC ? LEVEL_LLC : LEVEL_L2;
+    struct node_access again = {
+        .service = (int32_t)fixed_service(model->recorded, level), .level = (uint8_t)level, .takes_mshr = true};
+    model->refetch_cycles += again.service;
+    return access_time_miss(model, &again, cycle, cycle, horizon);
 }

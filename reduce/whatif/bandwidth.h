@@ -1,4 +1,4 @@
-/* Replay has no DRAM banks or bus, so the time that they need bounds its gains afterwards. */
+/* Replay times only the right path's reads of DRAM, so the time that all its traffic needs bounds the gains. */
 #ifndef REDUCE_WHATIF_BANDWIDTH_H
 #define REDUCE_WHATIF_BANDWIDTH_H
 

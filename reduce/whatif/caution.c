@@ -2,26 +2,42 @@
 #include "common/alloc.h"
 #include "common/json.h"
 #include "common/number.h"
+#include <math.h>
 #include <string.h>
 
-/* The thresholds are empirical: about where errors of over 10% begin. tests/bench/cautions.py scores them. */
+/* Each rule estimates the share of the predicted cycles that rests on something which replay keeps as recorded, or only
+ * approximates: what that thing weighs in this run, as far as this change disturbs it. tests/bench/cautions.py scores
+ * them. */
 #define NOTABLE_SHARE 0.05
+#define LARGE_SHARE 0.1
+#define UNMOVED_SHARE 0.005
 #define BUSY_DRAM_SHARE 0.8
-#define STARVED_SHARE 0.2
 #define MANY_INSTRUCTION_MISSES 0.5
-#define MANY_DRAM_READS 3.0
-#define ROW_LOCALITY_SHARE 0.5
-enum { INSTRUCTIONS_A_SQUASH = 10000 };
+enum { SQUASH_CYCLES = 40, FALSE_WAIT_CYCLES = 4 }; /* about what each costs */
 
 struct question {
     const struct run_traits *run;
     const struct machine *was, *now;
-    double cycles_ratio, dram_share;
+    const struct replay_outcome *before, *after;
+    double cycles, dram_cycles; /* predicted */
+    double move;                /* the larger of the cycles before and after, over the smaller, less 1 */
 };
 
 static bool saturates_dram(const struct question *q)
 {
-    return q->cycles_ratio < 1 - NOTABLE_SHARE && q->dram_share > BUSY_DRAM_SHARE;
+    return q->cycles < (1 - NOTABLE_SHARE) * (double)q->run->cycles && q->dram_cycles > BUSY_DRAM_SHARE * q->cycles;
+}
+
+static bool never_misses_data(const struct question *q)
+{
+    return q->now->ideal.l1d && !q->now->ideal.to_pc;
+}
+
+static bool retimes_lower_caches(const struct question *q)
+{
+    const struct machine *was = q->was, *now = q->now;
+    return now->l2.latency + now->l2.link != was->l2.latency + was->l2.link ||
+           now->llc.latency + now->llc.link != was->llc.latency + was->llc.link;
 }
 
 static bool still_runs_ahead(const struct question *q)
@@ -33,15 +49,13 @@ static bool still_runs_ahead(const struct question *q)
 static bool frees_run_ahead(const struct question *q)
 {
     return still_runs_ahead(q) && q->now->ideal.branch && !q->was->ideal.branch &&
-           (double)q->run->totals.fetch_wait_cycles > STARVED_SHARE * (double)q->run->cycles;
+           (double)q->run->totals.fetch_wait_cycles > LARGE_SHARE * q->cycles;
 }
 
 static bool retimes_run_ahead(const struct question *q)
 {
-    const struct machine *was = q->was, *now = q->now;
     return still_runs_ahead(q) && q->run->instruction_miss_load > MANY_INSTRUCTION_MISSES &&
-           (now->core.width != was->core.width || now->l2.latency + now->l2.link != was->l2.latency + was->l2.link ||
-            now->llc.latency + now->llc.link != was->llc.latency + was->llc.link);
+           (q->now->core.width != q->was->core.width || retimes_lower_caches(q));
 }
 
 static bool relieves_dram_of_instructions(const struct question *q)
@@ -49,27 +63,54 @@ static bool relieves_dram_of_instructions(const struct question *q)
     return q->now->ideal.l1i && !q->was->ideal.l1i && q->run->instruction_dram_load > MANY_INSTRUCTION_MISSES;
 }
 
-static bool has_prefetcher(const struct question *q)
+/* A prefetch is as early as it was while neither the program's pace nor the way to memory changes. */
+static bool retimes_prefetches(const struct question *q)
 {
-    return strcmp(q->was->l1d.prefetcher, "none") != 0 || strcmp(q->was->l2.prefetcher, "none") != 0 ||
-           strcmp(q->was->llc.prefetcher, "none") != 0;
+    const struct machine *was = q->was, *now = q->now;
+    bool prefetches = strcmp(was->l1d.prefetcher, "none") != 0 || strcmp(was->l2.prefetcher, "none") != 0 ||
+                      strcmp(was->llc.prefetcher, "none") != 0;
+    return prefetches && !never_misses_data(q) &&
+           (double)q->run->totals.misses.prefetch_cycles > NOTABLE_SHARE * q->cycles &&
+           (q->move > UNMOVED_SHARE || retimes_lower_caches(q) || now->l1d.mshrs != was->l1d.mshrs ||
+            now->dram.controller_ps != was->dram.controller_ps);
 }
 
-static bool wrong_path_prefetches(const struct question *q)
+/* These decide how many loads a wrong path gets to send. Any other change alters only how early they are. */
+static bool resizes_wrong_paths(const struct machine *was, const struct machine *now)
+{
+    return now->ideal.branch != was->ideal.branch || now->l1d.mshrs != was->l1d.mshrs ||
+           now->core.width != was->core.width || now->core.rob != was->core.rob || now->core.iq != was->core.iq ||
+           now->core.lq != was->core.lq || now->core.int_registers != was->core.int_registers;
+}
+
+static bool disturbs_wrong_paths(const struct question *q)
 {
     const struct graph_totals *totals = &q->run->totals;
-    return (double)totals->spared_cycles > NOTABLE_SHARE * (double)(totals->spared_cycles + totals->load_cycles);
+    double spared = (double)totals->spared_cycles;
+    double share = spared / fmax(spared + (double)totals->load_cycles, q->cycles);
+    return !never_misses_data(q) && share * (resizes_wrong_paths(q->was, q->now) ? 1 : q->move) > NOTABLE_SHARE;
 }
 
-static bool trains_store_sets(const struct question *q)
+/* Which sets merge depends on the order of the squashes, those on wrong paths among them. */
+static bool retrains_store_sets(const struct question *q)
 {
-    return q->run->memory_order_squashes * INSTRUCTIONS_A_SQUASH > q->run->instructions;
+    int64_t cycles = SQUASH_CYCLES * (q->run->memory_order_squashes + q->after->squashes) +
+                     (q->after->squashes ? FALSE_WAIT_CYCLES * q->after->false_waits : 0);
+    return q->move > UNMOVED_SHARE && (double)cycles > NOTABLE_SHARE * q->cycles;
 }
 
-static bool loses_row_hits(const struct question *q)
+static bool reorders_dram_rows(const struct question *q)
 {
-    return q->cycles_ratio > 1 + 2 * NOTABLE_SHARE && q->run->data_dram_load > MANY_DRAM_READS &&
-           q->run->row_hit_share > ROW_LOCALITY_SHARE;
+    double disputed = fmax((double)q->before->disputed_dram_cycles / (double)q->run->cycles,
+                           (double)q->after->disputed_dram_cycles / q->cycles);
+    double misfit = fabs((double)q->before->cycles / (double)q->run->cycles - 1);
+    return !never_misses_data(q) && q->move > UNMOVED_SHARE && fmax(disputed, misfit) > LARGE_SHARE;
+}
+
+/* Where accesses that joined a miss now find the line gone, some that hit will too. */
+static bool reorders_thrashing_sets(const struct question *q)
+{
+    return (double)q->after->refetch_cycles > LARGE_SHARE * q->cycles;
 }
 
 static const struct {
@@ -86,18 +127,21 @@ static const struct {
       "another width or latency hides"}},
     {relieves_dram_of_instructions,
      {"shared-dram", "this run's instruction misses reach DRAM, and replay cannot tell how much they delay its loads"}},
-    {has_prefetcher,
+    {retimes_prefetches,
      {"prefetcher",
       "this machine prefetches, and replay cannot tell which prefetches a change would make early or late"}},
-    {wrong_path_prefetches,
+    {disturbs_wrong_paths,
      {"wrong-path", "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change of "
                     "the window or the MSHRs alters that"}},
-    {trains_store_sets,
-     {"store-sets", "loads often overtake their stores in this run, and any change of timing can alter what the "
+    {retrains_store_sets,
+     {"store-sets", "loads often overtake their stores in this run, and this change of timing can alter what the "
                     "dependence predictor learns"}},
-    {loses_row_hits,
-     {"dram-rows", "this run's overlapping misses share DRAM rows, and replay keeps those hits however far apart the "
-                   "change moves the misses"}},
+    {reorders_dram_rows,
+     {"dram-rows",
+      "this run's misses compete for DRAM rows, and replay can only estimate which of them find theirs open"}},
+    {reorders_thrashing_sets,
+     {"miss-order", "this run's lines evict each other so soon that the change would turn hits into misses, and replay "
+                    "keeps the hits"}},
 };
 
 /* Those on wrong paths train the predictor too. */
@@ -112,40 +156,19 @@ static int64_t count_memory_order_squashes(struct mfir *mfir)
     return count;
 }
 
-struct run_traits caution_survey(struct mfir *mfir, const struct graph *graph, const struct machine *recorded)
+struct run_traits caution_survey(struct mfir *mfir, struct graph *graph, const struct machine *recorded,
+                                 double least_dram_cycles)
 {
     const struct mfir_info *info = mfir_info(mfir);
-    int64_t instruction = 0, instruction_dram = 0, data_dram = 0, row_hits = 0, rows = 0;
-    struct mfir_scan scan;
-    mfir_scan_begin(&scan, mfir, MFIR_REQUESTS,
-                    MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_LEVEL) | MFIR_COLUMN(REQUESTS_ROW) |
-                        MFIR_COLUMN(REQUESTS_START) | MFIR_COLUMN(REQUESTS_END));
-    while (mfir_scan_next(&scan)) {
-        const int64_t *const *column = scan.column;
-        for (size_t i = 0; i < scan.rows; i++) {
-            int64_t cycles = min_i64(column[REQUESTS_END][i], info->end_cycle) -
-                             max_i64(column[REQUESTS_START][i], info->start_cycle);
-            if (cycles <= 0)
-                continue;
-            int64_t dram_cycles = column[REQUESTS_LEVEL][i] == LEVEL_DRAM ? cycles : 0;
-            instruction += column[REQUESTS_CACHE][i] == LEVEL_L1I ? cycles : 0;
-            instruction_dram += column[REQUESTS_CACHE][i] == LEVEL_L1I ? dram_cycles : 0;
-            data_dram += column[REQUESTS_CACHE][i] == LEVEL_L1D ? dram_cycles : 0;
-            row_hits += column[REQUESTS_ROW][i] == ROW_HIT;
-            rows += column[REQUESTS_ROW][i] != MFIR_NULL;
-        }
-    }
-    mfir_scan_end(&scan);
+    struct graph_totals totals = graph_totals(graph);
     int64_t cycles = max_i64(info->end_cycle - info->start_cycle, 1);
     return (struct run_traits){.machine = recorded,
                                .cycles = cycles,
-                               .instructions = mfir_rows(mfir, MFIR_RETIRED),
                                .memory_order_squashes = count_memory_order_squashes(mfir),
-                               .totals = graph_totals(graph),
-                               .instruction_miss_load = (double)instruction / (double)cycles,
-                               .instruction_dram_load = (double)instruction_dram / (double)cycles,
-                               .data_dram_load = (double)data_dram / (double)cycles,
-                               .row_hit_share = (double)row_hits / (double)max_i64(rows, 1)};
+                               .totals = totals,
+                               .instruction_miss_load = (double)totals.misses.instruction_cycles / (double)cycles,
+                               .instruction_dram_load = (double)totals.misses.instruction_dram_cycles / (double)cycles,
+                               .least_dram_cycles = least_dram_cycles};
 }
 
 static bool is_unchanged(const struct machine *was, const struct machine *now)
@@ -158,10 +181,12 @@ static bool is_unchanged(const struct machine *was, const struct machine *now)
 }
 
 const struct caution *caution_find(const struct run_traits *run, const struct machine *changed,
-                                   int64_t predicted_cycles, double dram_cycles)
+                                   const struct replay_outcome *before, const struct replay_outcome *after,
+                                   double dram_cycles)
 {
-    struct question q = {run, run->machine, changed, (double)predicted_cycles / (double)run->cycles,
-                         dram_cycles / (double)max_i64(predicted_cycles, 1)};
+    double cycles = (double)max_i64(after->cycles, 1), was = (double)run->cycles;
+    struct question q = {run,   run->machine, changed,     before,
+                         after, cycles,       dram_cycles, fmax(cycles / was, was / cycles) - 1};
     if (is_unchanged(q.was, q.now))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -1,11 +1,17 @@
 #include "reduce/whatif/graph.h"
 #include "common/alloc.h"
 #include "common/number.h"
-#include "reduce/whatif/misses.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
 enum { BATCH = 1024, WRONG_PATH_SHADOW = 512, REACH_MASK = GRAPH_REACH - 1, PLACE_MASK = 4 * GRAPH_REACH - 1 };
+
+enum { RECENT_LINE_BITS = 12 };
+
+/* The last instruction that missed a line, or would have if it had come later. */
+struct recent_line {
+    int64_t line, request, index, set_misses;
+};
 
 struct graph {
     struct mfir *mfir;
@@ -20,17 +26,21 @@ struct graph {
     size_t early_count, early_capacity;
     int64_t seqs[GRAPH_REACH], pcs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
     bool mispredicts[GRAPH_REACH];
+    uint16_t store_numbers[GRAPH_REACH]; /* the low bits of `stores` before each instruction */
+    struct recent_line lines[1 << RECENT_LINE_BITS];
+    int64_t *set_misses; /* so far, for each set of the L1D */
+    uint32_t sets, ways;
     uint16_t places[PLACE_MASK + 1]; /* in `seqs` */
     struct node nodes[BATCH];
     struct node_history histories[BATCH];
 };
 
 static const int retired_columns[] = {
-    INSN_SEQ,         INSN_PC,           INSN_EDGE,       INSN_READY,         INSN_ISSUE,       INSN_WRITEBACK,
-    INSN_UNIT,        INSN_DESTINATION,  INSN_MISPREDICT, INSN_FETCH_BREAK,   INSN_FETCH_BOUND, INSN_FETCH_WAIT,
-    INSN_ISSUE_BOUND, INSN_PRODUCER1,    INSN_PRODUCER2,  INSN_PRODUCER3,     INSN_PRODUCER4,   INSN_STORE_PRODUCER,
-    INSN_LEVEL,       INSN_REQUEST,      INSN_MISS_OWNER, INSN_STORE_AWAITED, INSN_MSHR_WAIT,   INSN_QUEUE_WAIT,
-    INSN_LINE_USER,   INSN_EARLY_REQUEST};
+    INSN_SEQ,          INSN_PC,          INSN_EDGE,       INSN_READY,         INSN_ISSUE,       INSN_WRITEBACK,
+    INSN_UNIT,         INSN_DESTINATION, INSN_MISPREDICT, INSN_FETCH_BREAK,   INSN_FETCH_BOUND, INSN_FETCH_WAIT,
+    INSN_ISSUE_BOUND,  INSN_PRODUCER1,   INSN_PRODUCER2,  INSN_PRODUCER3,     INSN_PRODUCER4,   INSN_STORE_PRODUCER,
+    INSN_LEVEL,        INSN_REQUEST,     INSN_MISS_OWNER, INSN_STORE_AWAITED, INSN_MSHR_WAIT,   INSN_LINE_USER,
+    INSN_EARLY_REQUEST};
 
 static int64_t field(const struct graph *graph, int column)
 {
@@ -113,11 +123,14 @@ static void read_early_stores(struct graph *graph)
     }
 }
 
-struct graph *graph_open(struct mfir *mfir)
+struct graph *graph_open(struct mfir *mfir, const struct machine *recorded)
 {
     struct graph *graph = xcalloc(1, sizeof *graph);
     graph->mfir = mfir;
-    graph->misses = misses_open(mfir);
+    graph->misses = misses_open(mfir, recorded);
+    graph->ways = recorded->l1d.ways;
+    graph->sets = recorded->l1d.size / LINE_BYTES / graph->ways;
+    graph->set_misses = xcalloc(graph->sets, sizeof *graph->set_misses);
     graph->opening = true;
     for (size_t i = 0; i < GRAPH_REACH; i++)
         graph->seqs[i] = INT64_MIN;
@@ -135,6 +148,7 @@ void graph_close(struct graph *graph)
     mfir_scan_end(&graph->retired);
     mfir_scan_end(&graph->drains);
     misses_close(graph->misses);
+    free(graph->set_misses);
     free(graph->early);
     free(graph);
 }
@@ -145,12 +159,35 @@ size_t graph_early_stores(const struct graph *graph, const struct early_store **
     return graph->early_count;
 }
 
+int64_t graph_warmup(const struct graph *graph)
+{
+    return mfir_rows(graph->mfir, MFIR_RETIRED) ? mfir_value(graph->mfir, MFIR_RETIRED, 0, INSN_SEQ) : 0;
+}
+
 bool graph_loads_speculate(const struct graph *graph)
 {
     return mfir_info(graph->mfir)->wrong_path;
 }
 
-static void link_miss(struct graph *graph, struct node_access *access, int64_t request, int64_t owner)
+/* In a set that thrashes, timing decides whether an access joins the line's last miss or has one of its own. */
+static void link_line(struct graph *graph, struct node_access *access, const struct miss *miss)
+{
+    struct recent_line *recent =
+        &graph->lines[(uint64_t)miss->line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_LINE_BITS)];
+    int64_t *set_misses = &graph->set_misses[(uint64_t)miss->line % graph->sets], back = graph->index - recent->index;
+    bool near = recent->line == miss->line && back > 0 && back < GRAPH_REACH;
+    if (access->takes_mshr) {
+        access->dram = miss->dram;
+        access->earlier = near ? (uint16_t)back : 0;
+    } else if (near && recent->request == miss->flow) {
+        access->owner = (uint16_t)back;
+        access->displaced = *set_misses - recent->set_misses >= graph->ways;
+    }
+    if (access->takes_mshr || access->displaced)
+        *recent = (struct recent_line){miss->line, miss->flow, graph->index, ++*set_misses};
+}
+
+static void link_miss(struct graph *graph, struct node_access *access, int64_t request, int64_t owner, int64_t done)
 {
     if (access->level == LEVEL_L1D || access->level == LEVEL_FORWARD)
         return;
@@ -158,11 +195,15 @@ static void link_miss(struct graph *graph, struct node_access *access, int64_t r
     access->takes_mshr = owner == field(graph, INSN_SEQ);
     if (access->takes_mshr) {
         graph->requests[graph->index & REACH_MASK] = request;
-        return;
-    }
-    uint16_t back = distance(graph, owner);
-    if (back && graph->requests[(graph->index - back) & REACH_MASK] == request)
+    } else {
+        uint16_t back = distance(graph, owner);
+        if (!back || graph->requests[(graph->index - back) & REACH_MASK] != request)
+            return;
         access->owner = back;
+    }
+    const struct miss *miss = misses_find(graph->misses, request, done);
+    if (miss)
+        link_line(graph, access, miss);
 }
 
 static void read_spared_miss(struct graph *graph, struct node *node, int64_t request)
@@ -173,7 +214,8 @@ static void read_spared_miss(struct graph *graph, struct node *node, int64_t req
     int64_t back = search_floor(graph->seqs, graph->index, miss->seq);
     if (back && !graph->mispredicts[(graph->index - back) & REACH_MASK])
         return;
-    node->spared = (struct node_access){.service = miss->service, .level = miss->level, .takes_mshr = true};
+    node->spared =
+        (struct node_access){.service = miss->service, .dram = miss->dram, .level = miss->level, .takes_mshr = true};
     node->sparing_pc = back ? graph->pcs[(graph->index - back) & REACH_MASK] : MFIR_NULL;
 }
 
@@ -183,9 +225,9 @@ static void read_load(struct graph *graph, struct node *node)
     node->load =
         (struct node_access){.service = (int32_t)(field(graph, INSN_WRITEBACK) - field(graph, INSN_ISSUE) - mshr_wait),
                              .mshr_wait = (int32_t)mshr_wait,
-                             .queue_wait = (int32_t)field(graph, INSN_QUEUE_WAIT),
                              .level = (uint8_t)field(graph, INSN_LEVEL)};
-    link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER));
+    link_miss(graph, &node->load, field(graph, INSN_REQUEST), field(graph, INSN_MISS_OWNER),
+              field(graph, INSN_WRITEBACK));
     node->writer = distance(graph, field(graph, INSN_STORE_PRODUCER));
     if (field(graph, INSN_LINE_USER) != MFIR_NULL)
         node->line_user = distance(graph, field(graph, INSN_LINE_USER));
@@ -195,7 +237,9 @@ static void read_load(struct graph *graph, struct node *node)
     graph->totals.load_cycles += node->load.service;
     if (node->writer)
         node->writer_pc = graph->pcs[(graph->index - node->writer) & REACH_MASK];
-    if (node->load.level == LEVEL_FORWARD)
+    if (node->writer && (node->load.level == LEVEL_FORWARD || node->load.level == LEVEL_L1D))
+        node->forwarder = (uint16_t)(graph->stores - graph->store_numbers[(graph->index - node->writer) & REACH_MASK]);
+    else if (node->load.level == LEVEL_FORWARD)
         node->forwarder = search_back(graph->store_seqs, graph->stores, field(graph, INSN_STORE_PRODUCER));
     if (node->unit == UNIT_ATOMIC)
         node->drained = graph->stores > 0;
@@ -206,13 +250,15 @@ static void read_load(struct graph *graph, struct node *node)
 static void read_store(struct graph *graph, struct node *node)
 {
     node->store = (struct node_access){.level = LEVEL_L1D};
+    graph->store_numbers[graph->index & REACH_MASK] = (uint16_t)graph->stores;
     if (!next_chunk(&graph->drains, &graph->drain_row) || drain_field(graph, DRAINS_SEQ) != field(graph, INSN_SEQ))
         return;
     int64_t mshr_wait = drain_field(graph, DRAINS_MSHR_WAIT);
     node->store.service = (int32_t)(drain_field(graph, DRAINS_DONE) - drain_field(graph, DRAINS_SEND) - mshr_wait);
     node->store.mshr_wait = (int32_t)mshr_wait;
     node->store.level = (uint8_t)drain_field(graph, DRAINS_LEVEL);
-    link_miss(graph, &node->store, drain_field(graph, DRAINS_REQUEST), drain_field(graph, DRAINS_MISS_OWNER));
+    link_miss(graph, &node->store, drain_field(graph, DRAINS_REQUEST), drain_field(graph, DRAINS_MISS_OWNER),
+              drain_field(graph, DRAINS_DONE));
     pass_drain(graph);
 }
 
@@ -251,6 +297,9 @@ static void read_node(struct graph *graph, struct node *node)
     for (int i = 0, count = 0; i < NODE_INPUTS; i++)
         if (field(graph, input_columns[i]) != MFIR_NULL)
             count += (node->inputs[count] = distance(graph, field(graph, input_columns[i]))) != 0;
+    if (field(graph, INSN_STORE_AWAITED) != MFIR_NULL &&
+        (node->awaited = distance(graph, field(graph, INSN_STORE_AWAITED))))
+        node->awaited_pc = graph->pcs[(graph->index - node->awaited) & REACH_MASK];
     if (node->fetch_bound == BOUND_MEMORY_ORDER || node->fetch_bound == BOUND_THROTTLE)
         node->fetch_source = distance(graph, rare_field(graph, INSN_FETCH_SOURCE));
     graph->requests[graph->index & REACH_MASK] = MFIR_NULL;
@@ -282,8 +331,9 @@ size_t graph_next(struct graph *graph, struct node **nodes)
     return count;
 }
 
-struct graph_totals graph_totals(const struct graph *graph)
+struct graph_totals graph_totals(struct graph *graph)
 {
+    graph->totals.misses = misses_finish(graph->misses);
     return graph->totals;
 }
 

@@ -34,14 +34,6 @@ int64_t occupancy_find(const struct occupancy *occupancy, int64_t cycle, uint32_
     return cycle;
 }
 
-size_t occupancy_held(const struct occupancy *occupancy, int64_t cycle)
-{
-    if (!occupancy->count)
-        return 0;
-    return reached(occupancy->starts + occupancy->first, occupancy->count, cycle) -
-           reached(occupancy->ends + occupancy->first, occupancy->count, cycle);
-}
-
 static void insert(int64_t *values, size_t count, int64_t value)
 {
     for (; count && values[count - 1] > value; count--)

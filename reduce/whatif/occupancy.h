@@ -13,8 +13,6 @@ struct occupancy {
 void occupancy_free(struct occupancy *occupancy);
 /* The first cycle from `cycle` on in which fewer than `entries` are held. */
 int64_t occupancy_find(const struct occupancy *occupancy, int64_t cycle, uint32_t entries);
-/* How many are held in `cycle`. */
-size_t occupancy_held(const struct occupancy *occupancy, int64_t cycle);
 /* No later search starts before `horizon`, so what ends by then is forgotten. */
 void occupancy_add(struct occupancy *occupancy, int64_t start, int64_t end, int64_t horizon);
 

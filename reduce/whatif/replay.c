@@ -3,17 +3,19 @@
 #include "common/number.h"
 #include "common/vectorize.h"
 #include "reduce/whatif/access.h"
+#include "reduce/whatif/ordering.h"
 #include "reduce/whatif/reservations.h"
-#include "sim/machine/store_sets.h"
 #include <stdlib.h>
 
 struct lane {
     struct reservations reservations;
     struct unit_timing timing[UNIT_COUNT];
     const struct machine *machine;
-    bool speculates;              /* memory-order squashes are worked out, beyond those that were recorded */
-    struct store_sets store_sets; /* of instructions' numbers, from 1 */
+    bool speculates; /* memory-order squashes are worked out, beyond those that were recorded */
+    bool infers_sets;
+    struct store_sets store_sets;
     struct access_model memory;
+    struct replay_outcome outcome;
 };
 
 /* The first five have a row for each instruction; FILLS has one too, which only a load or store writes. The others have
@@ -42,7 +44,7 @@ struct replay {
     int count;
     struct lane lanes[LANES];
     struct unit_timing recorded_timing[UNIT_COUNT];
-    int64_t previous_pc;
+    int64_t previous_pc, warmup;
 };
 
 /* The rows of the instruction that is being timed. */
@@ -59,16 +61,17 @@ static int64_t longest(const struct lookback *lookback)
 }
 
 static void add_lane(struct replay *replay, const struct machine *machine, const struct machine *recorded,
-                     bool speculates)
+                     bool speculates, bool times_dram)
 {
     int number = replay->count++;
     struct lane *lane = &replay->lanes[number];
     lane->machine = machine;
     lane->speculates = speculates && machine != recorded;
+    lane->infers_sets = speculates && machine == recorded;
     reservations_init(&lane->reservations, machine);
     pipeline_timings(machine, lane->timing);
     store_sets_init(&lane->store_sets, machine->core.store_sets);
-    access_model_init(&lane->memory, machine, recorded);
+    access_model_init(&lane->memory, machine, recorded, times_dram);
     replay->redirect.at[number] = machine->l1i.latency;
     replay->refill.at[number] = machine->fetch.redirect + machine->l1i.latency;
     lookback_add(&replay->lookbacks[BY_WIDTH], number, machine->core.width, 1);
@@ -82,12 +85,13 @@ static void add_lane(struct replay *replay, const struct machine *machine, const
 }
 
 struct replay *replay_create(const struct machine *recorded, const struct machine *const *machines, int count,
-                             const struct graph *graph)
+                             const struct graph *graph, bool times_dram)
 {
     struct replay *replay = xaligned(sizeof *replay);
     pipeline_timings(recorded, replay->recorded_timing);
+    replay->warmup = graph_warmup(graph);
     for (int i = 0; i < count; i++)
-        add_lane(replay, machines[i], recorded, graph_loads_speculate(graph));
+        add_lane(replay, machines[i], recorded, graph_loads_speculate(graph), times_dram);
     int64_t frontend = longest(&replay->lookbacks[BY_FRONTEND]),
             in_flight = longest(&replay->lookbacks[COMMITS]) + frontend;
     for (int i = 0; i < TIMELINES; i++) {
@@ -115,20 +119,21 @@ void replay_destroy(struct replay *replay)
         free(replay->timelines[i].ring);
     for (int i = 0; i < replay->count; i++) {
         reservations_free(&replay->lanes[i].reservations);
-        occupancy_free(&replay->lanes[i].memory.mshrs);
+        access_model_free(&replay->lanes[i].memory);
         store_sets_free(&replay->lanes[i].store_sets);
     }
     free(replay);
 }
 
-int64_t replay_last_commit(const struct replay *replay, int lane)
+struct replay_outcome replay_outcome(const struct replay *replay, int lane)
 {
-    return timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
-}
-
-int64_t replay_dram_reads(const struct replay *replay, int lane)
-{
-    return replay->lanes[lane].memory.dram_reads;
+    struct replay_outcome outcome = replay->lanes[lane].outcome;
+    outcome.cycles = timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
+    outcome.dram_reads = replay->lanes[lane].memory.dram_reads;
+    outcome.refetch_cycles = replay->lanes[lane].memory.refetch_cycles;
+    const struct dram_model *dram = replay->lanes[lane].memory.dram;
+    outcome.disputed_dram_cycles = dram ? dram_model_disputed_cycles(dram) : 0;
+    return outcome;
 }
 
 LANE_INLINE const struct cycles *older(const struct replay *replay, int timeline, int64_t back)
@@ -219,10 +224,8 @@ LANE_INLINE int64_t find_unit(struct replay *replay, struct lane *lane, struct n
 /* The writeback of the store that the dependence predictor would now make it follow. */
 LANE_INLINE int64_t time_predicted_store(struct replay *replay, int number, const struct node *node)
 {
-    struct store_sets *sets = &replay->lanes[number].store_sets;
-    int64_t own = replay->timelines[COMMITS].count + 1;
-    uint32_t set = store_sets_find(sets, (uint64_t)node->pc);
-    int64_t store = set ? (int64_t)store_sets_follow(sets, set, node->unit == UNIT_STORE ? (uint64_t)own : 0) : 0;
+    int64_t own = replay->timelines[COMMITS].count + 1,
+            store = ordering_predict(&replay->lanes[number].store_sets, node, own);
     return store ? older(replay, WRITEBACKS, own - store)->at[number] : LONG_AGO;
 }
 
@@ -232,13 +235,21 @@ LANE_INLINE int64_t time_memory_issue(struct replay *replay, int number, struct 
 {
     struct lane *lane = &replay->lanes[number];
     int64_t writer = node->writer ? older(replay, ISSUES, node->writer)->at[number] : LONG_AGO;
+    if (lane->infers_sets && (lane->store_sets.trained || node->awaited || node->fetch_source))
+        ordering_infer(&lane->store_sets, node, &replay->timelines[COMMITS], number, times->dispatch->at[number]);
     if (!lane->speculates)
         return find_unit(replay, lane, node, ready, max_i64(ready, writer));
-    ready = max_i64(ready, time_predicted_store(replay, number, node));
+    int64_t predicted = time_predicted_store(replay, number, node);
+    lane->outcome.false_waits += predicted > max_i64(ready, writer + lane->timing[UNIT_STORE].latency);
+    ready = max_i64(ready, predicted);
     int64_t issue = find_unit(replay, lane, node, ready, ready);
     if (writer <= issue)
         return issue;
-    store_sets_train(&lane->store_sets, (uint64_t)node->pc, (uint64_t)node->writer_pc);
+    /* What the window's first instructions teach the predictor, as many before the window would have taught it. */
+    if (ordering_learn(&lane->store_sets, node) && replay->timelines[COMMITS].count < replay->warmup)
+        return find_unit(replay, lane, node, ready,
+                         max_i64(ready, older(replay, WRITEBACKS, node->writer)->at[number]));
+    lane->outcome.squashes++;
     int64_t fetch = times->fetch->at[number] = writer + replay->refill.at[number];
     times->dispatch->at[number] = reservations_advance(&lane->reservations, fetch + FETCH_TO_DISPATCH, UINT32_MAX);
     ready = max_i64(ready, times->dispatch->at[number] + DISPATCH_TO_ISSUE);
@@ -251,14 +262,20 @@ static int64_t time_miss(struct replay *replay, int number, const struct node *n
 {
     struct lane *lane = &replay->lanes[number];
     const struct machine *machine = lane->machine;
-    bool ideal = machine_idealizes(machine, machine->ideal.l1d, (uint64_t)node->pc);
-    int64_t done = cycle + machine->l1d.latency;
-    if (!ideal)
-        done = access->owner ? max_i64(done, older(replay, FILLS, access->owner)->at[number])
-                             : access_time_miss(&lane->memory, access, cycle, lane->reservations.now);
-    if (access->takes_mshr && !ideal)
-        timeline_back(&replay->timelines[FILLS], 0)->at[number] = done;
-    return done;
+    int64_t hit = cycle + machine->l1d.latency, horizon = lane->reservations.now, fill;
+    if (machine_idealizes(machine, machine->ideal.l1d, (uint64_t)node->pc))
+        return hit;
+    if (!access->owner) {
+        int64_t earlier = access->earlier ? older(replay, FILLS, access->earlier)->at[number] : LONG_AGO;
+        fill = access_time_miss(&lane->memory, access, cycle, earlier, horizon);
+    } else {
+        fill = older(replay, FILLS, access->owner)->at[number];
+        if (access->displaced && fill < cycle && !lane->memory.baseline)
+            fill = access_time_refetch(&lane->memory, access, cycle, horizon);
+    }
+    if (access->takes_mshr || access->displaced)
+        timeline_back(&replay->timelines[FILLS], 0)->at[number] = fill;
+    return max_i64(hit, fill);
 }
 
 LANE_INLINE int64_t time_load(struct replay *replay, int number, struct node *node, int64_t issue)
@@ -274,6 +291,11 @@ LANE_INLINE int64_t time_load(struct replay *replay, int number, struct node *no
         return time_miss(replay, number, node, &node->spared, issue);
     int64_t done = node->load.level == LEVEL_L1D ? issue + machine->l1d.latency
                                                  : time_miss(replay, number, node, &node->load, issue);
+    if (node->forwarder && older(replay, STORES, node->forwarder)->at[number] > issue) {
+        if (!lane->memory.baseline)
+            return issue + machine->latency.forward;
+        node->forwarder = 0;
+    }
     /* A line that had arrived in the run may now still be on its way. */
     int64_t fill = node->line_user ? older(replay, FILLS, node->line_user)->at[number] : LONG_AGO;
     if (fill > done && lane->memory.baseline)
@@ -301,7 +323,8 @@ LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct
     const unsigned unit = node->unit, pool = replay->recorded_timing[unit].pool;
     const bool unpipelined = replay->recorded_timing[unit].unpipelined;
     const bool slow_load =
-        is_memory && unit_loads(unit) && (node->load.level != LEVEL_L1D || node->line_user || node->spared.takes_mshr);
+        is_memory && unit_loads(unit) &&
+        (node->load.level != LEVEL_L1D || node->line_user || node->forwarder || node->spared.takes_mshr);
     for (int number = 0, count = replay->count; number < count; number++) {
         struct lane *lane = &replay->lanes[number];
         int64_t dispatch =

@@ -4,10 +4,13 @@
 #include "reduce/analysis/weighting.h"
 #include "reduce/whatif/bandwidth.h"
 #include "reduce/whatif/replay.h"
+#include <math.h>
 #include <stdlib.h>
 
 /* The whole takes a caution from its regions once those that have one hold this much of its cycles. */
 #define CAUTIONED_SHARE 0.05
+/* Where DRAM is busy for less of the run than this, its reads keep their recorded times. */
+#define IDLE_DRAM_SHARE 0.03
 
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err)
 {
@@ -22,56 +25,81 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
     return machine_read_stored(machine, json_object_get(info->description, "machine"), err);
 }
 
-/* Machine 0 is the recorded one, and the scenarios follow, in groups of LANES. */
+/* The machines come in groups of LANES. The first is the baseline, which has the recorded times of DRAM. Where the
+ * others work those out, the second is the control: the recorded machine, timed as they are. What it differs by is the
+ * error of that model on this run, which is taken out of every prediction. The scenarios follow. */
+enum { BASELINE, CONTROL };
+
 struct replays {
     struct replay **groups;
-    size_t group_count;
+    size_t group_count, first_scenario;
+    int64_t offset; /* from the last commit to the window's cycles */
+    struct machine control;
 };
 
-static struct replays replay_all(struct graph *graph, const struct machine *recorded, const struct scenario *scenarios,
-                                 size_t count)
+static void replay_all(struct replays *replays, struct graph *graph, const struct machine *recorded,
+                       const struct scenario *scenarios, size_t count, bool times_dram)
 {
-    struct replays replays = {xcalloc(count / LANES + 1, sizeof(struct replay *)), count / LANES + 1};
-    for (size_t group = 0; group < replays.group_count; group++) {
+    size_t first = times_dram ? CONTROL + 1 : BASELINE + 1, total = first + count, groups = (total - 1) / LANES + 1;
+    *replays = (struct replays){xcalloc(groups, sizeof(struct replay *)), groups, first, 0, *recorded};
+    for (size_t group = 0; group < groups; group++) {
         const struct machine *machines[LANES];
         int lanes = 0;
-        for (size_t i = group * LANES; i <= count && lanes < LANES; i++)
-            machines[lanes++] = i ? &scenarios[i - 1].machine : recorded;
-        replays.groups[group] = replay_create(recorded, machines, lanes, graph);
+        for (size_t i = group * LANES; i < total && lanes < LANES; i++)
+            machines[lanes++] = i >= first     ? &scenarios[i - first].machine
+                                : i == CONTROL ? &replays->control
+                                               : recorded;
+        replays->groups[group] = replay_create(recorded, machines, lanes, graph, times_dram);
     }
     struct node *nodes;
     for (size_t length; (length = graph_next(graph, &nodes));)
-        for (size_t group = 0; group < replays.group_count; group++)
-            replay_nodes(replays.groups[group], nodes, length);
-    return replays;
+        for (size_t group = 0; group < groups; group++)
+            replay_nodes(replays->groups[group], nodes, length);
 }
 
-static int64_t window_cycles(const struct replays *replays, size_t machine, int64_t offset)
+static struct replay_outcome outcome_of(const struct replays *replays, size_t machine)
 {
-    return max_i64(0, replay_last_commit(replays->groups[machine / LANES], (int)(machine % LANES)) + offset);
+    struct replay_outcome outcome = replay_outcome(replays->groups[machine / LANES], (int)(machine % LANES));
+    outcome.cycles = max_i64(0, outcome.cycles + replays->offset);
+    return outcome;
 }
 
-static int64_t dram_reads(const struct replays *replays, size_t machine)
+/* How much of `whole` is left, from 0 to 1. */
+static double share_left(int64_t part, int64_t whole)
 {
-    return replay_dram_reads(replays->groups[machine / LANES], (int)(machine % LANES));
+    return part < whole ? (double)part / (double)whole : 1;
+}
+
+static struct prediction predict(const struct replays *replays, size_t scenario, const struct machine *machine,
+                                 const struct run_traits *traits)
+{
+    struct replay_outcome baseline = outcome_of(replays, BASELINE),
+                          control = outcome_of(replays, replays->first_scenario - 1),
+                          changed = outcome_of(replays, replays->first_scenario + scenario);
+    /* An ideal L1D takes its share of the traffic away, and of the model's error. */
+    double traffic = baseline.dram_reads ? share_left(changed.dram_reads, baseline.dram_reads) : 0;
+    double exposure = share_left(changed.dram_reads, control.dram_reads) * share_left(changed.cycles, control.cycles);
+    changed.cycles += llround((double)(baseline.cycles - control.cycles) * exposure);
+    /* No gain goes beyond what DRAM can carry. */
+    double dram_cycles = traffic * traits->least_dram_cycles;
+    changed.cycles = max_i64(changed.cycles, min_i64((int64_t)dram_cycles, baseline.cycles));
+    return (struct prediction){changed.cycles, caution_find(traits, machine, &control, &changed, dram_cycles)};
 }
 
 static bool predict_window(struct mfir *mfir, const struct machine *recorded, const struct scenario *scenarios,
                            size_t count, struct prediction *predictions, int64_t *unchanged_cycles, struct error *err)
 {
-    struct graph *graph = graph_open(mfir);
-    struct replays replays = replay_all(graph, recorded, scenarios, count);
-    struct run_traits traits = caution_survey(mfir, graph, recorded);
-    int64_t offset = graph_tail_cycles(graph) - mfir_info(mfir)->start_cycle, reads = dram_reads(&replays, 0);
-    double cycles_a_read = reads ? bandwidth_least_cycles(mfir, recorded) / (double)reads : 0;
-    *unchanged_cycles = window_cycles(&replays, 0, offset);
-    for (size_t i = 0; i < count; i++) {
-        /* No gain goes beyond what DRAM can carry. An ideal L1D takes its share of the traffic away. */
-        double dram_cycles = cycles_a_read * (double)min_i64(dram_reads(&replays, i + 1), reads);
-        int64_t cycles =
-            max_i64(window_cycles(&replays, i + 1, offset), min_i64((int64_t)dram_cycles, *unchanged_cycles));
-        predictions[i] = (struct prediction){cycles, caution_find(&traits, &scenarios[i].machine, cycles, dram_cycles)};
-    }
+    const struct mfir_info *info = mfir_info(mfir);
+    double dram_cycles = bandwidth_least_cycles(mfir, recorded);
+    struct graph *graph = graph_open(mfir, recorded);
+    struct replays replays;
+    replay_all(&replays, graph, recorded, scenarios, count,
+               count && dram_cycles > IDLE_DRAM_SHARE * (double)(info->end_cycle - info->start_cycle));
+    replays.offset = graph_tail_cycles(graph) - info->start_cycle;
+    struct run_traits traits = caution_survey(mfir, graph, recorded, dram_cycles);
+    *unchanged_cycles = outcome_of(&replays, BASELINE).cycles;
+    for (size_t i = 0; i < count; i++)
+        predictions[i] = predict(&replays, i, &scenarios[i].machine, &traits);
     for (size_t group = 0; group < replays.group_count; group++)
         replay_destroy(replays.groups[group]);
     free(replays.groups);

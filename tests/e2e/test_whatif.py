@@ -33,9 +33,12 @@ class WhatIf(LoopCase):
 
     def test_a_mixed_program_is_predicted_for_more_scenarios_than_one_group_of_lanes(self):
         run = self.sim("--elf", guest("ooo/mixer.c"), "--trace", *WINDOW, "--", 3, 600)[0]
-        self.assert_confirmed(run, 0.15, "ideal.l1d=true", "ideal.l1i=true", "ideal.branch=true", "core.width=2",
-                              "core.rob=64", "core.iq=24", "l1d.mshrs=4", "l2.latency=40", "latency.fp_sqrt=60",
-                              "dram.controller_ps=60000")
+        changes = ["ideal.l1d=true", "ideal.l1i=true", "ideal.branch=true", "core.width=2", "core.rob=64", "core.iq=24",
+                   "l1d.mshrs=4", "l2.latency=40", "latency.fp_sqrt=60", "dram.controller_ps=60000"]
+        rows = table("whatif", run, "--confirm", *scenarios(*changes))
+        self.assertEqual([row["scenario"] for row in rows], changes)
+        for row in rows:
+            self.assertLess(abs(row["error"]), 0.2 if row["caution"] else 0.1, row)
 
     def test_a_budget_that_was_not_reached_does_not_hinder_a_confirmation(self):
         run, result = self.sim("--workload", "sort", "--trace", "--max-cycles", "1M", "--allow-incomplete")
@@ -83,6 +86,46 @@ class WhatIf(LoopCase):
         self.assert_confirmed(run, 0.1, "l1d.mshrs=24", "l1d.mshrs=96")
         self.assertIn("most of DRAM's bandwidth", microflow("whatif", run, "--set", "l1d.mshrs=96").stderr)
         self.assertEqual(microflow("whatif", run, "--set", "ideal.l1d=true").stderr, "")
+
+    def column(self, rows):
+        """Loads of `rows` lines that are 8 KiB apart, over and over. They share one set of the L1D, and eight of the L2."""
+        return self.build(f"mv a0, s0; li a1, {rows}; 1: ld t0, (a0); add a0, a0, a2; add a3, a3, t0; addi a1, a1, -1; "
+                          "bnez a1, 1b", setup="li a2, 8192", iterations=40, data_bytes=rows * 8192)
+
+    def test_a_window_that_holds_two_passes_over_a_thrashing_set_joins_their_misses(self):
+        twice = "core.rob=1024 core.iq=388 core.lq=288 core.int_registers=896"
+        self.assertGreater(self.assert_confirmed(self.trace(self.column(200))[0], 0.05, twice)[0], 0.4)
+
+    def test_a_window_that_no_longer_holds_two_passes_costs_misses_and_gets_a_caution(self):
+        run = self.trace(self.column(60))[0]
+        self.assertLess(table("whatif", run, "--set", "core.lq=40")[0]["gain"], -0.2)
+        self.assert_cautions(run, {"core.lq=40": "miss-order", "latency.div=10": None})
+
+    def test_the_mshrs_of_the_lower_caches_limit_what_more_in_the_l1d_gain(self):
+        run = self.trace(self.column(200), "l1d.mshrs=8", "l2.mshrs=16")[0]
+        self.assert_confirmed(run, 0.05, "l1d.mshrs=24", "l1d.mshrs=48")
+        stream = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
+        self.assert_confirmed(self.trace(stream, "l1d.mshrs=4", "llc.mshrs=6")[0], 0.05, "l1d.mshrs=24")
+        self.assert_confirmed(self.trace(stream, "l1d.mshrs=24", "llc.mshrs=6")[0], 0.05, "l1d.mshrs=4")
+
+    def test_a_stream_that_fills_drams_bus_gains_nothing_from_a_narrower_core(self):
+        program = self.build("ld t0, (s0); addi s0, s0, 64; add t0, t0, s11; or a0, a0, t0", iterations=8000,
+                             data_bytes=64 * 16000)
+        run = self.sim("--elf", program, "--trace", *WINDOW, "--machine", "small",
+                       *settings("l1d.mshrs=48", "l2.mshrs=64", "llc.mshrs=64"))[0]
+        gains = self.assert_confirmed(run, 0.05, "core.width=2", "fetch.redirect=8", "l1d.mshrs=6", "core.rob=48")
+        self.assertLess(max(gains), 0.01)
+
+    def test_loads_take_their_data_from_stores_that_a_faster_front_end_leaves_in_the_queue(self):
+        # 64 KiB of code, with a chain through memory on which each link waits for a miss of the L1I.
+        program = self.build(".rept 512; ld a0, (s0); addi a0, a0, 1; sd a0, (s0); .rept 29; nop; .endr; .endr",
+                             iterations=4)
+        self.assertGreater(self.assert_confirmed(self.trace(program, "fetch.ftq=0")[0], 0.05, "ideal.l1i=true")[0], 0.7)
+
+    def test_a_change_that_retrains_the_dependence_predictor_is_predicted_or_gets_a_caution(self):
+        run = self.trace_case("sort", "400K")[0]
+        for row in table("whatif", run, "--confirm", *scenarios("ideal.branch=true", "llc.latency=90")):
+            self.assertTrue(row["caution"] == "store-sets" or abs(row["error"]) < 0.06, row)
 
     def test_a_smaller_window_does_not_speed_up_a_saturated_divider(self):
         body = repeat(3, "fadd.d f2, f1, f1", "fsqrt.d f2, f2", "fmul.d f2, f2, f1", "fdiv.d f2, f1, f2",
@@ -133,9 +176,13 @@ class WhatIf(LoopCase):
         self.assertEqual((best["change"].split()[0], best["caution"]), ("ideal.l1i=true", "shared-dram"))
         self.assertRegex(" ".join(microflow("diagnose", cold).stdout.split()), "Caution: [^.]*DRAM[^.]*confirm 1 by sim")
 
-    def test_a_change_that_parts_misses_to_one_dram_row_gets_a_caution(self):
-        stream = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
-        self.assert_cautions(self.trace(stream)[0], {"core.rob=8": "dram-rows", "latency.div=10": None})
+    def test_only_misses_that_dispute_a_dram_bank_out_of_program_order_get_a_caution(self):
+        # Addresses 256 KiB apart are in two rows of one bank, and a store reaches it after younger loads.
+        def copy(distance):
+            return self.trace(self.build("ld t0, (s0); add t1, s0, a2; sd t0, (t1); addi s0, s0, 16",
+                                         setup=f"li a2, {distance}", iterations=6000, data_bytes=1 << 20))[0]
+        self.assert_cautions(copy(256 << 10), {"core.rob=48": "dram-rows", "latency.div=10": None, "ideal.l1d=true": None})
+        self.assert_cautions(copy((256 + 64) << 10), {"core.rob=48": None})
 
     def test_a_run_that_trains_the_dependence_predictor_gets_a_caution_unless_nothing_changes(self):
         # Each load is ready long before its store's address, and no load runs twice.
@@ -144,16 +191,20 @@ class WhatIf(LoopCase):
         self.assert_cautions(run, {"latency.div=10": "store-sets", "latency.div=20": None})
 
     def test_prefetches_that_replay_leaves_out_get_a_warning(self):
-        run = self.trace(self.build("nop"), "l2.prefetcher=stride")[0]
-        self.assertIn("this machine prefetches", microflow("whatif", run, "--set", "core.rob=8").stderr)
+        stream = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)
+        self.assert_cautions(self.trace(stream, "l2.prefetcher=stride")[0],
+                             {"core.rob=8": "prefetcher", "latency.div=10": None, "ideal.l1d=true": None})
+        self.assert_cautions(self.trace(self.build("nop"), "l2.prefetcher=stride")[0], {"core.width=1": None})
         cold = self.sim("--elf", guest("cases/coin.c"), "--trace", "--instructions", 3000)[0]
         self.assertIn("fetch would run ahead", microflow("whatif", cold, "--set", "ideal.branch=true").stderr)
 
     def test_a_diagnosis_cautions_about_the_suggestions_that_it_shows_and_no_others(self):
         run = self.sim("--elf", guest("ooo/mixer.c"), "--trace", *WINDOW, *settings("l2.prefetcher=next-line"), "--", 3, 600)[0]
-        self.assertGreater(len(table("analyze", run, "suggestions")), 3)
+        cautioned = [rank for rank, row in enumerate(table("analyze", run, "suggestions"), 1) if row["caution"]]
+        self.assertTrue(cautioned[0] <= 3 < cautioned[-1], cautioned)
         text = " ".join(microflow("diagnose", run).stdout.split())
-        self.assertEqual(sorted(re.findall(r"\d", "".join(re.findall(r"confirm ([\d, ]+)by", text)))), ["1", "2", "3"])
+        self.assertEqual(sorted(re.findall(r"\d", "".join(re.findall(r"confirm ([\d, ]+)by", text)))),
+                         [str(rank) for rank in cautioned if rank <= 3])
 
     def test_replay_needs_only_mfir(self):
         run = self.trace(self.build(repeat(2, "divu a0, a0, s1")))[0]
