@@ -90,6 +90,7 @@ int64_t access_time_miss(struct access_model *model, struct node_access *access,
     if (!access->takes_mshr)
         return cycle + max_i64(l1d->latency, unexplained_wait(model, access) + service);
     int64_t acquire = occupancy_find(&model->mshrs, cycle, l1d->mshrs);
+    model->close_call_cycles += earlier_fill + service > cycle ? service : 0;
     /* The line's last miss is still under way. One that would end later than its own had not begun. */
     if (earlier_fill > cycle && earlier_fill <= acquire + service && !model->baseline)
         return max_i64(cycle + l1d->latency, earlier_fill);
@@ -111,6 +112,5 @@ int64_t access_time_refetch(struct access_model *model, const struct node_access
     enum level level = access->level == LEVEL_LLC ? LEVEL_LLC : LEVEL_L2;
     struct node_access again = {
         .service = (int32_t)fixed_service(model->recorded, level), .level = (uint8_t)level, .takes_mshr = true};
-    model->refetch_cycles += again.service;
     return access_time_miss(model, &again, cycle, cycle, horizon);
 }

@@ -12,9 +12,9 @@ struct access_model {
     bool baseline;
     int64_t fixed_service[LEVEL_COUNT], service_change[LEVEL_COUNT];
     struct occupancy mshrs, l2_mshrs, llc_mshrs;
-    bool l2_limits, llc_limits; /* it has fewer MSHRs than the levels above can fill */
-    struct dram_model *dram;    /* null where the reads of DRAM take as long as recorded */
-    int64_t dram_reads, refetch_cycles;
+    bool l2_limits, llc_limits;            /* it has fewer MSHRs than the levels above can fill */
+    struct dram_model *dram;               /* null where the reads of DRAM take as long as recorded */
+    int64_t dram_reads, close_call_cycles; /* the latter as in struct replay_outcome */
 };
 
 /* The machines must outlive the model. It is the baseline if they are the same object, and then never times DRAM. */

@@ -10,7 +10,7 @@
  * them. */
 #define NOTABLE_SHARE 0.05
 #define LARGE_SHARE 0.1
-#define UNMOVED_SHARE 0.005
+#define UNMOVED_SHARE 0.002
 #define BUSY_DRAM_SHARE 0.8
 #define MANY_INSTRUCTION_MISSES 0.5
 enum { SQUASH_CYCLES = 40, FALSE_WAIT_CYCLES = 4 }; /* about what each costs */
@@ -107,10 +107,10 @@ static bool reorders_dram_rows(const struct question *q)
     return !never_misses_data(q) && q->move > UNMOVED_SHARE && fmax(disputed, misfit) > LARGE_SHARE;
 }
 
-/* Where accesses that joined a miss now find the line gone, some that hit will too. */
+/* Where a line is missed again about when it arrives, a few cycles decide between a hit, a join and a miss. */
 static bool reorders_thrashing_sets(const struct question *q)
 {
-    return (double)q->after->refetch_cycles > LARGE_SHARE * q->cycles;
+    return (double)(q->after->close_call_cycles - q->before->close_call_cycles) > LARGE_SHARE * q->cycles;
 }
 
 static const struct {
@@ -140,8 +140,8 @@ static const struct {
      {"dram-rows",
       "this run's misses compete for DRAM rows, and replay can only estimate which of them find theirs open"}},
     {reorders_thrashing_sets,
-     {"miss-order", "this run's lines evict each other so soon that the change would turn hits into misses, and replay "
-                    "keeps the hits"}},
+     {"miss-order", "this run's lines evict each other so soon that the change alters which accesses miss, and replay "
+                    "knows only part of that"}},
 };
 
 /* Those on wrong paths train the predictor too. */

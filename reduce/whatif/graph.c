@@ -6,7 +6,7 @@
 
 enum { BATCH = 1024, WRONG_PATH_SHADOW = 512, REACH_MASK = GRAPH_REACH - 1, PLACE_MASK = 4 * GRAPH_REACH - 1 };
 
-enum { RECENT_LINE_BITS = 12 };
+enum { RECENT_LINES = 1 << 14 };
 
 /* The last instruction that missed a line, or would have if it had come later. */
 struct recent_line {
@@ -27,7 +27,7 @@ struct graph {
     int64_t seqs[GRAPH_REACH], pcs[GRAPH_REACH], requests[GRAPH_REACH], store_seqs[GRAPH_REACH];
     bool mispredicts[GRAPH_REACH];
     uint16_t store_numbers[GRAPH_REACH]; /* the low bits of `stores` before each instruction */
-    struct recent_line lines[1 << RECENT_LINE_BITS];
+    struct recent_line lines[RECENT_LINES];
     int64_t *set_misses; /* so far, for each set of the L1D */
     uint32_t sets, ways;
     uint16_t places[PLACE_MASK + 1]; /* in `seqs` */
@@ -172,8 +172,8 @@ bool graph_loads_speculate(const struct graph *graph)
 /* In a set that thrashes, timing decides whether an access joins the line's last miss or has one of its own. */
 static void link_line(struct graph *graph, struct node_access *access, const struct miss *miss)
 {
-    struct recent_line *recent =
-        &graph->lines[(uint64_t)miss->line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_LINE_BITS)];
+    uint64_t seed = (uint64_t)miss->line;
+    struct recent_line *recent = &graph->lines[random_next(&seed) % RECENT_LINES];
     int64_t *set_misses = &graph->set_misses[(uint64_t)miss->line % graph->sets], back = graph->index - recent->index;
     bool near = recent->line == miss->line && back > 0 && back < GRAPH_REACH;
     if (access->takes_mshr) {

@@ -2,6 +2,7 @@
 #ifndef REDUCE_WHATIF_LANES_H
 #define REDUCE_WHATIF_LANES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -55,6 +56,13 @@ LANE_INLINE void cycles_set_long_ago(struct cycles *cycles)
         cycles->at[lane] = LONG_AGO;
 }
 
+LANE_INLINE void cycles_set_after(struct cycles *restrict cycles, const struct cycles *restrict input, int64_t delay)
+{
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LANES; lane++)
+        cycles->at[lane] = input->at[lane] + delay;
+}
+
 LANE_INLINE void cycles_follow(struct cycles *restrict cycles, const struct cycles *restrict input, int64_t delay)
 {
 #pragma GCC unroll 1
@@ -70,6 +78,15 @@ LANE_INLINE void cycles_follow_each(struct cycles *restrict cycles, const struct
         int64_t arrival = input->at[lane] + delay->at[lane];
         cycles->at[lane] = arrival > cycles->at[lane] ? arrival : cycles->at[lane];
     }
+}
+
+LANE_INLINE bool cycles_any_later(const struct cycles *cycles, const struct cycles *others)
+{
+    int64_t signs = 0;
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LANES; lane++)
+        signs |= others->at[lane] - cycles->at[lane];
+    return signs < 0;
 }
 
 LANE_INLINE void cycles_follow_lookback(struct cycles *cycles, const struct timeline *timeline,

@@ -17,11 +17,15 @@ static size_t reached(const int64_t *values, size_t count, int64_t cycle)
     return count;
 }
 
-int64_t occupancy_find(const struct occupancy *occupancy, int64_t cycle, uint32_t entries)
+int64_t occupancy_find(struct occupancy *occupancy, int64_t cycle, uint32_t entries)
 {
     size_t count = occupancy->count;
     if (count < entries)
         return cycle;
+    if (cycle >= occupancy->full_from && cycle <= occupancy->full_until)
+        cycle = occupancy->full_until;
+    else
+        occupancy->full_from = cycle;
     const int64_t *starts = occupancy->starts + occupancy->first, *ends = occupancy->ends + occupancy->first;
     size_t started = reached(starts, count, cycle), ended = reached(ends, count, cycle);
     while (started >= ended + entries) {
@@ -31,7 +35,7 @@ int64_t occupancy_find(const struct occupancy *occupancy, int64_t cycle, uint32_
         while (ended < count && ends[ended] <= cycle)
             ended++;
     }
-    return cycle;
+    return occupancy->full_until = cycle;
 }
 
 static void insert(int64_t *values, size_t count, int64_t value)

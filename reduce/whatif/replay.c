@@ -130,7 +130,7 @@ struct replay_outcome replay_outcome(const struct replay *replay, int lane)
     struct replay_outcome outcome = replay->lanes[lane].outcome;
     outcome.cycles = timeline_back(&replay->timelines[COMMITS], 1)->at[lane];
     outcome.dram_reads = replay->lanes[lane].memory.dram_reads;
-    outcome.refetch_cycles = replay->lanes[lane].memory.refetch_cycles;
+    outcome.close_call_cycles = replay->lanes[lane].memory.close_call_cycles;
     const struct dram_model *dram = replay->lanes[lane].memory.dram;
     outcome.disputed_dram_cycles = dram ? dram_model_disputed_cycles(dram) : 0;
     return outcome;
@@ -174,11 +174,10 @@ LANE_INLINE void time_fetch(const struct replay *replay, const struct node *node
             fetch->at[lane] = time_unusual_fetch(replay, node, lane, fetch->at[lane]);
 }
 
-/* All but the issue queue, which each lane's reservations counts. */
+/* All but the issue queue and the instruction before, which each lane's reservations keep. */
 LANE_INLINE void bound_dispatch(const struct replay *replay, const struct node *node, const struct times *times)
 {
-    *times->dispatch = *timeline_back(&replay->timelines[DISPATCHES], 1);
-    cycles_follow(times->dispatch, times->fetch, FETCH_TO_DISPATCH);
+    cycles_set_after(times->dispatch, times->fetch, FETCH_TO_DISPATCH);
     cycles_follow_lookback(times->dispatch, &replay->timelines[DISPATCHES], &replay->lookbacks[BY_WIDTH]);
     follow_queue(replay, times->dispatch, COMMITS);
     if (node->destination)
@@ -191,8 +190,9 @@ LANE_INLINE void bound_dispatch(const struct replay *replay, const struct node *
 
 LANE_INLINE void bound_issue(const struct replay *replay, const struct node *node, struct cycles *issue)
 {
-    *issue = *timeline_back(&replay->timelines[DISPATCHES], 1);
-    for (int i = 0; i < NODE_INPUTS && node->inputs[i]; i++)
+    *issue = node->inputs[0] ? *older(replay, WRITEBACKS, node->inputs[0])
+                             : *timeline_back(&replay->timelines[DISPATCHES], 1);
+    for (int i = 1; i < NODE_INPUTS && node->inputs[i]; i++)
         cycles_follow(issue, older(replay, WRITEBACKS, node->inputs[i]), 0);
     if (node->drained)
         cycles_follow(issue, older(replay, STORES, node->drained), 0);
@@ -239,9 +239,11 @@ LANE_INLINE int64_t time_memory_issue(struct replay *replay, int number, struct 
         ordering_infer(&lane->store_sets, node, &replay->timelines[COMMITS], number, times->dispatch->at[number]);
     if (!lane->speculates)
         return find_unit(replay, lane, node, ready, max_i64(ready, writer));
-    int64_t predicted = time_predicted_store(replay, number, node);
-    lane->outcome.false_waits += predicted > max_i64(ready, writer + lane->timing[UNIT_STORE].latency);
-    ready = max_i64(ready, predicted);
+    int64_t predicted = node->set || lane->store_sets.trained ? time_predicted_store(replay, number, node) : LONG_AGO;
+    if (predicted > ready) {
+        lane->outcome.false_waits += predicted > writer + lane->timing[UNIT_STORE].latency;
+        ready = predicted;
+    }
     int64_t issue = find_unit(replay, lane, node, ready, ready);
     if (writer <= issue)
         return issue;
@@ -316,15 +318,21 @@ static void recall_execution(struct replay *replay, int number, const struct nod
     }
 }
 
+/* Whether in any lane the load may still find its writer in the store queue. */
+LANE_INLINE bool may_forward(const struct replay *replay, const struct node *node, const struct times *times)
+{
+    return node->forwarder && cycles_any_later(older(replay, STORES, node->forwarder), times->issue);
+}
+
 /* Turns the bounds on dispatch and issue into cycles. The caller passes constants where it can. */
 LANE_INLINE void schedule(struct replay *replay, struct node *node, const struct times *times, bool is_memory,
                           const struct node_history *history)
 {
     const unsigned unit = node->unit, pool = replay->recorded_timing[unit].pool;
     const bool unpipelined = replay->recorded_timing[unit].unpipelined;
-    const bool slow_load =
-        is_memory && unit_loads(unit) &&
-        (node->load.level != LEVEL_L1D || node->line_user || node->forwarder || node->spared.takes_mshr);
+    const bool slow_load = is_memory && unit_loads(unit) &&
+                           (node->load.level != LEVEL_L1D || node->line_user || may_forward(replay, node, times) ||
+                            node->spared.takes_mshr);
     for (int number = 0, count = replay->count; number < count; number++) {
         struct lane *lane = &replay->lanes[number];
         int64_t dispatch =

@@ -16,9 +16,9 @@ struct replay;
 struct replay_outcome {
     int64_t cycles; /* at the last commit */
     int64_t dram_reads, disputed_dram_cycles;
-    int64_t refetch_cycles; /* the service of misses that had joined another in the run */
-    int64_t squashes;       /* of loads that overtook their writers, beyond those of the run */
-    int64_t false_waits;    /* for a store in the same set that is not the writer, beyond those of the run */
+    int64_t close_call_cycles; /* the service of misses that come while their line is on its way, or just after */
+    int64_t squashes;          /* of loads that overtook their writers, beyond those of the run */
+    int64_t false_waits;       /* for a store in the same set that is not the writer, beyond those of the run */
 };
 
 /* Up to LANES machines, which must outlive it (the array need not). The one that is `recorded` itself is the baseline,

@@ -31,11 +31,17 @@ static inline int64_t reservations_advance(struct reservations *reservations, in
 {
     int64_t now = reservations->now;
     uint32_t waiting = reservations->waiting;
-    while (now < cycle || waiting >= entries) {
-        struct reservation_row *row = &reservations->rows[++now & reservations->mask];
-        waiting -= (uint32_t)((row->room - reservations->empty.room) >> 8 * SLOTS_BYTE);
-        *row = reservations->empty;
-    }
+    if (now >= cycle && waiting < entries)
+        return now;
+    const struct reservation_row empty = reservations->empty;
+    const int64_t mask = reservations->mask;
+    do {
+        struct reservation_row *row = &reservations->rows[++now & mask];
+        if (row->room != empty.room) {
+            waiting -= (uint32_t)((row->room - empty.room) >> 8 * SLOTS_BYTE);
+            *row = empty;
+        }
+    } while (now < cycle || waiting >= entries);
     reservations->waiting = waiting;
     return reservations->now = now;
 }
@@ -48,6 +54,9 @@ static inline uint64_t reservations_use(unsigned pool)
 /* The first cycle from `ready` on, which is after `now`, with a free unit and an issue slot. */
 static inline int64_t reservations_find(struct reservations *reservations, unsigned pool, int64_t ready)
 {
+    /* Beyond the ring, this reads another cycle's row: a free one says the same, and a full one is sorted out below. */
+    if (!(reservations->rows[ready & reservations->mask].room & reservations_use(pool) * RESERVATIONS_FULL))
+        return ready;
     int64_t cycle = ready;
     for (; cycle - reservations->now <= reservations->mask; cycle++) {
         const struct reservation_row *row = &reservations->rows[cycle & reservations->mask];

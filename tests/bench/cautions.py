@@ -72,7 +72,7 @@ def predictions(folder, options, changes):
     run, kept = folder / "run", folder / "cycles.json"
     if not kept.exists():
         shutil.rmtree(run, ignore_errors=True)
-        microflow("sim", *options, "--trace", "-o", run)
+        microflow("sim", "--trace", "-o", run, *options)
     cycles = json.loads(kept.read_text()) if kept.exists() else {}
     if missing := [change for change in changes if change not in cycles]:
         cycles |= {row["scenario"]: row["simulated_cycles"]
