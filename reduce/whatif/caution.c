@@ -104,7 +104,9 @@ static bool reorders_dram_rows(const struct question *q)
     double disputed = fmax((double)q->before->disputed_dram_cycles / (double)q->run->cycles,
                            (double)q->after->disputed_dram_cycles / q->cycles);
     double misfit = fabs((double)q->before->cycles / (double)q->run->cycles - 1);
-    return !never_misses_data(q) && q->move > UNMOVED_SHARE && fmax(disputed, misfit) > LARGE_SHARE;
+    /* The width spaces the misses, also where it costs nothing itself. */
+    bool retimes = q->move > UNMOVED_SHARE || q->now->core.width != q->was->core.width;
+    return !never_misses_data(q) && retimes && fmax(disputed, misfit) > LARGE_SHARE;
 }
 
 /* Where a line is missed again about when it arrives, a few cycles decide between a hit, a join and a miss. */

@@ -59,7 +59,7 @@ SWEEPS = {
         "ideal.branch=true", "ideal.l1d=true", "ideal.l1i=true", "latency.div=5", "latency.mul=6", "l1d.latency=8",
         "l1d.mshrs=6", "l1d.mshrs=48", "core.rob=48", "core.rob=768", "core.width=3", "core.iq=24", "core.lq=20",
         "core.sq=12", "fetch.redirect=8", "l2.latency=30", "llc.latency=90", "dram.controller_ps=5000"]),
-    # Nothing may be tuned on this one.
+    # This one scores what was tuned on the other.
     "held-out": Sweep(held_out_programs, "80K", [
         "ideal.branch=true ideal.l1i=true", "l1d.latency=2", "l1d.mshrs=20", "core.rob=80", "core.width=2",
         "core.sq=200", "units.load=1", "latency.alu=2", "l2.latency=6", "llc.latency=20", "dram.controller_ps=45000",

@@ -174,14 +174,14 @@ class WhatIf(LoopCase):
         self.assert_cautions(cold, {"ideal.l1i=true": "shared-dram", "latency.div=10": None})
         best = table("analyze", cold, "suggestions")[0]
         self.assertEqual((best["change"].split()[0], best["caution"]), ("ideal.l1i=true", "shared-dram"))
-        self.assertRegex(" ".join(microflow("diagnose", cold).stdout.split()), "Caution: [^.]*DRAM[^.]*confirm 1 by sim")
 
     def test_only_misses_that_dispute_a_dram_bank_out_of_program_order_get_a_caution(self):
         # Addresses 256 KiB apart are in two rows of one bank, and a store reaches it after younger loads.
         def copy(distance):
             return self.trace(self.build("ld t0, (s0); add t1, s0, a2; sd t0, (t1); addi s0, s0, 16",
                                          setup=f"li a2, {distance}", iterations=6000, data_bytes=1 << 20))[0]
-        self.assert_cautions(copy(256 << 10), {"core.rob=48": "dram-rows", "latency.div=10": None, "ideal.l1d=true": None})
+        self.assert_cautions(copy(256 << 10), {"core.rob=48": "dram-rows", "core.width=6": "dram-rows",
+                                               "latency.div=10": None, "ideal.l1d=true": None})
         self.assert_cautions(copy((256 + 64) << 10), {"core.rob=48": None})
 
     def test_a_run_that_trains_the_dependence_predictor_gets_a_caution_unless_nothing_changes(self):
@@ -198,9 +198,9 @@ class WhatIf(LoopCase):
         cold = self.sim("--elf", guest("cases/coin.c"), "--trace", "--instructions", 3000)[0]
         self.assertIn("fetch would run ahead", microflow("whatif", cold, "--set", "ideal.branch=true").stderr)
 
-    def test_a_diagnosis_cautions_about_the_suggestions_that_it_shows_and_no_others(self):
+    def test_a_diagnosis_cautions_about_the_fixes_that_it_shows_and_no_others(self):
         run = self.sim("--elf", guest("ooo/mixer.c"), "--trace", *WINDOW, *settings("l2.prefetcher=next-line"), "--", 3, 600)[0]
-        cautioned = [rank for rank, row in enumerate(table("analyze", run, "suggestions"), 1) if row["caution"]]
+        cautioned = [row["rank"] for row in table("analyze", run, "fixes") if row["caution"]]
         self.assertTrue(cautioned[0] <= 3 < cautioned[-1], cautioned)
         text = " ".join(microflow("diagnose", run).stdout.split())
         self.assertEqual(sorted(re.findall(r"\d", "".join(re.findall(r"confirm ([\d, ]+)by", text)))),

@@ -1,4 +1,4 @@
-/* Kernels on which nothing in replay was tuned. The argument names one. */
+/* Kernels for scoring replay, apart from those on which it was tuned. The argument names one. */
 #include "../cases/case.h"
 #include <string.h>
 
