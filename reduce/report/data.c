@@ -1,6 +1,8 @@
 #include "reduce/report/data.h"
 #include "common/embedded.h"
 #include "reduce/analysis/cause.h"
+#include "reduce/findings/finding.h"
+#include "reduce/fixes/fixes.h"
 #include "reduce/modules/registry.h"
 #include "reduce/report/encode.h"
 #include "reduce/summary/run_result.h"
@@ -9,7 +11,7 @@
 
 #define REPORT_SCHEMA "microflow-report/1"
 
-enum { RUN_ROWS = 100 };
+enum { RUN_ROWS = 100, MOST_FINDINGS = 10, MOST_FIXES = 10 };
 
 static json_t *describe_causes(bool in_order)
 {
@@ -18,6 +20,17 @@ static json_t *describe_causes(bool in_order)
         json_object_set_new(causes, vocabulary_name(&cause_words, cause),
                             json_string(cause_explain(cause, in_order).phrase));
     return causes;
+}
+
+static json_t *describe_findings(void)
+{
+    json_t *mechanisms = json_object(), *bases = json_object();
+    for (size_t i = 0; i < MECHANISM_COUNT; i++)
+        json_object_set_new(mechanisms, mechanism_traits[i].name, json_string(mechanism_traits[i].phrase));
+    for (const struct gain_basis_traits *basis = gain_basis_traits; basis < gain_basis_traits + GAIN_BASIS_COUNT;
+         basis++)
+        json_object_set_new(bases, basis->name, json_pack("{ss ss}", "bound", basis->bound, "phrase", basis->phrase));
+    return json_pack("{so so}", "mechanisms", mechanisms, "gain_bases", bases);
 }
 
 struct report_data data_create(const char *name)
@@ -29,7 +42,26 @@ struct report_data data_create(const char *name)
     data.root = json_pack("{ss ss so so so so so so}", "schema", REPORT_SCHEMA, "version", microflow_version, "name",
                           json_text(name), "meanings", data.meanings, "causes", describe_causes(false),
                           "in_order_causes", describe_causes(true), "tables", data.tables, "runs", data.runs);
+    json_object_update_new(data.root, describe_findings());
     return data;
+}
+
+json_t *data_encode_fixes(const struct table *fixes, size_t rows)
+{
+    json_t *encoded = encode_table(fixes, rows), *cautions = json_object();
+    for (size_t row = 0; row < fixes->row_count; row++) {
+        struct cell name = table_get(fixes, row, "caution");
+        if (name.type == CELL_TEXT)
+            json_object_set_new(cautions, name.text, json_text(fix_caution_text(name.text)));
+    }
+    json_object_set_new(encoded, "cautions", cautions);
+    return encoded;
+}
+
+static void add_findings(json_t *tables, const struct table *findings, const struct table *fixes)
+{
+    json_object_set_new(tables, "findings", encode_table(findings, MOST_FINDINGS));
+    json_object_set_new(tables, "fixes", data_encode_fixes(fixes, MOST_FIXES));
 }
 
 static void add_table(json_t *tables, const char *module, const struct table *table)
@@ -41,7 +73,12 @@ static void add_table(json_t *tables, const char *module, const struct table *ta
 
 json_t *data_fresh_tables(struct analysis *analysis, struct error *err)
 {
+    const struct table *fixes = analysis_table(analysis, "fixes", err);
+    const struct table *findings = fixes ? analysis_table(analysis, "findings", err) : NULL;
+    if (!findings)
+        return NULL;
     json_t *tables = json_object();
+    add_findings(tables, findings, fixes);
     for (const char *const *module = stored_modules; *module; module++) {
         const struct table *table = analysis_table(analysis, *module, err);
         if (!table) {
@@ -53,9 +90,26 @@ json_t *data_fresh_tables(struct analysis *analysis, struct error *err)
     return tables;
 }
 
-json_t *data_stored_tables(const char *run_directory, struct error *err)
+/* The page says so if they are missing or damaged. */
+static void add_stored_findings(json_t *tables, const char *run_directory, const struct measurements *measured)
+{
+    struct error ignored;
+    struct table *findings = stored_read(run_directory, "findings", &ignored);
+    struct table *proposed = stored_read(run_directory, "fixes", &ignored);
+    struct table *fixes = table_create(fix_columns, FIX_COLUMNS);
+    if (findings && proposed) {
+        fixes_rank(fixes, proposed, measured ? measured : &(struct measurements){0});
+        add_findings(tables, findings, fixes);
+    }
+    table_destroy(fixes);
+    table_destroy(proposed);
+    table_destroy(findings);
+}
+
+json_t *data_stored_tables(const char *run_directory, const struct measurements *measured, struct error *err)
 {
     json_t *tables = json_object();
+    add_stored_findings(tables, run_directory, measured);
     for (const char *const *module = stored_modules; *module; module++) {
         struct table *table = stored_read(run_directory, *module, err);
         if (!table) {

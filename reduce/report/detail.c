@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "reduce/modules/registry.h"
 #include "reduce/report/encode.h"
+#include "reduce/report/program.h"
 #include "reduce/summary/record.h"
 #include <string.h>
 
@@ -47,7 +48,7 @@ json_t *detail_create(struct analysis *analysis, struct error *err)
         }
         json_object_set_new(tables, parts[i].module, encode_part(table, &parts[i]));
     }
-    json_t *packed = encode_packed(tables);
+    json_t *packed = program_add_tables(tables, analysis, err) ? encode_packed(tables) : NULL;
     json_decref(tables);
     return packed;
 }

@@ -2,6 +2,7 @@
 #include "reduce/report/data.h"
 #include "reduce/report/detail.h"
 #include "reduce/report/encode.h"
+#include "reduce/report/program.h"
 #include "reduce/summary/record.h"
 #include "reduce/summary/stored.h"
 #include <stdlib.h>
@@ -79,6 +80,8 @@ struct entry entry_open(json_t *json, const char *directory, const struct run_re
         const char *window = entry.region_list ? entry.regions.at[entry.regions.diagnosed - 1].directory : directory;
         json_object_update_new(
             json, json_pack("{so so*}", "diagnosis", read_diagnosis(directory), "trace", read_trace(window, result)));
+        if (!stored_exists(directory, "findings"))
+            json_object_set_new(json, "lacks_findings", json_true());
     }
     return entry;
 }
@@ -111,7 +114,8 @@ static bool add_if_it_fits(json_t *json, json_t *members, struct page_budget *bu
 static json_t *read_region(const char *directory, bool analysed)
 {
     struct error ignored;
-    json_t *tables = analysed ? data_stored_tables(directory, &ignored) : data_counted_tables(directory, &ignored);
+    json_t *tables =
+        analysed ? data_stored_tables(directory, NULL, &ignored) : data_counted_tables(directory, &ignored);
     json_t *members = json_pack("{so*}", "tables", tables ? encode_packed(tables) : NULL);
     json_decref(tables);
     if (analysed)
@@ -126,8 +130,23 @@ static bool add_region(struct entry *entry, size_t number, struct page_budget *b
     return add_if_it_fits(json_array_get(entry->region_list, number - 1), members, budget);
 }
 
+/* Of the tables in a detail, the weighted whole has stored this one too. */
+static void add_whole_objects(struct entry *entry, struct page_budget *budget)
+{
+    struct error ignored;
+    struct table *objects = stored_read(entry->directory, "objects", &ignored);
+    if (!objects)
+        return;
+    json_t *tables = json_pack("{so}", "objects", program_encode_objects(objects));
+    add_if_it_fits(entry->json, json_pack("{so}", "whole_detail", encode_packed(tables)), budget);
+    json_decref(tables);
+    table_destroy(objects);
+}
+
 void entry_add_detail(struct entry *entry, struct page_budget *budget)
 {
+    if (entry->region_list && entry->analysed)
+        add_whole_objects(entry, budget);
     if (entry->region_list)
         budget->runs_left_out += !add_region(entry, entry->regions.diagnosed, budget);
     else if (entry->analysed)

@@ -34,7 +34,9 @@ static void add_tables(struct report_data *data, const struct summary *summary)
             continue;
         struct table *joined = which == SUMMARY_RUNS ? sweeps_join(summary->tables[which], summary->results) : NULL;
         const struct table *table = joined ? joined : summary->tables[which];
-        json_object_set_new(data->tables, summary_kinds[which].name, encode_table(table, SIZE_MAX));
+        json_object_set_new(data->tables, summary_kinds[which].name,
+                            which == SUMMARY_FIXES ? data_encode_fixes(table, SIZE_MAX)
+                                                   : encode_table(table, SIZE_MAX));
         json_object_set_new(data->meanings, summary_kinds[which].name,
                             encode_meanings(table->columns, table->column_count));
         table_destroy(joined);

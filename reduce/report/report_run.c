@@ -44,11 +44,21 @@ static bool add_fresh(struct report_data *data, json_t *json, struct analysis *a
     return detail && add_tables(data, data_fresh_tables(analysis, err));
 }
 
+/* A whole opens without MFIR, and has what `diagnose --confirm` has measured. */
+static json_t *read_tables(const char *directory, struct error *err)
+{
+    struct error ignored;
+    struct run_view *view = run_view_open(directory, 0, NULL, &ignored);
+    json_t *tables = data_stored_tables(directory, view ? measurements_of(view) : NULL, err);
+    run_view_close(view);
+    return tables;
+}
+
 static bool add_stored(struct report_data *data, json_t *json, const char *directory, const struct run_result *result,
                        struct error *err)
 {
     bool analysed = path_has(directory, TABLES_DIRECTORY);
-    if (!add_tables(data, analysed ? data_stored_tables(directory, err) : data_counted_tables(directory, err)))
+    if (!add_tables(data, analysed ? read_tables(directory, err) : data_counted_tables(directory, err)))
         return false;
     struct entry entry = entry_open(json, directory, result, analysed);
     struct page_budget budget = page_budget_of(data->root);

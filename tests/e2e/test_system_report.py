@@ -42,16 +42,18 @@ class Campaign(Page):
                 self.assert_shows(row.get(name, ""), value)
 
     def test_the_campaign_has_every_view_and_is_not_partial(self):
-        self.assertEqual(self.open(self.page), ["runs", "bottlenecks", "speedups", "sweeps", "gains", "tables"])
+        self.assertEqual(self.open(self.page),
+                         ["runs", "mechanisms", "bottlenecks", "speedups", "sweeps", "gains", "tables"])
         self.assertEqual(self.browser.find(".banner"), [])
         self.assertEqual(self.browser.texts(".grid td b"), [f"{float(row['ipc']):.2f}" for row in self.csv("runs")])
 
     def test_tables_equal_the_csv_files(self):
         self.open(self.page)
         self.assertFalse({"core.rob", "branch_mpki"} & set(self.browser.texts("th")))
-        self.click("#tables label input")
+        for box in self.browser.find("#tables label input"):
+            self.browser.evaluate("arguments[0].click()", box)
         self.assert_table("#tables [data-table=runs]", self.csv("runs"))
-        for name in "tma", "symptoms", "causes", "diagnosis", "speedup", "whatif":
+        for name in "tma", "symptoms", "causes", "diagnosis", "speedup", "whatif", "findings", "fixes", "mechanisms":
             with self.subTest(name):
                 self.assert_table(f"#tables [data-table={name}]",
                                   [{key: row[key] for key in row if key != "core.rob"} for row in self.csv(name)])
@@ -92,7 +94,8 @@ class Campaign(Page):
         self.browser.find(".grid td a")[4].click()
         self.browser.await_view(run_address(FORMULA, "base"))
         self.assertEqual(self.open(self.page, run_address(FORMULA, "base")),
-                         ["diagnosis", "topdown", "time", "code", "chain", "speculation", "symptoms"])
+                         ["findings", "fixes", "diagnosis", "topdown", "lines", "calls", "objects", "time", "code",
+                          "chain", "speculation", "symptoms"])
         directory = self.results / "runs" / FORMULA / "base"
         self.assertEqual(self.text("h1"), f"{FORMULA} on base")
         self.assert_shows(self.text("[data-figure=cycles] b"), self.csv("runs")[4]["cycles"])
@@ -117,7 +120,7 @@ class Campaign(Page):
     def test_names_stay_text(self):
         for name, symbol in SYMBOLS.items():
             self.open(self.page, run_address(name, "base"))
-            for place in "#diagnosis dd", "#code h3", "#chain svg", "#symptoms td":
+            for place in "#diagnosis dd", "#calls svg", "#code h3", "#chain svg", "#symptoms td":
                 self.assertIn(symbol, self.text(place))
             self.assertEqual(self.browser.find("body script, img"), [])
         self.open(self.page)

@@ -61,7 +61,8 @@ class InOrder(Page):
 
     def test_a_core_that_never_waits_has_no_chain(self):
         self.assertEqual(self.open(self.page, run_address("calls", "one")),
-                         ["diagnosis", "topdown", "time", "code", "symptoms"])
+                         ["findings", "fixes", "diagnosis", "topdown", "lines", "calls", "objects", "time", "code",
+                          "symptoms"])
         self.assertIn("No instruction waits", self.text("#symptoms"))
 
     def test_the_campaigns_charts_use_each_cores_words(self):
@@ -85,7 +86,8 @@ class InOrder(Page):
         for name, old, new in ("diagnosis.txt", "1-wide", "9-wide"), ("tables/report.json", "true", "false"):
             (run / name).write_text((run / name).read_text().replace(old, new, 1))
         microflow("report", run)
-        self.assertEqual(self.open(run / "report.html"), ["diagnosis", "topdown", "detail", "symptoms"])
+        self.assertEqual(self.open(run / "report.html"),
+                         ["findings", "fixes", "diagnosis", "topdown", "detail", "symptoms"])
         self.assertNotIn("9-wide", (run / "report.html").read_text())
         for section in "#diagnosis", "#detail":
             self.assertIn("missing or damaged", self.text(section))

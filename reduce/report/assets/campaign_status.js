@@ -64,7 +64,7 @@ function statusSection(report) {
   return section(
     "runs",
     "Runs",
-    `Each run's status, IPC and largest cause. Click one for its diagnosis, hot code and causal chain.${
+    `Each run's status, IPC and largest cause. Click one for its findings, fixes and code.${
       report.runs.some(run => run.status === "region") ? " A region is a measured part of a program." : ""
     }`,
     statusGrid(report),

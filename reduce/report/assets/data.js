@@ -9,6 +9,8 @@ const LAST_USUAL_COLUMNS = {
   diagnosis: "share",
   speedup: "benchmarks",
   whatif: "error",
+  findings: "remedy",
+  fixes: "meaning",
 };
 
 function usualColumns({name, columns}) {
@@ -24,7 +26,7 @@ function decodeTable(name, encoded, meanings) {
     );
     return row;
   });
-  return {name, columns, rows, notes: encoded.notes, total: encoded.total};
+  return {name, columns, rows, notes: encoded.notes, total: encoded.total, cautions: encoded.cautions};
 }
 
 function decodeTables(encoded, meanings) {
@@ -77,12 +79,13 @@ function joinRuns(report) {
   });
   report.benchmarks = [...new Set(report.runs.map(run => run.benchmark))];
   report.byKey = new Map(report.runs.map(run => [runKey(run), run]));
-  for (const table of Object.values(report.tables)) {
+  for (const row of report.tables.mechanisms.rows) row.run = report.byKey.get(runKey(row));
+  for (const table of Object.values(report.tables).filter(({columns}) => columns[0].name === "benchmark")) {
     const columns = usualColumns(table).slice(2);
     for (const run of report.runs) {
       const prefix = `${runName(run)}: `;
       const notes = table.notes.filter(text => text.startsWith(prefix)).map(text => text.slice(prefix.length));
-      run.tables[table.name] = {name: table.name, columns, rows: [], notes};
+      run.tables[table.name] = {name: table.name, columns, rows: [], notes, cautions: table.cautions};
     }
     let run;
     for (const row of table.rows) {

@@ -83,6 +83,9 @@ function symptomSection(run) {
 // The sections that are drawn from one window's detail.
 function windowSections(report, run, detail) {
   return [
+    linesSection(detail),
+    flameSection(detail),
+    !(run.regions > 0) && objectsSection(run, detail),
     timeSection(detail),
     codeSection(causeMeanings(report, [run]), detail),
     chainSection(run, detail),
@@ -95,6 +98,7 @@ async function runView(report, run) {
     holder = region ?? run;
   const unpacked = holder.detail && (await unpackTables(report, holder.detail)),
     detail = unpacked && ownTables(run, unpacked);
+  const wholeDetail = run.whole_detail && (await unpackTables(report, run.whole_detail));
   const {tma} = run.tables;
   return {
     kind: "Run",
@@ -105,8 +109,11 @@ async function runView(report, run) {
     sections: [
       !run.good && failureSection(run),
       sourceSection(run),
+      run.analysed && tma && findingsSection(report, run, detail),
+      run.analysed && fixesSection(report, run),
       run.analysed && (run.diagnosis || !run.left_out) && diagnosisSection(report, run, !region && detail),
       run.region_list && regionsSection(report, run),
+      wholeDetail && objectsSection(run, wholeDetail),
       tma && tma.rows.length + tma.notes.length > 0 && topdownSection(run),
       ...(detail
         ? windowSections(report, run, detail).map(part => (region ? ofOneRegion(report, run, region, part) : part))

@@ -37,7 +37,9 @@ function diagnosisSection(report, run, detail) {
     "diagnosis",
     "Diagnosis",
     null,
-    diagnosisList(run),
+    run.diagnosis && run.tables.findings?.rows.length > 0
+      ? folded("The whole diagnosis, as text", () => diagnosisList(run))
+      : diagnosisList(run),
     parts.size > 0 && causeBars(report, [{run, name: run.regions > 0 ? "weighted whole" : "window", parts}]),
     confirmed?.rows.length > 0 && [
       html("h3", {}, "Changes confirmed by simulation"),

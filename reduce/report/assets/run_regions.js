@@ -68,6 +68,7 @@ async function regionView(report, whole, region) {
     ...region,
     good: true,
     analysed: whole.analysed,
+    lacks_findings: whole.lacks_findings,
     trace: region.trace ?? whole.trace,
     directory: runDirectory(report, whole),
   };
