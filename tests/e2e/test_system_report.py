@@ -120,8 +120,12 @@ class Campaign(Page):
     def test_names_stay_text(self):
         for name, symbol in SYMBOLS.items():
             self.open(self.page, run_address(name, "base"))
-            for place in "#diagnosis dd", "#calls svg", "#code h3", "#chain svg", "#symptoms td":
+            for place in "#code h3", "#chain svg", "#symptoms td":
                 self.assertIn(symbol, self.text(place))
+            short = next(row["function"] for row in self.csv("findings") if row["benchmark"] == name)
+            self.assertEqual(short[:4], symbol[:4])
+            for place in "#findings code", "#diagnosis dd", "#calls svg":
+                self.assertIn(short, self.text(place))
             self.assertEqual(self.browser.find("body script, img"), [])
         self.open(self.page)
         self.assertEqual(self.browser.texts(".grid tbody th"), [MARKUP, FORMULA])

@@ -17,8 +17,13 @@ function usualColumns({name, columns}) {
   return columns.slice(0, columns.findIndex(column => column.name === LAST_USUAL_COLUMNS[name]) + 1 || undefined);
 }
 
+// A table here shows a null as an empty cell.
+function asShown(meaning) {
+  return meaning?.replace(/\b(a )?null\b/g, (_, article) => (article ? "an empty" : "empty"));
+}
+
 function decodeTable(name, encoded, meanings) {
-  const columns = encoded.columns.map(([key, type]) => ({name: key, type, meaning: meanings[name]?.[key]}));
+  const columns = encoded.columns.map(([key, type]) => ({name: key, type, meaning: asShown(meanings[name]?.[key])}));
   const rows = encoded.rows.map(cells => {
     const row = {};
     columns.forEach(
