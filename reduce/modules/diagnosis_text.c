@@ -103,8 +103,8 @@ static void say_cold_start(struct page *page, const struct findings *findings)
     for (size_t i = 1; i < findings->count; i++) {
         if (findings->at[i].mechanism == MECHANISM_COLD_START) {
             page_say(page, "Caution",
-                     "About %.0f%% of %s is cache misses from a cold start: the simulation began with empty "
-                     "caches. Simulate again with `--warm all`.",
+                     "The simulation began with empty caches, which may cost up to %.0f%% of %s. Simulate again with "
+                     "`--warm all`.",
                      percent_of_run(page, findings->at[i].cycles), page->span);
             return;
         }
