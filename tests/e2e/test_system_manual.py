@@ -38,7 +38,9 @@ class Manual(Case):
                     text = text.replace(old, replacements[old])
                 printed = call("bash", "-ec", text, cwd=directory, env=environment).stdout
             else:
-                self.assertEqual(shape(printed)[:words], shape(text)[:words], printed)
+                start = text.removesuffix("...\n")
+                limit = words or (len(shape(start)) if start != text else None)
+                self.assertEqual(shape(printed)[:limit], shape(start)[:limit], printed)
                 shown += 1
         self.assertGreater(shown, 0)
 
