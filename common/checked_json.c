@@ -112,6 +112,13 @@ char *checked_json_read_text(const char *path, struct error *err)
     return NULL;
 }
 
+json_t *checked_json_stated(const char *text)
+{
+    const size_t bytes = strlen(ALGORITHM) + DIGITS;
+    const char *end = strrchr(text, '"'), *start = end && (size_t)(end - text) > bytes ? end - bytes : NULL;
+    return start && !strncmp(start, ALGORITHM, strlen(ALGORITHM)) ? json_stringn_nocheck(start, bytes) : json_null();
+}
+
 json_t *checked_json_read(const char *path, struct error *err)
 {
     char *text = checked_json_read_text(path, err);

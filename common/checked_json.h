@@ -17,5 +17,7 @@ bool checked_json_write(const char *path, const json_t *object, struct error *er
 json_t *checked_json_read(const char *path, struct error *err);
 /* The same, as the text of the file, for a reader that parses only part of it. The caller frees it. */
 char *checked_json_read_text(const char *path, struct error *err);
+/* The checksum that such a text states, as a string; JSON's null if it has none. */
+json_t *checked_json_stated(const char *text);
 
 #endif

@@ -103,7 +103,7 @@ static void read_stages(struct record *record, const char *directory, bool analy
     record->simulated = status_is_good(record->status);
     if (record->simulated && analysed && !path_has(directory, DIAGNOSIS_FILE))
         conclude_unfinished(record, "simulated, but not yet analysed");
-    else if (record->simulated && analysed && !record_check_analysis(directory, &err))
+    else if (record->simulated && analysed && !record_check_analysis(directory, result->run_id, &err))
         conclude_damaged(record, err.text);
 }
 
@@ -134,7 +134,7 @@ void record_free(struct record *record)
 char *record_run_id(const char *directory)
 {
     json_t *file = record_file(directory, RECORD_FILE);
-    if (!file && path_has(directory, RECORD_FILE))
+    if (!file)
         file = record_file(directory, RESULT_FILE);
     const char *id = json_get_text(file, "run_id", NULL);
     char *copy = id ? xstrdup(id) : NULL;

@@ -69,8 +69,8 @@ bool record_write(const char *directory, const char *name, const json_t *value, 
 bool record_write_diagnosis(const char *directory, const char *text, struct error *err);
 /* The caller frees it. */
 char *record_read_diagnosis(const char *directory, struct error *err);
-/* Whether the diagnosis and all those tables are sound. */
-bool record_check_analysis(const char *directory, struct error *err);
+/* Whether the diagnosis and all those tables are sound, and are that run's. */
+bool record_check_analysis(const char *directory, const char *run_id, struct error *err);
 
 /* The folders within a run's directory, by an index from 0; warm-ups come first. The caller frees them. */
 char *record_repeat_directory(const char *run_directory, int64_t index, int64_t warmups);

@@ -20,14 +20,17 @@ json_t *run_entry_to_json(const struct run_entry *entry)
     return object;
 }
 
-/* Only a launch writes either of these, and what one flipped bit or a cut leaves has at least one. */
+/* A flipped bit leaves one of two marks. A cut, or the zeros that a crash leaves, may leave only part of the opening.
+ */
 static bool was_written_by_a_launch(const char *path)
 {
+    static const char opening[] = "{\n  \"schema\": \"" CAMPAIGN_SCHEMA, key[] = "\"simulator_source_hash\"";
     struct error ignored;
     size_t bytes = 0;
     char *text = file_read(path, JSON_LIMIT_BYTES, &bytes, &ignored);
-    bool ours = text && (!bytes || memmem(text, bytes, CAMPAIGN_SCHEMA, strlen(CAMPAIGN_SCHEMA)) ||
-                         memmem(text, bytes, "\"simulator_source_hash\"", strlen("\"simulator_source_hash\"")));
+    bool ours = text && (!strncmp(text, opening, strlen(text)) ||
+                         memmem(text, bytes, CAMPAIGN_SCHEMA, strlen(CAMPAIGN_SCHEMA)) ||
+                         memmem(text, bytes, key, strlen(key)));
     free(text);
     return ours;
 }

@@ -38,6 +38,7 @@ static const struct field other_fields[] = {
     RESULT(reason),
     RESULT(replay),
     RESULT(diagnosed_region),
+    RESULT(counts_cover),
     RESULT(regions),
     RESULT(cycle_trace),
     FIELD_AT(struct run_result, "host", "setup_seconds", host.setup_seconds),

@@ -21,6 +21,15 @@
     X(l2_misses, "of those, the ones that began a miss") \
     X(llc_accesses, "requests from the L2, its prefetches too") \
     X(llc_misses, "of those, the ones that began a miss") \
+    X(l1i_merges, "fetches that waited for a line already on its way, as after fetch ran ahead") \
+    X(l1d_merges, "accesses that waited for a line already on its way") \
+    X(l2_merges, "the same in the L2") \
+    X(llc_merges, "the same in the LLC") \
+    X(l1i_prefetches, "lines that the L1I fetched ahead") \
+    X(l1i_useful_prefetches, "of those, the ones that were then used") \
+    X(l1d_prefetches, "lines that the L1D prefetched") \
+    X(l2_prefetches, "the same in the L2") \
+    X(llc_prefetches, "the same in the LLC") \
     X(dram_reads, "lines read from DRAM") \
     X(dram_writes, "lines written to DRAM")
 /* clang-format on */
@@ -68,6 +77,7 @@ struct run_result {
     int64_t slots[TOPDOWN_COUNT];
     struct usual_counters counters;
     int64_t region_count, diagnosed_region;
+    const char *counts_cover; /* of a weighted whole; the first release did not say */
 
     struct host_cost host;
     int64_t trace_dropped;

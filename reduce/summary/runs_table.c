@@ -4,17 +4,19 @@
 /* Each rate is `scale` times one count over another. */
 /* clang-format off */
 #define RATES(X) \
-    X(branch_mpki, 1000, counters.mispredicts, retired_instructions, "mispredictions in 1,000 retired instructions") \
-    X(mispredict_ratio, 1, counters.mispredicts, counters.branches, "mispredicts over branches") \
-    CACHE_RATES(X, l1i) CACHE_RATES(X, l1d) CACHE_RATES(X, l2) CACHE_RATES(X, llc)
-#define CACHE_RATES(X, cache) \
-    X(cache##_mpki, 1000, counters.cache##_misses, retired_instructions, "misses in 1,000 retired instructions") \
-    X(cache##_miss_ratio, 1, counters.cache##_misses, counters.cache##_accesses, "misses over accesses")
+    X(branch_mpki, 1000, result->counters.mispredicts, result->retired_instructions, \
+      "mispredictions in 1,000 retired instructions") \
+    X(mispredict_ratio, 1, result->counters.mispredicts, result->counters.branches, "mispredicts over branches") \
+    CACHE_RATES(X, l1i, fetch_misses(&result->counters)) CACHE_RATES(X, l1d, result->counters.l1d_misses) \
+    CACHE_RATES(X, l2, result->counters.l2_misses) CACHE_RATES(X, llc, result->counters.llc_misses)
+#define CACHE_RATES(X, cache, misses) \
+    X(cache##_mpki, 1000, misses, result->retired_instructions, "misses in 1,000 retired instructions") \
+    X(cache##_miss_ratio, 1, misses, result->counters.cache##_accesses, "misses over accesses")
 
 #define COUNTER_COLUMN(name, meaning) {#name, CELL_INTEGER, meaning},
 #define COUNTER_CELL(name, meaning) , cell_count(result->counters.name)
 #define RATE_COLUMN(name, scale, part, whole, meaning) {#name, CELL_REAL, meaning},
-#define RATE_CELL(name, scale, part, whole, meaning) , cell_rate(scale, result->part, result->whole)
+#define RATE_CELL(name, scale, part, whole, meaning) , cell_rate(scale, part, whole)
 
 static const struct table_column columns[] = {
     {"benchmark", CELL_TEXT, "the benchmark"},
@@ -35,6 +37,12 @@ static const struct table_column columns[] = {
     {"diagnosed_region", CELL_INTEGER, "the region from which the diagnosis takes its evidence"},
 };
 /* clang-format on */
+
+/* Fetch runs ahead and so begins nearly every miss early; a line that it brought and that was then used counts too. */
+static int64_t fetch_misses(const struct usual_counters *counters)
+{
+    return counters->l1i_misses == FIELD_ABSENT ? FIELD_ABSENT : counters->l1i_misses + counters->l1i_useful_prefetches;
+}
 
 static struct cell cell_rate(double scale, int64_t part, int64_t whole)
 {

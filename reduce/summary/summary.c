@@ -1,6 +1,7 @@
 #include "reduce/summary/summary.h"
 #include "common/alloc.h"
 #include "common/number.h"
+#include "reduce/analysis/run_view.h"
 #include "reduce/fixes/fixes.h"
 #include "reduce/modules/registry.h"
 #include "reduce/summary/confirmations.h"
@@ -111,15 +112,33 @@ static struct table *measure_fixes(struct table *notes, const struct table *prop
     return kept;
 }
 
+/* The first release stored one region's diagnosis for a run with regions. Null, with a note, if MFIR cannot replace it.
+ */
+static struct table *diagnose_whole(struct table *noted, const struct results_run *run)
+{
+    struct error err;
+    struct run_view *view = run_view_open(run->directory, 0, NULL, &err);
+    const struct table *whole = view ? run_view_table(view, &diagnosis_module, &err) : NULL;
+    struct table *copy = whole ? table_top(whole, SIZE_MAX) : NULL;
+    if (!copy)
+        table_note(noted,
+                   "%s on %s has no diagnosis: the stored one is of a single region, and the whole's needs its MFIR",
+                   run->benchmark, run->machine);
+    run_view_close(view);
+    return copy;
+}
+
 static bool add_stored(struct summary *summary, enum summary_table which, const struct results_run *run,
                        const struct confirmations *confirmations, struct error *err)
 {
     const struct summary_kind *kind = &summary_kinds[which];
     if (kind->optional && !stored_exists(run->directory, kind->name))
         return true;
-    struct table *stored = stored_read(run->directory, kind->name, err);
+    bool of_one_region = which == SUMMARY_DIAGNOSIS && run->result.region_count > 0 && !run->result.counts_cover;
+    struct table *stored =
+        of_one_region ? diagnose_whole(summary->tables[which], run) : stored_read(run->directory, kind->name, err);
     if (!stored)
-        return false;
+        return of_one_region;
     struct table *kept = which == SUMMARY_CAUSES  ? stored_fold_causes(stored, kind->most_rows)
                          : which == SUMMARY_FIXES ? measure_fixes(summary->tables[which], stored, run, confirmations)
                                                   : table_top(stored, kind->most_rows ? kind->most_rows : SIZE_MAX);

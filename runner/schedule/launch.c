@@ -47,6 +47,7 @@ static struct job *create_job(const struct launch *launch, struct active_run *ru
     int64_t seconds = task.options.budget.limits[LIMIT_SECONDS];
     task.certificate = traits->simulates ? planned->certificate : NULL;
     task.known_inputs = traits->simulates ? input_cache_known(launch->plan->cache, task.options.values) : NULL;
+    /* With a file's regions, a preparation runs on far past the last of them, which the budget was not meant for. */
     struct job *job = xmalloc(sizeof *job);
     *job = (struct job){
         .task = task_to_json(&task),
@@ -54,7 +55,7 @@ static struct job *create_job(const struct launch *launch, struct active_run *ru
         .follow_ups = &follow_ups,
         .writes_result = traits->begins,
         .traced = task.traced && traits->traces,
-        .timeout_seconds = traits->simulates ? seconds : scheduler_hang_seconds(seconds),
+        .timeout_seconds = traits->simulates && !task.regions ? seconds : scheduler_hang_seconds(seconds),
         .memory_mib = traits->simulates && planned->reserved_mib ? planned->reserved_mib : SCHEDULER_TASK_MIB,
         .estimate_seconds = traits->simulates ? estimate_host_seconds(&task.options) : 0,
         .group = planned->benchmark_index,

@@ -117,17 +117,14 @@ static void begin_preparation(struct launch *launch, struct active_run *run)
         share_preparation(launch, run);
 }
 
-/* Null if the profile did not pass. A file's regions can do without one, unless the next launch would try it again. */
+/* Null if the pass over the program, which finds its regions or its length, did not end well. */
 static json_t *find_regions(const struct launch *launch, const struct active_run *run)
 {
     if (!*run->planned->program_id)
         return json_incref(run->planned->regions);
     char *directory = program_directory(launch, run);
     struct record record = record_read(directory, run->planned->program_id, false);
-    json_t *regions = json_incref(record.simulated ? record.result.regions
-                                  : status_traits[record.status].retried || record.result.status == STATUS_PENDING
-                                      ? NULL
-                                      : run->planned->regions);
+    json_t *regions = record.simulated ? json_incref(record.result.regions) : NULL;
     record_free(&record);
     free(directory);
     return regions;

@@ -46,7 +46,7 @@ static uint64_t checkpoint_position(const struct task *task, const json_t *regio
     return position;
 }
 
-/* True if the program is still running. Where it stops short, each simulation finds that for itself, and says why. */
+/* True if the program is still running. Where it ends early, each simulation finds that for itself, and says why. */
 static bool save_regions(const struct task *task, struct workload *workload, const json_t *regions, bool *saved,
                          struct error *err)
 {
@@ -55,12 +55,17 @@ static bool save_regions(const struct task *task, struct workload *workload, con
     uint64_t last = task->options.warm ? CHECKPOINT_NONE : 0; /* one at 0 tells a warmed run to make no other */
     for (size_t i = 0; running && *saved && i < json_array_size(regions); i++) {
         uint64_t position = checkpoint_position(task, json_array_get(regions, i));
-        running = position <= (uint64_t)task->options.budget.limits[LIMIT_INSTRUCTIONS] &&
-                  workload->source->ops->skip(workload->source, position, &ignored);
+        running = workload->source->ops->skip(workload->source, position, &ignored);
         *saved = !running || position == last || checkpoint_store_save(workload, err);
         last = position;
     }
     return running;
+}
+
+static bool exceeds_budget(const struct task *task, const json_t *regions)
+{
+    const json_t *last = json_array_get(regions, json_array_size(regions) - 1);
+    return last && checkpoint_position(task, last) > (uint64_t)task->options.budget.limits[LIMIT_INSTRUCTIONS];
 }
 
 static bool save_window(const struct task *task, struct workload *workload, struct error *err)
@@ -95,7 +100,9 @@ static bool prepare(const struct task *task, const struct run_plan *plan, struct
     struct outcome outcome = {0};
     bool automatic = run_options_picks_regions(&task->options);
     bool ok = !automatic || profile(task, plan, &regions, &outcome, err);
-    if (ok && (regions || !automatic)) {
+    if (ok && exceeds_budget(task, regions)) {
+        outcome_overrule(&outcome, STATUS_INSTRUCTION_LIMIT, "the last region starts after --max-instructions");
+    } else if (ok && (regions || !automatic)) {
         ok = pass_over_program(task, plan, &regions, err);
         outcome_set(&outcome, STATUS_PASSED, "%s", "");
     }

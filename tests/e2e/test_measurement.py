@@ -178,7 +178,7 @@ class Counters(BareCase):
 
     def test_host_times_work_and_memory_are_reported_apart(self):
         result = self.on("single", *LOOP, "--fidelity", "reference", "--allocation-limit-mib", 4096)
-        self.assertEqual(set(result["host"]), {"setup_seconds", "execution_seconds", "verification_seconds"})
+        self.assertEqual(set(result["host"]), {"setup_seconds", "execution_seconds", "verification_seconds", "checksum"})
         self.assertTrue(0 < result["max_queue_depth"] < result["wire_changes"] < result["processed_events"])
         self.assertGreater(result["evaluations"], result["wire_changes"])
         self.assertTrue(1024 < result["peak_rss_kib"] < 512 * 1024)

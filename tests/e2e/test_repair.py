@@ -70,9 +70,25 @@ class Damage(CampaignCase):
                 self.assert_repaired(results, before, repeated)
                 microflow("check", results / "runs" / repeated[0])
 
+    def test_sound_files_of_another_run_are_damage_too(self):
+        def replace_from(source):
+            return lambda path: (shutil.rmtree(path), shutil.copytree(self.sound / "runs" / source, path))
+
+        region = "phases/m/regions"
+        for name, harm, repeated in [
+            ("calls/m/tables/tma.json", lambda path: shutil.copy(self.sound / "runs/phases/m/tables/tma.json", path), []),
+            ("calls/m/tables", replace_from("phases/m/tables"), []),
+            ("calls/m/mfir", replace_from(f"{region}/1/mfir"), ["calls/m"]),
+            (f"{region}/2", replace_from(f"{region}/1"), ["phases/m", f"{region}/2"]),
+            ("phases/m/run.json", lambda path: path.unlink(), ["phases/m"]),
+        ]:
+            with self.subTest(name):
+                self.assert_repaired(*self.damaged(f"runs/{name}", harm), repeated)
+
     def test_a_damaged_campaign_file_is_named_and_written_again(self):
         for harm in (lambda path: flip_after(path, '"baseline": "'), lambda path: flip_after(path, '"schema": "'),
-                     lambda path: path.write_bytes(b"")):
+                     lambda path: path.write_bytes(b""), lambda path: path.write_bytes(path.read_bytes()[:20]),
+                     lambda path: path.write_bytes(bytes(4096))):
             results, before = self.damaged("campaign.json", harm)
             self.assertIn("campaign.json is damaged", microflow("reduce", results, status=1).stderr)
             self.assert_repaired(results, before, [])
@@ -100,6 +116,17 @@ class TheHostsTrouble(CampaignCase):
         self.assertEqual(statuses(self.results), {("b", "m"): "memory-limit"})
         self.assertIn("ulimit -v", rows(self.results, "runs")[0]["reason"])
         run(campaign, self.results, "-j1")
+
+    def test_a_limit_that_cut_the_preparation_short_leaves_no_mark_once_it_is_raised(self):
+        (self.directory / "p.simpoints").write_text("1 0\n9 1\n")
+        (self.directory / "p.weights").write_text("0.5 0\n0.5 1\n")
+        benchmark = {"name": "b", "elf": str(guest("campaign/phases.c")), "args": ["100"], "regions": "p.simpoints",
+                     "instructions": "4K", "warm": 0}
+        self.launch([{**benchmark, "max_instructions": "20K"}], [{"name": "m"}], status=1)
+        self.assertEqual(statuses(self.results), {("b", "m"): "instruction-limit"})
+        self.launch([benchmark], [{"name": "m"}])
+        whole = self.sim("--elf", benchmark["elf"], "--", "100")[1]
+        self.assertEqual(int(rows(self.results, "runs")[0]["retired_instructions"]), whole["retired_instructions"])
 
     def test_after_a_move_the_replay_line_names_the_inputs_where_they_are(self):
         old, new = self.directory / "old", self.directory / "new"

@@ -23,8 +23,14 @@ class Releases(Case):
             self.assertEqual(len(stored), 8)
             self.assertIn("2 runs were analysed by a version without findings",
                           microflow("reduce", results, status=1).stderr)
+            # The first release stored the diagnosis of one region as that of the whole.
+            (whole,) = table("analyze", results / "runs/regions/m", "diagnosis")
+            stored["diagnosis"].pop()
+            *rebuilt, of_regions = rows(results, "diagnosis")
+            self.assertAlmostEqual(float(of_regions["share"]), whole["share"], places=4)
             for name, former in stored.items():
-                self.assertEqual([{key: row[key] for key in former[0]} for row in rows(results, name)], former, name)
+                now = rebuilt if name == "diagnosis" else rows(results, name)
+                self.assertEqual([{key: row[key] for key in former[0]} for row in now], former, name)
 
     def test_every_command_opens_it(self):
         for results in self.unpacked():

@@ -44,12 +44,17 @@ class Counters(CampaignCase):
         self.launch([chase], [{"name": "m"}])
         (row,), counted = rows(self.results, "runs"), result_of(self.results / "runs/chase/m")["observations"]
         self.assertGreater(counted["llc_misses"], 0)
-        for cache in ("l1i", "l1d", "l2", "llc"):
+        for cache in ("l1d", "l2", "llc"):
             self.assertEqual(int(row[f"{cache}_misses"]), counted[f"{cache}_misses"])
             self.assertAlmostEqual(float(row[f"{cache}_mpki"]), counted[f"{cache}_misses"] / 5)
             self.assertAlmostEqual(float(row[f"{cache}_miss_ratio"]),
                                    counted[f"{cache}_misses"] / counted[f"{cache}_accesses"])
         self.assertAlmostEqual(float(row["branch_mpki"]), counted["mispredicts"] / 5)
+
+        code = {**chase, "elf": str(guest("cases/footprint.c"))}
+        self.launch([code], [{"name": "m", "machine": "small"}])
+        # Each line of 16 instructions is new to the cache.
+        self.assertAlmostEqual(float(rows(self.results, "runs")[0]["l1i_mpki"]), 1000 / 16, delta=1)
 
         self.launch(KERNELS[:1], [{"name": "m", "core": "advanced", "period": "auto"}])
         (row,), counted = rows(self.results, "runs"), result_of(self.results / "runs/sort/m")["observations"]
