@@ -84,6 +84,8 @@ static bool open_bare(struct workload *workload, const char *directory, struct e
     const struct run_setup *setup = workload->plan->setup;
     const struct bare_setup *own = setup->workload;
     workload->source = oracle_source_create(bare_create(setup->image, &own->verdict));
+    if (setup->trace.enabled)
+        guest_track(workload->source->guest, NULL);
     return true;
 }
 

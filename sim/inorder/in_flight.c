@@ -19,6 +19,10 @@ void in_flight_to_record(const struct in_flight *entry, const struct inorder_con
     record->producers[1] = entry->producers[1];
     if (insn->access_bytes && entry->writeback != MT_NULL)
         record->level = data_level(config);
+    if (insn->access_bytes) {
+        record->data_address = entry->data_address;
+        record->data_bytes = insn->access_bytes;
+    }
     record->fetch_break = BREAK_NONE;
     record->fetch_bound = entry->fetch_input.bound;
     record->fetch_source = entry->fetch_input.source;

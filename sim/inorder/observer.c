@@ -2,7 +2,6 @@
 #include "common/alloc.h"
 #include "sim/inorder/in_flight.h"
 #include "sim/inorder/observations.h"
-#include "sim/measure/retire_record.h"
 #include "sim/source/oracle.h"
 #include <stdlib.h>
 
@@ -128,12 +127,10 @@ static void retire(struct observer *observer, const struct in_flight *entry, con
         observations_count_retired(&observer->counts, &entry->insn, observer->traits.predicts && entry->mispredict);
     if (!is_traced(observer, entry))
         return;
-    struct retire_record record;
-    in_flight_to_record(entry, &observer->config, &record.insn);
-    record.insn.edge = !measured;
-    record.data_address = entry->insn.access_bytes ? entry->data_address : MT_NULL;
-    record.data_bytes = entry->insn.access_bytes ? entry->insn.access_bytes : MT_NULL;
-    retire_record_emit(&observer->trace, observer->now, &record);
+    struct insn_record record;
+    in_flight_to_record(entry, &observer->config, &record);
+    record.edge = !measured;
+    core_trace_retire(&observer->trace, observer->now, &record);
 }
 
 static void end_run_of_stalls(struct observer *observer)

@@ -18,7 +18,7 @@ struct insn_record {
     /* retire */
     uint64_t producer4, store_awaited, miss_owner, queue_wait, destination, mispredict;
     uint64_t fetch_break, fetch_bound, fetch_source, fetch_wait, dispatch_bound, dispatch_source;
-    uint64_t issue_bound, issue_source, commit_bound, line_user, early_request;
+    uint64_t issue_bound, issue_source, commit_bound, line_user, early_request, data_address, data_bytes;
 };
 
 /* What a misprediction of each kind of branch is put down to, when nothing more is known. */

@@ -119,8 +119,6 @@ static void remember_miss(struct recorder *recorder, const struct request *miss)
 struct line_history hierarchy_trace_retire(struct hierarchy *h, uint64_t address, uint64_t seq)
 {
     struct line_history history = {MT_NULL, MT_NULL};
-    if (h->recorder && cache_find(&h->caches[LEVEL_L1D], address / LINE_BYTES) != NO_SLOT)
-        recorder_use_line(h->recorder, LEVEL_L1D, address / LINE_BYTES);
     struct recent_miss *recent = h->recorder ? recent_miss(h->recorder, address / LINE_BYTES) : NULL;
     if (!recent || recent->line_plus_one != address / LINE_BYTES + 1)
         return history;
@@ -210,8 +208,6 @@ void recorder_end_request(struct recorder *recorder, const struct request *reque
     if (links->flow == MT_NULL)
         return;
     struct open_miss miss = close_miss(recorder, request);
-    if (is_miss(request) && request->level != LEVEL_DRAM && request->level != request->cache)
-        recorder_use_line(recorder, request->level, request->line);
     if (!recorder->on && !request->recorded)
         return;
     bool dram = request->cache == LEVEL_DRAM;

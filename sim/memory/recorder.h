@@ -14,7 +14,7 @@ void hierarchy_trace_skipped(struct hierarchy *hierarchy, skipped_test *test, co
 
 void recorder_destroy(struct recorder *recorder);
 /* A line is used without a request: a hit, also that of a write-back, or any access of a cache that is being warmed.
- * Misses are classed by this history (sim/memory/miss_class.h), so traffic.c calls it for each of those. */
+ * Misses are classed by this history (sim/memory/miss_class.h). */
 void recorder_use_line(struct recorder *recorder, enum level level, uint64_t line);
 /* The request can no longer be withdrawn: it gets its flow, its parent, its evictor and its class. */
 void recorder_begin_request(struct recorder *recorder, struct request *request);

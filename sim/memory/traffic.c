@@ -94,6 +94,13 @@ static void take_miss(struct hierarchy *h, struct cache *cache, const struct acc
         cache_enqueue(cache, request);
 }
 
+static inline void touch(struct hierarchy *h, struct cache *cache, uint32_t slot)
+{
+    cache_touch(cache, slot);
+    if (h->recorder)
+        recorder_use_line(h->recorder, cache->level, cache->lines[slot]);
+}
+
 /* `upper` is the miss above that asks, or null for the core. True for a hit. */
 static inline bool look_up(struct hierarchy *h, struct cache *cache, const struct access *access, struct request *upper,
                            uint64_t line, uint64_t cycle)
@@ -106,7 +113,7 @@ static inline bool look_up(struct hierarchy *h, struct cache *cache, const struc
         bool writes = !upper && access->kind == ACCESS_STORE;
         cache->counters.useful_prefetches += (flags & LINE_PREFETCHED) != 0;
         cache->flags[slot] = (uint8_t)((flags & LINE_DIRTY) | (writes ? LINE_DIRTY : 0));
-        cache_touch(cache, slot);
+        touch(h, cache, slot);
     }
     if (cache->prefetcher->observe)
         run_prefetcher(h, cache, access, upper, line, slot != NO_SLOT, cycle);
@@ -193,7 +200,7 @@ static void write_back(struct hierarchy *h, struct cache *below, const struct re
     uint32_t slot = below ? cache_find(below, line) : NO_SLOT;
     if (slot != NO_SLOT) {
         below->flags[slot] |= LINE_DIRTY;
-        cache_touch(below, slot);
+        touch(h, below, slot);
         return;
     }
     struct request *write = below ? cache_find_miss(below, line) : NULL;

@@ -1,5 +1,4 @@
 /* Turns a uop that leaves the core into its closing event. */
-#include "sim/measure/retire_record.h"
 #include "sim/memory/recorder.h"
 #include "sim/ooo/stages.h"
 #include "sim/workload/program_trace.h"
@@ -57,13 +56,12 @@ static void fill_backend(const struct core *core, const struct uop *uop, struct 
     record->store_producer = load->store_producer;
 }
 
-static void log_memory(struct core *core, const struct uop *uop, struct retire_record *retirement)
+static void log_memory(struct core *core, const struct uop *uop, struct insn_record *record)
 {
-    struct insn_record *record = &retirement->insn;
     const struct memory_op *op = uop_memory_op(core, uop);
-    retirement->data_address = op->address;
+    record->data_address = op->address;
     if (core->source_has.operations)
-        retirement->data_bytes = op->bytes;
+        record->data_bytes = op->bytes;
     struct line_history line = hierarchy_trace_retire(core->memory, op->address, uop->seq);
     record->store_awaited = op->store_awaited;
     if (unit_loads(uop->insn.unit) && record->level != LEVEL_FORWARD) {
@@ -78,32 +76,31 @@ static void log_memory(struct core *core, const struct uop *uop, struct retire_r
 
 void record_retire(struct core *core, const struct uop *uop, bool measured, enum bound commit_bound)
 {
-    struct retire_record retirement;
-    struct insn_record *record = &retirement.insn;
-    record->seq = uop->seq;
-    record->pc = uop->pc;
-    record->fetch = uop->fetch;
-    record->edge = !measured;
-    record->decode = uop->fetch + 1;
-    record->control = uop->insn.control;
-    fill_backend(core, uop, record);
-    record->producer4 = uop->sources[3] ? producer_seq(core, uop, 3) : MT_NULL;
-    record->store_awaited = record->line_user = record->early_request = MT_NULL;
-    retirement.data_address = retirement.data_bytes = MT_NULL;
+    struct insn_record record;
+    record.seq = uop->seq;
+    record.pc = uop->pc;
+    record.fetch = uop->fetch;
+    record.edge = !measured;
+    record.decode = uop->fetch + 1;
+    record.control = uop->insn.control;
+    fill_backend(core, uop, &record);
+    record.producer4 = uop->sources[3] ? producer_seq(core, uop, 3) : MT_NULL;
+    record.store_awaited = record.line_user = record.early_request = MT_NULL;
+    record.data_address = record.data_bytes = MT_NULL;
     if (unit_accesses_memory(uop->insn.unit))
-        log_memory(core, uop, &retirement);
-    record->destination = uop->destination;
-    record->mispredict = uop->mispredict;
-    record->fetch_break = uop->fetch_break;
-    record->fetch_bound = uop->fetch_bound;
-    record->fetch_source = uop->fetch_source;
-    record->fetch_wait = uop->fetch_wait;
-    record->dispatch_bound = uop->dispatch_bound;
-    record->dispatch_source = uop->dispatch_source;
-    record->issue_bound = uop->issue_bound;
-    record->issue_source = uop->issue_source;
-    record->commit_bound = commit_bound;
-    retire_record_emit(&core->trace, core->cycle, &retirement);
+        log_memory(core, uop, &record);
+    record.destination = uop->destination;
+    record.mispredict = uop->mispredict;
+    record.fetch_break = uop->fetch_break;
+    record.fetch_bound = uop->fetch_bound;
+    record.fetch_source = uop->fetch_source;
+    record.fetch_wait = uop->fetch_wait;
+    record.dispatch_bound = uop->dispatch_bound;
+    record.dispatch_source = uop->dispatch_source;
+    record.issue_bound = uop->issue_bound;
+    record.issue_source = uop->issue_source;
+    record.commit_bound = commit_bound;
+    core_trace_retire(&core->trace, core->cycle, &record);
 }
 
 void record_untraced(struct core *core, const struct uop *uop)

@@ -45,6 +45,18 @@ class Classes(Case):
             self.assertEqual(sql_rows(run, f"select address / {LINE}, miss_class from requests where cache = 'l1d'"),
                              [(line, word) for line, word in zip(lines[first:], classes[first:], strict=True) if word])
 
+    def test_the_instruction_cache_counts_its_hits(self):
+        """A hot line alternates with lines of other sets, until six of its own set come in a row."""
+        hot = 100 * SETS
+        others = [line for line in range(hot + 1, hot + 200) if line % SETS]
+        lines = [each for other in others for each in (other, hot)]
+        lines += [hot + SETS * n for n in (21, 22, 23, 24, 25, 26, 0)]
+        path = self.new_file("trace", b"".join(record(LINE * line, [1], [1]) * 400 for line in lines))
+        run, _ = self.sim("--champsim", path, "--trace", *settings(f"l1i.size={LINE * SETS * WAYS}", f"l1i.ways={WAYS}",
+                                                                   "l1i.replacement=lru"))
+        self.assertEqual(sql_rows(run, "select miss_class from requests where cache = 'l1i' and "
+                                       f"address = {LINE * hot}"), [("cold",), ("conflict",)])
+
     def test_the_warm_up_counts_and_an_unwarmed_skip_leaves_doubt(self):
         lines = 2 * list(range(1000, 1200))
         for options, word in ((["--warmup", 800], "capacity"), (["--skip", 800], "cold-start")):

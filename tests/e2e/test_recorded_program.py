@@ -171,6 +171,14 @@ class Calls(Traced):
         # Three calls lead to main, 20,001 descend, and one is roi_begin's.
         self.assertEqual((len(description["call_stack"]), description["omitted_calls"]), (16384, 20_005 - 16384))
 
+    def test_a_bare_program_has_its_calls_too(self):
+        text = ".globl _start\n_start: li sp, 1024\njal f\nf: addi sp, sp, -16\njal g\ng: li a1, 1\nsw a1, 64(zero)\n"
+        program = self.executable("bare.S", text, "riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib",
+                                  "-Wl,-n,-Ttext=0")
+        for options in (["--core", "advanced", "--skip", 4], ["--core", "baseline", "--skip", 2, "--warmup", 2]):
+            run = self.trace("--elf", program, "--tohost", 64, *options)
+            self.assertEqual(description_of(run)["call_stack"], [8, 16])
+
 
 class Accesses(Traced):
     def accesses(self, run):

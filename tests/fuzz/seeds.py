@@ -1,6 +1,7 @@
 """seeds.py DIRECTORY TARGET...: writes small, valid inputs to DIRECTORY/TARGET/corpus."""
 import json
 import re
+import struct
 import sys
 import tempfile
 from pathlib import Path
@@ -80,6 +81,13 @@ def program(scratch):
     call("riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib", "-Wl,-n,-Ttext=0", scratch / "bare.S",
          "-o", scratch / "bare")
     return [linux_program(scratch).read_bytes(), (scratch / "bare").read_bytes()]
+
+
+def tracker(_):
+    """One frame, one stack and two blocks, inside a call of each of the allocator's functions."""
+    rest = [0x1004, 0x8000, 0x1004, *[0] * 15, 0x1000, 0x3000, 0, 1, 0x9000, 24, 0, 0]
+    return [struct.pack("<39Q", 1, 1, 2, 0, 0x8000, function, 0x2000, 0x1000, 0x2000, 0x32, 0x1004, 0, 2**64 - 1, *rest)
+            for function in range(13)]
 
 
 if __name__ == "__main__":
