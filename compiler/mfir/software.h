@@ -86,6 +86,11 @@ const struct software_tables *software_tables(const struct software *software);
 
 /* Each of these is null where the layer does not say. */
 const struct software_site *software_site(const struct software *software, int64_t pc);
+/* False for null, and for a call that is only on a call stack, which lacks its block and loop. */
+static inline bool software_site_is_whole(const struct software_site *site)
+{
+    return site && (site->block != MFIR_NULL || site->function == MFIR_NULL);
+}
 /* The function of the site at `pc`. */
 const struct software_function *software_function(const struct software *software, int64_t pc);
 /* The enclosing function symbol, never a label. */

@@ -12,16 +12,6 @@ struct finished_pass {
     struct tally *result;
 };
 
-/* A function that is inlined everywhere has no row of its own. */
-static bool check_function(const struct analysis *analysis, struct error *err)
-{
-    const struct software_tables *tables = software_tables(analysis->software);
-    for (size_t i = 0; i < tables->inline_count; i++)
-        if (!strcmp(tables->inlines[i].name, analysis->filter.function))
-            return true;
-    return software_check_name(analysis->software, analysis->filter.function, err) || error_wrap(err, "--function");
-}
-
 bool analysis_check_filter(const struct analysis *analysis, struct error *err)
 {
     const struct analysis_filter *filter = &analysis->filter;
@@ -34,7 +24,8 @@ bool analysis_check_filter(const struct analysis *analysis, struct error *err)
         mfir_find(analysis->mfir, MFIR_RETIRED, INSN_PC, filter->pc) == MFIR_NULL)
         return mfir_status(analysis->mfir, err) &&
                error_set(err, "--pc: the trace has no instruction at 0x%" PRIx64, (uint64_t)filter->pc);
-    return !(filter->given & FILTER_FUNCTION) || check_function(analysis, err);
+    return !(filter->given & FILTER_FUNCTION) || software_check_name(analysis->software, filter->function, err) ||
+           error_wrap(err, "--function");
 }
 
 struct analysis *analysis_open(const char *run_directory, const struct analysis_filter *filter, struct error *err)
@@ -151,15 +142,7 @@ bool analysis_accepts(const struct analysis *analysis, int64_t pc)
     const struct analysis_filter *filter = &analysis->filter;
     if (filter->given & FILTER_PC && pc != filter->pc)
         return false;
-    if (!(filter->given & FILTER_FUNCTION))
-        return true;
-    const struct software_function *function = software_function(analysis->software, pc);
-    const struct software_inline *inlines = software_tables(analysis->software)->inlines;
-    const struct software_site *site = software_site(analysis->software, pc);
-    for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL; row = inlines[row].parent)
-        if (!strcmp(inlines[row].name, filter->function))
-            return true;
-    return function && software_is_named(function, filter->function);
+    return !(filter->given & FILTER_FUNCTION) || software_is_within(analysis->software, pc, filter->function);
 }
 
 int64_t analysis_function_pc(const struct analysis *analysis, int64_t pc)

@@ -157,7 +157,7 @@ static bool survey_region(void *context, struct analysis *analysis, const struct
     const struct software_tables *tables = software_tables(analysis->software);
     for (size_t i = 0; i < tables->site_count; i++) {
         int64_t *first = TALLY(survey->view->state->sites, tables->sites[i].pc);
-        *first = *first ? *first : (int64_t)region->number;
+        *first = *first || !software_site_is_whole(&tables->sites[i]) ? *first : (int64_t)region->number;
     }
     return true;
 }
@@ -187,7 +187,7 @@ struct analysis *run_view_locate(struct run_view *view, int64_t pc, struct error
     struct run_view_state *state = view->state;
     if (view->whole && !survey_whole(view, err))
         return NULL;
-    if (!view->whole || (state->analysis && software_site(state->analysis->software, pc)))
+    if (!view->whole || (state->analysis && software_site_is_whole(software_site(state->analysis->software, pc))))
         return state->analysis;
     size_t region = (size_t)*TALLY(state->sites, pc);
     return run_view_analysis(view, region ? region : state->open_region, err);

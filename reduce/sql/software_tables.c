@@ -63,14 +63,14 @@ static void list_sites(const struct window *window, struct table *table)
     }
 }
 
-/* Several regions may touch the same code. */
+/* Several regions may touch the same code. A site's last row says most, since nulls come first. */
 static void drop_repeats(struct table *table)
 {
     struct table *all = table_top(table, SIZE_MAX);
-    table_sort(all, "pc");
+    table_sort(all, table_find_column(all, "block_pc") < 0 ? "pc" : "pc,block_pc");
     table_clear(table);
     for (size_t row = 0; row < all->row_count; row++)
-        if (!row || cell_compare(table_get(all, row - 1, "pc"), table_get(all, row, "pc")))
+        if (row + 1 == all->row_count || cell_compare(table_get(all, row, "pc"), table_get(all, row + 1, "pc")))
             table_add_row(table, table_row(all, row), all->column_count);
     table_destroy(all);
 }

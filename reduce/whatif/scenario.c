@@ -2,7 +2,6 @@
 #include "common/alloc.h"
 #include "common/json.h"
 #include "common/number.h"
-#include "common/suggest.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,23 +71,12 @@ static bool find_code(const struct software *software, const char *where, int64_
         return !tables->site_count || software_site(software, range[0]) ||
                error_set(err, "no instruction of the traced code is at %s", where);
     }
-    struct suggestion suggestion = {.word = where};
-    bool found = false;
-    for (size_t i = 0; i < tables->function_count; i++) {
-        const struct software_function *function = &tables->functions[i];
-        suggestion_offer(&suggestion, function->name);
-        if (!software_is_named(function, where))
-            continue;
-        if (found)
-            return error_set(err,
-                             "several functions are named '%s'; for one of them, set ideal.from_pc=0x%" PRIx64
-                             " ideal.to_pc=0x%" PRIx64,
-                             where, range[0], range[1]);
-        found = true;
-        range[0] = function->pc;
-        range[1] = function->end_pc;
-    }
-    return found || error_set(err, "the traced code has no function '%s'%s", where, suggestion_hint(&suggestion));
+    const struct software_function *function = software_require_function(software, where, err);
+    if (!function)
+        return false;
+    range[0] = function->pc;
+    range[1] = function->end_pc;
+    return true;
 }
 
 static bool read_word(json_t *settings, char *word, const struct software *software, struct error *err)

@@ -1,6 +1,5 @@
 /* The window's part of a plan. */
 #include "common/number.h"
-#include "common/suggest.h"
 #include "sim/driver/fast_forward.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/workload.h"
@@ -29,16 +28,10 @@ static bool find_marker(const struct run_setup *setup, const char *text, uint64_
         return parse_address(text, address, err);
     if (!image)
         return error_set(err, "%s has no symbols; give an address in place of '%s'", setup->kind->name, text);
-    const struct elf_symbol *symbol = elf_find_symbol(image, text);
-    if (symbol) {
+    const struct elf_symbol *symbol = elf_require_symbol(image, text, err);
+    if (symbol)
         *address = symbol->address;
-        return true;
-    }
-    struct suggestion suggestion = {.word = text};
-    for (size_t i = 0; i < image->symbol_count; i++)
-        suggestion_offer(&suggestion, image->symbols[i].name);
-    return error_set(err, "the program has no symbol '%s'%s", text,
-                     image->symbol_count ? suggestion_hint(&suggestion) : "; it is stripped, so give an address");
+    return symbol;
 }
 
 static uint64_t automatic_warming(const struct core_setup *core)

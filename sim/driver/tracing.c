@@ -53,7 +53,7 @@ bool tracing_resolve(struct run_plan *plan, struct error *err)
 static bool keep_program(const struct elf_image *image, const char *trace, struct error *err)
 {
     char *path = path_join(trace, TRACED_PROGRAM_FILE);
-    bool ok = !image || file_write(path, image->data, image->bytes, err);
+    bool ok = !image || elf_write(image, path, err);
     free(path);
     return ok;
 }

@@ -29,7 +29,9 @@ static bool resolve_elf(struct run_plan *plan, struct bare_setup *own, struct er
     struct run_setup *setup = plan->setup;
     if (!bare_check_image(setup->image, plan_text(plan, "elf"), err))
         return false;
-    const struct elf_symbol *symbol = elf_find_symbol(setup->image, "tohost");
+    /* A debug file is no part of the run's identity, so it must not move the verdict. */
+    const struct elf_symbol *symbol =
+        setup->image->symbols_from_debug_file ? NULL : elf_find_exact_symbol(setup->image, "tohost");
     uint64_t tohost = symbol ? symbol->address : plan_count(plan, "tohost", BARE_DEFAULT_TOHOST);
     if (tohost % 4 || tohost >= BARE_MEMORY_BYTES)
         return error_set(err, "tohost, 0x%" PRIx64 ", must be a multiple of 4 below 0x%x", tohost, BARE_MEMORY_BYTES);

@@ -164,10 +164,12 @@ class ProgramInCxx(Contexts):
         by_name, by_symbol = (self.sim("--elf", self.program, "--start-pc", name, "--instructions", "50")[1]
                               for name in ("kernel", "_ZN3app6kernelEi"))
         self.assertEqual((by_name["cycles"], by_name["tma"]), (by_symbol["cycles"], by_symbol["tma"]))
-        self.assert_refused("'run'", "--elf", self.program, "--start-pc", "run")
+        for meaning in ("app::run() at 0x", "other::run() at 0x"):
+            self.assert_refused(meaning, "--elf", self.program, "--start-pc", "run")
+        self.assert_refused("did you mean 'kernel'", "--elf", self.program, "--start-pc", "kernal")
 
     def test_a_bare_name_filters_and_an_ambiguous_one_lists_its_meanings(self):
-        for name, whole in (("kernel", "app::kernel(int)"), ("other::run", "other::run()")):
+        for name, whole in (("kernel", "app::kernel(int)"), ("other::run", "other::run()"), ("spread", "main")):
             rows = table("analyze", self.traced, "symptoms", "--function", name)
             self.assertEqual({row["function"] for row in rows}, {whole})
         microflow("whatif", self.traced, "--scenario", "ideal.l1d=true ideal.at=count_multiples")
@@ -215,7 +217,15 @@ class DebugFiles(Case):
         program, debug = self.split("--add-gnu-debuglink={}")
         (program.parent / debug.name).write_bytes(debug.read_bytes() + b"\0")
         self.assertIsNone(self.imported_line(program))
-        self.assert_refused("it is stripped", "--elf", program, "--start-pc", "smallest")
+        self.assert_refused("is of another build", "--elf", program, "--start-pc", "smallest")
+
+    def test_the_file_travels_with_the_trace(self):
+        program, debug = self.split("--add-gnu-debuglink={}")
+        shutil.move(debug, program.parent)
+        run = self.sim("--elf", program, "--trace", "--start-pc", "smallest", "--instructions", "2K")[0]
+        shutil.rmtree(program.parent)
+        self.assertTrue((run / "trace/program.elf").exists())
+        self.assertIn(("smallest", line_of(FLOW, "sorts"), "qsort"), places(run))
 
     def test_a_file_is_found_by_build_id(self):
         program, debug = self.split()
