@@ -51,9 +51,9 @@ struct elf_image {
 bool elf_read(struct elf_image *image, const char *path, struct error *err);
 /* The same from a copy of `data`; `name` is for errors. */
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err);
-/* Writes a copy that carries the debug file with it, unless the two are above the limit together. It is still an ELF
- * file, and elf_read gives the same image from it. */
-bool elf_write(const struct elf_image *image, const char *path, struct error *err);
+/* The bytes of a copy that carries the debug file with it, unless the two are above the limit together. It is still an
+ * ELF file, and elf_read gives the same image from it. The caller frees them. */
+char *elf_copy(const struct elf_image *image, size_t *bytes);
 /* Also safe on a zeroed image. */
 void elf_release(struct elf_image *image);
 

@@ -21,20 +21,20 @@ struct trailer {
     char magic[8];
 };
 
-bool elf_write(const struct elf_image *image, const char *path, struct error *err)
+char *elf_copy(const struct elf_image *image, size_t *bytes)
 {
-    size_t bytes = image->bytes + 1 + image->debug_bytes + sizeof(struct trailer);
-    if (!image->debug_data || bytes > ELF_LIMIT_BYTES)
-        return file_write(path, image->data, image->bytes, err);
+    *bytes = image->bytes + 1 + image->debug_bytes + sizeof(struct trailer);
+    if (!image->debug_data || *bytes > ELF_LIMIT_BYTES) {
+        *bytes = image->bytes;
+        return memcpy(xmalloc(*bytes), image->data, *bytes);
+    }
     struct trailer trailer = {.program_bytes = htole64(image->bytes)};
     memcpy(trailer.magic, TRAILER_MAGIC, sizeof trailer.magic);
-    char *joined = xmalloc(bytes);
+    char *joined = xmalloc(*bytes);
     memcpy(joined, image->data, image->bytes + 1);
     memcpy(joined + image->bytes + 1, image->debug_data, image->debug_bytes);
-    memcpy(joined + bytes - sizeof trailer, &trailer, sizeof trailer);
-    bool ok = file_write(path, joined, bytes, err);
-    free(joined);
-    return ok;
+    memcpy(joined + *bytes - sizeof trailer, &trailer, sizeof trailer);
+    return joined;
 }
 
 void elf_debug_split(struct elf_image *image)

@@ -5,7 +5,7 @@
 #include "common/elf.h"
 #include <libelf.h>
 
-/* If elf_write joined a debug file to these bytes, parts them again. */
+/* If elf_copy joined a debug file to these bytes, parts them again. */
 void elf_debug_split(struct elf_image *image);
 /* Loads the debug file of the program at `path`, if that has no debug information itself and the file is to be found.
  */

@@ -27,7 +27,4 @@
 #define REPEATS_DIRECTORY "repeats"
 #define CONFIRM_DIRECTORY "confirm"
 
-/* In a trace: a copy of the program, for the software layer. */
-#define TRACED_PROGRAM_FILE "program.elf"
-
 #endif

@@ -50,12 +50,12 @@ bool tracing_resolve(struct run_plan *plan, struct error *err)
     return choose_domains(plan, &plan->setup->trace.domains, err);
 }
 
-static bool keep_program(const struct elf_image *image, const char *trace, struct error *err)
+static void store_program(struct mt_tracer *tracer, const struct elf_image *image)
 {
-    char *path = path_join(trace, TRACED_PROGRAM_FILE);
-    bool ok = !image || elf_write(image, path, err);
-    free(path);
-    return ok;
+    size_t bytes;
+    char *copy = elf_copy(image, &bytes);
+    mt_store_program(tracer, copy, bytes);
+    free(copy);
 }
 
 struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err)
@@ -75,14 +75,14 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, s
     for (size_t i = 0; i < COUNT_OF(domains); i++)
         if (setup->domains >> i & 1)
             texts[options.domain_count++] = (struct mt_domain){domains[i].path, embedded_find(domains[i].path)->text};
-    if (!keep_program(plan->setup->image, trace, err))
-        return NULL;
     struct mt_error failure;
     struct mt_tracer *tracer = mt_open(&options, &failure);
     if (!tracer && failure.code == MT_ERROR_MEMORY)
         alloc_fail();
     if (!tracer)
         error_format(err, ERROR_IO, 0, "%s", failure.text);
+    else if (plan->setup->image)
+        store_program(tracer, plan->setup->image);
     return tracer;
 }
 

@@ -37,7 +37,7 @@ static inline uint32_t pipeline_frontend_entries(const struct machine *machine)
 /* These issue as the oldest instruction, and fetch waits for their commit. An atomic also waits for all stores. */
 static inline bool unit_serializes(unsigned unit)
 {
-    return unit_is_among(unit, 1U << UNIT_SYSTEM | 1U << UNIT_ATOMIC);
+    return unit_is_among(unit, units_with(IS_SERIALIZING));
 }
 
 #endif
