@@ -59,8 +59,9 @@ static bool adopt(struct planned_run *run, const struct run_plan *resolved, stru
     run->entry.traced = options->trace;
     if (options->regions)
         return add_regions(run, resolved, err);
-    if (resolved->can_checkpoint && options->skip >= PLAN_CHECKPOINT_SKIP)
-        input_identify(run->program_id, json_pack("[sI]", resolved->program_id, (json_int_t)options->skip));
+    if (resolved->can_checkpoint && (options->skip >= PLAN_CHECKPOINT_SKIP || options->skip_to))
+        input_identify(run->program_id,
+                       json_pack("[sIs?]", resolved->program_id, (json_int_t)options->skip, options->skip_to));
     return true;
 }
 

@@ -71,7 +71,7 @@ class TwoPhases(RegionsCase):
     def setUpClass(cls):
         super().setUpClass()
         cls.whole = cls.launch(guest("campaign/two_phases.c"), dict(zip((2, 6, 9, 40), cls.WEIGHTS, strict=True)),
-                               "golden-cove", instructions="20K", warmup="5K", trace=True)
+                               "golden-cove", instructions="20K", warmup="5K", warm=0, trace=True)
         cls.regions = [cls.whole / f"regions/{number}" for number in range(1, 5)]
         cls.result = result_of(cls.whole)
 
