@@ -31,6 +31,7 @@ double bus_use_at(const struct bus_use *use, int64_t cycle)
 {
     if (!interval_holds(use->window, cycle))
         return 0;
-    double busy = (double)use->lines[(cycle - use->window.from) / use->span_cycles] * use->burst_cycles;
+    int64_t lines = use->lines[(cycle - use->window.from) / use->span_cycles];
+    double busy = (double)lines * use->burst_cycles;
     return busy < (double)use->span_cycles ? busy / (double)use->span_cycles : 1;
 }

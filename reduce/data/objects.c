@@ -24,8 +24,8 @@ struct object_map {
 static size_t number_of(struct object_map *map, enum object_kind kind, int64_t address)
 {
     int64_t *number = TALLY(map->numbers, kind, address);
+    ARRAY_RESERVE(map->objects, map->capacity, map->count + 1);
     if (!*number) {
-        ARRAY_RESERVE(map->objects, map->capacity, map->count + 1);
         map->objects[map->count++] = (struct data_object){kind, NULL, address, MFIR_NULL, MFIR_NULL, NULL, MFIR_NULL};
         *number = (int64_t)map->count;
     }

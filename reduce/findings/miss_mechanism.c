@@ -4,8 +4,9 @@
 #include <string.h>
 
 /* Refresh and turning the bus around keep it from being always busy, and at this share a request waits about as long
- * as it is served. Busy banks, and writes, can make requests queue on a bus with less. */
-enum { SATURATED_PERCENT = 60, QUEUEING_PERCENT = 40 };
+ * as it is served. Busy banks make requests queue on a bus with less: then the queueing must make up for its idle
+ * time. */
+enum { SATURATED_PERCENT = 60 };
 /* Replay can remove only all the misses of a range of code, so the group must be this much of its function's. */
 enum { ALONE_PERCENT = 75 };
 enum { PAGE_BYTES = 4096 };
@@ -36,8 +37,8 @@ bool misses_lack_mshrs(const struct miss_group *group)
 bool misses_saturate_dram(const struct miss_group *group)
 {
     const struct miss_costs *costs = &group->costs;
-    return 100 * group->samples.bus_busy >= SATURATED_PERCENT ||
-           100 * costs->dram_queue >= QUEUEING_PERCENT * costs->cycles;
+    double busy = 100 * group->samples.bus_busy;
+    return busy >= SATURATED_PERCENT || busy + percent_of(costs->dram_queue, costs->cycles) >= 100;
 }
 
 int64_t misses_reach(const struct miss_group *group)
