@@ -26,5 +26,7 @@
 #define REGIONS_DIRECTORY "regions"
 #define REPEATS_DIRECTORY "repeats"
 #define CONFIRM_DIRECTORY "confirm"
+#define FIXES_DIRECTORY "fixes"
+#define MEASURED_DIRECTORY "measured"
 
 #endif

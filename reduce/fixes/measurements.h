@@ -3,9 +3,8 @@
 #ifndef REDUCE_FIXES_MEASUREMENTS_H
 #define REDUCE_FIXES_MEASUREMENTS_H
 
+#include "common/run_files.h"
 #include "reduce/analysis/run_view.h"
-
-#define MEASURED_DIRECTORY "measured"
 
 /* Of a whole, the cycles are on its scale. */
 struct measurement {

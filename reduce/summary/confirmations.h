@@ -4,10 +4,9 @@
 #ifndef REDUCE_SUMMARY_CONFIRMATIONS_H
 #define REDUCE_SUMMARY_CONFIRMATIONS_H
 
+#include "common/run_files.h"
 #include "reduce/fixes/measurements.h"
 #include "reduce/summary/record.h"
-
-#define FIXES_DIRECTORY "fixes"
 
 /* One simulation. */
 struct confirmation {

@@ -25,17 +25,24 @@ double estimate_host_seconds(const struct run_options *options)
     return detailed / DETAILED_A_SECOND + warmed / WARMED_A_SECOND + (double)options->skip / SKIPPED_A_SECOND;
 }
 
-static int64_t simulations(const struct planned_run *run)
+static int64_t windows(const struct planned_run *run)
 {
     if (run->kind != RUN_REGIONS)
-        return 1 + run->entry.host_warmups + run->entry.repetitions + run->entry.confirm;
+        return 1;
     return run->regions ? (int64_t)json_array_size(run->regions) : run->options.max_regions;
+}
+
+/* A single window confirms its suggestions as well as its fixes. */
+static int64_t simulations(const struct planned_run *run)
+{
+    int64_t changes = run->entry.confirm * (run->kind == RUN_REGIONS ? 1 : 2);
+    return windows(run) * (1 + changes) + run->entry.host_warmups + run->entry.repetitions;
 }
 
 /* 0 where a trace's length is unknown. */
 static double disk_bytes(const struct planned_run *run)
 {
-    double traces = !run->entry.traced ? 0 : run->kind == RUN_REGIONS ? (double)simulations(run) : 1;
+    double traces = run->entry.traced ? (double)windows(run) : 0;
     double length = (double)run->options.instructions;
     if (traces > 0 && length == 0)
         return 0;

@@ -24,9 +24,12 @@ static bool matches(const char *pattern, const char *relative)
 /* By place and not by name alone, since a benchmark or a machine may be called "trace". */
 static bool is_in_a_run(const char *relative, const char *name)
 {
-    static const char *const places[] = {RUNS_DIRECTORY "/*/*", RUNS_DIRECTORY "/*/*/" REGIONS_DIRECTORY "/*",
+    static const char *const places[] = {RUNS_DIRECTORY "/*/*",
+                                         RUNS_DIRECTORY "/*/*/" REGIONS_DIRECTORY "/*",
                                          RUNS_DIRECTORY "/*/*/" REPEATS_DIRECTORY "/*",
-                                         RUNS_DIRECTORY "/*/*/" CONFIRM_DIRECTORY "/*"};
+                                         RUNS_DIRECTORY "/*/*/" CONFIRM_DIRECTORY "/*",
+                                         RUNS_DIRECTORY "/*/*/" FIXES_DIRECTORY "/*",
+                                         RUNS_DIRECTORY "/*/*/" FIXES_DIRECTORY "/*/" REGIONS_DIRECTORY "/*"};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         char pattern[64];

@@ -31,6 +31,8 @@ static const char *const of_a_run[] = {RECORD_FILE,
                                        REGIONS_DIRECTORY "/[0-9]*[0-9]",
                                        REPEATS_DIRECTORY,
                                        CONFIRM_DIRECTORY,
+                                       FIXES_DIRECTORY,
+                                       MEASURED_DIRECTORY "/",
                                        LEASE_PREFIX "*/",
                                        NULL};
 static const char *const of_results[] = {CAMPAIGN_FILE,
