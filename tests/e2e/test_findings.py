@@ -1,4 +1,4 @@
-"""Each mechanism of the core is found where it is planted and not in its control, with figures that arithmetic gives."""
+"""Each mechanism of the core is found where it is planted, and not in its control. Figures come from arithmetic."""
 import random
 import re
 import shutil
@@ -49,7 +49,7 @@ class Loops(LoopCase):
     def test_a_second_chain_that_is_nearly_as_long_is_named(self):
         row = self.first(self.loop("divu a0, a0, s1;" + repeat(6, "mul a1, a1, s1"))[0], "dependence-chain")
         self.assertEqual(figure(r"second chain.* (\d+) cycles a turn", row["evidence"]), 6 * 3)
-        self.assertAlmostEqual(figure(r"only the first would save (\d+)%", row["evidence"]), 100 * (1 - 18 / 20), delta=1)
+        self.assertAlmostEqual(figure(r"first would save (\d+)%", row["evidence"]), 100 * (1 - 18 / 20), delta=1)
         short = self.first(self.loop("divu a0, a0, s1;" + repeat(2, "mul a1, a1, s1"))[0], "dependence-chain")
         self.assertNotIn("second chain", short["evidence"])
         self.assertAlmostEqual(short["gain"], 1 - 6 / 20, delta=0.02)
@@ -101,11 +101,13 @@ class Loops(LoopCase):
     def test_code_that_is_spread_over_many_functions_is_placed_at_their_caller(self):
         def rules(count):
             callees = "".join(function(f"f{i}", repeat(63, "nop") + "; ret") for i in range(count))
-            caller = function("caller", "mv s9, ra;" + "; ".join(f"jal f{i}" for i in range(count)) + "; mv ra, s9; ret")
+            calls = "; ".join(f"jal f{i}" for i in range(count))
+            caller = function("caller", f"mv s9, ra; {calls}; mv ra, s9; ret")
             return self.loop("jal caller", "fetch.ftq=0", functions=callees + caller, iterations=4)[0]
         row = self.first(rules(256), "code-footprint")
         self.assertEqual(row["function"], "caller")
-        self.assertIn(f"{256 * (64 + 1) * 4 // 1024} KiB of code, and the instruction cache holds 32 KiB", row["evidence"])
+        size = 256 * (64 + 1) * 4 // 1024
+        self.assertIn(f"{size} KiB of code, and the instruction cache holds 32 KiB", row["evidence"])
         self.assertNotIn("code-footprint", mechanisms(rules(64)))
 
     def test_more_jumps_than_the_btb_holds(self):
@@ -142,8 +144,9 @@ class Loops(LoopCase):
         self.assertAlmostEqual(figure(r"([\d,]+) times", row["evidence"]), 1000, delta=2)
 
     def test_two_causes_are_two_findings_in_the_order_of_their_gains_and_a_filter_picks_one(self):
+        steps = {"other": "mul a0, a0, s1; mul a0, a0, s1", "slow": "divu a0, a0, s1"}
         functions = "".join(function(name, f"li t0, 2000; 1: {step}; addi t0, t0, -1; bnez t0, 1b; ret")
-                            for name, step in [("other", "mul a0, a0, s1; mul a0, a0, s1"), ("slow", "divu a0, a0, s1")])
+                            for name, step in steps.items())
         run, _ = self.loop("jal other; jal slow", functions=functions, iterations=1)
         rows = findings(run)
         self.assertEqual([(row["rank"], row["function"]) for row in rows], [(1, "slow"), (2, "other")])
@@ -189,7 +192,8 @@ class Programs(LoopCase):
 
     def test_stalls_inside_a_library_and_its_callbacks_are_only_symptoms(self):
         run = self.kernel("sorts")
-        self.assertIn("mispredicted branches, which is only a symptom", self.assert_first(run, "work", "sorts", "qsort")["evidence"])
+        row = self.assert_first(run, "work", "sorts", "qsort")
+        self.assertIn("mispredicted branches, which is only a symptom", row["evidence"])
         self.assertEqual(mechanisms(run), ["work"])
 
     def test_the_library_calls_of_one_function_are_one_finding(self):
