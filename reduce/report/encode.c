@@ -67,9 +67,9 @@ static json_t *base64(const unsigned char *bytes, size_t count)
     return string;
 }
 
-json_t *encode_packed(const json_t *value)
+static json_t *pack(const json_t *value, size_t style)
 {
-    char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    char *text = json_dumps(value, style);
     if (!text)
         alloc_fail();
     uLongf bytes = compressBound(strlen(text));
@@ -80,4 +80,14 @@ json_t *encode_packed(const json_t *value)
     free(deflated);
     free(text);
     return packed;
+}
+
+json_t *encode_packed(const json_t *value)
+{
+    return pack(value, JSON_COMPACT | JSON_REAL_PRECISION(6));
+}
+
+json_t *encode_packed_precisely(const json_t *value)
+{
+    return pack(value, ENCODE_STYLE);
 }

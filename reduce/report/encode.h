@@ -13,5 +13,7 @@ json_t *encode_table(const struct table *table, size_t rows);
 json_t *encode_meanings(const struct table_column *columns, size_t count);
 /* The value's text, with real numbers to six digits, deflated and in base 64, as a JSON string. */
 json_t *encode_packed(const json_t *value);
+/* The same, with the digits of ENCODE_STYLE. */
+json_t *encode_packed_precisely(const json_t *value);
 
 #endif

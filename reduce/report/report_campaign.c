@@ -50,7 +50,8 @@ static size_t run_in_turn(const struct results *results, size_t turn)
     return (size_t)(results_at(results, turn % results->benchmark_count, machine) - results->runs);
 }
 
-static void add_runs(struct report_data *data, const struct results *results)
+/* False if some detail did not fit. */
+static bool add_runs(struct report_data *data, const struct results *results)
 {
     struct entry *entries = xcalloc(results->run_count, sizeof *entries);
     for (size_t i = 0; i < results->run_count; i++) {
@@ -70,6 +71,7 @@ static void add_runs(struct report_data *data, const struct results *results)
     for (size_t i = 0; i < results->run_count; i++)
         entry_close(&entries[i]);
     free(entries);
+    return !budget.runs_left_out && !budget.regions_left_out;
 }
 
 bool report_campaign(const struct summary *summary, const char *path, struct error *err)
@@ -79,7 +81,11 @@ bool report_campaign(const struct summary *summary, const char *path, struct err
     json_object_set_new(data.root, "machines", describe_machines(results));
     json_object_set_new(data.root, "baseline", json_text(results_at(results, 0, results->baseline)->machine));
     add_tables(&data, summary);
-    add_runs(&data, results);
+    if (!add_runs(&data, results)) { /* Packed tables make room, but then no view opens until they are unpacked. */
+        json_array_clear(data.runs);
+        json_object_set_new(data.root, "tables", encode_packed_precisely(data.tables));
+        add_runs(&data, results);
+    }
     char *directory = path_join(results->directory, SUMMARY_DIRECTORY), *usual = path_join(directory, REPORT_FILE);
     bool ok = (path || file_make_directories(directory, err)) && page_write(data.root, path ? path : usual, err);
     free(usual);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { FILE_LIMIT_BYTES = 16 << 20, LINE_LIMIT_BYTES = 160 };
+enum { FILE_LIMIT_BYTES = 16 << 20, LINE_LIMIT_BYTES = 160, SEARCHED_FOLDERS = 4 };
 
 static const struct table_column columns[] = {
     {"file", CELL_TEXT, "as the debug information names it"},
@@ -23,19 +23,43 @@ static double modified_seconds(const struct stat *status)
     return (double)status->st_mtim.tv_sec + 1e-9 * (double)status->st_mtim.tv_nsec;
 }
 
-/* The program was compiled before each of these files was written. Its own may have been rebuilt since the run. */
-static double compiled_by_seconds(const char *run_directory)
+/* What the run tells of the program that it simulated. */
+struct origin {
+    char *program;           /* its path from the root, or null */
+    double compiled_seconds; /* no later than this */
+};
+
+/* The program was compiled before the run's files were written. Its own may have been rebuilt since. */
+static struct origin origin_of(const char *run_directory)
 {
     json_t *result = record_file(run_directory, RESULT_FILE);
     char *witness = path_join(run_directory, result ? RESULT_FILE : MFIR_DIRECTORY);
     const char *program = json_get_text(json_object_get(result, "options"), "elf", "");
     struct stat status;
-    double seconds = stat(witness, &status) ? 0 : modified_seconds(&status);
-    if (*program == '/' && !stat(program, &status) && modified_seconds(&status) < seconds)
-        seconds = modified_seconds(&status);
+    struct origin origin = {*program == '/' ? xstrdup(program) : NULL,
+                            stat(witness, &status) ? 0 : modified_seconds(&status)};
+    if (origin.program && !stat(program, &status) && modified_seconds(&status) < origin.compiled_seconds)
+        origin.compiled_seconds = modified_seconds(&status);
     free(witness);
     json_decref(result);
-    return seconds;
+    return origin;
+}
+
+/* A reproducible build names its sources from the top of its tree, within which the program usually lies. Null if no
+ * folder has the file. The caller frees it. */
+static char *locate(const char *name, const char *program)
+{
+    if (*name == '/')
+        return xstrdup(name);
+    char *folder = program ? path_directory(program) : NULL, *found = NULL;
+    for (int level = 0; folder && !found && level < SEARCHED_FOLDERS; level++) {
+        char *parent = path_directory(folder);
+        found = path_has(folder, name) ? path_join(folder, name) : NULL;
+        free(folder);
+        folder = parent;
+    }
+    free(folder);
+    return found;
 }
 
 /* Returns the problem, or null and sets `text`. The files of /proc are regular, but have no size. */
@@ -44,9 +68,7 @@ static const char *read_source(const char *path, double compiled_seconds, char *
     struct stat status;
     struct error ignored;
     size_t bytes = 0;
-    if (*path != '/')
-        return "is named without the folder in which it was compiled";
-    if (stat(path, &status))
+    if (!path || stat(path, &status))
         return "was not found";
     if (!S_ISREG(status.st_mode) || !status.st_size || status.st_size > FILE_LIMIT_BYTES)
         return "is not a regular file of 1 byte to 16 MiB";
@@ -93,12 +115,13 @@ static bool add_lines(struct table *table, const char *text, const struct table 
     return first == end;
 }
 
-static void add_file(struct table *table, const struct table *places, size_t first, size_t end, double compiled_seconds)
+static void add_file(struct table *table, const struct table *places, size_t first, size_t end,
+                     const struct origin *origin)
 {
     struct cell file = table_get(places, first, "file");
     struct table *lines = table_top(table, 0);
-    char *text = NULL;
-    const char *problem = read_source(file.text, compiled_seconds, &text);
+    char *text = NULL, *path = locate(file.text, origin->program);
+    const char *problem = read_source(path, origin->compiled_seconds, &text);
     if (!problem && !add_lines(lines, text, places, first, end))
         problem = "has no code on a line that ran, so it has changed since it was compiled";
     if (problem)
@@ -106,18 +129,20 @@ static void add_file(struct table *table, const struct table *places, size_t fir
     for (size_t row = 0; !problem && row < lines->row_count; row++)
         table_add_row(table, table_row(lines, row), lines->column_count);
     table_destroy(lines);
+    free(path);
     free(text);
 }
 
 struct table *source_excerpts(const struct table *places, const char *run_directory)
 {
     struct table *table = table_create(columns, COUNT_OF(columns));
-    double compiled_seconds = compiled_by_seconds(run_directory);
+    struct origin origin = origin_of(run_directory);
     for (size_t first = 0, end = 0; first < places->row_count; first = end) {
         while (end < places->row_count &&
                !cell_compare(table_get(places, first, "file"), table_get(places, end, "file")))
             end++;
-        add_file(table, places, first, end, compiled_seconds);
+        add_file(table, places, first, end, &origin);
     }
+    free(origin.program);
     return table;
 }

@@ -1,4 +1,5 @@
 """The report's findings, fixes, source lines, calls and data, in headless Chromium."""
+import json
 import os
 import shutil
 import tarfile
@@ -158,6 +159,17 @@ class Findings(Page):
         self.addCleanup(source.with_suffix(".away").rename, source)
         microflow("report", self.results, "-o", copy)
         self.assertEqual(copy.read_bytes(), self.page.read_bytes())
+
+    def test_a_campaign_without_room_for_its_details_packs_its_tables_and_keeps_its_findings(self):
+        copy = shutil.copytree(self.results, self.new_path("results"), ignore=shutil.ignore_patterns("mfir"))
+        (copy / "runs/records/m/tables/report.json").write_text(
+            json.dumps({"schema": "microflow-report-detail/1", "packed": "A" * 20_000_000}))
+        page = copy / "summary/report.html"
+        microflow("report", copy)
+        self.assertEqual(unpack(data_of(page)["tables"]), data_of(self.page)["tables"])
+        self.open(page, run_address("records", "m"))
+        self.assertIn("on records", self.text("#findings"))
+        self.assertIn("left out", self.text("#detail"))
 
 
 class WhatIsLacking(Page):

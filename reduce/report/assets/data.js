@@ -101,9 +101,12 @@ function joinRuns(report) {
   }
 }
 
-function loadReport() {
+// Null if the tables are packed, and cannot be unpacked.
+async function loadReport() {
   const report = JSON.parse(document.getElementById("data").textContent);
-  report.tables = decodeTables(report.tables, report.meanings);
+  const packed = typeof report.tables === "string";
+  report.tables = packed ? await unpackTables(report, report.tables) : decodeTables(report.tables, report.meanings);
+  if (!report.tables) return null;
   dropRepeatedNotes(report);
   report.isCampaign = "machines" in report;
   if (report.isCampaign) joinRuns(report);

@@ -28,9 +28,10 @@ function frame(report, view) {
   ].filter(Boolean);
 }
 
-function start() {
-  const report = loadReport(),
+async function start() {
+  const report = await loadReport(),
     kept = new Map();
+  if (!report) return document.body.replaceChildren(note("This report is damaged, or this browser cannot unpack it."));
   let shown = null;
 
   async function show() {
