@@ -25,7 +25,7 @@ static double modified_seconds(const struct stat *status)
 
 /* What the run tells of the program that it simulated. */
 struct origin {
-    char *program;           /* its path from the root, or null */
+    char *program;           /* its real path, or null */
     double compiled_seconds; /* no later than this */
 };
 
@@ -36,7 +36,7 @@ static struct origin origin_of(const char *run_directory)
     char *witness = path_join(run_directory, result ? RESULT_FILE : MFIR_DIRECTORY);
     const char *program = json_get_text(json_object_get(result, "options"), "elf", "");
     struct stat status;
-    struct origin origin = {*program == '/' ? xstrdup(program) : NULL,
+    struct origin origin = {*program == '/' ? realpath(program, NULL) : NULL,
                             stat(witness, &status) ? 0 : modified_seconds(&status)};
     if (origin.program && !stat(program, &status) && modified_seconds(&status) < origin.compiled_seconds)
         origin.compiled_seconds = modified_seconds(&status);

@@ -158,7 +158,8 @@ class Mincost(Page):
         source.parent.mkdir(parents=True)
         shutil.copy(ROOT / "campaigns/workloads/mincost.c", source)
         shutil.copy(BUILD / "workloads/mincost", program)
-        run, _ = self.sim("--elf", program, "--start-pc", "main", "--instructions", "5K", "--trace")
+        run, _ = self.sim("--elf", f"{program.parent}/../build/../build/mincost", "--start-pc", "main",
+                          "--instructions", "5K", "--trace")
         microflow("report", run)
         self.open(run / "report.html")
         shown, lines = self.table("#lines .scroll"), source.read_text().splitlines()
