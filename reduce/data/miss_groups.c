@@ -188,6 +188,11 @@ void miss_groups_destroy(struct miss_groups *groups)
     free(groups);
 }
 
+bool miss_group_surrounds(const struct analysis *analysis, const struct miss_group *group, int64_t pc)
+{
+    return code_around(analysis, pc) == code_around(analysis, group->pc);
+}
+
 /* The load that begins a miss need not be the one on the critical path, which may only join it, and may be a store. */
 size_t miss_groups_find(const struct analysis *analysis, const struct miss_groups *groups,
                         const struct data_access *access, size_t object)

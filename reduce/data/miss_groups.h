@@ -95,6 +95,8 @@ struct miss_groups {
 /* The groups that have `least_cycles`. Without any, it reads nothing more of the run. `machine` may be null. */
 struct miss_groups *miss_groups_create(struct analysis *analysis, const struct machine *machine, int64_t least_cycles);
 void miss_groups_destroy(struct miss_groups *groups);
+/* Whether `pc` is in the same loop, or else function, as the group's. */
+bool miss_group_surrounds(const struct analysis *analysis, const struct miss_group *group, int64_t pc);
 /* The group of any access that misses, on the critical path or not, or NO_GROUP. */
 size_t miss_groups_find(const struct analysis *analysis, const struct miss_groups *groups,
                         const struct data_access *access, size_t object);

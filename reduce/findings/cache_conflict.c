@@ -26,12 +26,38 @@ static enum verdict judge(const struct miss_case *misses)
     return is_field_of_records(misses) ? VERDICT_HOLDS : VERDICT_ROOT;
 }
 
+/* Then the stride is the allocator's spacing, which is no size in the source. */
+static bool steps_between_blocks(const struct miss_case *misses)
+{
+    const struct miss_group *group = misses->group;
+    return group->object != NO_OBJECT &&
+           object_map_get(object_map_of(misses->facts->analysis), group->object)->blocks > 1 &&
+           llabs(group->pattern.stride) >= misses->object_bytes;
+}
+
+static char *advise(const struct miss_case *misses, bool strided)
+{
+    if (!strided)
+        return xformat("Avoid sizes and alignments that are large powers of two: shift each array or block that is "
+                       "used together by a different multiple of %d bytes.",
+                       LINE_BYTES);
+    if (steps_between_blocks(misses))
+        return xformat("Start the data at a different offset in each of %s: %d bytes further in each than in the one "
+                       "before. Or, if they are allocated with a large alignment, drop it.",
+                       misses->data, LINE_BYTES);
+    return xformat("Pad each row or element of %s by %d bytes, to %s, so that they spread over all the sets; or "
+                   "reorder the loops to go through it in order.",
+                   misses->data, LINE_BYTES, count_in_words(llabs(misses->group->pattern.stride) + LINE_BYTES).text);
+}
+
 static void say_crowding(const struct miss_case *misses, bool strided, struct finding *finding)
 {
     const struct miss_group *group = misses->group;
     const struct reuse *reuse = &group->reuse;
+    text_append(&finding->evidence, " A line's address decides in which small part of the cache, or set, it is kept.");
     if (strided)
-        text_append(&finding->evidence, " They are %s bytes apart, so the %s lines in use crowd into",
+        text_append(&finding->evidence, " %s %s bytes apart, so the %s lines in use crowd into",
+                    steps_between_blocks(misses) ? "The allocator has put the blocks" : "The accesses are",
                     count_in_words(llabs(group->pattern.stride)).text, count_in_words(reuse->lines).text);
     else
         text_append(&finding->evidence, " The %s lines in use%s crowd into", count_in_words(reuse->lines).text,
@@ -53,13 +79,7 @@ static struct finding *report(const struct miss_case *misses)
     else
         text_append(&finding->evidence, " %s of them would hit if any line could go anywhere in the cache.",
                     share_in_words(group->samples.classes[MISS_CONFLICT], misses_sampled(group)).text);
-    finding->remedy =
-        strided ? xformat("Pad each row or element of %s by %d bytes, to %s, so that they spread over all the "
-                          "sets; or reorder the loops to go through it in order.",
-                          misses->data, LINE_BYTES, count_in_words(stride + LINE_BYTES).text)
-                : xformat("Avoid sizes and alignments that are large powers of two: shift each array or block "
-                          "that is used together by a different multiple of %d bytes.",
-                          LINE_BYTES);
+    finding->remedy = advise(misses, strided);
     return finding;
 }
 

@@ -1,6 +1,7 @@
 /* Misses on data that would stay in the cache, if other code did not fill the cache between its uses. The finding is
  * at that other code, and names its object. */
 #include "reduce/findings/miss_mechanism.h"
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Two loops over data that does not fit together evict each other. One is to blame if it uses more, or suffers less.
@@ -27,6 +28,19 @@ static enum verdict judge(const struct miss_case *misses)
     return reused && pushed_out && large && stranger && is_to_blame(group) ? VERDICT_ROOT : VERDICT_NO;
 }
 
+/* As in "about 16 KiB of `buffer`". The name of a single block has its size already. */
+static struct quantity part_in_words(struct analysis *analysis, const struct line_user *rival)
+{
+    int64_t bytes = rival->lines * LINE_BYTES;
+    const struct data_object *object =
+        rival->object == NO_OBJECT ? NULL : object_map_get(object_map_of(analysis), rival->object);
+    if (object && object->blocks == 1 && 20 * llabs(bytes - object->bytes) <= object->bytes)
+        return (struct quantity){"all"};
+    struct quantity part;
+    snprintf(part.text, sizeof part.text, "about %.16s", bytes_in_words(bytes).text);
+    return part;
+}
+
 static struct finding *report(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
@@ -37,12 +51,11 @@ static struct finding *report(const struct miss_case *misses)
     const char *victim =
         place_of(analysis->contexts, context_of(analysis->contexts, group->samples.seq), group->pc).function;
     text_append(&finding->evidence,
-                " They are in %s, which uses %s of it; that would fit the cache's %s. But between two uses, %s goes "
-                "through %s of %s, which throws it out.",
+                " They are in %s, which uses about %s of it between two uses of a line; that would fit the cache's %s. "
+                "But meanwhile %s goes through %s of %s, which throws the line out.",
                 victim ? victim : "other code", bytes_in_words(group->reuse.own_lines * LINE_BYTES).text,
                 bytes_in_words(group->cache.lines * LINE_BYTES).text,
-                finding->function ? finding->function : "this code", bytes_in_words(rival->lines * LINE_BYTES).text,
-                data);
+                finding->function ? finding->function : "this code", part_in_words(analysis, rival).text, data);
     finding->remedy = xformat("Touch less of %s here, or do it less often; or finish the work on %s before this runs.",
                               data, misses->data);
     free(data);

@@ -21,7 +21,7 @@
     X(MECHANISM_COLD, "cold", "cache misses on memory that is touched for the first time") \
     X(MECHANISM_COLD_START, "cold-start", "cache misses that come from starting the simulation with cold caches") \
     X(MECHANISM_CACHE_CAPACITY, "cache-capacity", "cache misses on data that is too large for the cache") \
-    X(MECHANISM_CACHE_CONFLICT, "cache-conflict", "cache misses on addresses that compete for the same few sets") \
+    X(MECHANISM_CACHE_CONFLICT, "cache-conflict", "cache misses on addresses that compete for the same few places") \
     X(MECHANISM_POOR_LINE_USE, "poor-line-use", "fetching whole cache lines of which little is used") \
     X(MECHANISM_EVICTED, "evicted", "cache misses on data that other code has thrown out") \
     X(MECHANISM_POINTER_CHASE, "pointer-chase", "cache misses that each need the one before for their address") \

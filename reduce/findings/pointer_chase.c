@@ -17,6 +17,26 @@ static enum verdict judge(const struct miss_case *misses)
     return misses_lack_mshrs(group) || misses_saturate_dram(group) ? VERDICT_NO : VERDICT_ROOT;
 }
 
+/* A chain of loads in the same loop is the chase again, seen in the cycles that hits would take too, and it has the
+ * same remedy. It is left with no cycles. */
+static void take_chain_of_loads(const struct miss_case *misses, struct finding *chase)
+{
+    const struct findings *findings = misses->facts->findings;
+    int64_t cycles = 0;
+    for (struct finding *chain = findings->at; chain < findings->at + findings->count; chain++) {
+        if (chain->mechanism == MECHANISM_DEPENDENCE_CHAIN && chain->needs.unit != UNIT_COUNT &&
+            unit_loads(chain->needs.unit) && miss_group_surrounds(misses->facts->analysis, misses->group, chain->pc) &&
+            chain->cycles <= chase->cycles) {
+            cycles += chain->cycles;
+            chase->needs.unit = chain->needs.unit;
+            chain->cycles = chain->saved_cycles = 0;
+        }
+    }
+    if (cycles)
+        text_append(&chase->evidence, " Apart from its misses, the same chain takes another %.0f%% of the time.",
+                    percent_of(cycles, misses->facts->cycles));
+}
+
 static struct finding *report(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
@@ -32,6 +52,7 @@ static struct finding *report(const struct miss_case *misses)
         text_append(
             &finding->evidence, " The program touches about %s between two visits to a line, and the cache holds %s.",
             bytes_in_words(reuse->lines * LINE_BYTES).text, bytes_in_words(group->cache.lines * LINE_BYTES).text);
+    take_chain_of_loads(misses, finding);
     finding->remedy =
         xstrdup("Keep the elements in an array, in the order in which they are visited, so that an address "
                 "is known without a load; or follow several chains at once; or make the nodes smaller, so "

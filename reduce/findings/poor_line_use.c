@@ -48,10 +48,10 @@ static struct finding *report(const struct miss_case *misses)
     if (packing_helps(misses)) {
         text_append(&finding->evidence, " The code uses %s of each %s-byte element,",
                     bytes_in_words(field_bytes(misses)).text, count_in_words(group->pattern.element).text);
-        finding->remedy =
-            xformat("Keep the fields that this code uses in an array of their own, apart from the rest of %s "
-                    "(a structure of arrays), so that every line is full of them.",
-                    misses->data);
+        finding->remedy = xformat(
+            "Store what this code uses side by side, apart from the rest of %s, so that every line is full of it: "
+            "one array for each field of a structure, or for each channel or column of interleaved data.",
+            misses->data);
     } else {
         text_append(&finding->evidence,
                     " The code moves %s bytes at a step, and uses %s of a line before the line is lost,",

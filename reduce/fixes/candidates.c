@@ -2,15 +2,31 @@
 #include "reduce/fixes/offer.h"
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BEST_PREDICTOR "tage-sc-l"
 
 enum { USUAL_STORE_SETS = 1024, MANY_STORE_SETS = 16384 };
 
+#define FASTER_L1D "a faster L1D"
+
+static bool is_load(enum unit unit)
+{
+    return unit != UNIT_COUNT && unit_loads(unit);
+}
+
+/* The latency of a load is the L1D's. */
+static void offer_faster_unit(struct offers *offers, enum unit unit)
+{
+    offer(offers, resize_latency(offers->machine, unit), WINS_UNKNOWN,
+          is_load(unit) ? FASTER_L1D : "a faster execution unit");
+}
+
 static void for_work(struct offers *offers)
 {
     offer(offers, resize_width(offers->machine, 2), WINS_UNKNOWN, "a wider core");
-    offer(offers, resize_latency(offers->machine, offers->needs.unit), WINS_UNKNOWN, "a faster execution unit");
+    offer_faster_unit(offers, offers->needs.unit);
+    offer_faster_unit(offers, UNIT_LOAD);
 }
 
 /* A second chain that is nearly as long would take the first one's place. */
@@ -19,7 +35,10 @@ static void for_chain(struct offers *offers)
     struct machine faster = resize_latency(offers->machine, offers->needs.unit);
     if (offers->needs.second_unit != offers->needs.unit)
         faster = resize_latency(faster, offers->needs.second_unit);
-    offer(offers, faster, WINS_UNKNOWN, "a shorter latency for the chain's operations");
+    bool loads = faster.l1d.latency != offers->machine.l1d.latency;
+    bool others = memcmp(&faster.latency, &offers->machine.latency, sizeof faster.latency) != 0;
+    offer(offers, faster, WINS_UNKNOWN, "%s%s%s", loads ? FASTER_L1D : "", loads && others ? " and " : "",
+          others ? "a shorter latency for the chain's operations" : "");
 }
 
 static void for_contention(struct offers *offers)
@@ -27,7 +46,7 @@ static void for_contention(struct offers *offers)
     enum unit unit = offers->needs.unit;
     offer_larger(offers, resize_units(offers->machine, unit, 2), resize_units(offers->machine, unit, 4), WINS_HALF,
                  "more execution units");
-    offer(offers, resize_latency(offers->machine, unit), WINS_UNKNOWN, "a faster execution unit");
+    offer_faster_unit(offers, unit);
 }
 
 /* What cannot be predicted can still cost less. */
@@ -81,9 +100,11 @@ static void for_returns(struct offers *offers)
     for_mismatched_returns(offers);
 }
 
+/* A load whose store cannot forward to it reads the L1D, so the two changes help different loads. */
 static void for_forwarding(struct offers *offers)
 {
-    struct machine faster = resize_level_latency(offers->machine, LEVEL_L1D);
+    offer_faster_unit(offers, UNIT_LOAD);
+    struct machine faster = offers->machine;
     faster.latency.forward = (faster.latency.forward + 1) / 2;
     offer(offers, faster, WINS_UNKNOWN, "a shorter way from a store to a load");
 }

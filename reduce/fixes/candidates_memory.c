@@ -73,13 +73,15 @@ static void offer_larger_cache(struct offers *offers, enum level level, bool eve
     bool holds = bytes && times <= MOST_TIMES && resize_cache_of(&larger, level)->size >= bytes;
     if (reused(offers) < LEAST_REUSED)
         return;
-    char *meaning = xformat("a larger %s", levels[level].name);
+    struct machine largest = resize_cache(offers->machine, level, MOST_TIMES);
+    char *meaning =
+        xformat("a larger %s%s", levels[level].name,
+                resize_cache_of(&largest, level)->size < bytes ? ", though no plausible one holds all the data" : "");
     if (holds)
         offer_larger(offers, larger, resize_cache(offers->machine, level, times < MOST_TIMES ? 2 * times : times),
                      bytes > size / 2 ? wins_by_hitting(offers, level) : WINS_UNKNOWN, meaning);
     else if (even_if_too_small)
-        offer_larger(offers, resize_cache(offers->machine, level, BLIND_TIMES),
-                     resize_cache(offers->machine, level, MOST_TIMES), WINS_UNKNOWN, meaning);
+        offer_larger(offers, resize_cache(offers->machine, level, BLIND_TIMES), largest, WINS_UNKNOWN, meaning);
     free(meaning);
 }
 
@@ -210,7 +212,7 @@ void offer_for_conflict(struct offers *offers)
         offer_room(offers, level, resize_ways, "more ways in the");
         if (spreads || is_last_missed(offers, level))
             offer(offers, odd, spreads ? wins_by_hitting(offers, level) : WINS_UNKNOWN,
-                  "an odd number of sets in the %s, which spreads addresses as a hashed index does",
+                  "the %s divided into an odd number of parts (sets), so that addresses spread over all of them",
                   levels[level].name);
         offer_room(offers, level, resize_cache, "a larger");
         if (is_last_missed(offers, level))
@@ -224,6 +226,8 @@ void offer_for_chase(struct offers *offers)
     offer_larger_caches(offers, LEVEL_L1D);
     offer_faster_level(offers);
     offer_prefetchers(offers);
+    if (offers->needs.unit != UNIT_COUNT)
+        offer(offers, resize_level_latency(offers->machine, LEVEL_L1D), WINS_UNKNOWN, "a faster L1D");
 }
 
 void offer_for_pollution(struct offers *offers)

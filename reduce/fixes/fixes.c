@@ -1,14 +1,17 @@
 #include "reduce/fixes/fixes.h"
+#include "common/text.h"
 #include "reduce/analysis/top_causes.h"
 #include "reduce/findings/findings.h"
 #include "reduce/fixes/candidates.h"
 #include "reduce/fixes/suggest.h"
+#include <stdlib.h>
 #include <string.h>
 
 #define ESTIMATE "estimate"
 
-/* The first PROPOSING_FINDINGS propose changes, and so does a stall that has STALL_PERCENT of the run. */
-enum { PROPOSING_FINDINGS = 3, STALL_PERCENT = 15 };
+/* The first PROPOSING_FINDINGS propose changes, and so does a stall that has STALL_PERCENT of the run. Needless work
+ * says nothing of what the machine lacks, so where it is the first finding, smaller stalls propose too. */
+enum { PROPOSING_FINDINGS = 3, STALL_PERCENT = 15, WORK_STALL_PERCENT = 5 };
 
 const struct table_column fix_columns[FIX_COLUMNS] = {
     {"rank", CELL_INTEGER, "1 for the largest gain"},
@@ -61,6 +64,11 @@ static const struct {
                             LEVEL_COUNT},
 };
 
+static bool is_mostly_work(const struct findings *findings)
+{
+    return findings->count && findings->at[0].mechanism == MECHANISM_WORK;
+}
+
 static void add_for_stall(struct candidates *list, enum cause cause, const struct findings *findings)
 {
     struct finding usual = {stalls[cause].usual, .needs = {LEVEL_COUNT, stalls[cause].served_by, .unit = UNIT_COUNT}};
@@ -73,7 +81,7 @@ static void add_for_stall(struct candidates *list, enum cause cause, const struc
         usual.needs.served_by = root->needs.served_by;
         usual.needs.bytes = root->mechanism == MECHANISM_CACHE_CONFLICT ? 0 : root->needs.bytes;
     }
-    fix_candidates_add(list, &usual, root ? (size_t)(root - findings->at) + 1 : 0);
+    fix_candidates_add(list, &usual, root ? (size_t)(root - findings->at) + 1 : (size_t)is_mostly_work(findings));
 }
 
 struct run_facts {
@@ -110,8 +118,9 @@ static struct candidates collect(const struct run_view *view, const struct findi
                               .first_touches = cell_number(cell_share(facts->first_touches, facts->dram_reads))};
     for (size_t i = 0; i < findings->count && i < PROPOSING_FINDINGS; i++)
         fix_candidates_add(&list, &findings->at[i], i + 1);
+    int64_t least_percent = is_mostly_work(findings) ? WORK_STALL_PERCENT : STALL_PERCENT;
     for (const struct top_cause *top = causes->at; top < causes->at + causes->count; top++)
-        if (stalls[top->cause].explained_by && 100 * top->cycles >= STALL_PERCENT * view->scale.from)
+        if (stalls[top->cause].explained_by && 100 * top->cycles >= least_percent * view->scale.from)
             add_for_stall(&list, top->cause, findings);
     for (size_t i = 0; i < list.count; i++)
         forecast_ask(forecast, list.at[i].change);
@@ -140,6 +149,20 @@ static bool expect(const struct candidate *candidate, const struct forecast *for
     return expectation->gain.type != CELL_NULL || prediction->caution;
 }
 
+/* Why there is no candidate. */
+static void note_rejected(struct table *table, const struct candidates *list, const struct forecast *forecast)
+{
+    char *changes = xstrdup("");
+    for (size_t i = 0; i < list->count; i++)
+        if (forecast_find(forecast, list->at[i].change))
+            text_append(&changes, "%s%s", *changes ? "; " : "", list->at[i].change);
+    if (*changes)
+        table_note(table, "by replay, these would save less than %.0f%%: %s", 100 * FIX_LEAST_GAIN, changes);
+    else
+        table_note(table, "the findings suggest no change to the machine, so none was tried");
+    free(changes);
+}
+
 static void tabulate(struct table *table, const struct candidates *list, const struct findings *findings,
                      const struct forecast *forecast, int64_t cycles)
 {
@@ -155,6 +178,8 @@ static void tabulate(struct table *table, const struct candidates *list, const s
                       cell_text(candidate->meaning), cell_text(candidate->replaces), expected.gain,
                       cell_integer(cycles), cell_null(), cell_text(steps ? candidate->larger : NULL));
     }
+    if (!table->row_count)
+        note_rejected(table, list, forecast);
     table_sort(table, "-gain");
     table_number_rows(table, "rank");
 }

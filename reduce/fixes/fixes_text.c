@@ -1,6 +1,5 @@
 #include "reduce/fixes/fixes_text.h"
 #include "common/alloc.h"
-#include "common/number.h"
 #include "common/text.h"
 #include "reduce/fixes/fixes.h"
 #include "reduce/fixes/suggest.h"
@@ -66,18 +65,32 @@ static void say_cautions(struct speaker *speaker, const struct table *fixes, siz
     }
 }
 
-static void say_fixes(struct speaker *speaker, const struct table *fixes)
+static bool repeats_at_another_size(const struct table *fixes, size_t row)
 {
-    size_t shown = min_u64(fixes->row_count, SHOWN_FIXES);
+    for (size_t better = 0; better < row; better++)
+        if (!cell_compare(table_get(fixes, row, "meaning"), table_get(fixes, better, "meaning")) &&
+            !cell_compare(table_get(fixes, row, "replaces"), table_get(fixes, better, "replaces")))
+            return true;
+    return false;
+}
+
+static void say_fixes(struct speaker *speaker, const struct table *all)
+{
+    struct table *fixes = table_create(fix_columns, FIX_COLUMNS);
+    for (size_t row = 0; row < all->row_count && fixes->row_count < SHOWN_FIXES; row++)
+        if (!repeats_at_another_size(all, row))
+            table_add_row(fixes, table_row(all, row), FIX_COLUMNS);
+    size_t shown = fixes->row_count;
     for (size_t row = 0; row < shown; row++)
         say_fix(speaker, fixes, row);
     say_cautions(speaker, fixes, shown);
     if (!shown)
-        say(speaker, xformat("None of the usual changes to the machine gains %.0f%%.", 100 * FIX_LEAST_GAIN));
+        say(speaker, xformat("No change to the machine is known to gain %.0f%%.", 100 * FIX_LEAST_GAIN));
     else if (!is_measured(fixes, 0))
         say(speaker, xstrdup("`microflow diagnose --confirm` simulates these changes, and measures their gains."));
-    for (size_t i = 0; i < fixes->note_count; i++)
-        say(speaker, xformat("%s.", fixes->notes[i]));
+    for (size_t i = 0; i < all->note_count; i++)
+        say(speaker, xformat("%s.", all->notes[i]));
+    table_destroy(fixes);
 }
 
 /* An ideal of one place bounds nothing where a fix helps other places too, and gains more. */

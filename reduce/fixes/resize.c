@@ -4,8 +4,8 @@
 #include "common/number.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
-enum { MOST_ROB = 2048, MOST_STORES = 512, MOST_WIDTH = 16, MOST_PORTS = 6, MOST_UNITS = 8, MOST_WAYS = 32 };
-enum { MOST_L1D_MSHRS = 64, MOST_RETURNS = 256, MOST_INDIRECT_SETS = 4096, MOST_BTB = 32768 };
+enum { MOST_ROB = 2048, MOST_STORES = 512, MOST_WIDTH = 24, MOST_ALUS = 16, MOST_PORTS = 6, MOST_UNITS = 8 };
+enum { MOST_WAYS = 32, MOST_L1D_MSHRS = 64, MOST_RETURNS = 256, MOST_INDIRECT_SETS = 4096, MOST_BTB = 32768 };
 enum { LEAST_BURST_PS = 800, LEAST_CONTROLLER_PS = 10000 };
 
 #define AT(member) offsetof(struct machine, member)
@@ -25,7 +25,7 @@ static const struct {
     size_t count, latency;
     uint32_t most, least_latency;
 } units[UNIT_COUNT + 1] = {
-    [UNIT_ALU] = {AT(units.alu), AT(latency.alu), MOST_WIDTH, 1},
+    [UNIT_ALU] = {AT(units.alu), AT(latency.alu), MOST_ALUS, 1},
     [UNIT_MUL] = {AT(units.mul), AT(latency.mul), MOST_UNITS, 2},
     [UNIT_DIV] = {AT(units.mul), AT(latency.div), MOST_UNITS, 7},
     [UNIT_FP_ADD] = {AT(units.fp_add), AT(latency.fp_add), MOST_UNITS, 2},

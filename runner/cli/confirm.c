@@ -4,6 +4,7 @@
 #include "common/number.h"
 #include "reduce/fixes/change.h"
 #include "reduce/fixes/fixes.h"
+#include "reduce/fixes/forecast.h"
 #include "runner/cli/print.h"
 #include "runner/cli/resimulate.h"
 #include "runner/cli/scratch.h"
@@ -235,7 +236,10 @@ bool confirm_fixes(struct run_view *view, size_t candidates, int jobs, bool *com
     const struct table *proposed = fixes_proposed(view, err);
     if (!proposed)
         return false;
-    for (size_t i = 0; i < proposed->note_count; i++)
+    const struct forecast *forecast = forecast_of(view, err);
+    if (!forecast)
+        return false;
+    for (size_t i = 0; !forecast->replayable && i < proposed->note_count; i++)
         cli_warn("%s", proposed->notes[i]);
     json_t *changes = fixes_unmeasured(proposed, candidates, measurements_of(view));
     json_t *result = record_file(view->directory, RESULT_FILE);

@@ -36,7 +36,7 @@ class Mechanisms(KernelCase):
     def test_the_evictor_of_a_chase_that_would_fit_is_blamed(self):
         run = self.kernel("short_ring_and_buffer")
         found = self.assert_root(run, "evicted", "clear_buffer", "buffer", f"{ROUNDS * 96} loads from `ring`",
-                                 "follow, which uses 6 KiB", "16 KiB of `buffer`")
+                                 "follow, which uses about 6 KiB", "16 KiB of `buffer`")
         self.assertNotIn("pointer-chase", found)
         self.assertEqual(table("analyze", run, "findings")[0]["via"], "memset")
 

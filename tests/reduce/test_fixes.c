@@ -107,3 +107,16 @@ TEST(measured_candidates_are_ranked_and_the_useless_dropped)
     table_destroy(fixes);
     table_destroy(proposed);
 }
+
+TEST(a_failed_forwarding_is_offered_a_faster_l1d_by_itself)
+{
+    struct machine machine;
+    struct error err;
+    REQUIRE_OK(machine_load(&machine, "golden-cove", &err), &err);
+    struct candidates list = {&machine, .source = &(struct source_capabilities){true, true, true, false}};
+    fix_candidates_add(&list, &(struct finding){MECHANISM_STORE_FORWARD, .gain = 0.9}, 1);
+    REQUIRE(list.count);
+    CU_ASSERT_STRING_EQUAL(list.at[0].change, "l1d.latency=3");
+    CU_ASSERT_STRING_EQUAL(list.at[0].meaning, "a faster L1D");
+    fix_candidates_release(&list);
+}
