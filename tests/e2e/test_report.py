@@ -55,8 +55,9 @@ class Modules(Case):
 
 class Command(CampaignCase):
     def enlarge_details(self, runs, size):
-        """As the first release stored them, without a checksum."""
+        """As the first release stored them, without a checksum or an index."""
         for file in self.results.glob(f"{runs}/tables/report.json"):
+            file.with_name("index.json").unlink()
             file.write_text(json.dumps({"schema": "microflow-report-detail/1", "packed": "A" * size}))
 
     def report_within_the_limit(self):

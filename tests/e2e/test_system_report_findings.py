@@ -162,6 +162,7 @@ class Findings(Page):
 
     def test_a_campaign_without_room_for_its_details_packs_its_tables_and_keeps_its_findings(self):
         copy = shutil.copytree(self.results, self.new_path("results"), ignore=shutil.ignore_patterns("mfir"))
+        (copy / "runs/records/m/tables/index.json").unlink()
         (copy / "runs/records/m/tables/report.json").write_text(
             json.dumps({"schema": "microflow-report-detail/1", "packed": "A" * 20_000_000}))
         page = copy / "summary/report.html"
