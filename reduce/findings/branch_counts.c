@@ -92,6 +92,11 @@ static bool is_alone_in_its_range(const struct window_facts *facts, const struct
     return 100 * in_range <= (100 + OTHERS_PERCENT) * (hotspot->cycles - hotspot->waited_cycles);
 }
 
+bool branch_waits_for_misses(const struct hotspot *hotspot)
+{
+    return 3 * hotspot->missed_cycles > hotspot->waited_cycles + hotspot->missed_cycles;
+}
+
 void branch_finding_complete(const struct window_facts *facts, const struct hotspot *hotspot, struct finding *finding)
 {
     double each = 1 / (double)max_i64(hotspot->instances, 1);
@@ -103,7 +108,7 @@ void branch_finding_complete(const struct window_facts *facts, const struct hots
         text_append(&finding->evidence,
                     " Each time, about %.0f cycles pass before the mistake is known, and %.0f more in starting again.",
                     wait, restart);
-    if (3 * hotspot->missed_cycles > hotspot->waited_cycles + hotspot->missed_cycles)
+    if (branch_waits_for_misses(hotspot))
         text_append(&finding->evidence,
                     " It is known so late because the branch waits for a load that misses the "
                     "cache (%.0f of those cycles).",

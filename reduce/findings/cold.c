@@ -40,8 +40,8 @@ void cold_start_report(struct window_facts *facts, const struct miss_groups *gro
         finding_add(facts, MECHANISM_COLD_START, worst->pc, worst->seq, groups->cold_start_cycles);
     finding->basis = GAIN_ESTIMATE;
     finding->evidence =
-        xformat("This comes from the simulation, not from the program: it began with empty caches after "
-                "skipping ahead. %s of the time in data misses is for lines that the skipped "
+        xformat("This comes from the simulation, not from the program: it skipped ahead, and did not warm the caches "
+                "for all of that way. %s of the time in data misses is for lines that the skipped "
                 "part may well have left in the caches.",
                 share_in_words(groups->cold_start_cycles, groups->misses->cycles).text);
     finding->remedy = xstrdup("Change nothing in the program yet. Simulate again with `--warm all`, which fills the "

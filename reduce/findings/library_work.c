@@ -76,9 +76,10 @@ static char *advise(struct calls calls, const char *callee)
                        "handle many items in one call.",
                        callee);
     if (short_calls)
-        return xformat("Call %s less often: keep and reuse what it returns, or do the simple case yourself.", callee);
-    return xformat("Give %s less to do: pass it only the part that is needed or has changed, or use a method that "
-                   "does no more than the result needs.",
+        return xformat("Call %s less often: keep and reuse results or buffers, or do the simple case yourself.",
+                       callee);
+    return xformat("Give %s less to do: pass it only the part that is needed or has changed, or use a simpler method "
+                   "that does no more than the result needs.",
                    callee);
 }
 

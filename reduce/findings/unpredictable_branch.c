@@ -27,6 +27,10 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     else
         finding->remedy = xstrdup("Compute the result without a branch, by arithmetic, a mask or a table; or order the "
                                   "data so that equal outcomes follow each other.");
+    if (branch_waits_for_misses(hotspot))
+        text_append(&finding->remedy,
+                    " Measure it: the gain assumes perfect prediction, and code without the branch must "
+                    "wait for the load that misses, which can be slower. Fewer misses help either way.");
 }
 
 static void judge_in_order(struct window_facts *facts, const struct hotspot *hotspot)

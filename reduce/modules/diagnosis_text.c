@@ -89,10 +89,13 @@ static void say_findings(struct page *page, const struct findings *findings)
         const struct finding *finding = &findings->at[i];
         const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
         char *where = locate(finding, name_place(page, finding, "in ", "at "));
+        char *gain = xformat("%s %.0f%%", gain_basis_traits[finding->basis].bound, 100 * finding->gain);
+        *gain = (char)toupper(*gain);
         bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
-        page_say(page, i == 1 ? "Also" : "", "%zu. %.0f%% could be saved on %s (%s), %s.%s", i + 1, 100 * finding->gain,
+        page_say(page, i == 1 ? "Also" : "", "%zu. %s could be saved on %s (%s), %s.%s", i + 1, gain,
                  phrase_of(page, finding), traits->name, where,
                  last ? " `microflow analyze RUN findings` explains each." : "");
+        free(gain);
         free(where);
     }
 }
@@ -103,7 +106,8 @@ static void say_cold_start(struct page *page, const struct findings *findings)
     for (size_t i = 1; i < findings->count; i++) {
         if (findings->at[i].mechanism == MECHANISM_COLD_START) {
             page_say(page, "Caution",
-                     "The simulation began with empty caches, which may cost up to %.0f%% of %s. Simulate again with "
+                     "The caches were not warmed for all that was skipped, which may cost up to %.0f%% of %s. Simulate "
+                     "again with "
                      "`--warm all`.",
                      percent_of_run(page, findings->at[i].cycles), page->span);
             return;

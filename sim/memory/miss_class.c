@@ -102,3 +102,8 @@ enum miss_class miss_classifier_use(struct miss_classifier *classifier, uint64_t
     become_newest(ways, way);
     return MISS_CONFLICT;
 }
+
+bool miss_classifier_is_full(const struct miss_classifier *classifier)
+{
+    return classifier->used == classifier->capacity;
+}

@@ -47,6 +47,7 @@ struct recorder {
     uint64_t end_flow;         /* the first that began after hierarchy_trace_end */
     skipped_test *was_skipped; /* may be null */
     const void *skipped_context;
+    bool skipped_is_known;
     struct cache_record caches[CACHE_COUNT];
     struct recent_miss recent[RECENT_MISSES]; /* direct-mapped by line */
 };
@@ -198,7 +199,10 @@ static struct open_miss close_miss(const struct recorder *recorder, const struct
     open->flow = 0;
     if (miss.miss_class == MISS_COLD && recorder->was_skipped &&
         recorder->was_skipped(recorder->skipped_context, request->line * LINE_BYTES))
-        miss.miss_class = MISS_COLD_START;
+        miss.miss_class =
+            recorder->skipped_is_known && miss_classifier_is_full(recorder->caches[request->cache].classifier)
+                ? MISS_CAPACITY
+                : MISS_COLD_START;
     return miss;
 }
 
@@ -262,12 +266,13 @@ void recorder_fill(struct recorder *recorder, const struct cache *cache, uint32_
     record->residents[slot] = (struct resident){fill->links.flow, cycle};
 }
 
-void hierarchy_trace_skipped(struct hierarchy *h, skipped_test *test, const void *context)
+void hierarchy_trace_skipped(struct hierarchy *h, skipped_test *test, const void *context, bool known)
 {
     if (!h->recorder)
         return;
     h->recorder->was_skipped = test;
     h->recorder->skipped_context = context;
+    h->recorder->skipped_is_known = known;
 }
 
 void hierarchy_trace_begin(struct hierarchy *h)

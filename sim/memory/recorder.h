@@ -9,8 +9,9 @@ struct recorder;
 
 /* Whether the program may have used an address before the caches saw any access. A cold miss there is a cold start. */
 typedef bool skipped_test(const void *context, uint64_t address);
-/* Before hierarchy_trace_begin. The test is used until the hierarchy is destroyed. */
-void hierarchy_trace_skipped(struct hierarchy *hierarchy, skipped_test *test, const void *context);
+/* Before hierarchy_trace_begin. The test is used until the hierarchy is destroyed. If it rests on what is `known`
+ * of the program, such a miss in a cache that has since filled is one of capacity: warming would not have spared it. */
+void hierarchy_trace_skipped(struct hierarchy *hierarchy, skipped_test *test, const void *context, bool known);
 
 void recorder_destroy(struct recorder *recorder);
 /* A line is used without a request: a hit, also that of a write-back, or any access of a cache that is being warmed.

@@ -17,7 +17,7 @@ static bool may_have_skipped(const void *context, uint64_t address)
 void record_begin(struct core *core)
 {
     core->tracing = true;
-    hierarchy_trace_skipped(core->memory, may_have_skipped, core->simulation);
+    hierarchy_trace_skipped(core->memory, may_have_skipped, core->simulation, core->simulation->source->guest != NULL);
     hierarchy_trace_begin(core->memory);
     program_trace_begin(core->guest, core->simulation->tracer);
 }

@@ -2,7 +2,7 @@
 import random
 
 from runs import sql_rows
-from support import Case, settings
+from support import Case, guest, settings
 from traces import record
 
 LINE, SETS, WAYS = 64, 16, 4
@@ -64,6 +64,14 @@ class Classes(Case):
             self.assertEqual(sql_rows(run, "select miss_class, count(*) from requests where cache = 'l1d' and "
                                            f"address between {1010 * LINE} and {1109 * LINE} group by 1"),
                              [(word, 100)])
+
+    def test_a_cache_that_has_filled_since_the_skip_has_no_cold_start(self):
+        """The program fills its array and then chases through it, so warming would spare none of these misses."""
+        options = ["--elf", guest("cases/chase.c"), "--skip-to", "roi_begin", "--instructions", "3K", "--trace",
+                   *settings("l1d.size=4KiB")]
+        run, _ = self.sim(*options, "--warmup", "3K")
+        self.assertEqual(sql_rows(run, "select distinct miss_class from requests where cache = 'l1d'"), [("capacity",)])
+        self.assertIn(("cold-start",), sql_rows(run, "select distinct miss_class from requests where cache = 'llc'"))
 
     def test_a_prefetch_is_known_as_unused_and_as_an_evictor(self):
         """Loads of set 0 prefetch lines of set 1, which nothing reads, and which throw out the line that was there."""

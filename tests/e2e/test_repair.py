@@ -76,7 +76,8 @@ class Damage(CampaignCase):
 
         region = "phases/m/regions"
         for name, harm, repeated in [
-            ("calls/m/tables/tma.json", lambda path: shutil.copy(self.sound / "runs/phases/m/tables/tma.json", path), []),
+            ("calls/m/tables/tma.json", lambda path: shutil.copy(self.sound / "runs/phases/m/tables/tma.json", path),
+             []),
             ("calls/m/tables", replace_from("phases/m/tables"), []),
             ("calls/m/mfir", replace_from(f"{region}/1/mfir"), ["calls/m"]),
             (f"{region}/2", replace_from(f"{region}/1"), ["phases/m", f"{region}/2"]),

@@ -7,6 +7,10 @@ from runs import module_names, result_of
 from support import ROOT, Case, microflow, table
 
 
+def is_of_the_first_release(results):
+    return "checksum" not in json.loads((results / "campaign.json").read_text())
+
+
 class Releases(Case):
     def unpacked(self):
         archives = sorted((ROOT / "tests/stored").glob("*/campaign*.tar.xz"))
@@ -20,17 +24,17 @@ class Releases(Case):
     def test_the_summary_is_rebuilt_with_every_figure_that_it_had(self):
         for results in self.unpacked():
             stored = {path.stem: rows(results, path.stem) for path in (results / "summary").glob("*.csv")}
-            self.assertEqual(len(stored), 8)
-            self.assertIn("2 runs were analysed by a version without findings",
-                          microflow("reduce", results, status=1).stderr)
-            # The first release stored the diagnosis of one region as that of the whole.
-            (whole,) = table("analyze", results / "runs/regions/m", "diagnosis")
-            stored["diagnosis"].pop()
-            *rebuilt, of_regions = rows(results, "diagnosis")
-            self.assertAlmostEqual(float(of_regions["share"]), whole["share"], places=4)
+            self.assertGreaterEqual(len(stored), 8)
+            first = is_of_the_first_release(results)
+            said = microflow("reduce", results, status=1).stderr
+            self.assertEqual("2 runs were analysed by a version without findings" in said, first)
+            rebuilt = {name: rows(results, name) for name in stored}
+            if first:  # it stored the diagnosis of one region as that of the whole
+                (whole,) = table("analyze", results / "runs/regions/m", "diagnosis")
+                stored["diagnosis"].pop()
+                self.assertAlmostEqual(float(rebuilt["diagnosis"].pop()["share"]), whole["share"], places=4)
             for name, former in stored.items():
-                now = rebuilt if name == "diagnosis" else rows(results, name)
-                self.assertEqual([{key: row[key] for key in former[0]} for row in now], former, name)
+                self.assertEqual([{key: row[key] for key in former[0]} for row in rebuilt[name]], former, name)
 
     def test_every_command_opens_it(self):
         for results in self.unpacked():
@@ -57,8 +61,8 @@ class Releases(Case):
             path = results.parent / "study.json"
             study = json.loads(path.read_text())
             for benchmark in study["benchmarks"]:
-                if "regions" in benchmark:
-                    benchmark.setdefault("warm", 0)  # the first release did not warm regions
+                if "regions" in benchmark and is_of_the_first_release(results):
+                    benchmark.setdefault("warm", 0)  # it did not warm regions
             path.write_text(json.dumps(study))
             run(path, results, status=1)
             self.assertEqual(statuses(results), former)
