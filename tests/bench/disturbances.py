@@ -11,14 +11,17 @@ from pathlib import Path
 
 from measure import Targets
 
-from random_faults import KINDS, Disturbances, without_flock
+from random_faults import KINDS, LATE, Disturbances, without_flock
 
 TRIALS, FIRST_SEED = int(os.environ.get("TRIALS", "1000")), int(os.environ.get("FIRST_SEED", "0"))
 
 
 def attempt(disturbances, seed):
+    """A signal that comes after the work is done proves nothing, so an earlier moment is tried."""
     try:
-        return disturbances.trial(seed, KINDS[seed % len(KINDS)], without_flock() if seed % 2 else {})
+        while (what := disturbances.trial(seed, KINDS[seed % len(KINDS)], without_flock() if seed % 2 else {})) == LATE:
+            disturbances.seconds *= 0.97
+        return what
     except AssertionError as error:
         print(error, file=sys.stderr, flush=True)
         return "failed"
@@ -31,7 +34,7 @@ def main():
         done = Counter(pool.map(lambda seed: attempt(disturbances, seed), range(FIRST_SEED, FIRST_SEED + TRIALS)))
     for what, count in sorted(done.items()):
         print(f"{count:5} {what}")
-    targets.report("faults that struck", TRIALS - done["too late"])
+    targets.report("faults", sum(done.values()))
     targets.report("resumes that did not give the undisturbed summary", done["failed"], most=0)
     targets.finish()
 

@@ -13,6 +13,7 @@ from support import BUILD, MICROFLOW, guest, microflow
 
 TIMEOUT_SECONDS = 8
 KINDS = ("kill", "suspension", "flip")
+LATE = "too late"
 ANOTHER_HOST = ["unshare", "--map-root-user", "--uts", "sh", "-c", 'hostname elsewhere && exec "$@"', "sh"]
 
 
@@ -85,7 +86,7 @@ class Disturbances:
             number = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM])
             send(pids, number)
             launch.finish()
-        return "too late" if not pids else f"{number.name} to {name}"
+        return LATE if not pids else f"{number.name} to {name}"
 
     def suspension(self, chance, results, variables):
         """Meanwhile, nothing happens, or more than the timeout passes, or readers come, or another host's launch."""
@@ -100,7 +101,7 @@ class Disturbances:
             launch.finish()
             for other in others:
                 other.wait(300)
-        return "too late" if not pids else f"STOP to {name} {meanwhile}"
+        return LATE if not pids else f"STOP to {name} {meanwhile}"
 
     def start_others(self, meanwhile, results, variables):
         commands = []
