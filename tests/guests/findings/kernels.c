@@ -134,7 +134,7 @@ int main(int count, char **arguments)
     } kernels[] = {NAMED(lengths), NAMED(own_lengths), NAMED(searches), NAMED(sorts),      NAMED(allocates),
                    NAMED(clears),  NAMED(multiplies),  NAMED(updates),  NAMED(dispatches), NAMED(dispatches_in_order)};
     size_t chosen = 0;
-    while (strcmp(kernels[chosen].name, arguments[count - 1]))
+    while (strcmp(kernels[chosen].name, arguments[count - 1]) != 0)
         chosen++;
     memset(text, 'a', TEXT);
     for (int i = 0; i < N; i++)

@@ -33,7 +33,7 @@ void work(void)
         list->value[0] = sum(list);
 }
 
-void _start(void)
+void _start(void) /* NOLINT(bugprone-reserved-identifier): the linker's entry point */
 {
     work();
 }
