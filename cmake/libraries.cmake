@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(BZip2 REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 pkg_check_modules(BASE REQUIRED IMPORTED_TARGET jansson libxxhash libzstd)
@@ -10,4 +11,5 @@ pkg_check_modules(TOOLS REQUIRED IMPORTED_TARGET libarchive sqlite3 libelf libdw
 
 add_library(system_libraries INTERFACE)
 target_link_libraries(system_libraries INTERFACE
-  PkgConfig::BASE PkgConfig::TOOLS PkgConfig::HDF5 MPI::MPI_C Threads::Threads BZip2::BZip2 ${IBERTY_LIBRARY} m)
+  PkgConfig::BASE PkgConfig::TOOLS PkgConfig::HDF5 MPI::MPI_C Threads::Threads BZip2::BZip2 ${IBERTY_LIBRARY}
+  ${ZYDIS_LIBRARY} m)
