@@ -1,0 +1,28 @@
+#include "sim/crack/crack.h"
+#include "sim/crack/crackers.h"
+#include <assert.h>
+
+static const struct {
+    bool (*decode)(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct decoded *decoded, char *text,
+                   size_t text_bytes);
+    bool (*crack)(uint64_t pc, const uint8_t *bytes, size_t byte_count, const struct access_shape *accesses,
+                  size_t access_count, struct cracked *cracked);
+} crackers[SET_COUNT] = {
+    [SET_X86_64] = {x86_decode, NULL},
+    [SET_RV64GC] = {riscv_decode, riscv_crack},
+};
+
+bool crack_instruction(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,
+                       const struct access_shape *accesses, size_t access_count, struct cracked *cracked)
+{
+    assert(set < SET_COUNT);
+    access_count = access_count < CRACK_LIMIT_ACCESSES ? access_count : CRACK_LIMIT_ACCESSES;
+    return crackers[set].crack && crackers[set].crack(pc, bytes, byte_count, accesses, access_count, cracked);
+}
+
+bool crack_decode(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,
+                  struct decoded *decoded, char *text, size_t text_bytes)
+{
+    assert(set < SET_COUNT);
+    return crackers[set].decode(pc, bytes, byte_count, decoded, text_bytes ? text : NULL, text_bytes);
+}

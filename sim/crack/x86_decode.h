@@ -1,0 +1,16 @@
+/* An x86-64 instruction as Zydis decodes it, with its implicit operands. */
+#ifndef SIM_CRACK_X86_DECODE_H
+#define SIM_CRACK_X86_DECODE_H
+
+#include "sim/crack/crack.h"
+#include <Zydis/Zydis.h>
+
+struct x86_instruction {
+    ZydisDecodedInstruction info;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    struct decoded decoded;
+};
+
+bool x86_read(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct x86_instruction *instruction);
+
+#endif
