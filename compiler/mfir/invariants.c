@@ -1,4 +1,5 @@
 #include "compiler/mfir/invariants.h"
+#include "common/number.h"
 #include "compiler/mfir/row_rules.h"
 #include "compiler/mfir/store.h"
 #include <inttypes.h>
@@ -70,6 +71,45 @@ static bool check_slots(struct mfir *mfir, const struct row_totals *totals, stru
                           mfir_directory(mfir), slots, all));
 }
 
+/* The retired row before. */
+struct predecessor {
+    int64_t micro_op, pc, control;
+};
+
+/* The rule that a later micro-op breaks, or null. */
+static const char *micro_op_fault(struct predecessor before, int64_t micro_op, int64_t pc)
+{
+    if (micro_op != max_i64(before.micro_op, 0) + 1)
+        return "does not follow that of the row before: micro-ops count null, 1, 2 and so on";
+    if (pc != before.pc)
+        return "continues an instruction with another pc";
+    return before.control > CONTROL_NONE ? "follows a branch, which must be its instruction's last micro-op" : NULL;
+}
+
+/* A trace may start within an instruction, and one with dropped events may lack any row. */
+static bool check_micro_ops(struct mfir *mfir, struct error *err)
+{
+    if (!mfir_has(mfir, MFIR_RETIRED, INSN_MICRO_OP) || mfir_info(mfir)->dropped)
+        return true;
+    struct predecessor before = {0};
+    bool ok = true;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, mfir, MFIR_RETIRED,
+                    MFIR_COLUMN(INSN_MICRO_OP) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_CONTROL));
+    while (ok && mfir_scan_next(&scan)) {
+        for (size_t i = 0; ok && i < scan.rows; i++) {
+            struct predecessor own = {scan.column[INSN_MICRO_OP][i], scan.column[INSN_PC][i],
+                                      scan.column[INSN_CONTROL][i]};
+            bool continues = own.micro_op != MFIR_NULL && (scan.first_row || i);
+            const char *fault = continues ? micro_op_fault(before, own.micro_op, own.pc) : NULL;
+            ok = !fault || report(mfir, MFIR_RETIRED, &scan, i, (struct row_violation){INSN_MICRO_OP, fault, -1}, err);
+            before = own;
+        }
+    }
+    mfir_scan_end(&scan);
+    return mfir_status(mfir, err) && ok;
+}
+
 bool invariants_check(struct mfir *mfir, struct error *err)
 {
     struct row_totals totals = ROW_TOTALS_EMPTY;
@@ -81,7 +121,7 @@ bool invariants_check(struct mfir *mfir, struct error *err)
             ok = check_slice(mfir, relation, &scan, &totals, err);
         mfir_scan_end(&scan);
     }
-    return mfir_status(mfir, err) && ok && check_slots(mfir, &totals, err);
+    return mfir_status(mfir, err) && ok && check_micro_ops(mfir, err) && check_slots(mfir, &totals, err);
 }
 
 static bool ranges_hold(const struct mfir *mfir)
@@ -104,5 +144,5 @@ bool invariants_check_new(struct mfir *mfir, struct error *err)
     for (size_t i = 0; passed && i < mfir->shard_count; i++)
         passed = row_totals_from_json(&next, json_object_get(mfir->shards[i].entry, SHARD_TOTALS_KEY)) &&
                  row_totals_append(&totals, &next);
-    return passed ? check_slots(mfir, &totals, err) : invariants_check(mfir, err);
+    return passed ? check_micro_ops(mfir, err) && check_slots(mfir, &totals, err) : invariants_check(mfir, err);
 }

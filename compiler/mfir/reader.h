@@ -19,17 +19,20 @@ struct mfir_address_range {
 
 /* From the trace's description, whose keys have these names. */
 struct mfir_info {
-    const char *source;             /* "ooo", "champsim", "inorder", "o3pipeview", "kanata" or "external" */
+    const char *source;          /* "ooo", "recording", "champsim", "inorder", "o3pipeview", "kanata" or "external" */
+    const char *instruction_set; /* "x86-64" or "rv64gc"; null where the trace does not say */
     int64_t start_cycle, end_cycle; /* the window; by default, all the instructions' cycles */
     int64_t width;                  /* by default, the largest dispatch group */
     int64_t min_issue_cycles;       /* least distance from dispatch to issue; by default, the least seen */
     int64_t min_commit_cycles;      /* the same from writeback to commit */
     int64_t dropped;                /* events that a lossy queue lost */
     bool wrong_path;                /* the source executes the wrong path */
-    bool inferred;                  /* bounds and sources were inferred, not recorded */
-    bool in_order;             /* a scalar pipeline without caches, in which a stall holds up all that is younger */
-    bool replayable;           /* it has every edge that replay needs, and "machine" gives their lengths */
-    bool exact_slots;          /* every empty dispatch slot has a reason */
+    bool wrong_path_inferred;       /* but it rebuilds that path from the code, and guesses its addresses */
+    bool micro_ops;   /* a row of retired, squashed or discarded may be one of several micro-ops of an instruction */
+    bool inferred;    /* bounds and sources were inferred, not recorded */
+    bool in_order;    /* a scalar pipeline without caches, in which a stall holds up all that is younger */
+    bool replayable;  /* it has every edge that replay needs, and "machine" gives their lengths */
+    bool exact_slots; /* every empty dispatch slot has a reason */
     const json_t *description; /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
 
     /* The return addresses of the calls that are open before the first row of `retired`, outermost first. Of a very

@@ -140,11 +140,18 @@ static void read_program_state(struct mfir *mfir)
     info->omitted_allocations = json_get_integer(info->description, "omitted_allocations", 0);
 }
 
+static bool has_micro_ops(const struct mfir *mfir)
+{
+    return mfir_has(mfir, MFIR_RETIRED, INSN_MICRO_OP) || mfir_has(mfir, MFIR_SQUASHED, INSN_MICRO_OP) ||
+           mfir_has(mfir, MFIR_DISCARDED, INSN_MICRO_OP);
+}
+
 void store_read_info(struct mfir *mfir)
 {
     const json_t *description = json_object_get(mfir->manifest, "description");
     mfir->info =
         (struct mfir_info){.source = json_get_text(description, "source", "external"),
+                           .instruction_set = json_get_text(description, "instruction_set", NULL),
                            .start_cycle = json_get_integer(description, "start_cycle", 0),
                            .end_cycle = json_get_integer(description, "end_cycle", 0),
                            .width = json_get_integer(description, "width", 1),
@@ -152,6 +159,8 @@ void store_read_info(struct mfir *mfir)
                            .min_commit_cycles = json_get_integer(description, "min_commit_cycles", 0),
                            .dropped = json_get_integer(description, "dropped", 0),
                            .wrong_path = json_is_true(json_object_get(description, "wrong_path")),
+                           .wrong_path_inferred = json_is_true(json_object_get(description, "wrong_path_inferred")),
+                           .micro_ops = json_is_true(json_object_get(description, "micro_ops")) || has_micro_ops(mfir),
                            .inferred = json_is_true(json_object_get(description, "inferred")),
                            .in_order = read_capability(description, "in_order", " inorder "),
                            .replayable = read_capability(description, "replayable", " ooo champsim "),

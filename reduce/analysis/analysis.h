@@ -6,6 +6,7 @@
 #include "compiler/mfir/software.h"
 #include "reduce/analysis/instruction.h"
 #include "reduce/analysis/memo.h"
+#include "reduce/analysis/micro_ops.h"
 #include "reduce/analysis/table_cache.h"
 #include "reduce/analysis/tally.h"
 #include "reduce/context/place.h"

@@ -154,6 +154,33 @@ TEST(each_invariant_can_fail)
     json_decref(narrow);
 }
 
+/* Three micro-ops of one instruction, of which the last is in a shard of its own, with one value changed. */
+static struct mfir *store_micro_ops(size_t changed_row, int changed_column, int64_t value)
+{
+    int64_t rows[3][INSN_COLUMNS];
+    for (int64_t i = 0; i < 3; i++) {
+        mfir_row_clear(rows[i], INSN_COLUMNS);
+        rows[i][INSN_SEQ] = rows[i][INSN_COMMIT] = i;
+        rows[i][INSN_PC] = 0x401001;
+        rows[i][INSN_MICRO_OP] = i ? i : MFIR_NULL;
+    }
+    rows[changed_row][changed_column] = value;
+    return store(MFIR_RETIRED, rows[0], 3, 2, NULL);
+}
+
+TEST(micro_ops_come_in_order_with_one_pc_and_the_branch_last)
+{
+    struct mfir *mfir = store_micro_ops(2, INSN_CONTROL, CONTROL_CALL);
+    struct error err;
+    REQUIRE_OK(invariants_check(mfir, &err) && invariants_check_new(mfir, &err), &err);
+    CU_ASSERT(mfir_info(mfir)->micro_ops);
+    mfir_close(mfir);
+    check_broken(store_micro_ops(2, INSN_MICRO_OP, 3), "row 2 of retired: micro_op (3) does not follow");
+    check_broken(store_micro_ops(1, INSN_MICRO_OP, 0), "row 1 of retired: micro_op (0) does not follow");
+    check_broken(store_micro_ops(2, INSN_PC, 0x401002), "another pc");
+    check_broken(store_micro_ops(1, INSN_CONTROL, CONTROL_CALL), "last micro-op");
+}
+
 enum { PIPELINE_ROWS = 2500 };
 
 /* The rules as docs/mfir.md words them, for the columns that pipeline_rows fills. */

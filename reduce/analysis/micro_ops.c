@@ -1,0 +1,50 @@
+#include "reduce/analysis/micro_ops.h"
+#include "common/number.h"
+
+bool row_starts_instruction(struct mfir *mfir, int relation, int64_t row)
+{
+    return !mfir_info(mfir)->micro_ops || mfir_value(mfir, relation, row, INSN_MICRO_OP) == MFIR_NULL;
+}
+
+int64_t row_instructions(struct mfir *mfir, int relation, int64_t row)
+{
+    return row_starts_instruction(mfir, relation, row);
+}
+
+int64_t retired_first_row(struct mfir *mfir, int64_t row)
+{
+    while (row > 0 && !row_starts_instruction(mfir, MFIR_RETIRED, row))
+        row--;
+    return row;
+}
+
+int64_t retired_last_row(struct mfir *mfir, int64_t row)
+{
+    while (!row_starts_instruction(mfir, MFIR_RETIRED, row + 1))
+        row++;
+    return row;
+}
+
+int64_t retired_instructions_between(struct mfir *mfir, int64_t from_row, int64_t to_row)
+{
+    from_row = max_i64(from_row, 0);
+    to_row = min_i64(to_row, mfir_rows(mfir, MFIR_RETIRED));
+    if (!mfir_info(mfir)->micro_ops)
+        return max_i64(to_row - from_row, 0);
+    int64_t count = 0;
+    for (int64_t row = from_row; row < to_row; row++)
+        count += row_instructions(mfir, MFIR_RETIRED, row);
+    return count;
+}
+
+int64_t retired_instructions_in_window(struct mfir *mfir)
+{
+    int64_t count = 0;
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_EDGE) | INSTRUCTION_COUNT_COLUMNS);
+    while (mfir_scan_next(&scan))
+        for (size_t i = 0; i < scan.rows; i++)
+            count += scan.column[INSN_EDGE][i] == 1 ? 0 : scan_instructions(&scan, i);
+    mfir_scan_end(&scan);
+    return count;
+}
