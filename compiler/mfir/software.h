@@ -14,6 +14,7 @@ struct software_function {
     const char *name;   /* demangled; in a stripped program, "fn_" and the address */
     const char *symbol; /* as the ELF has it, or null */
     int64_t runtime;    /* 1 if it was linked from the language's own libraries; MFIR_NULL if that is not known */
+    const char *module; /* the base name of its file, or "[jit]"; null unless the run is of a recording */
     /* These two are not stored. */
     const char *short_name; /* as demangle_short gives it */
     const char *bare_name;  /* the shortest end of that, in whole scopes, that fits no function of another name */

@@ -39,6 +39,7 @@ static const struct column columns[] = {
     COLUMN(inline, parent), COLUMN(inline, name), COLUMN(inline, file), COLUMN(inline, line),
     COLUMN(inline, callee_file),
     COLUMN(object, address), COLUMN(object, bytes), COLUMN(object, name),
+    COLUMN(function, module),
 };
 enum { FIRST_RELEASE_COLUMNS = 25 };
 /* clang-format on */
@@ -206,7 +207,8 @@ static bool read_tables(hid_t file, struct software_tables *tables, const char *
 {
     tables->lacks_inlines_and_objects = H5Lexists(file, "/objects", H5P_DEFAULT) == 0;
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        if (tables->lacks_inlines_and_objects && i >= FIRST_RELEASE_COLUMNS)
+        if (i >= FIRST_RELEASE_COLUMNS &&
+            (tables->lacks_inlines_and_objects || H5Lexists(file, columns[i].path, H5P_DEFAULT) == 0))
             clear_column(&columns[i], tables);
         else if (!read_column(file, &columns[i], tables, text, text_bytes))
             return false;

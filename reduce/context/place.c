@@ -10,18 +10,19 @@ size_t frames_at(const struct contexts *contexts, int64_t pc, struct frame frame
     const struct software_site *site = software_site(software, pc);
     const char *file = site ? site->file : NULL;
     int64_t line = file ? site->line : MFIR_NULL;
+    const char *module = function ? function->module : NULL;
     size_t count = 0;
     for (int64_t row = site ? site->inlined : MFIR_NULL; row != MFIR_NULL;) {
         const struct software_inline *call = &software_tables(software)->inlines[row];
         bool user = ownership_is_users(ownership, function, call->callee_file ? call->callee_file : file);
         if (count < LIMIT_INLINED_FRAMES - 1)
-            frames[count++] = (struct frame){call->name, file, line, true, user};
+            frames[count++] = (struct frame){call->name, file, line, true, user, module};
         file = call->file;
         line = file ? call->line : MFIR_NULL;
         row = call->parent;
     }
     bool user = ownership_has_function(ownership, function);
-    frames[count++] = (struct frame){function ? function->short_name : NULL, file, line, false, user};
+    frames[count++] = (struct frame){function ? function->short_name : NULL, file, line, false, user, module};
     return count;
 }
 
@@ -42,8 +43,8 @@ static bool search_address(struct search *search, const struct contexts *context
     const struct software_function *function = software_function_at(contexts->tree.software, pc);
     for (const struct frame *frame = frames; frame < frames + count; frame++) {
         if (!search->started || (frame->user && (search->in_library || !search->place.user)))
-            search->place =
-                (struct place){frame->function, frame->file, frame->line, search->via, pc, context, frame->user};
+            search->place = (struct place){frame->function, frame->file, frame->line,  search->via, pc,
+                                           context,         frame->user, frame->module};
         search->started = true;
         search->in_library = !frame->user;
         if (frame->user && !search->outermost)

@@ -16,6 +16,7 @@ struct place {
     int64_t pc;           /* the instruction itself, or the call that led to it */
     int64_t context;      /* the one that `pc` ran in; MFIR_NULL for a place from return addresses */
     bool user;            /* false if no frame is the user's: the place is then the instruction's own */
+    const char *module;   /* of `function`: "liblzma.so.5.4.1"; null unless the run is of a recording */
 };
 
 /* With CONTEXT_ROOT, only the frames that are inlined at `pc` count, and no pass over the trace is made. */
@@ -30,6 +31,7 @@ struct frame {
     const char *function, *file;
     int64_t line;
     bool inlined, user;
+    const char *module;
 };
 
 enum { LIMIT_INLINED_FRAMES = 64 };

@@ -184,7 +184,8 @@ static struct place place_in_library(struct contexts *contexts, const struct los
 {
     struct frame frames[LIMIT_INLINED_FRAMES];
     frames_at(contexts, site->pc, frames);
-    return (struct place){frames->function, frames->file, frames->line, NULL, site->pc, site->context, false};
+    return (struct place){frames->function, frames->file,  frames->line, NULL,
+                          site->pc,         site->context, false,        frames->module};
 }
 
 /* A call whose time is mostly in the user's callbacks, as that of a for-each is, is the user's own code. */
