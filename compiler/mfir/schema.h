@@ -62,7 +62,8 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(INSN_EARLY_REQUEST, "early_request", MFIR_FLOW, NULL, "for that first one: a squashed load's miss of the line") \
     X(INSN_DATA_ADDRESS, "data_address", MFIR_ADDRESS, NULL, "retired: first byte that it loads, or else stores") \
     X(INSN_DATA_BYTES, "data_bytes", MFIR_INTEGER, NULL, "size of that access; null in a ChampSim trace, which has no sizes") \
-    X(INSN_MICRO_OP, "micro_op", MFIR_INTEGER, NULL, "its place among its instruction's micro-ops; null for the first or only one")
+    X(INSN_MICRO_OP, "micro_op", MFIR_INTEGER, NULL, "its place among its instruction's micro-ops; null for the first or only one") \
+    X(INSN_ROUNDS, "rounds", MFIR_INTEGER, NULL, "retired: rounds of a string instruction that it does at once, each of which counts as an instruction; null for 1")
 
 /* A run of empty dispatch slots with one reason and one instruction to blame, inside the window. */
 #define MFIR_STALL_COLUMNS(X) \

@@ -8,7 +8,9 @@ bool row_starts_instruction(struct mfir *mfir, int relation, int64_t row)
 
 int64_t row_instructions(struct mfir *mfir, int relation, int64_t row)
 {
-    return row_starts_instruction(mfir, relation, row);
+    if (!mfir_info(mfir)->micro_ops)
+        return 1;
+    return row_starts_instruction(mfir, relation, row) ? max_i64(mfir_value(mfir, relation, row, INSN_ROUNDS), 1) : 0;
 }
 
 int64_t retired_first_row(struct mfir *mfir, int64_t row)

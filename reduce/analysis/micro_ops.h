@@ -1,12 +1,14 @@
 /* Counting instructions where rows are micro-ops. An instruction is one row, or several neighbouring rows with one pc,
- * and it counts at its first. Everything here is also right for a run whose rows are instructions. */
+ * and it counts at its first. Rounds of a string instruction that share their micro-ops count once each. Everything
+ * here is also right for a run whose rows are instructions. */
 #ifndef REDUCE_ANALYSIS_MICRO_OPS_H
 #define REDUCE_ANALYSIS_MICRO_OPS_H
 
+#include "common/number.h"
 #include "compiler/mfir/reader.h"
 
 /* What a scan of retired, squashed or discarded must ask for, to use the two functions below. */
-#define INSTRUCTION_COUNT_COLUMNS MFIR_COLUMN(INSN_MICRO_OP)
+#define INSTRUCTION_COUNT_COLUMNS (MFIR_COLUMN(INSN_MICRO_OP) | MFIR_COLUMN(INSN_ROUNDS))
 
 static inline bool scan_starts_instruction(const struct mfir_scan *scan, size_t i)
 {
@@ -16,7 +18,7 @@ static inline bool scan_starts_instruction(const struct mfir_scan *scan, size_t 
 /* What the row adds to a count of instructions, or of the executions of its pc. */
 static inline int64_t scan_instructions(const struct mfir_scan *scan, size_t i)
 {
-    return scan_starts_instruction(scan, i);
+    return scan_starts_instruction(scan, i) ? max_i64(scan->column[INSN_ROUNDS][i], 1) : 0;
 }
 
 /* The same two by random access. */
