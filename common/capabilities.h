@@ -9,6 +9,7 @@ struct source_capabilities {
     bool wrong_path; /* it can supply instructions behind a mispredicted branch */
     bool operations; /* it says which unit an instruction needs, beyond load, store and branch */
     bool addresses;  /* loads and stores come with their addresses, so the core need not compute them */
+    bool micro_ops;  /* an instruction may be several micro-ops, which may need the vector units */
 };
 
 #endif

@@ -13,24 +13,32 @@ enum unit_trait {
     IS_LOAD = 1,
     IS_STORE = 2,     /* from the store queue, after its commit; an atomic writes as it executes */
     IS_SERIALIZING = 4, /* it runs alone, once all that is older has committed */
+    IS_DIVISION = 8,  /* or a square root */
 };
 
 /* What an instruction needs to execute: X(constant, name, traits). */
 #define UNIT_WORDS(X) \
     X(UNIT_ALU,        "alu",        0) \
     X(UNIT_MUL,        "mul",        0) \
-    X(UNIT_DIV,        "div",        0) \
+    X(UNIT_DIV,        "div",        IS_DIVISION) \
     X(UNIT_FP_ADD,     "fp-add",     0) \
     X(UNIT_FP_MUL,     "fp-mul",     0) \
     X(UNIT_FP_FUSED,   "fp-fused",   0) \
     X(UNIT_FP_MOVE,    "fp-move",    0) \
-    X(UNIT_FP_DIV,     "fp-div",     0) \
-    X(UNIT_FP_SQRT,    "fp-sqrt",    0) \
+    X(UNIT_FP_DIV,     "fp-div",     IS_DIVISION) \
+    X(UNIT_FP_SQRT,    "fp-sqrt",    IS_DIVISION) \
     X(UNIT_LOAD,       "load",       IS_LOAD) \
     X(UNIT_STORE,      "store",      IS_STORE) \
     X(UNIT_ATOMIC,     "atomic",     IS_LOAD | IS_SERIALIZING) \
     X(UNIT_SYSTEM,     "system",     IS_SERIALIZING) \
-    X(UNIT_LOAD_STORE, "load-store", IS_LOAD | IS_STORE)
+    X(UNIT_LOAD_STORE, "load-store", IS_LOAD | IS_STORE) \
+    X(UNIT_SHORT_DIV,      "short-div",      IS_DIVISION) /* this and the rest are only for x86's micro-ops */ \
+    X(UNIT_BIT_SCAN,       "bit-scan",       0) \
+    X(UNIT_VECTOR_ALU,     "vector-alu",     0) \
+    X(UNIT_VECTOR_MUL,     "vector-mul",     0) \
+    X(UNIT_VECTOR_SHUFFLE, "vector-shuffle", 0) \
+    X(UNIT_VECTOR_CROSS,   "vector-cross",   0) \
+    X(UNIT_VECTOR_CRYPTO,  "vector-crypto",  0)
 
 enum control_trait {
     IS_CALL = 1,
@@ -199,6 +207,11 @@ static inline bool unit_stores(int64_t unit)
 static inline bool unit_accesses_memory(int64_t unit)
 {
     return unit_is_among(unit, units_with(IS_LOAD | IS_STORE));
+}
+
+static inline bool unit_divides(int64_t unit)
+{
+    return unit_is_among(unit, units_with(IS_DIVISION));
 }
 
 static inline bool control_has(int64_t control, enum control_trait trait)

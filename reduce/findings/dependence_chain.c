@@ -73,7 +73,7 @@ static char *advise(const struct links *links)
     if (unit_loads(links->unit))
         return xstrdup("Each load needs the one before for its address. Keep the items in an array, or follow several "
                        "lists at once.");
-    bool divides = links->unit == UNIT_DIV || links->unit == UNIT_FP_DIV || links->unit == UNIT_FP_SQRT;
+    bool divides = unit_divides(links->unit);
     return xformat("%s, or %s.",
                    divides ? "Take the slow operation out of the chain (multiply by a reciprocal, use a mask, or do it "
                              "once at the end)"

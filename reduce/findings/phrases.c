@@ -45,6 +45,13 @@ const char *operations_in_words(enum unit unit)
         [UNIT_ATOMIC] = "atomic operations",
         [UNIT_SYSTEM] = "system calls and fences",
         [UNIT_LOAD_STORE] = "updates of memory",
+        [UNIT_SHORT_DIV] = "divisions",
+        [UNIT_BIT_SCAN] = "bit counts and scans",
+        [UNIT_VECTOR_ALU] = "simple vector operations",
+        [UNIT_VECTOR_MUL] = "vector multiplications",
+        [UNIT_VECTOR_SHUFFLE] = "vector shuffles",
+        [UNIT_VECTOR_CROSS] = "moves across vector lanes or register files",
+        [UNIT_VECTOR_CRYPTO] = "cipher rounds and carry-less multiplications",
     };
     return unit < UNIT_COUNT ? names[unit] : "operations";
 }

@@ -48,12 +48,14 @@ static void explain(const struct sample *sample, const struct demand *demand, st
     text_append(&finding->evidence, ".");
     finding->remedy = xformat(
         "Use fewer %s: %s.", operations,
-        demand->unit == UNIT_DIV
+        demand->unit == UNIT_DIV || demand->unit == UNIT_SHORT_DIV
             ? "divide by a constant or a power of two, or multiply by a reciprocal that is computed once"
         : demand->timing.unpipelined
             ? "multiply by a reciprocal that is computed once, compare squares, or share one result among several uses"
         : unit_accesses_memory(demand->unit)
             ? "keep values in local variables, and move whole words in place of single bytes"
+        : demand->timing.pool == POOL_VECTOR
+            ? "use wider vectors, and lay the data out so that it needs no rearranging"
             : "compute shared terms once, and move what does not change out of the loop");
     finding->needs.unit = demand->unit;
     finding->needs.entries = demand->units * demand->busy_cycles / max_i64(sample_fetch_cycles(sample), 1);

@@ -30,6 +30,7 @@ static bool read_machine(void *context, struct analysis *analysis, const struct 
     forecast->source =
         (struct source_capabilities){.wrong_path = analysis->info->wrong_path,
                                      .operations = !json_is_false(json_object_get(description, "operations")),
+                                     .micro_ops = json_is_true(json_object_get(description, "micro_ops")),
                                      .addresses = json_is_true(json_object_get(description, "addresses"))};
     if (!whatif_recorded_machine(analysis->mfir, &forecast->machine, &why)) {
         table_note(notes, "%s", why.text);

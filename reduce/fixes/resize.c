@@ -37,6 +37,13 @@ static const struct {
     [UNIT_LOAD] = {AT(units.load), AT(l1d.latency), MOST_PORTS, 3},
     [UNIT_LOAD_STORE] = {AT(units.load), AT(l1d.latency), MOST_PORTS, 3},
     [UNIT_STORE] = {AT(units.store), 0, MOST_PORTS, 0},
+    [UNIT_SHORT_DIV] = {AT(units.mul), AT(latency.short_div), MOST_UNITS, 7},
+    [UNIT_BIT_SCAN] = {AT(units.mul), AT(latency.mul), MOST_UNITS, 2},
+    [UNIT_VECTOR_ALU] = {AT(units.vector), AT(latency.vector_alu), MOST_UNITS, 1},
+    [UNIT_VECTOR_MUL] = {AT(units.vector), AT(latency.vector_mul), MOST_UNITS, 3},
+    [UNIT_VECTOR_SHUFFLE] = {AT(units.vector), AT(latency.vector_shuffle), MOST_UNITS, 1},
+    [UNIT_VECTOR_CROSS] = {AT(units.vector), AT(latency.vector_cross), MOST_UNITS, 2},
+    [UNIT_VECTOR_CRYPTO] = {AT(units.vector), AT(latency.vector_crypto), MOST_UNITS, 2},
 };
 
 static void *member(struct machine *machine, size_t offset)

@@ -78,6 +78,13 @@ static void propose_for_unit(struct candidates *list, const struct top_cause *to
         [UNIT_LOAD] = {NULL, "units.load"},
         [UNIT_LOAD_STORE] = {NULL, "units.load"},
         [UNIT_STORE] = {NULL, "units.store"},
+        [UNIT_SHORT_DIV] = {"latency.short_div", "units.mul"},
+        [UNIT_BIT_SCAN] = {"latency.mul", "units.mul"},
+        [UNIT_VECTOR_ALU] = {"latency.vector_alu", "units.vector"},
+        [UNIT_VECTOR_MUL] = {"latency.vector_mul", "units.vector"},
+        [UNIT_VECTOR_SHUFFLE] = {"latency.vector_shuffle", "units.vector"},
+        [UNIT_VECTOR_CROSS] = {"latency.vector_cross", "units.vector"},
+        [UNIT_VECTOR_CRYPTO] = {"latency.vector_crypto", "units.vector"},
     };
     struct mfir *mfir = list->analysis->mfir;
     int64_t unit = mfir_value(mfir, MFIR_RETIRED, mfir_find(mfir, MFIR_RETIRED, INSN_PC, top->pc), INSN_UNIT);

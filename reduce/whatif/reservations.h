@@ -6,6 +6,7 @@
 #include "sim/machine/pipeline.h"
 
 enum { SLOTS_BYTE = POOL_COUNT, RESERVATIONS_FULL = 128 };
+_Static_assert(SLOTS_BYTE < sizeof(uint64_t), "a row has a byte for each pool, and one more");
 
 struct reservation_row {
     uint64_t room; /* a byte for each pool and one for issue slots, biased so that its top bit is set when it is full */

@@ -72,6 +72,7 @@ static void warn_of_unused(const struct mfir_info *info, const struct scenario *
 {
     struct source_capabilities source = {.wrong_path = info->wrong_path,
                                          .operations = !json_is_false(json_object_get(info->description, "operations")),
+                                         .micro_ops = json_is_true(json_object_get(info->description, "micro_ops")),
                                          .addresses = json_is_true(json_object_get(info->description, "addresses"))};
     char *unused = machine_describe_unused(&scenario->machine, scenario->settings, &source), *rest = unused;
     while (rest)

@@ -36,10 +36,11 @@ struct machine {
         uint32_t ras_repair; /* enum ras_repair */
     } branch;
     struct {
-        uint32_t alu, mul, fp_add, fp_mul, load, store;
+        uint32_t alu, mul, fp_add, fp_mul, load, store, vector;
     } units;
     struct {
         uint32_t alu, mul, div, fp_add, fp_mul, fp_fused, fp_move, fp_div, fp_sqrt, forward;
+        uint32_t short_div, vector_alu, vector_mul, vector_shuffle, vector_cross, vector_crypto;
     } latency;
     struct cache_settings l1i, l1d, l2, llc;
     struct dram_settings dram;

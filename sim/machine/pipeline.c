@@ -20,6 +20,13 @@ void pipeline_timings(const struct machine *machine, struct unit_timing timings[
     timings[UNIT_LOAD] = timing(POOL_LOAD, machine->l1d.latency, false);
     timings[UNIT_ATOMIC] = timings[UNIT_LOAD_STORE] = timings[UNIT_LOAD];
     timings[UNIT_STORE] = timing(POOL_STORE, 1, false);
+    timings[UNIT_SHORT_DIV] = timing(POOL_MUL, machine->latency.short_div, true);
+    timings[UNIT_BIT_SCAN] = timings[UNIT_MUL];
+    timings[UNIT_VECTOR_ALU] = timing(POOL_VECTOR, machine->latency.vector_alu, false);
+    timings[UNIT_VECTOR_MUL] = timing(POOL_VECTOR, machine->latency.vector_mul, false);
+    timings[UNIT_VECTOR_SHUFFLE] = timing(POOL_VECTOR, machine->latency.vector_shuffle, false);
+    timings[UNIT_VECTOR_CROSS] = timing(POOL_VECTOR, machine->latency.vector_cross, false);
+    timings[UNIT_VECTOR_CRYPTO] = timing(POOL_VECTOR, machine->latency.vector_crypto, false);
 }
 
 void pipeline_pools(const struct machine *machine, uint32_t units[POOL_COUNT])
@@ -30,4 +37,5 @@ void pipeline_pools(const struct machine *machine, uint32_t units[POOL_COUNT])
     units[POOL_FP_MUL] = machine->units.fp_mul;
     units[POOL_LOAD] = machine->units.load;
     units[POOL_STORE] = machine->units.store;
+    units[POOL_VECTOR] = machine->units.vector;
 }

@@ -17,7 +17,7 @@ enum {
 enum { ARCHITECTURAL_REGISTERS = 32, POOL_MAX_UNITS = 64 };
 
 /* Functional units that are alike. */
-enum pool { POOL_ALU, POOL_MUL, POOL_FP_ADD, POOL_FP_MUL, POOL_LOAD, POOL_STORE, POOL_COUNT };
+enum pool { POOL_ALU, POOL_MUL, POOL_FP_ADD, POOL_FP_MUL, POOL_LOAD, POOL_STORE, POOL_VECTOR, POOL_COUNT };
 
 struct unit_timing {
     uint16_t latency; /* for a load, of an L1D hit */

@@ -38,6 +38,8 @@ class Settings(Case):
         rows, base = table("sim", "--list-settings", *settings(*BASE)), self.outcome()
         self.assertGreater(len(rows), 80)
         for row in rows:
+            if re.search("vector|short_div", row["key"]):  # only x86 programs use these
+                continue
             needs = NEEDS.get(row["key"], [])
             before = self.outcome(*needs) if needs else base
             for value in other_values(row["key"], row["value"], row["range"]):

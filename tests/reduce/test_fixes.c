@@ -59,7 +59,9 @@ TEST(whatever_a_finding_needs_its_candidates_could_be_built)
         finding.needs.ways = random_size(&seed) % 4096;
         finding.needs.entries = random_size(&seed);
         finding.needs.stride_bytes = random_size(&seed);
-        struct candidates list = {&machine, .source = &(struct source_capabilities){true, true, true, false}};
+        struct candidates list = {&machine,
+                                  .source = &(struct source_capabilities){
+                                      .oracle = true, .wrong_path = true, .operations = true, .micro_ops = true}};
         fix_candidates_add(&list, &finding, 1);
         for (size_t i = 0; i < list.count; i++, seen++) {
             check_buildable(&machine, list.at[i].change);
@@ -113,7 +115,8 @@ TEST(a_failed_forwarding_is_offered_a_faster_l1d_by_itself)
     struct machine machine;
     struct error err;
     REQUIRE_OK(machine_load(&machine, "golden-cove", &err), &err);
-    struct candidates list = {&machine, .source = &(struct source_capabilities){true, true, true, false}};
+    struct candidates list = {&machine, .source = &(struct source_capabilities){
+                                            .oracle = true, .wrong_path = true, .operations = true, .micro_ops = true}};
     fix_candidates_add(&list, &(struct finding){MECHANISM_STORE_FORWARD, .gain = 0.9}, 1);
     REQUIRE(list.count);
     CU_ASSERT_STRING_EQUAL(list.at[0].change, "l1d.latency=3");

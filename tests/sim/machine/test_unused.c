@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 static const struct source_capabilities program = {.oracle = true, .wrong_path = true, .operations = true};
+static const struct source_capabilities cracked = {.wrong_path = true, .operations = true, .micro_ops = true};
 static const struct source_capabilities trace = {.addresses = true};
 
 static struct machine changed(const json_t *changes)
@@ -48,6 +49,8 @@ TEST(exactly_the_settings_that_simulation_shows_to_be_unused_are_named)
         for (const struct setting *setting = machine_settings; setting->key; setting++) {
             const char *key = setting->key;
             bool always = is_listed(key, one, "unused");
+            check_named(&machine, key, &cracked, always);
+            always |= is_listed(key, cases, "without_micro_ops");
             check_named(&machine, key, &program, always);
             check_named(&machine, key, &trace,
                         always || is_listed(key, one, "trace") || is_listed(key, cases, "trace"));
