@@ -52,10 +52,11 @@ bool importer_add(struct importer *importer, const struct logged_instruction *in
         importer->group_cycle = values[INSN_DISPATCH];
         importer->largest_group = max_i64(importer->largest_group, importer->group);
     }
+    bool starts = values[INSN_MICRO_OP] == MFIR_NULL;
     if (values[INSN_COMMIT] == MFIR_NULL)
-        importer->squashed++;
+        importer->squashed += starts;
     else
-        importer->retired++;
+        importer->retired += starts;
     inference_add(importer->inference, instruction);
     return true;
 }

@@ -80,6 +80,9 @@ static void read_label(struct kanata_reader *reader, struct entry *entry)
         entry->instruction.values[INSN_PC] = pc;
         text = end + (*end == ':');
     }
+    char *remark = entry->detailed ? strstr(text, DETAILS_REMARK) : NULL;
+    if (remark)
+        *remark = '\0';
     struct operands *operands = &entry->instruction.operands;
     *operands = importer_read_text(reader->importer, entry->instruction.values[INSN_PC], text);
     if (reader->has_dependences)
@@ -129,8 +132,8 @@ static bool begin_instruction(struct kanata_reader *reader, int64_t id, char *te
 
 static bool read_run_facts(struct kanata_reader *reader, const char *text, struct error *err)
 {
-    static const char *const keys[] = {"width",   "min_issue_cycles", "min_commit_cycles",
-                                       "dropped", "inferred",         "wrong_path"};
+    static const char *const keys[] = {"width",    "min_issue_cycles", "min_commit_cycles", "dropped",
+                                       "inferred", "wrong_path",       "micro_ops",         "wrong_path_inferred"};
     json_t *facts = json_parse_text(text, strlen(text), "the label", err);
     for (size_t i = 0; facts && i < COUNT_OF(keys); i++) {
         json_t *value = json_object_get(facts, keys[i]);

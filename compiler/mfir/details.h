@@ -10,6 +10,8 @@
 #define DETAILS_MARK "microflow 1:"
 /* Starts the run's own facts, a JSON object with members of struct mfir_info. */
 #define DETAILS_RUN_MARK "microflow run 1:"
+/* In an instruction's label, what follows this is not disassembly. */
+#define DETAILS_REMARK " ; "
 
 /* Writes the mark and the columns in the union `columns`. */
 void details_write(const int64_t values[INSN_COLUMNS], uint64_t columns, FILE *out);

@@ -6,12 +6,13 @@
 #include <string.h>
 
 /* Stretches grow beyond their least size only to keep all checkpoints within CHECKPOINT_VALUES. */
-enum { LEAST_STRETCH_ROWS = 1 << 14, CHECKPOINT_VALUES = 1 << 23, CACHED_STRETCHES = 8, RECENT = 1 << 12 };
+enum { LEAST_STRETCH_ROWS = 1 << 14, CHECKPOINT_VALUES = 1 << 23, CACHED_STRETCHES = 8, RECENT = 1 << 13 };
 
 struct instance {
     int64_t seq;
     int64_t end;   /* its squash cycle; INT64_MAX if it retires */
     int64_t value; /* its pc, until the replay makes it the iteration */
+    bool starts;   /* it is an instruction's first or only micro-op */
 };
 
 /* Every instruction from one retired instruction up to another. */
@@ -67,7 +68,7 @@ void iterations_destroy(struct iterations *it)
 
 static const struct loop_place *place_of(struct iterations *it, int64_t pc)
 {
-    struct loop_place *place = &it->recent[(uint64_t)pc / 2 % RECENT];
+    struct loop_place *place = &it->recent[(uint64_t)pc % RECENT];
     if (place->pc != pc) {
         const struct software_site *site = SORTED_FIND(it->tables->sites, it->tables->site_count, pc);
         int64_t loop = site ? site->loop : MFIR_NULL;
@@ -86,7 +87,7 @@ static void add_checkpoint(struct iterations *it)
     memcpy(counts, counts - loops, loops * sizeof *counts);
     for (int64_t row = end - it->stretch_rows; end < rows && row < end; row++) {
         const struct loop_place *place = place_of(it, mfir_value(it->mfir, MFIR_RETIRED, row, INSN_PC));
-        if (place->header)
+        if (place->header && mfir_value(it->mfir, MFIR_RETIRED, row, INSN_MICRO_OP) == MFIR_NULL)
             counts[place->loop]++;
     }
     it->starts[it->known++] = end < rows ? mfir_value(it->mfir, MFIR_RETIRED, end, INSN_SEQ) : INT64_MAX;
@@ -95,7 +96,9 @@ static void add_checkpoint(struct iterations *it)
 static void gather(struct stretch *stretch, struct mfir *mfir, int relation)
 {
     struct mfir_scan scan;
-    mfir_scan_begin(&scan, mfir, relation, MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_SQUASH));
+    mfir_scan_begin(&scan, mfir, relation,
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_SQUASH) |
+                        MFIR_COLUMN(INSN_MICRO_OP));
     mfir_scan_filter(&scan, (struct mfir_filter){INSN_SEQ, stretch->first_seq, stretch->last_seq});
     while (mfir_scan_next(&scan)) {
         for (size_t i = 0; i < scan.rows; i++) {
@@ -103,8 +106,9 @@ static void gather(struct stretch *stretch, struct mfir *mfir, int relation)
             if (seq < stretch->first_seq || seq > stretch->last_seq)
                 continue;
             ARRAY_RESERVE(stretch->instances, stretch->capacity, stretch->count + 1);
-            stretch->instances[stretch->count++] = (struct instance){
-                seq, relation == MFIR_RETIRED ? INT64_MAX : scan.column[INSN_SQUASH][i], scan.column[INSN_PC][i]};
+            stretch->instances[stretch->count++] =
+                (struct instance){seq, relation == MFIR_RETIRED ? INT64_MAX : scan.column[INSN_SQUASH][i],
+                                  scan.column[INSN_PC][i], scan.column[INSN_MICRO_OP][i] == MFIR_NULL};
         }
     }
     mfir_scan_end(&scan);
@@ -124,7 +128,7 @@ static void replay(struct iterations *it, struct stretch *stretch, size_t index)
         while (depth && doomed[depth - 1].end < instance->end)
             counts[doomed[--depth].loop]--;
         const struct loop_place *place = place_of(it, instance->value);
-        if (place->header) {
+        if (place->header && instance->starts) {
             counts[place->loop]++;
             doomed[depth].end = instance->end;
             doomed[depth++].loop = place->loop;

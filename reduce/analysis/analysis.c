@@ -81,6 +81,19 @@ void analysis_note_caveats(const struct mfir_info *info, struct table *table)
         table_note(table, "the run's status is %s: these figures cover only what ran until then", status);
 }
 
+void analysis_note_wrong_path(const struct mfir_info *info, struct table *table)
+{
+    if (info->wrong_path_inferred)
+        table_note(table, "the wrong path is inferred: it is rebuilt from the recorded code, with addresses from each "
+                          "instruction's history");
+}
+
+void analysis_note_micro_ops(const struct mfir_info *info, struct table *table, const char *consequence)
+{
+    if (info->micro_ops)
+        table_note(table, "the core runs instructions as micro-ops, so %s", consequence);
+}
+
 const struct table *analysis_run_module(struct analysis *analysis, const struct module *module, struct error *err)
 {
     const struct table *known = table_cache_find(&analysis->tables, module);

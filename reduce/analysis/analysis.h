@@ -35,6 +35,7 @@ struct analysis {
 #define COLUMN_LINE {"line", CELL_INTEGER, "line in it"}
 #define COLUMN_LOOP {"loop_pc", CELL_ADDRESS, "header of the innermost loop; null outside loops"}
 #define COLUMN_DISASSEMBLY {"disassembly", CELL_TEXT, "the instruction"}
+#define COLUMN_MICRO_OP {"micro_op", CELL_INTEGER, "its place among its instruction's micro-ops; null for the first or only one"}
 /* clang-format on */
 
 /* Runs `pass` on first use. The analysis owns the result. */
@@ -48,6 +49,11 @@ bool analysis_lacks_wrong_path(const struct analysis *analysis, struct table *ta
 
 /* Notes what bears on every figure of the run: dropped events, or a status that is not good. */
 void analysis_note_caveats(const struct mfir_info *info, struct table *table);
+
+/* For a table that shows the wrong path: notes if that was inferred. */
+void analysis_note_wrong_path(const struct mfir_info *info, struct table *table);
+/* Where rows are micro-ops, notes what that means for the table, as in "a slot holds a micro-op". */
+void analysis_note_micro_ops(const struct mfir_info *info, struct table *table, const char *consequence);
 
 /* Fails if the filter names something that the trace does not have. */
 bool analysis_check_filter(const struct analysis *analysis, struct error *err);

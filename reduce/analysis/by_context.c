@@ -39,11 +39,12 @@ static struct tally *count_instructions(struct analysis *analysis)
     struct tally *tally = tally_create(2, 1);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
-                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE));
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | INSTRUCTION_COUNT_COLUMNS);
     while (mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
-            if (scan.column[INSN_EDGE][i] != 1)
-                ++*TALLY(tally, context_of(contexts, scan.column[INSN_SEQ][i]), scan.column[INSN_PC][i]);
+            if (scan.column[INSN_EDGE][i] != 1 && scan_instructions(&scan, i))
+                *TALLY(tally, context_of(contexts, scan.column[INSN_SEQ][i]), scan.column[INSN_PC][i]) +=
+                    scan_instructions(&scan, i);
     mfir_scan_end(&scan);
     return tally;
 }

@@ -16,9 +16,11 @@ static void count_instruction(struct epoch *epoch, const struct mfir_scan *scan,
 {
     int64_t control = scan->column[INSN_CONTROL][i];
     bool issued = scan->column[INSN_ISSUE][i] != MFIR_NULL;
-    epoch->fetched++;
-    epoch->dispatched += scan->column[INSN_DISPATCH][i] != MFIR_NULL;
-    epoch->issued += issued;
+    int64_t instructions = scan_instructions(scan, i);
+    epoch->micro_ops++;
+    epoch->fetched += instructions;
+    epoch->dispatched += scan->column[INSN_DISPATCH][i] != MFIR_NULL ? instructions : 0;
+    epoch->issued += issued ? instructions : 0;
     epoch->loads += issued && unit_loads(scan->column[INSN_UNIT][i]);
     epoch->calls += control_is_call(control);
     epoch->returns += control == CONTROL_RETURN;
@@ -30,7 +32,7 @@ static void count_wrong_path(struct batch *batch, int relation)
     struct mfir_scan scan;
     mfir_scan_begin(&scan, batch->mfir, relation,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(INSN_ISSUE) |
-                        MFIR_COLUMN(INSN_UNIT) | MFIR_COLUMN(INSN_CONTROL));
+                        MFIR_COLUMN(INSN_UNIT) | MFIR_COLUMN(INSN_CONTROL) | INSTRUCTION_COUNT_COLUMNS);
     mfir_scan_filter(&scan, (struct mfir_filter){INSN_SEQ, epoch->seq, epoch[batch->count - 1].end_seq});
     while (mfir_scan_next(&scan)) {
         for (size_t i = 0; i < scan.rows; i++) {
@@ -82,6 +84,7 @@ bool epochs_visit(struct analysis *analysis, struct table *table, epoch_visitor 
 {
     if (epochs_lacking(analysis, table))
         return false;
+    analysis_note_wrong_path(analysis->info, table);
     struct batch batch = {analysis->mfir, visit, context, xcalloc(BATCH_EPOCHS, sizeof(struct epoch)), 0};
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,

@@ -8,8 +8,9 @@ struct epoch {
     int64_t seq, pc, cause; /* of the branch */
     int64_t cycle;          /* of the squash */
     int64_t end_seq;        /* the next instruction to retire */
-    /* The wrong path, with what its own branches threw away. */
+    /* The wrong path, with what its own branches threw away. An instruction gets as far as its first micro-op. */
     int64_t fetched, dispatched, issued, loads, calls, returns;
+    int64_t micro_ops; /* that were fetched */
 };
 
 typedef void epoch_visitor(void *context, const struct epoch *epoch);

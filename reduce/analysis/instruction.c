@@ -18,6 +18,13 @@ struct instruction instruction_previous(struct mfir *mfir, struct instruction at
     return (struct instruction){MFIR_RETIRED, at.row ? at.row - 1 : MFIR_NULL};
 }
 
+bool instruction_has_micro_ops(struct mfir *mfir, int64_t seq)
+{
+    return mfir_info(mfir)->micro_ops &&
+           (instruction_get(mfir, instruction_find(mfir, seq), INSN_MICRO_OP) != MFIR_NULL ||
+            instruction_get(mfir, instruction_find(mfir, seq + 1), INSN_MICRO_OP) != MFIR_NULL);
+}
+
 int64_t instruction_wrong_path_until(struct mfir *mfir, int64_t seq)
 {
     struct instruction found = instruction_find(mfir, seq);

@@ -20,6 +20,9 @@ static inline int64_t instruction_get(struct mfir *mfir, struct instruction inst
     return instruction.row == MFIR_NULL ? MFIR_NULL : mfir_value(mfir, instruction.relation, instruction.row, column);
 }
 
+/* Whether `seq` is one of several micro-ops of an instruction. micro_ops.h counts instructions among them. */
+bool instruction_has_micro_ops(struct mfir *mfir, int64_t seq);
+
 /* Whether a branch caused a squash; an instruction squashed so was on the wrong path. */
 static inline bool squash_is_wrong_path(int64_t cause)
 {

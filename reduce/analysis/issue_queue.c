@@ -136,6 +136,8 @@ bool issue_queue_measure(struct analysis *analysis, struct table *table, struct 
         analysis_lacks(analysis, table, MFIR_RETIRED,
                        MFIR_COLUMN(INSN_FETCH) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(INSN_ISSUE)))
         return false;
+    analysis_note_micro_ops(analysis->info, table, "an entry holds a micro-op, and each is a dispatch");
+    analysis_note_wrong_path(analysis->info, table);
     struct sweep sweep = {totals, visit, context};
     struct span *span = xmalloc(sizeof *span);
     for (int64_t from = analysis->window.from; from < analysis->window.to; from += SPAN_CYCLES) {

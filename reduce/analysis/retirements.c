@@ -5,13 +5,15 @@ static struct tally *count_retirements(struct analysis *analysis)
     struct tally *tally = tally_create(1, RETIREMENTS_VALUES);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
-                    MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_MISPREDICT));
+                    MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_MISPREDICT) |
+                        INSTRUCTION_COUNT_COLUMNS);
     while (mfir_scan_next(&scan)) {
         for (size_t i = 0; i < scan.rows; i++) {
             if (scan.column[INSN_EDGE][i] == 1)
                 continue;
             int64_t *counters = TALLY(tally, scan.column[INSN_PC][i]);
-            counters[RETIREMENTS_ALL]++;
+            counters[RETIREMENTS_INSTRUCTIONS] += scan_instructions(&scan, i);
+            counters[RETIREMENTS_MICRO_OPS]++;
             counters[RETIREMENTS_MISPREDICTED] += scan.column[INSN_MISPREDICT][i] > SQUASH_NONE;
         }
     }
@@ -26,8 +28,8 @@ static bool add_region(void *sums, struct analysis *analysis, const struct run_r
     const struct tally *own = analysis_run_pass(analysis, count_retirements);
     for (size_t i = 0; i < own->count; i++) {
         int64_t pc = *tally_key(own, i), *values = TALLY(sums, pc);
-        values[RETIREMENTS_ALL] += region->weight * tally_values(own, i)[RETIREMENTS_ALL];
-        values[RETIREMENTS_MISPREDICTED] += region->weight * tally_values(own, i)[RETIREMENTS_MISPREDICTED];
+        for (int counter = 0; counter < RETIREMENTS_FUNCTION; counter++)
+            values[counter] += region->weight * tally_values(own, i)[counter];
         values[RETIREMENTS_FUNCTION] = analysis_function_pc(analysis, pc);
     }
     return true;

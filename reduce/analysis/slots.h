@@ -18,5 +18,7 @@ typedef void slot_visitor(void *context, int leaf, int64_t pc, struct interval c
 void slots_visit(struct analysis *analysis, bool with_pcs, slot_visitor *visit, void *context);
 /* True, with a note, if the source cannot give slots. */
 bool slots_lacking(const struct analysis *analysis, struct table *table);
+/* Notes what a reader of slots must know: that they hold micro-ops, or a wrong path that is inferred. */
+void slots_note(const struct analysis *analysis, struct table *table);
 
 #endif

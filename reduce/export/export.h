@@ -4,7 +4,7 @@
 
 #include "reduce/analysis/analysis.h"
 
-enum { EXPORT_LIMIT_INSTRUCTIONS = 250000 };
+enum { EXPORT_LIMIT_INSTRUCTIONS = 250000, EXPORT_LIMIT_MICRO_OPS = 500000 };
 
 struct export_window {
     struct analysis *analysis;
@@ -13,7 +13,8 @@ struct export_window {
     size_t count, capacity;
 };
 
-/* Takes `instructions` values of seq, around the chain that the analysis's filter chooses. */
+/* Takes `instructions` instructions of both paths, around the chain that the analysis's filter chooses. It stops short
+ * at EXPORT_LIMIT_MICRO_OPS. */
 bool export_window_read(struct export_window *window, struct analysis *analysis, int64_t instructions,
                         struct error *err);
 void export_window_release(struct export_window *window);
@@ -22,7 +23,7 @@ int64_t export_window_find(const struct export_window *window, int64_t seq);
 
 /* From an instruction's first stage to its commit or squash; to its last stage if the squash has no date. */
 struct interval export_lifetime(const int64_t *row);
-/* "0x10: add a0, a0, a1". The caller frees it. */
+/* "0x10: add a0, a0, a1", or "0x10: push rax ; micro-op 1, store ; inferred wrong path". The caller frees it. */
 char *export_label(const struct export_window *window, const int64_t *row);
 
 typedef void export_writer(const struct export_window *window, FILE *out);

@@ -43,6 +43,10 @@ static void write_run(const struct mfir_info *info, FILE *out)
         json_pack("{sI sI sI sI sb sb}", "width", (json_int_t)info->width, "min_issue_cycles",
                   (json_int_t)info->min_issue_cycles, "min_commit_cycles", (json_int_t)info->min_commit_cycles,
                   "dropped", (json_int_t)info->dropped, "inferred", info->inferred, "wrong_path", info->wrong_path);
+    if (info->micro_ops)
+        json_object_set_new(facts, "micro_ops", json_true());
+    if (info->wrong_path_inferred)
+        json_object_set_new(facts, "wrong_path_inferred", json_true());
     fputs("L\t0\t1\t" DETAILS_RUN_MARK, out);
     json_dumpf(facts, out, JSON_COMPACT);
     fputc('\n', out);

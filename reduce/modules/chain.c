@@ -1,4 +1,5 @@
 /* The symptom-conditioned traversal: from one stalled instruction to what held it up. */
+#include "reduce/modules/chain.h"
 #include "reduce/analysis/path.h"
 #include "reduce/modules/diagnosis.h"
 #include "reduce/modules/registry.h"
@@ -36,7 +37,8 @@ static void add_hop(struct chain *chain, struct instruction at, int64_t flow, co
     TABLE_ROW(chain->table, cell_integer((int64_t)hop), cell_stored(instruction_get(chain->mfir, at, INSN_SEQ)),
               cell_pc(pc), cell_function(chain->analysis, pc), cell_text(cause), cell_text(resource),
               cell_stored(cycles.from), cell_stored(max_i64(cycles.from, cycles.to)), cell_integer(0),
-              cell_stored(flow), cell_stored(hop ? chain->flow : flow), cell_disassembly(chain->analysis, pc));
+              cell_stored(flow), cell_stored(hop ? chain->flow : flow), cell_disassembly(chain->analysis, pc),
+              cell_stored(instruction_get(chain->mfir, at, INSN_MICRO_OP)));
     chain->flow = flow;
 }
 
@@ -217,6 +219,15 @@ static void traverse(struct chain *chain, struct instruction symptom)
     add_links(chain);
 }
 
+void chain_note_wrong_path(const struct analysis *analysis, const struct table *chain, struct table *table)
+{
+    bool wrong = false;
+    for (size_t hop = 0; hop < chain->row_count && !wrong; hop++)
+        wrong = instruction_wrong_path_until(analysis->mfir, cell_value(table_get(chain, hop, "seq"))) != MFIR_NULL;
+    if (wrong)
+        analysis_note_wrong_path(analysis->info, table);
+}
+
 static bool run(struct analysis *analysis, struct table *table, struct error *err)
 {
     int64_t seq = analysis->filter.seq;
@@ -234,6 +245,7 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
     traverse(&chain, instruction_find(analysis->mfir, seq));
     table_row(table, chain.binding_hop)[table_find_column(table, "binding")].integer = 1;
     path_note_inference(analysis, table);
+    chain_note_wrong_path(analysis, table, table);
     return true;
 }
 
@@ -250,6 +262,7 @@ static const struct table_column columns[] = {
     {"src", CELL_INTEGER, "this hop's flow: with dst, an edge of the graph"},
     {"dst", CELL_INTEGER, "the flow of the hop before"},
     COLUMN_DISASSEMBLY,
+    COLUMN_MICRO_OP,
 };
 
 WINDOW_MODULE(chain, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run, diagnosis_choose_region,

@@ -1,4 +1,5 @@
 /* The instructions of the chain: where each lies in the program, and when it passed each stage. */
+#include "reduce/modules/chain.h"
 #include "reduce/modules/diagnosis.h"
 #include "reduce/modules/registry.h"
 
@@ -7,11 +8,13 @@ static void add_instruction(struct analysis *analysis, int64_t hop, int64_t seq,
     struct instruction at = instruction_find(analysis->mfir, seq);
     struct stage_cycles cycles = stage_cycles_of(analysis->mfir, at);
     int64_t pc = instruction_get(analysis->mfir, at, INSN_PC);
-    TABLE_ROW(table, cell_integer(hop), cell_integer(seq), cell_pc(pc), cell_function(analysis, pc),
-              cell_file(analysis, pc), cell_line(analysis, pc),
-              cell_stored(software_iteration(analysis->software, seq)), cell_disassembly(analysis, pc),
-              cell_stored(instruction_get(analysis->mfir, at, INSN_FETCH)), cell_stored(cycles.dispatch),
-              cell_stored(cycles.issue), cell_stored(cycles.writeback), cell_stored(cycles.commit));
+    TABLE_ROW(
+        table, cell_integer(hop), cell_integer(seq), cell_pc(pc), cell_function(analysis, pc), cell_file(analysis, pc),
+        cell_line(analysis, pc), cell_stored(software_iteration(analysis->software, seq)),
+        cell_disassembly(analysis, pc), cell_stored(instruction_get(analysis->mfir, at, INSN_FETCH)),
+        cell_stored(cycles.dispatch), cell_stored(cycles.issue), cell_stored(cycles.writeback),
+        cell_stored(cycles.commit), cell_stored(instruction_get(analysis->mfir, at, INSN_MICRO_OP)),
+        cell_if(instruction_has_micro_ops(analysis->mfir, seq), cell_text(vocabulary_name(&unit_words, cycles.unit))));
 }
 
 static bool run(struct analysis *analysis, struct table *table, struct error *err)
@@ -24,6 +27,8 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
             add_instruction(analysis, (int64_t)hop, seq, table);
         previous = seq;
     }
+    if (chain)
+        chain_note_wrong_path(analysis, chain, table);
     return chain;
 }
 
@@ -41,6 +46,8 @@ static const struct table_column columns[] = {
     {"issue_cycle", CELL_INTEGER, "it starts to execute"},
     {"writeback_cycle", CELL_INTEGER, "its result is ready"},
     {"commit_cycle", CELL_INTEGER, "it retires"},
+    COLUMN_MICRO_OP,
+    {"micro_op_unit", CELL_TEXT, "that micro-op's unit class; null if the instruction has only one"},
 };
 
 WINDOW_MODULE(chain_stages, columns, FILTER_FUNCTION | FILTER_PC | FILTER_CLASS | FILTER_SEQ, run,

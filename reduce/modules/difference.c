@@ -32,16 +32,8 @@ static bool add_run(struct table *table, struct run_view *view, bool second, str
 
 static int64_t measured_instructions(struct run_view *view, struct error *err)
 {
-    if (view->whole)
-        return view->regions.instructions;
-    struct mfir *mfir = run_view_analysis(view, 0, err)->mfir;
-    int64_t count = 0;
-    struct mfir_scan scan;
-    for (mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_EDGE)); mfir_scan_next(&scan);)
-        for (size_t i = 0; i < scan.rows; i++)
-            count += scan.column[INSN_EDGE][i] != 1;
-    mfir_scan_end(&scan);
-    return count;
+    return view->whole ? view->regions.instructions
+                       : retired_instructions_in_window(run_view_analysis(view, 0, err)->mfir);
 }
 
 struct table *difference_table(struct run_view *before, struct run_view *after, struct error *err)

@@ -30,6 +30,7 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     (void)err;
     if (analysis_lacks_requests(analysis, table))
         return true;
+    analysis_note_wrong_path(analysis->info, table);
     struct tally *tally = tally_create(3, COUNTERS);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_REQUESTS,

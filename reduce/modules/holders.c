@@ -137,6 +137,8 @@ static bool run(struct analysis *analysis, struct table *table, struct error *er
             add_hop(analysis, chain, hop, table);
     if (!table->row_count)
         table_note(table, "the chain waits for no queue, MSHR or bank whose tenants the trace records");
+    analysis_note_micro_ops(analysis->info, table, "each of those is a tenant");
+    analysis_note_wrong_path(analysis->info, table);
     table_sort(table, "-binding,-hop,-cycles");
     return true;
 }

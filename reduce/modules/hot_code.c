@@ -7,7 +7,7 @@
 enum { HOT_INSTRUCTIONS = 20, NEIGHBOURS = 3, NEAR_BYTES = 64, HOTTEST_OVER_COOLEST = 100 };
 
 struct line {
-    int64_t pc, function, retired, mispredicts;
+    int64_t pc, function, retired, micro_ops, mispredicts;
     int64_t cycles, cause, cause_cycles;
     bool hot, shown;
 };
@@ -17,8 +17,12 @@ static struct line *collect_lines(const struct tally *retired, const struct tall
     struct line *lines = xcalloc(retired->count + 1, sizeof *lines);
     for (size_t i = 0; i < retired->count; i++) {
         const int64_t pc = *tally_key(retired, i), *counters = tally_values(retired, i);
-        lines[i] = (struct line){pc, counters[RETIREMENTS_FUNCTION], counters[RETIREMENTS_ALL],
-                                 counters[RETIREMENTS_MISPREDICTED], .cause = MFIR_NULL};
+        lines[i] = (struct line){pc,
+                                 counters[RETIREMENTS_FUNCTION],
+                                 counters[RETIREMENTS_INSTRUCTIONS],
+                                 counters[RETIREMENTS_MICRO_OPS],
+                                 counters[RETIREMENTS_MISPREDICTED],
+                                 .cause = MFIR_NULL};
     }
     SORT_BY_KEY(lines, retired->count);
     for (size_t i = 0; i < path->count; i++) {
@@ -53,6 +57,17 @@ static int64_t show_next_hottest(struct line *lines, size_t count, int64_t floor
     return lines[best].cycles;
 }
 
+/* Where the instruction at `pc` ends, or MFIR_NULL. */
+static int64_t next_pc(const struct software *software, int64_t pc)
+{
+    const struct software_tables *tables = software_tables(software);
+    const struct software_site *site = software_site(software, pc);
+    if (!site || site->block == MFIR_NULL)
+        return MFIR_NULL;
+    int64_t end = tables->blocks[site->block].end_pc;
+    return site + 1 < tables->sites + tables->site_count ? min_i64(site[1].pc, end) : end;
+}
+
 static bool add_line(struct run_view *view, const struct line *line, struct table *table, struct error *err)
 {
     const struct analysis *analysis = run_view_locate(view, line->pc, err);
@@ -65,7 +80,9 @@ static bool add_line(struct run_view *view, const struct line *line, struct tabl
               cell_if(mfir_has(analysis->mfir, MFIR_RETIRED, INSN_MISPREDICT),
                       cell_integer(scale_count(scale, line->mispredicts))),
               cell_integer(scale_count(scale, line->cycles)), cell_share(line->cycles, scale.from),
-              cell_text(vocabulary_name(&cause_words, line->cause)));
+              cell_text(vocabulary_name(&cause_words, line->cause)),
+              cell_if(analysis->info->micro_ops, cell_integer(scale_count(scale, line->micro_ops))),
+              cell_pc(next_pc(analysis->software, line->pc)));
     return true;
 }
 
@@ -98,6 +115,8 @@ static const struct table_column columns[] = {
     {"cycles", CELL_INTEGER, "cycles of the critical path"},
     {"share", CELL_SHARE, "of the window"},
     {"cause", CELL_TEXT, "the largest cause of those cycles"},
+    {"micro_ops", CELL_INTEGER, "those of all its instances; null if the run has no micro-ops"},
+    {"next_pc", CELL_ADDRESS, "first address after it"},
 };
 
 DERIVED_MODULE(hot_code, columns, 0, derive,

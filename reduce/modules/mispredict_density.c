@@ -10,7 +10,7 @@ static struct tally *sum_by_function(const struct tally *retired)
     for (size_t i = 0; i < retired->count; i++) {
         const int64_t *own = tally_values(retired, i);
         int64_t *sums = TALLY(functions, own[RETIREMENTS_FUNCTION]);
-        sums[RETIRED] += own[RETIREMENTS_ALL];
+        sums[RETIRED] += own[RETIREMENTS_INSTRUCTIONS];
         sums[MISPREDICTS] += own[RETIREMENTS_MISPREDICTED];
         sums[BRANCHES] += own[RETIREMENTS_MISPREDICTED] > 0;
     }

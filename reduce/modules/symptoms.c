@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The counters of one address: the sum of each phase, and then these. */
-enum { INSTANCES = PHASE_COUNT, WORST_SEQ, WORST_CYCLES, WORST_CLASS, COUNTERS };
+enum { INSTANCES = PHASE_COUNT, ROWS, WORST_SEQ, WORST_CYCLES, WORST_CLASS, COUNTERS };
 
 static int64_t stalled_cycles(const int64_t *phases)
 {
@@ -19,7 +19,8 @@ static void count_chunk(const struct mfir_info *info, const struct mfir_scan *sc
         phases_measure(info, stage_cycles_at(scan, i), phases);
         for (int phase = 0; phase < PHASE_COUNT; phase++)
             counters[phase] += phases[phase];
-        if (!counters[INSTANCES]++ || stalled_cycles(phases) > counters[WORST_CYCLES]) {
+        counters[INSTANCES] += scan_instructions(scan, i);
+        if (!counters[ROWS]++ || stalled_cycles(phases) > counters[WORST_CYCLES]) {
             counters[WORST_SEQ] = scan->column[INSN_SEQ][i];
             counters[WORST_CYCLES] = stalled_cycles(phases);
             counters[WORST_CLASS] = phases_largest(phases);
@@ -56,11 +57,14 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     struct tally *tally = tally_create(1, COUNTERS);
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_RETIRED,
-                    PHASE_COLUMNS | MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE));
+                    PHASE_COLUMNS | MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_EDGE) |
+                        INSTRUCTION_COUNT_COLUMNS);
     while (mfir_scan_next(&scan))
         count_chunk(analysis->info, &scan, tally);
     mfir_scan_end(&scan);
     add_rows(analysis, tally, table);
+    analysis_note_micro_ops(analysis->info, table,
+                            "waits are summed over those, and the worst instance is one of them");
     tally_destroy(tally);
     return true;
 }

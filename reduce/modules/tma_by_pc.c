@@ -4,8 +4,10 @@
 static bool count(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
-    if (!slots_lacking(analysis, table))
-        topdown_tabulate(analysis, topdown_by_pc(analysis), table);
+    if (slots_lacking(analysis, table))
+        return true;
+    slots_note(analysis, table);
+    topdown_tabulate(analysis, topdown_by_pc(analysis), table);
     return true;
 }
 

@@ -8,6 +8,7 @@ struct timeline {
     struct interval window;
     int64_t bin_cycles, width;
     int64_t slots[TIME_BINS][TOPDOWN_COUNT];
+    int64_t instructions[TIME_BINS]; /* that are dispatched in the bin, and retire */
 };
 
 static struct interval bin_interval(const struct timeline *timeline, int64_t bin)
@@ -31,18 +32,38 @@ static void count_time(void *context, int leaf, int64_t pc, struct interval cycl
     }
 }
 
+static void count_instructions(struct mfir *mfir, struct timeline *timeline)
+{
+    struct mfir_scan scan;
+    mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_DISPATCH) | INSTRUCTION_COUNT_COLUMNS);
+    while (mfir_scan_next(&scan)) {
+        for (size_t i = 0; i < scan.rows; i++) {
+            int64_t cycle = scan.column[INSN_DISPATCH][i];
+            if (interval_holds(timeline->window, cycle))
+                timeline->instructions[(cycle - timeline->window.from) / timeline->bin_cycles] +=
+                    scan_instructions(&scan, i);
+        }
+    }
+    mfir_scan_end(&scan);
+}
+
 static bool run(struct analysis *analysis, struct table *table, struct error *err)
 {
     (void)err;
     int64_t cycles = interval_length(analysis->window);
     if (slots_lacking(analysis, table) || !cycles)
         return true;
-    struct timeline timeline = {analysis->window, (cycles + TIME_BINS - 1) / TIME_BINS, analysis->info->width, {{0}}};
+    struct timeline timeline = {analysis->window, (cycles + TIME_BINS - 1) / TIME_BINS, .width = analysis->info->width};
     slots_visit(analysis, false, count_time, &timeline);
+    slots_note(analysis, table);
+    bool micro_ops = analysis->info->micro_ops;
+    if (micro_ops)
+        count_instructions(analysis->mfir, &timeline);
     for (int64_t bin = 0; bin * timeline.bin_cycles < cycles; bin++) {
         struct interval span = bin_interval(&timeline, bin);
+        int64_t instructions = micro_ops ? timeline.instructions[bin] : timeline.slots[bin][TOPDOWN_RETIRING];
         TABLE_ROW(table, cell_integer(span.from), cell_integer(span.to), TOPDOWN_CELLS(timeline.slots[bin]),
-                  cell_ratio(timeline.slots[bin][TOPDOWN_RETIRING], interval_length(span)));
+                  cell_ratio(instructions, interval_length(span)));
     }
     return true;
 }
@@ -51,7 +72,7 @@ static const struct table_column columns[] = {
     {"from_cycle", CELL_INTEGER, "first cycle of the bin"},
     {"to_cycle", CELL_INTEGER, "first cycle after it"},
     TOPDOWN_COLUMNS,
-    {"ipc", CELL_REAL, "retiring slots a cycle"},
+    {"ipc", CELL_REAL, "instructions a cycle, in the retiring slots"},
 };
 
 WINDOW_MODULE(tma_over_time, columns, 0, run, diagnosis_choose_region,

@@ -2,7 +2,7 @@
 #include "reduce/analysis/epochs.h"
 #include "reduce/analysis/weighting.h"
 
-enum { MISPREDICTS, FETCHED, DISPATCHED, ISSUED, LOADS, CALLS, COUNTERS };
+enum { MISPREDICTS, FETCHED, DISPATCHED, ISSUED, LOADS, CALLS, MICRO_OPS, COUNTERS };
 
 static void count_epoch(void *tally, const struct epoch *epoch)
 {
@@ -13,6 +13,7 @@ static void count_epoch(void *tally, const struct epoch *epoch)
     counters[ISSUED] += epoch->issued;
     counters[LOADS] += epoch->loads;
     counters[CALLS] += epoch->calls;
+    counters[MICRO_OPS] += epoch->micro_ops;
 }
 
 static bool count(struct analysis *analysis, struct table *table, struct error *err)
@@ -28,7 +29,8 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
                   cell_text(vocabulary_name(&squash_words, key[1])), cell_integer(counters[MISPREDICTS]),
                   cell_if(known, cell_integer(counters[FETCHED])), cell_if(known, cell_integer(counters[DISPATCHED])),
                   cell_if(known, cell_integer(counters[ISSUED])), cell_if(units, cell_integer(counters[LOADS])),
-                  cell_if(controls, cell_integer(counters[CALLS])), cell_null(), cell_null());
+                  cell_if(controls, cell_integer(counters[CALLS])), cell_null(), cell_null(),
+                  cell_if(known && analysis->info->micro_ops, cell_integer(counters[MICRO_OPS])));
     }
     tally_destroy(tally);
     return true;
@@ -59,10 +61,11 @@ static const struct table_column columns[] = {
     {"calls", CELL_INTEGER, "calls that were fetched"},
     {"share", CELL_SHARE, "of all that the wrong path fetched"},
     {"cumulative_share", CELL_SHARE, "with the rows above"},
+    {"micro_ops", CELL_INTEGER, "those of the fetched instructions; null if the run has no micro-ops"},
 };
 
 static const struct sum_rules rules = {count, .keys = "pc,function,kind",
-                                       .sums = "mispredicts,fetched,dispatched,issued,loads,calls",
+                                       .sums = "mispredicts,fetched,dispatched,issued,loads,calls,micro_ops",
                                        .order = "-fetched,-mispredicts", .finish = share_of_fetched};
 
 SUMMED_MODULE(wrong_path, columns, 0, rules, "wrong-path work by the branch that spawned it");

@@ -48,6 +48,7 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     (void)err;
     if (analysis_lacks_wrong_path(analysis, table) || analysis_lacks_requests(analysis, table))
         return true;
+    analysis_note_wrong_path(analysis->info, table);
     struct usage usage = {.analysis = analysis};
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_REQUESTS,

@@ -58,11 +58,16 @@ json_t *detail_describe_trace(const struct mfir *mfir)
     const struct mfir_info *info = mfir_info(mfir);
     bool inferred =
         info->inferred || (mfir_rows(mfir, MFIR_RETIRED) && !mfir_has(mfir, MFIR_RETIRED, INSN_ISSUE_BOUND));
-    return json_pack("{so sb sb sb sb sI sO* sO* sO*}", "source", json_text(info->source), "in_order", info->in_order,
-                     "wrong_path", info->wrong_path, "replayable", info->replayable, "inferred", inferred, "dropped",
-                     (json_int_t)info->dropped, "status", json_object_get(info->description, "status"), "notes",
-                     json_object_get(info->description, "notes"), "inferred_facts",
-                     json_object_get(info->description, "inferred_facts"));
+    json_t *trace = json_pack(
+        "{so sb sb sb sb sI sO* sO* sO*}", "source", json_text(info->source), "in_order", info->in_order, "wrong_path",
+        info->wrong_path, "replayable", info->replayable, "inferred", inferred, "dropped", (json_int_t)info->dropped,
+        "status", json_object_get(info->description, "status"), "notes", json_object_get(info->description, "notes"),
+        "inferred_facts", json_object_get(info->description, "inferred_facts"));
+    if (info->micro_ops)
+        json_object_set_new(trace, "micro_ops", json_true());
+    if (info->wrong_path_inferred)
+        json_object_set_new(trace, "wrong_path_inferred", json_true());
+    return trace;
 }
 
 bool detail_store(struct analysis *analysis, const char *run_directory, struct error *err)

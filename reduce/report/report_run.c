@@ -1,4 +1,5 @@
 #include "common/file.h"
+#include "reduce/analysis/micro_ops.h"
 #include "reduce/modules/diagnosis_text.h"
 #include "reduce/report/data.h"
 #include "reduce/report/detail.h"
@@ -19,10 +20,12 @@ static json_t *describe_result(const struct run_result *result)
 }
 
 /* An import, or another simulator's trace, has no result. */
-static json_t *describe_window(const struct mfir *mfir)
+static json_t *describe_window(struct mfir *mfir)
 {
     const struct mfir_info *info = mfir_info(mfir);
-    int64_t retired = json_get_integer(info->description, "retired_instructions", mfir_rows(mfir, MFIR_RETIRED));
+    int64_t retired = json_get_integer(info->description, "retired_instructions", MFIR_NULL);
+    if (retired == MFIR_NULL)
+        retired = retired_instructions_between(mfir, 0, INT64_MAX);
     return json_pack("{sb sI sI}", "good", true, "cycles", (json_int_t)(info->end_cycle - info->start_cycle),
                      "retired_instructions", (json_int_t)retired);
 }

@@ -19,7 +19,8 @@ static bool fill_runs(const struct computed_table *computed, struct runs *runs, 
                       cell_if(!run->whole, cell_integer(info->start_cycle)),
                       cell_if(!run->whole, cell_integer(info->end_cycle)),
                       cell_integer(run->whole ? run->view->cycles : info->end_cycle - info->start_cycle),
-                      cell_integer(info->width), cell_integer(dropped));
+                      cell_integer(info->width), cell_integer(dropped), cell_text(info->instruction_set),
+                      cell_integer(info->micro_ops), cell_integer(info->wrong_path_inferred));
         runs_leave(window);
     }
     if (run->whole)
@@ -51,7 +52,10 @@ static bool fill_regions(const struct computed_table *computed, struct runs *run
 static const struct table_column run_columns[] = {
     {"source", CELL_TEXT, "the core, log format or simulator"}, {"status", CELL_TEXT, "how the simulation ended"},
     COLUMN_START, COLUMN_END, {"cycles", CELL_INTEGER, "its length; of a run with regions, the whole's estimate"},
-    {"width", CELL_INTEGER, "dispatch slots in a cycle"}, {"dropped", CELL_INTEGER, "events that a lossy queue lost"}};
+    {"width", CELL_INTEGER, "dispatch slots in a cycle"}, {"dropped", CELL_INTEGER, "events that a lossy queue lost"},
+    {"instruction_set", CELL_TEXT, "x86-64 or rv64gc; null if the trace does not say"},
+    {"micro_ops", CELL_INTEGER, "1 if an instruction may have several rows, one for each of its micro-ops"},
+    {"wrong_path_inferred", CELL_INTEGER, "1 if the wrong path was rebuilt from the code, and not executed"}};
 static const struct table_column region_columns[] = {
     {"region", CELL_INTEGER, "from 1, in program order"},
     {"weight", CELL_REAL, "the factor by which its counts enter the whole run's"},

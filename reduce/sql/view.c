@@ -14,12 +14,14 @@ struct relation_properties relation_properties(int relation)
 {
     static const struct relation_properties fixed[MFIR_FIXED_RELATIONS] = {
         [MFIR_RETIRED] = {.instructions = true, .in_order = true},
-        [MFIR_SQUASHED] = {.instructions = true, .in_order = true},
-        [MFIR_DISCARDED] = {.instructions = true, .in_order = true},
+        [MFIR_SQUASHED] = {.instructions = true, .in_order = true, .wrong_path = true},
+        [MFIR_DISCARDED] = {.instructions = true, .in_order = true, .wrong_path = true},
         [MFIR_STALLS] = {.in_order = true},
-        [MFIR_SQUASHES] = {.in_order = true},
+        [MFIR_SQUASHES] = {.in_order = true, .wrong_path = true},
         [MFIR_DRAINS] = {.in_order = true},
-        [MFIR_REQUESTS] = {.in_order = true},
+        [MFIR_REQUESTS] = {.in_order = true, .wrong_path = true},
+        [MFIR_REPLACEMENTS] = {.wrong_path = true},
+        [MFIR_TENANCIES] = {.wrong_path = true},
     };
     return relation < MFIR_FIXED_RELATIONS ? fixed[relation] : (struct relation_properties){0};
 }

@@ -73,8 +73,9 @@ struct view {
 
 /* What the views know of a stored relation. A run's own relations have none of these properties. */
 struct relation_properties {
-    bool instructions; /* a row is an instruction */
+    bool instructions; /* a row is an instruction, or one of its micro-ops */
     bool in_order;     /* its flows end at about the same time as the row, so the chunks' ranges find them */
+    bool wrong_path;   /* it may hold what the wrong path did */
 };
 
 struct relation_properties relation_properties(int relation);

@@ -52,12 +52,31 @@ static void map_columns(const struct sql_table *table, struct view *view)
     }
 }
 
+static void note_rows(struct runs *runs, const struct run *run, const struct view *view)
+{
+    bool instructions = false, wrong_path = false;
+    for (size_t i = 0; i < view->subquery_count; i++) {
+        instructions |= relation_properties(view->subqueries[i].relation).instructions;
+        wrong_path |= relation_properties(view->subqueries[i].relation).wrong_path;
+    }
+    struct table *notes = table_create(NULL, 0);
+    if (instructions)
+        analysis_note_micro_ops(view->graph->info, notes,
+                                "each has a seq and a row; count instructions where micro_op is null");
+    if (wrong_path)
+        analysis_note_wrong_path(view->graph->info, notes);
+    runs_note(runs, run, notes);
+    table_destroy(notes);
+}
+
 static bool find_first_row(struct view_search *search)
 {
     const struct row_search *base = &search->base;
     struct view *view = search->view;
-    if (!view->table_columns)
+    if (!view->table_columns) {
         map_columns(base->table, view);
+        note_rows(base->table->runs, search->window->run, view);
+    }
     size_t count = 0;
     for (const struct constraint *at = base->constraints; at < base->constraints + base->constraint_count; at++) {
         if (base->table->declaration.columns[at->column].role != ROLE_ROW)

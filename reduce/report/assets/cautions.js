@@ -1,6 +1,9 @@
 // What a reader must know before trusting a figure. A caution is {tag, text}: a saved chart has the text beneath it,
 // and the tag in its file's name.
 
+const INFERRED_WRONG_PATH =
+  "the wrong path is inferred: it is rebuilt from the recorded code, with addresses from each instruction's history";
+
 function caution(tag, ...content) {
   return html("p", {class: "note", "data-caution": tag}, content);
 }
@@ -12,7 +15,7 @@ function regionCaution({number, of, share}) {
 
 // Those that hold for every figure of a run, or of one of its regions.
 function runCautions(run) {
-  const {inferred, dropped, status, notes = []} = run.trace ?? {};
+  const {inferred, wrong_path_inferred: rebuilt, dropped, status, notes = []} = run.trace ?? {};
   return [
     !run.good && {tag: run.status, text: `The run's status is ${run.status}: figures cover only what ran until then.`},
     status === "prefix" && run.good && {tag: "incomplete", text: "These figures cover only the start of the trace."},
@@ -22,6 +25,7 @@ function runCautions(run) {
     },
     run.number > 0 && regionCaution(run),
     inferred && {tag: "inferred", text: "What each stage waited for is inferred from times, and was not recorded."},
+    rebuilt && {tag: "inferred-wrong-path", text: sentence(INFERRED_WRONG_PATH)},
     dropped > 0 && {
       tag: "incomplete",
       text: `The tracer dropped ${counted(dropped, "event")}: figures are incomplete.`,
@@ -38,6 +42,7 @@ function campaignCautions(report) {
   const words = {
     "weighted-estimate": "Estimated from weighted regions",
     inferred: "Causes are inferred from times",
+    "inferred-wrong-path": "The wrong path is inferred",
     incomplete: "The trace is incomplete",
     "see-notes": "The trace has notes, which the run's view shows",
   };

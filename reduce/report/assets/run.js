@@ -86,7 +86,7 @@ function windowSections(report, run, detail) {
     linesSection(detail),
     flameSection(detail),
     !(run.regions > 0) && objectsSection(run, detail),
-    timeSection(detail),
+    timeSection(run, detail),
     codeSection(causeMeanings(report, [run]), detail),
     chainSection(run, detail),
     speculationSection(run, detail),

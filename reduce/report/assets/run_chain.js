@@ -67,6 +67,11 @@ function softwareLanes(instructions) {
   });
 }
 
+// It comes first, since a long name loses its end.
+function microOpPrefix({micro_op_unit: unit}) {
+  return unit ? `${unit} of ` : "";
+}
+
 function pipelineLanes(instructions, hops) {
   return instructions.map(one => {
     const role = one.hop === 0 ? "symptom: " : (HEAD_ROLES[hops[one.hop].cause] ?? "");
@@ -80,7 +85,7 @@ function pipelineLanes(instructions, hops) {
       };
     });
     return {
-      name: `${role}${one.pc ?? `seq ${one.seq}`}  ${one.disassembly ?? ""}`,
+      name: `${role}${one.pc ?? `seq ${one.seq}`}  ${microOpPrefix(one)}${one.disassembly ?? ""}`,
       bold: one.hop === 0,
       spans,
       instruction: one,
@@ -269,6 +274,7 @@ function chainSection(run, {chain, chain_stages: stages, holders}) {
       "pc",
       "function",
       "disassembly",
+      "micro_op",
       "cause",
       "resource",
       "from_cycle",

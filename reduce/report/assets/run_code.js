@@ -2,7 +2,7 @@
 
 const OPEN_FUNCTIONS = 3,
   LEAST_SHOWN_SHARE = 0.0005, // what rounds to 0.1%
-  LONGEST_INSTRUCTION_BYTES = 4n;
+  USUAL_INSTRUCTION_BYTES = 4n; // where the trace does not tell lengths
 // A column is left out unless some row `has` something for it. The share comes early, where a narrow window shows it.
 const LISTING_COLUMNS = [
   {name: "address", width: 9, has: () => true, cell: addressCell},
@@ -11,6 +11,7 @@ const LISTING_COLUMNS = [
   {name: "critical path", width: 19, has: () => true, cell: shareCell},
   {name: "largest cause", width: 12, has: () => true, cell: causeCell},
   {name: "retired", width: 9, kind: "number", has: () => true, cell: retiredCell},
+  {name: "micro-ops", width: 9, kind: "number", has: row => row.micro_ops > row.instances, cell: microOpsCell},
   {name: "mispredicted", width: 11, kind: "number", has: row => row.mispredicts > 0, cell: mispredictedCell},
 ];
 
@@ -46,13 +47,18 @@ function retiredCell(row) {
   return html("td", {class: "number"}, count(row.instances));
 }
 
+function microOpsCell(row) {
+  const each = row.instances > 0 && +(row.micro_ops / row.instances).toFixed(1);
+  return html("td", {class: "number", title: "each time that it retires"}, each > 1 && count(each));
+}
+
 function mispredictedCell(row) {
   const missed = row.mispredicts / row.instances;
   return html("td", {class: "number"}, missed > 0 && (missed < LEAST_SHOWN_SHARE ? "<0.1%" : percent(missed)));
 }
 
 function listingRow(row, before, shared) {
-  const jumps = before && BigInt(row.pc) - BigInt(before.pc) > LONGEST_INSTRUCTION_BYTES;
+  const jumps = before && BigInt(row.pc) > BigInt(before.next_pc ?? BigInt(before.pc) + USUAL_INSTRUCTION_BYTES);
   return html(
     "tr",
     {class: `${jumps ? "jump" : ""} ${row.share < shared.hottest / 10 ? "cold" : ""}`},

@@ -133,6 +133,7 @@ function speculationSection({trace}, detail) {
     disturbs
       ? "When mispredictions come, where they come from, and what the wrong path takes from the right one."
       : "When mispredictions come, and where they come from.",
+    trace?.wrong_path_inferred && note("A recording has only the right path, so the wrong path here is inferred."),
     html("div", {class: "pair"}, charts),
     [...new Set(empty.flatMap(table => table.notes))].map(text => note(sentence(text))),
     !charts.length && !empty.length && note("No branch was mispredicted in the window."),

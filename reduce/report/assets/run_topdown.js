@@ -91,12 +91,13 @@ function timeChart(bins) {
   );
 }
 
-function timeSection(detail) {
+function timeSection({trace}, detail) {
   const table = detail.tma_over_time;
   return section(
     "time",
     "Over time",
-    "The first level through the window. The height of retiring is IPC over the core's width.",
+    "The first level through the window. " +
+      `The height of retiring is ${trace?.micro_ops ? "micro-ops a cycle" : "IPC"} over the core's width.`,
     table.rows.length > 0 ? timeChart(table.rows) : notesOf(table),
   );
 }

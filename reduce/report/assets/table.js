@@ -32,7 +32,7 @@ function tableCell(row, column) {
 // `names` chooses among the columns. One that holds nothing is left out.
 function dataTable(table, names, pageRows = TABLE_PAGE_ROWS) {
   const columns = (names?.map(name => table.columns.find(column => column.name === name)) ?? table.columns).filter(
-    column => table.rows.some(row => row[column.name] != null),
+    column => column && table.rows.some(row => row[column.name] != null),
   );
   const rows = [...table.rows];
   let sorted = null,
