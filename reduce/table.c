@@ -207,6 +207,17 @@ void table_group(struct table *table, size_t key_count)
     table->row_count = kept;
 }
 
+void table_append(struct table *table, const struct table *from)
+{
+    struct cell *cells = xcalloc(table->column_count + 1, sizeof *cells);
+    for (size_t row = 0; row < from->row_count; row++) {
+        for (size_t i = 0; i < table->column_count; i++)
+            cells[i] = table_get(from, row, table->columns[i].name);
+        table_add_row(table, cells, table->column_count);
+    }
+    free(cells);
+}
+
 struct table *table_select(const struct table *table, const char *columns, size_t rows)
 {
     struct key *keys = parse_keys(table, columns, !*columns);

@@ -96,6 +96,8 @@ void table_sort(struct table *table, const char *order);
 void table_number_rows(struct table *table, const char *column);
 /* Merges the rows that agree in their first `key_count` columns, and adds up their integers in the others. */
 void table_group(struct table *table, size_t key_count);
+/* Adds the rows of `from`, which has all of the table's columns, in any order. */
+void table_append(struct table *table, const struct table *from);
 /* A new table with the first `rows` rows (SIZE_MAX: all) and the notes. */
 struct table *table_top(const struct table *table, size_t rows);
 /* The same, with only the named columns, as in "pc,cycles". */

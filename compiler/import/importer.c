@@ -52,11 +52,11 @@ bool importer_add(struct importer *importer, const struct logged_instruction *in
         importer->group_cycle = values[INSN_DISPATCH];
         importer->largest_group = max_i64(importer->largest_group, importer->group);
     }
-    bool starts = values[INSN_MICRO_OP] == MFIR_NULL;
+    int64_t instructions = values[INSN_MICRO_OP] == MFIR_NULL ? min_i64(max_i64(values[INSN_ROUNDS], 1), INT32_MAX) : 0;
     if (values[INSN_COMMIT] == MFIR_NULL)
-        importer->squashed += starts;
+        importer->squashed += instructions;
     else
-        importer->retired += starts;
+        importer->retired += instructions;
     inference_add(importer->inference, instruction);
     return true;
 }

@@ -143,7 +143,7 @@ static void read_program_state(struct mfir *mfir)
 static bool has_micro_ops(const struct mfir *mfir)
 {
     return mfir_has(mfir, MFIR_RETIRED, INSN_MICRO_OP) || mfir_has(mfir, MFIR_SQUASHED, INSN_MICRO_OP) ||
-           mfir_has(mfir, MFIR_DISCARDED, INSN_MICRO_OP);
+           mfir_has(mfir, MFIR_DISCARDED, INSN_MICRO_OP) || mfir_has(mfir, MFIR_RETIRED, INSN_ROUNDS);
 }
 
 void store_read_info(struct mfir *mfir)

@@ -179,6 +179,12 @@ int64_t analysis_front_cycles(struct analysis *analysis)
     return analysis->front_cycles = least == INT64_MAX ? MFIR_NULL : max_i64(least, 0);
 }
 
+struct cell cell_module(const struct analysis *analysis, int64_t pc)
+{
+    const struct software_function *function = pc == MFIR_NULL ? NULL : software_function_at(analysis->software, pc);
+    return cell_text(function ? function->module : NULL);
+}
+
 struct cell cell_file(const struct analysis *analysis, int64_t pc)
 {
     const struct software_site *site = software_site(analysis->software, pc);

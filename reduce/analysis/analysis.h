@@ -31,6 +31,7 @@ struct analysis {
 /* clang-format off */
 #define COLUMN_PC {"pc", CELL_ADDRESS, "address of the instruction"}
 #define COLUMN_FUNCTION {"function", CELL_TEXT, "enclosing function symbol"}
+#define COLUMN_MODULE {"module", CELL_TEXT, "the executable or library that has the function; null unless the run is of a recording"}
 #define COLUMN_FILE {"file", CELL_TEXT, "source file"}
 #define COLUMN_LINE {"line", CELL_INTEGER, "line in it"}
 #define COLUMN_LOOP {"loop_pc", CELL_ADDRESS, "header of the innermost loop; null outside loops"}
@@ -81,6 +82,7 @@ static inline struct cell cell_function(const struct analysis *analysis, int64_t
     return cell_text(pc == MFIR_NULL ? NULL : software_function_name(analysis->software, pc));
 }
 
+struct cell cell_module(const struct analysis *analysis, int64_t pc);
 struct cell cell_file(const struct analysis *analysis, int64_t pc);
 struct cell cell_line(const struct analysis *analysis, int64_t pc);
 struct cell cell_loop(const struct analysis *analysis, int64_t pc);

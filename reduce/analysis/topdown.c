@@ -22,7 +22,8 @@ void topdown_tabulate(const struct analysis *analysis, const struct tally *place
 {
     for (size_t i = 0; i < places->count; i++) {
         const int64_t pc = *tally_key(places, i), *slots = tally_values(places, i);
-        TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc), TOPDOWN_CELLS(slots), cell_null());
+        TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc), TOPDOWN_CELLS(slots), cell_null(),
+                  cell_module(analysis, pc));
     }
 }
 

@@ -17,7 +17,8 @@
     {"pc", CELL_ADDRESS, "address of the instruction, or the function's first"}, \
     COLUMN_FUNCTION, \
     TOPDOWN_COLUMNS, \
-    {"share", CELL_SHARE, "of width x cycles"}}
+    {"share", CELL_SHARE, "of width x cycles"}, \
+    COLUMN_MODULE}
 /* clang-format on */
 
 static inline int64_t topdown_sum(const int64_t *slots)
@@ -38,10 +39,10 @@ void topdown_share(const struct run_view *view, struct table *table);
 
 /* The sum_rules of such a table, given the function that fills it. */
 #define TOPDOWN_NAMES "retiring,bad_speculation,frontend,backend"
-#define TOPDOWN_RULES(count)                                                                                     \
-    {                                                                                                            \
-        count, .keys = "pc,function", .sums = TOPDOWN_NAMES, .total = "slots," TOPDOWN_NAMES, .order = "-slots", \
-               .finish = topdown_share                                                                           \
+#define TOPDOWN_RULES(count)                                                                         \
+    {                                                                                                \
+        count, .keys = "pc,function,module", .sums = TOPDOWN_NAMES, .total = "slots," TOPDOWN_NAMES, \
+               .order = "-slots", .finish = topdown_share                                            \
     }
 
 #endif

@@ -9,7 +9,7 @@ enum { CYCLES, INSTRUCTIONS, CALLS, COUNTERS };
 enum { TOP = 0 }; /* above the outermost functions; it has no row */
 
 struct node {
-    const char *name;
+    const char *name, *module;
     size_t parent;
     bool inlined, library;
     int64_t self[COUNTERS], total[COUNTERS];
@@ -17,21 +17,29 @@ struct node {
 };
 
 struct call_tree {
-    json_t *names;        /* their numbers; it holds the nodes' texts, which outlive each region */
-    struct tally *places; /* of the nodes, by parent, name and `inlined` */
+    json_t *names;        /* it holds the nodes' texts, which outlive each region */
+    struct tally *places; /* of the nodes, by parent, name, module and `inlined` */
     struct node *nodes;
     size_t count, capacity;
 };
 
-static size_t child_of(struct call_tree *tree, size_t parent, const char *name, bool inlined, bool library)
+/* The tree's own copy of a text, whose address stands for it. */
+static const char *intern(struct call_tree *tree, const char *text)
 {
-    if (!json_object_get(tree->names, name))
-        json_object_set_new_nocheck(tree->names, name, json_integer((json_int_t)json_object_size(tree->names)));
-    void *entry = json_object_iter_at(tree->names, name);
-    int64_t *place = TALLY(tree->places, (int64_t)parent, json_integer_value(json_object_iter_value(entry)), inlined);
+    if (text && !json_object_get(tree->names, text))
+        json_object_set_new_nocheck(tree->names, text, json_true());
+    return text ? json_object_iter_key(json_object_iter_at(tree->names, text)) : NULL;
+}
+
+static size_t child_of(struct call_tree *tree, struct node child)
+{
+    child.name = intern(tree, child.name);
+    child.module = intern(tree, child.module);
+    int64_t *place =
+        TALLY(tree->places, (int64_t)child.parent, (intptr_t)child.name, (intptr_t)child.module, child.inlined);
     if (!*place) {
         ARRAY_RESERVE(tree->nodes, tree->capacity, tree->count + 1);
-        tree->nodes[tree->count] = (struct node){json_object_iter_key(entry), parent, inlined, .library = library};
+        tree->nodes[tree->count] = child;
         *place = (int64_t)tree->count++;
     }
     return (size_t)*place;
@@ -54,7 +62,8 @@ static size_t node_at(const struct merging *merging, int64_t context, int64_t pc
     if (!function || function->pc != contexts_get(merging->contexts, context)->function_pc)
         return node;
     for (size_t i = count - 1; i--;)
-        node = child_of(merging->tree, node, frames[i].function, true, !frames[i].user);
+        node = child_of(merging->tree,
+                        (struct node){frames[i].function, frames[i].module, node, true, .library = !frames[i].user});
     return node;
 }
 
@@ -64,8 +73,9 @@ static size_t add_context(const struct merging *merging, const struct context *c
     if (context->function_pc != MFIR_NULL)
         snprintf(address, sizeof address, "fn_%" PRIx64, (uint64_t)context->function_pc);
     const char *name = software_short_name(merging->analysis->software, context->function_pc);
+    const char *module = cell_module(merging->analysis, context->function_pc).text;
     size_t caller = node_at(merging, context->parent, context->call_pc);
-    return child_of(merging->tree, caller, name ? name : address, false, context->library);
+    return child_of(merging->tree, (struct node){name ? name : address, module, caller, .library = context->library});
 }
 
 static void add_counts(const struct merging *merging, const struct tally *counts, int counter, int64_t weight)
@@ -74,7 +84,7 @@ static void add_counts(const struct merging *merging, const struct tally *counts
         const int64_t *key = tally_key(counts, i);
         size_t node = node_at(merging, key[BY_CONTEXT_CONTEXT], key[BY_CONTEXT_PC]);
         if (node == TOP)
-            node = child_of(merging->tree, TOP, "unknown", false, false);
+            node = child_of(merging->tree, (struct node){"unknown", .parent = TOP});
         merging->tree->nodes[node].self[counter] += weight * *tally_values(counts, i);
     }
 }
@@ -119,6 +129,8 @@ static int compare_siblings(const void *left, const void *right)
     if (a->total[CYCLES] != b->total[CYCLES])
         return a->total[CYCLES] > b->total[CYCLES] ? -1 : 1;
     int order = strcmp(a->name, b->name);
+    if (!order)
+        order = cell_compare(cell_text(a->module), cell_text(b->module));
     return order ? order : a->inlined - b->inlined;
 }
 
@@ -139,7 +151,8 @@ static void list_children(const struct listing *listing, const struct node *pare
                   cell_text(node->name), cell_integer(node->inlined), cell_integer(node->library),
                   cell_integer(node->self[CYCLES]), cell_integer(node->total[CYCLES]),
                   cell_share(node->total[CYCLES], listing->cycles), cell_integer(node->self[INSTRUCTIONS]),
-                  cell_integer(node->total[INSTRUCTIONS]), cell_if(!node->inlined, cell_integer(node->self[CALLS])));
+                  cell_integer(node->total[INSTRUCTIONS]), cell_if(!node->inlined, cell_integer(node->self[CALLS])),
+                  cell_text(node->module));
         list_children(listing, node, row, depth + 1);
     }
 }
@@ -160,7 +173,7 @@ static void list_tree(struct call_tree *tree, struct table *table, int64_t cycle
 
 static bool derive(struct run_view *view, struct table *table, struct error *err)
 {
-    struct call_tree tree = {json_object(), tally_create(3, 1), .count = 1};
+    struct call_tree tree = {json_object(), tally_create(4, 1), .count = 1};
     ARRAY_RESERVE(tree.nodes, tree.capacity, 1);
     bool ok = run_view_visit(view, add_region, &tree, table, err);
     if (ok) {
@@ -186,6 +199,7 @@ static const struct table_column columns[] = {
     {"self_instructions", CELL_INTEGER, "instructions retired in the function itself"},
     {"total_instructions", CELL_INTEGER, "the same, with all that it calls"},
     {"calls", CELL_INTEGER, "times that it was called, recursively too; null if it is inlined"},
+    COLUMN_MODULE,
 };
 
 DERIVED_MODULE(callers, columns, 0, derive,

@@ -82,7 +82,7 @@ static bool add_line(struct run_view *view, const struct line *line, struct tabl
               cell_integer(scale_count(scale, line->cycles)), cell_share(line->cycles, scale.from),
               cell_text(vocabulary_name(&cause_words, line->cause)),
               cell_if(analysis->info->micro_ops, cell_integer(scale_count(scale, line->micro_ops))),
-              cell_pc(next_pc(analysis->software, line->pc)));
+              cell_pc(next_pc(analysis->software, line->pc)), cell_module(analysis, line->pc));
     return true;
 }
 
@@ -117,6 +117,7 @@ static const struct table_column columns[] = {
     {"cause", CELL_TEXT, "the largest cause of those cycles"},
     {"micro_ops", CELL_INTEGER, "those of all its instances; null if the run has no micro-ops"},
     {"next_pc", CELL_ADDRESS, "first address after it"},
+    COLUMN_MODULE,
 };
 
 DERIVED_MODULE(hot_code, columns, 0, derive,

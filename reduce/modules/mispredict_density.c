@@ -24,7 +24,7 @@ static bool add_function(struct run_view *view, int64_t pc, const int64_t *sums,
         TABLE_ROW(table, cell_pc(pc), cell_function(analysis, pc),
                   cell_integer(scale_count(view->scale, sums[RETIRED])),
                   cell_integer(scale_count(view->scale, sums[MISPREDICTS])), cell_integer(sums[BRANCHES]),
-                  cell_ratio(1000 * sums[MISPREDICTS], sums[RETIRED]));
+                  cell_ratio(1000 * sums[MISPREDICTS], sums[RETIRED]), cell_module(analysis, pc));
     return analysis;
 }
 
@@ -53,6 +53,7 @@ static const struct table_column columns[] = {
     {"mispredicts", CELL_INTEGER, "its branches that retired mispredicted"},
     {"branches", CELL_INTEGER, "different addresses among those"},
     {"mpki", CELL_REAL, "mispredictions for each 1,000 of its instructions"},
+    COLUMN_MODULE,
 };
 
 DERIVED_MODULE(mispredict_density, columns, 0, derive, "mispredictions for each 1,000 instructions, by function");

@@ -21,7 +21,7 @@ static json_t *encode_kept(struct table *kept, const struct table *all)
 static json_t *encode_callers(const struct table *callers)
 {
     struct table *ranked = table_select(
-        callers, "node,parent,depth,function,inlined,library,self_cycles,total_cycles,share,calls", SIZE_MAX);
+        callers, "node,parent,depth,function,inlined,library,self_cycles,total_cycles,share,calls,module", SIZE_MAX);
     table_sort(ranked, "-total_cycles,depth");
     struct table *kept = table_top(ranked, MOST_CALLS);
     table_destroy(ranked);

@@ -100,6 +100,15 @@ static const struct {
      {EXPRESSION_COMPUTED, .compute = iteration}},
 };
 
+static const struct view_column instruction_count_column = {
+    "instruction_count", CELL_INTEGER, SEARCH_PLAIN,
+    "what the row adds to a count of instructions: 1, or its rounds; 0 for a later micro-op"};
+
+static struct cell instruction_count(const struct tuple *tuple)
+{
+    return cell_integer(row_instructions(tuple->graph->mfir, tuple->subquery->relation, tuple->row));
+}
+
 static bool at_edge(const struct tuple *tuple)
 {
     return tuple_stored(tuple, INSN_EDGE) == 1;
@@ -122,6 +131,7 @@ static void add_lifecycles(struct view *view, bool (*predicate)(const struct tup
         for (size_t i = 0; i < COUNT_OF(derived); i++)
             subquery_set(subquery, view_add_column(view, derived[i].column), derived[i].expression);
         add_stored_columns(view, subquery, ~older);
+        subquery_set(subquery, view_add_column(view, instruction_count_column), expression_computed(instruction_count));
     }
 }
 

@@ -16,7 +16,8 @@ static void list_functions(const struct window *window, struct table *table)
     const struct software_tables *tables = software_tables(window->graph->analysis->software);
     for (size_t i = 0; i < tables->function_count; i++) {
         const struct software_function *at = &tables->functions[i];
-        TABLE_ROW(table, cell_address(at->pc), cell_address(at->end_pc), cell_text(at->name), cell_text(at->symbol));
+        TABLE_ROW(table, cell_address(at->pc), cell_address(at->end_pc), cell_text(at->name), cell_text(at->symbol),
+                  cell_text(at->module));
     }
 }
 
@@ -59,7 +60,8 @@ static void list_sites(const struct window *window, struct table *table)
         TABLE_ROW(table, cell_integer(run_graph_site_vertex(window->graph, at)), cell_address(at->pc),
                   function_name(tables, at->function),
                   cell_pc(at->block == MFIR_NULL ? MFIR_NULL : tables->blocks[at->block].pc), loop_pc(tables, at->loop),
-                  cell_text(at->file), cell_if(at->file, cell_stored(at->line)), cell_text(at->disassembly));
+                  cell_text(at->file), cell_if(at->file, cell_stored(at->line)), cell_text(at->disassembly),
+                  cell_text(at->function == MFIR_NULL ? NULL : tables->functions[at->function].module));
     }
 }
 
@@ -106,7 +108,7 @@ static bool fill(const struct computed_table *computed, struct runs *runs, struc
 #define COLUMN_LOOP_HEADER {"loop_pc", CELL_ADDRESS, "header of the innermost loop"}
 static const struct table_column functions[] = {
     {"pc", CELL_ADDRESS, "its entry"}, COLUMN_END, {"name", CELL_TEXT, "demangled"},
-    {"symbol", CELL_TEXT, "as the ELF has it"}};
+    {"symbol", CELL_TEXT, "as the ELF has it"}, COLUMN_MODULE};
 static const struct table_column calls[] = {
     COLUMN_PC, COLUMN_FUNCTION, {"target_pc", CELL_ADDRESS, "where it goes"},
     {"callee", CELL_TEXT, "the function there"}, {"count", CELL_INTEGER, "times that it retired in the trace"}};
@@ -118,7 +120,7 @@ static const struct table_column loops[] = {
 static const struct table_column sites[] = {
     {"id", CELL_INTEGER, "the src of its attribution edges"}, COLUMN_PC, COLUMN_FUNCTION,
     {"block_pc", CELL_ADDRESS, "start of its basic block"}, COLUMN_LOOP_HEADER, {"file", CELL_TEXT, "source file"},
-    {"line", CELL_INTEGER, "source line"}, {"disassembly", CELL_TEXT, "the instruction"}};
+    {"line", CELL_INTEGER, "source line"}, {"disassembly", CELL_TEXT, "the instruction"}, COLUMN_MODULE};
 
 #define TABLE(name, merge) {#name, name, COUNT_OF(name), fill, &(const struct listing){list_##name, merge}, NULL}
 const struct computed_table software_layer_tables[SOFTWARE_TABLES] = {

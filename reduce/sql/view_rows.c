@@ -62,7 +62,7 @@ static void note_rows(struct runs *runs, const struct run *run, const struct vie
     struct table *notes = table_create(NULL, 0);
     if (instructions)
         analysis_note_micro_ops(view->graph->info, notes,
-                                "each has a seq and a row; count instructions where micro_op is null");
+                                "each has its own seq and row; lifecycles.instruction_count counts instructions");
     if (wrong_path)
         analysis_note_wrong_path(view->graph->info, notes);
     runs_note(runs, run, notes);

@@ -27,13 +27,15 @@ function note(...content) {
   return html("p", {class: "note"}, content);
 }
 
+// A view says once, at its top, that the wrong path is inferred.
 function notesOf(table) {
   const shown = 8,
-    rest = table.notes.slice(shown);
+    notes = table.notes.filter(text => !text.endsWith(INFERRED_WRONG_PATH)),
+    rest = notes.slice(shown);
   const more =
     rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text))));
   if (more) more.firstChild.dataset.caution = "see-notes";
-  return [table.notes.slice(0, shown).map(text => caution("see-notes", sentence(text))), more];
+  return [notes.slice(0, shown).map(text => caution("see-notes", sentence(text))), more];
 }
 
 // A sweep's name may break before each of its settings.

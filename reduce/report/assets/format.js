@@ -64,6 +64,11 @@ function sentence(text) {
   return /^(the|this|there|machines|against) /.test(text) ? `${text[0].toUpperCase()}${text.slice(1)}.` : `${text}.`;
 }
 
+// A function's name, with the executable or library that has it, unless the name says so itself.
+function placedName(name, module) {
+  return module == null || name.includes(module) ? name : `${name} in ${module}`;
+}
+
 function sourceLine(row) {
   return row.file == null ? "" : `${row.file.split("/").pop()}:${row.line ?? "?"}`;
 }

@@ -79,8 +79,8 @@ function codeSection(meanings, detail) {
   const table = detail.hot_code,
     columns = LISTING_COLUMNS.filter(column => table.rows.some(column.has)),
     hottest = Math.max(...table.rows.map(row => row.share));
-  const functions = [...groupBy(table.rows, row => row.function)]
-    .map(([name, rows]) => ({name: name ?? "Code without a symbol", rows, share: sum(rows, row => row.share)}))
+  const functions = [...groupBy(table.rows, row => placedName(row.function ?? "Code without a symbol", row.module))]
+    .map(([name, rows]) => ({name, rows, share: sum(rows, row => row.share)}))
     .sort((a, b) => b.share - a.share);
   const listings = some =>
     some.map(({name, rows, share}) => [

@@ -30,7 +30,7 @@ function frameInWords(node) {
   if (!node.caller) return "all of the window";
   const self = percent((node.share * node.self_cycles) / node.total_cycles);
   return (
-    `${frameName(node)}: total ${counted(node.total_cycles, "cycle")} (${percent(node.share)}), ` +
+    `${placedName(frameName(node), node.module)}: total ${counted(node.total_cycles, "cycle")} (${percent(node.share)}), ` +
     `self ${count(node.self_cycles)} (${self})${node.calls > 0 ? `, ${counted(node.calls, "call")}` : ""}`
   );
 }

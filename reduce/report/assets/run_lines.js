@@ -68,7 +68,9 @@ function linesSection({lines, source}) {
   };
   const listings = some => some.map(file => fileListing(file, shared)),
     rest = files.slice(OPEN_FUNCTIONS),
-    elsewhere = unplaced.map(row => `${row.function ?? "code without a symbol"} ${percent(row.share)}`);
+    elsewhere = unplaced.map(
+      row => `${placedName(row.function ?? "code without a symbol", row.module)} ${percent(row.share)}`,
+    );
   return section(
     "lines",
     "Source lines",
