@@ -8,7 +8,7 @@ static const struct {
     bool (*crack)(uint64_t pc, const uint8_t *bytes, size_t byte_count, const struct access_shape *accesses,
                   size_t access_count, struct cracked *cracked);
 } crackers[SET_COUNT] = {
-    [SET_X86_64] = {x86_decode, NULL},
+    [SET_X86_64] = {x86_decode, x86_crack},
     [SET_RV64GC] = {riscv_decode, riscv_crack},
 };
 
@@ -17,7 +17,7 @@ bool crack_instruction(enum instruction_set set, uint64_t pc, const uint8_t *byt
 {
     assert(set < SET_COUNT);
     access_count = access_count < CRACK_LIMIT_ACCESSES ? access_count : CRACK_LIMIT_ACCESSES;
-    return crackers[set].crack && crackers[set].crack(pc, bytes, byte_count, accesses, access_count, cracked);
+    return crackers[set].crack(pc, bytes, byte_count, accesses, access_count, cracked);
 }
 
 bool crack_decode(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,

@@ -33,7 +33,8 @@ struct cracked {
     uint8_t length;  /* in bytes */
     uint8_t control; /* enum control; it belongs to the last micro-op */
     /* A string instruction with a repeat prefix. Each round is recorded as one instruction, which the same one follows
-     * until the last. These are the micro-ops of one round. */
+     * until the last. These are the micro-ops of one round. If it stores (movs and stos), no round depends on another,
+     * so one set of micro-ops, with wider accesses, can stand for all the rounds that share a line. */
     bool repeats;
     uint8_t micro_op_count; /* at least 1 */
     struct micro_op micro_ops[CRACK_LIMIT_MICRO_OPS];

@@ -10,5 +10,7 @@ bool riscv_crack(uint64_t pc, const uint8_t *bytes, size_t byte_count, const str
                  size_t access_count, struct cracked *cracked);
 bool x86_decode(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct decoded *decoded, char *text,
                 size_t text_bytes);
+bool x86_crack(uint64_t pc, const uint8_t *bytes, size_t byte_count, const struct access_shape *accesses,
+               size_t access_count, struct cracked *cracked);
 
 #endif

@@ -48,6 +48,31 @@ bool x86_read(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct x86_i
            summarize(&instruction->info, pc, &instruction->decoded);
 }
 
+unsigned x86_register_of(ZydisRegister name)
+{
+    unsigned number = (uint8_t)ZydisRegisterGetId(name);
+    switch (ZydisRegisterGetClass(name)) {
+    case ZYDIS_REGCLASS_GPR8: /* Zydis numbers al to bl, ah to bh, and then spl and the rest */
+        return X86_RAX + (number < 4 ? number : number - 4);
+    case ZYDIS_REGCLASS_GPR16:
+    case ZYDIS_REGCLASS_GPR32:
+    case ZYDIS_REGCLASS_GPR64:
+        return X86_RAX + number;
+    case ZYDIS_REGCLASS_XMM:
+    case ZYDIS_REGCLASS_YMM:
+    case ZYDIS_REGCLASS_ZMM:
+        return X86_VECTOR + number;
+    case ZYDIS_REGCLASS_MMX:
+        return X86_MMX + number;
+    case ZYDIS_REGCLASS_MASK:
+        return X86_MASK + number;
+    case ZYDIS_REGCLASS_X87:
+        return number ? X86_X87_REST : X86_X87_TOP;
+    default:
+        return 0;
+    }
+}
+
 static void disassemble(const struct x86_instruction *instruction, uint64_t pc, char *text, size_t text_bytes)
 {
     static const struct {

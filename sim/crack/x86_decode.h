@@ -3,6 +3,7 @@
 #define SIM_CRACK_X86_DECODE_H
 
 #include "sim/crack/crack.h"
+#include "sim/crack/x86_registers.h"
 #include <Zydis/Zydis.h>
 
 struct x86_instruction {
@@ -12,5 +13,7 @@ struct x86_instruction {
 };
 
 bool x86_read(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct x86_instruction *instruction);
+/* An enum x86_register, or 0 for one that orders nothing, such as rip or a segment. The flags are not among them. */
+unsigned x86_register_of(ZydisRegister name);
 
 #endif

@@ -1,0 +1,205 @@
+/* An instruction that is not listed here is one micro-op on an ALU, or on a vector ALU if it has a vector operand.
+ * Chains are as long as gives about the latency of Intel's recent cores with the default machine's units. */
+#include "sim/crack/x86_rules.h"
+
+/* clang-format off */
+#define ONE(name, ...)    [ZYDIS_MNEMONIC_##name] = {__VA_ARGS__}
+#define SSE(name, ...)    ONE(name, __VA_ARGS__), ONE(V##name, __VA_ARGS__)
+#define PACKED(name, ...) SSE(name##PS, __VA_ARGS__), SSE(name##PD, __VA_ARGS__)
+#define SCALAR(name, ...) SSE(name##SS, __VA_ARGS__), SSE(name##SD, __VA_ARGS__)
+#define FLOAT(name, ...)  PACKED(name, __VA_ARGS__), SCALAR(name, __VA_ARGS__)
+#define BW(name, ...)     SSE(name##B, __VA_ARGS__), SSE(name##W, __VA_ARGS__)
+#define DQ(name, ...)     SSE(name##D, __VA_ARGS__), SSE(name##Q, __VA_ARGS__)
+#define BWDQ(name, ...)   BW(name, __VA_ARGS__), DQ(name, __VA_ARGS__)
+#define WIDEN(name, ...)  SSE(name##BW, __VA_ARGS__), DQ(name##B, __VA_ARGS__), DQ(name##W, __VA_ARGS__), \
+                          SSE(name##DQ, __VA_ARGS__)
+#define UNPACK(name, ...) SSE(name##BW, __VA_ARGS__), SSE(name##WD, __VA_ARGS__), SSE(name##DQ, __VA_ARGS__), \
+                          SSE(name##QDQ, __VA_ARGS__)
+#define X87(name, unit)   ONE(F##name, ON(unit)), ONE(F##name##P, ON(unit), X87_POPS), \
+                          ONE(FI##name, CHAIN(FP_MOVE, unit, 1))
+
+#define ON(unit)                  FORM_PLAIN, UNIT_##unit
+#define MOVE(unit)                FORM_MOVE, UNIT_##unit
+#define CHAIN(first, then, count) FORM_PLAIN, UNIT_##first, 0, UNIT_##then, count
+#define SERIES(traits, count)     FORM_PLAIN, UNIT_FP_MUL, traits, UNIT_FP_FUSED, count
+
+/* Rows leave out the members that are 0. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+static const struct x86_rule rules[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+    /* Integers */
+    ONE(MOV, MOVE(ALU)), ONE(MOVZX, MOVE(ALU)), ONE(MOVSX, MOVE(ALU)), ONE(MOVSXD, MOVE(ALU)), ONE(MOVNTI, MOVE(ALU)),
+    ONE(PUSH, MOVE(ALU)), ONE(POP, MOVE(ALU)), ONE(ENTER, FORM_ENTER), ONE(LEAVE, FORM_LEAVE), ONE(CALL, FORM_CALL),
+    ONE(XOR, ON(ALU), ZERO_IDIOM), ONE(SUB, ON(ALU), ZERO_IDIOM), ONE(XCHG, FORM_EXCHANGE),
+    ONE(MUL, FORM_WIDE_MULTIPLY), ONE(IMUL, FORM_WIDE_MULTIPLY), ONE(MULX, FORM_WIDE_MULTIPLY),
+    ONE(DIV, ON(DIV)), ONE(IDIV, ON(DIV)),
+    ONE(BSF, ON(BIT_SCAN), KEEPS_OLD), ONE(BSR, ON(BIT_SCAN), KEEPS_OLD), ONE(TZCNT, ON(BIT_SCAN)),
+    ONE(LZCNT, ON(BIT_SCAN)), ONE(POPCNT, ON(BIT_SCAN)), ONE(PDEP, ON(BIT_SCAN)), ONE(PEXT, ON(BIT_SCAN)),
+    ONE(CRC32, ON(BIT_SCAN)), ONE(SHLD, ON(BIT_SCAN)), ONE(SHRD, ON(BIT_SCAN)),
+    ONE(BEXTR, CHAIN(ALU, ALU, 1)), ONE(RCL, CHAIN(ALU, ALU, 1)), ONE(RCR, CHAIN(ALU, ALU, 1)),
+    ONE(CMPXCHG, CHAIN(ALU, ALU, 2)),
+    ONE(BT, ON(ALU), BIT_STRING), ONE(BTS, ON(ALU), BIT_STRING), ONE(BTR, ON(ALU), BIT_STRING),
+    ONE(BTC, ON(ALU), BIT_STRING),
+
+    /* Hints, fences and the system */
+    ONE(NOP, FORM_NOTHING), ONE(ENDBR32, FORM_NOTHING), ONE(ENDBR64, FORM_NOTHING), ONE(RDSSPD, FORM_NOTHING),
+    ONE(RDSSPQ, FORM_NOTHING), ONE(VZEROUPPER, FORM_NOTHING), ONE(FWAIT, FORM_NOTHING), ONE(FNOP, FORM_NOTHING),
+    ONE(FFREE, FORM_NOTHING), ONE(VZEROALL, FORM_ZERO_VECTORS),
+    ONE(CLFLUSH, FORM_HINT), ONE(CLFLUSHOPT, FORM_HINT), ONE(CLWB, FORM_HINT), ONE(CLDEMOTE, FORM_HINT),
+    ONE(CPUID, ON(SYSTEM)), ONE(LFENCE, ON(SYSTEM)), ONE(MFENCE, ON(SYSTEM)), ONE(XSETBV, ON(SYSTEM)),
+    ONE(UD0, ON(SYSTEM)), ONE(UD1, ON(SYSTEM)), ONE(UD2, ON(SYSTEM)),
+    ONE(RDTSC, CHAIN(ALU, ALU, 17)), ONE(RDRAND, CHAIN(ALU, ALU, 19)), ONE(RDSEED, CHAIN(ALU, ALU, 19)),
+    ONE(FXSAVE, FORM_STATE), ONE(FXSAVE64, FORM_STATE), ONE(FXRSTOR, FORM_STATE), ONE(FXRSTOR64, FORM_STATE),
+    ONE(XSAVE, FORM_STATE), ONE(XSAVE64, FORM_STATE), ONE(XSAVEC, FORM_STATE), ONE(XSAVEC64, FORM_STATE),
+    ONE(XSAVEOPT, FORM_STATE), ONE(XSAVEOPT64, FORM_STATE), ONE(XRSTOR, FORM_STATE), ONE(XRSTOR64, FORM_STATE),
+
+    /* Vector moves */
+    PACKED(MOVA, MOVE(VECTOR_ALU)), PACKED(MOVU, MOVE(VECTOR_ALU)), PACKED(MOVNT, MOVE(VECTOR_ALU)),
+    SCALAR(MOV, MOVE(VECTOR_ALU)), DQ(MOV, MOVE(VECTOR_ALU)), SSE(MOVDQA, MOVE(VECTOR_ALU)),
+    SSE(MOVDQU, MOVE(VECTOR_ALU)), SSE(LDDQU, MOVE(VECTOR_ALU)), SSE(MOVNTDQ, MOVE(VECTOR_ALU)),
+    SSE(MOVNTDQA, MOVE(VECTOR_ALU)), ONE(MOVNTQ, MOVE(VECTOR_ALU)),
+    PACKED(MOVL, MOVE(VECTOR_SHUFFLE)), PACKED(MOVH, MOVE(VECTOR_SHUFFLE)), SSE(MOVDDUP, MOVE(VECTOR_SHUFFLE)),
+    SSE(MOVSHDUP, MOVE(VECTOR_SHUFFLE)), SSE(MOVSLDUP, MOVE(VECTOR_SHUFFLE)),
+    ONE(VBROADCASTSS, MOVE(VECTOR_SHUFFLE), WIDENS), ONE(VBROADCASTSD, MOVE(VECTOR_SHUFFLE), WIDENS),
+    ONE(VPBROADCASTD, MOVE(VECTOR_SHUFFLE), WIDENS), ONE(VPBROADCASTQ, MOVE(VECTOR_SHUFFLE), WIDENS),
+    ONE(VPBROADCASTB, ON(VECTOR_SHUFFLE), WIDENS), ONE(VPBROADCASTW, ON(VECTOR_SHUFFLE), WIDENS),
+    ONE(VBROADCASTF128, MOVE(VECTOR_CROSS)), ONE(VBROADCASTI128, MOVE(VECTOR_CROSS)),
+    ONE(VEXTRACTF128, MOVE(VECTOR_CROSS)), ONE(VEXTRACTI128, MOVE(VECTOR_CROSS)),
+    PACKED(MOVMSK, ON(VECTOR_CROSS)), SSE(PMOVMSKB, ON(VECTOR_CROSS)), SSE(PTEST, ON(VECTOR_CROSS)),
+    ONE(VTESTPS, ON(VECTOR_CROSS)), ONE(VTESTPD, ON(VECTOR_CROSS)),
+
+    /* Shuffles */
+    PACKED(SHUF, ON(VECTOR_SHUFFLE)), PACKED(UNPCKL, ON(VECTOR_SHUFFLE)), PACKED(UNPCKH, ON(VECTOR_SHUFFLE)),
+    UNPACK(PUNPCKL, ON(VECTOR_SHUFFLE)), UNPACK(PUNPCKH, ON(VECTOR_SHUFFLE)), SSE(PSHUFB, ON(VECTOR_SHUFFLE)),
+    SSE(PSHUFD, ON(VECTOR_SHUFFLE)), SSE(PSHUFLW, ON(VECTOR_SHUFFLE)), SSE(PSHUFHW, ON(VECTOR_SHUFFLE)),
+    ONE(PSHUFW, ON(VECTOR_SHUFFLE)), SSE(PALIGNR, ON(VECTOR_SHUFFLE)), SSE(PSLLDQ, ON(VECTOR_SHUFFLE)),
+    SSE(PSRLDQ, ON(VECTOR_SHUFFLE)), SSE(MOVHLPS, ON(VECTOR_SHUFFLE)), SSE(MOVLHPS, ON(VECTOR_SHUFFLE)),
+    SSE(INSERTPS, ON(VECTOR_SHUFFLE)), SSE(EXTRACTPS, ON(VECTOR_SHUFFLE)), BWDQ(PINSR, ON(VECTOR_SHUFFLE)),
+    BWDQ(PEXTR, ON(VECTOR_SHUFFLE)), ONE(VPERMILPS, ON(VECTOR_SHUFFLE)), ONE(VPERMILPD, ON(VECTOR_SHUFFLE)),
+    WIDEN(PMOVZX, ON(VECTOR_SHUFFLE), WIDENS), WIDEN(PMOVSX, ON(VECTOR_SHUFFLE), WIDENS),
+    SSE(PACKSSWB, ON(VECTOR_CROSS)), SSE(PACKSSDW, ON(VECTOR_CROSS)), SSE(PACKUSWB, ON(VECTOR_CROSS)),
+    SSE(PACKUSDW, ON(VECTOR_CROSS)), ONE(VPERMD, ON(VECTOR_CROSS)), ONE(VPERMQ, ON(VECTOR_CROSS)),
+    ONE(VPERMPS, ON(VECTOR_CROSS)), ONE(VPERMPD, ON(VECTOR_CROSS)), ONE(VPERM2F128, ON(VECTOR_CROSS)),
+    ONE(VPERM2I128, ON(VECTOR_CROSS)), ONE(VINSERTF128, ON(VECTOR_CROSS)), ONE(VINSERTI128, ON(VECTOR_CROSS)),
+
+    /* Vector integers */
+    SSE(PXOR, ON(VECTOR_ALU), ZERO_IDIOM), PACKED(XOR, ON(VECTOR_ALU), ZERO_IDIOM),
+    BWDQ(PSUB, ON(VECTOR_ALU), ZERO_IDIOM), BWDQ(PCMPEQ, ON(VECTOR_ALU), ZERO_IDIOM),
+    BWDQ(PCMPGT, ON(VECTOR_ALU), ZERO_IDIOM),
+    SSE(PMULLW, ON(VECTOR_MUL)), SSE(PMULHW, ON(VECTOR_MUL)), SSE(PMULHUW, ON(VECTOR_MUL)),
+    SSE(PMULHRSW, ON(VECTOR_MUL)), SSE(PMULDQ, ON(VECTOR_MUL)), SSE(PMULUDQ, ON(VECTOR_MUL)),
+    SSE(PMADDWD, ON(VECTOR_MUL)), SSE(PMADDUBSW, ON(VECTOR_MUL)), SSE(PMULLD, CHAIN(VECTOR_MUL, VECTOR_MUL, 1)),
+    SSE(PSADBW, ON(VECTOR_CROSS)), SSE(MPSADBW, CHAIN(VECTOR_SHUFFLE, VECTOR_CROSS, 1)),
+    SSE(PHMINPOSUW, CHAIN(VECTOR_CROSS, VECTOR_ALU, 1)),
+    SSE(PHADDW, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)), SSE(PHADDD, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)),
+    SSE(PHADDSW, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)), SSE(PHSUBW, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)),
+    SSE(PHSUBD, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)), SSE(PHSUBSW, CHAIN(VECTOR_SHUFFLE, VECTOR_ALU, 1)),
+    ONE(VPBLENDVB, CHAIN(VECTOR_ALU, VECTOR_ALU, 2)), ONE(VBLENDVPS, CHAIN(VECTOR_ALU, VECTOR_ALU, 2)),
+    ONE(VBLENDVPD, CHAIN(VECTOR_ALU, VECTOR_ALU, 2)),
+    SSE(PCMPISTRI, CHAIN(VECTOR_MUL, VECTOR_CROSS, 2)), SSE(PCMPISTRM, CHAIN(VECTOR_MUL, VECTOR_CROSS, 2)),
+    SSE(PCMPESTRI, CHAIN(VECTOR_MUL, VECTOR_CROSS, 4)), SSE(PCMPESTRM, CHAIN(VECTOR_MUL, VECTOR_CROSS, 4)),
+    SSE(AESENC, ON(VECTOR_CRYPTO)), SSE(AESENCLAST, ON(VECTOR_CRYPTO)), SSE(AESDEC, ON(VECTOR_CRYPTO)),
+    SSE(AESDECLAST, ON(VECTOR_CRYPTO)), SSE(AESIMC, CHAIN(VECTOR_CRYPTO, VECTOR_CRYPTO, 1)),
+    SSE(AESKEYGENASSIST, CHAIN(VECTOR_CRYPTO, VECTOR_SHUFFLE, 3)), SSE(PCLMULQDQ, ON(VECTOR_CRYPTO)),
+
+    /* Floating point; the fused operations are a category of Zydis */
+    FLOAT(ADD, ON(FP_ADD)), FLOAT(SUB, ON(FP_ADD)), PACKED(ADDSUB, ON(FP_ADD)), FLOAT(MIN, ON(FP_ADD)),
+    FLOAT(MAX, ON(FP_ADD)), FLOAT(CMP, ON(FP_ADD)), SCALAR(COMI, ON(FP_ADD)), SCALAR(UCOMI, ON(FP_ADD)),
+    PACKED(HADD, CHAIN(VECTOR_CROSS, FP_ADD, 1)), PACKED(HSUB, CHAIN(VECTOR_CROSS, FP_ADD, 1)),
+    FLOAT(MUL, ON(FP_MUL)), FLOAT(DIV, ON(FP_DIV)), FLOAT(SQRT, ON(FP_SQRT)),
+    SSE(RCPPS, ON(FP_MUL)), SSE(RCPSS, ON(FP_MUL)), SSE(RSQRTPS, ON(FP_MUL)), SSE(RSQRTSS, ON(FP_MUL)),
+    SSE(DPPS, CHAIN(FP_MUL, FP_ADD, 5)), SSE(DPPD, CHAIN(FP_MUL, FP_ADD, 2)), FLOAT(ROUND, CHAIN(FP_MOVE, FP_MOVE, 1)),
+
+    /* x87 */
+    X87(ADD, FP_ADD), X87(SUB, FP_ADD), X87(SUBR, FP_ADD), X87(COM, FP_ADD), X87(MUL, FP_MUL), X87(DIV, FP_DIV),
+    X87(DIVR, FP_DIV), ONE(FSQRT, ON(FP_SQRT)), ONE(FTST, ON(FP_ADD)), ONE(FUCOM, ON(FP_ADD)), ONE(FCOMI, ON(FP_ADD)),
+    ONE(FUCOMI, ON(FP_ADD)), ONE(FUCOMP, ON(FP_ADD), X87_POPS), ONE(FCOMPP, ON(FP_ADD), X87_POPS),
+    ONE(FUCOMPP, ON(FP_ADD), X87_POPS), ONE(FCOMIP, ON(FP_ADD), X87_POPS), ONE(FUCOMIP, ON(FP_ADD), X87_POPS),
+    ONE(FICOMP, ON(FP_ADD), X87_POPS), ONE(FNSTSW, ON(VECTOR_CROSS), X87_READS_STATUS),
+    ONE(FLD, MOVE(VECTOR_ALU), X87_PUSHES), ONE(FILD, ON(FP_MOVE), X87_PUSHES), ONE(FBLD, SERIES(X87_PUSHES, 8)),
+    ONE(FLDZ, ON(VECTOR_ALU), X87_PUSHES), ONE(FLD1, ON(VECTOR_ALU), X87_PUSHES), ONE(FLDPI, ON(VECTOR_ALU), X87_PUSHES),
+    ONE(FLDL2E, ON(VECTOR_ALU), X87_PUSHES), ONE(FLDL2T, ON(VECTOR_ALU), X87_PUSHES),
+    ONE(FLDLG2, ON(VECTOR_ALU), X87_PUSHES), ONE(FLDLN2, ON(VECTOR_ALU), X87_PUSHES),
+    ONE(FST, MOVE(VECTOR_ALU)), ONE(FSTP, MOVE(VECTOR_ALU), X87_POPS), ONE(FIST, ON(FP_MOVE)),
+    ONE(FISTP, ON(FP_MOVE), X87_POPS), ONE(FISTTP, ON(FP_MOVE), X87_POPS), ONE(FBSTP, SERIES(X87_POPS, 30)),
+    ONE(FFREEP, ON(VECTOR_ALU), X87_POPS), ONE(FRNDINT, SERIES(0, 3)), ONE(FSCALE, SERIES(0, 2)),
+    ONE(FXTRACT, SERIES(X87_PUSHES, 2)), ONE(FPREM, CHAIN(FP_DIV, FP_FUSED, 2)), ONE(FPREM1, CHAIN(FP_DIV, FP_FUSED, 2)),
+    ONE(FSIN, SERIES(0, 18)), ONE(FCOS, SERIES(0, 18)), ONE(FSINCOS, SERIES(X87_PUSHES, 20)),
+    ONE(FPTAN, SERIES(X87_PUSHES, 24)), ONE(FPATAN, SERIES(X87_POPS, 24)), ONE(F2XM1, SERIES(0, 14)),
+    ONE(FYL2X, SERIES(X87_POPS, 18)), ONE(FYL2XP1, SERIES(X87_POPS, 14)),
+};
+
+/* For the instructions that have no row above. */
+static const struct x86_rule by_category[ZYDIS_CATEGORY_MAX_VALUE + 1] = {
+    [ZYDIS_CATEGORY_VFMA] = {ON(FP_FUSED)}, [ZYDIS_CATEGORY_FMA4] = {ON(FP_FUSED)},
+    [ZYDIS_CATEGORY_SHA] = {ON(VECTOR_CRYPTO)}, [ZYDIS_CATEGORY_AVX2GATHER] = {FORM_GATHER},
+    [ZYDIS_CATEGORY_PREFETCH] = {FORM_HINT}, [ZYDIS_CATEGORY_PREFETCHWT1] = {FORM_HINT},
+    [ZYDIS_CATEGORY_SYSCALL] = {ON(SYSTEM)}, [ZYDIS_CATEGORY_SYSRET] = {ON(SYSTEM)},
+    [ZYDIS_CATEGORY_INTERRUPT] = {ON(SYSTEM)}, [ZYDIS_CATEGORY_SYSTEM] = {ON(SYSTEM)},
+    [ZYDIS_CATEGORY_SERIALIZE] = {ON(SYSTEM)}, [ZYDIS_CATEGORY_IO] = {ON(SYSTEM)},
+    [ZYDIS_CATEGORY_IOSTRINGOP] = {ON(SYSTEM)},
+};
+/* clang-format on */
+
+struct register_files {
+    bool integer, vector;
+};
+
+static struct register_files files_of(const struct x86_instruction *instruction)
+{
+    struct register_files files = {0};
+    for (unsigned i = 0; i < instruction->info.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        unsigned name = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? x86_register_of(operand->reg.value) : 0;
+        files.integer |= name && name < X86_VECTOR;
+        files.vector |= name >= X86_VECTOR;
+    }
+    return files;
+}
+
+static struct x86_rule listed_rule(const ZydisDecodedInstruction *info, struct register_files files)
+{
+    if (info->meta.category == ZYDIS_CATEGORY_STRINGOP) /* movsd and cmpsd are also the names of SSE instructions */
+        return (struct x86_rule){FORM_STRING};
+    if (rules[info->mnemonic].form)
+        return rules[info->mnemonic];
+    if (by_category[info->meta.category].form)
+        return by_category[info->meta.category];
+    if (!files.vector)
+        return (struct x86_rule){ON(ALU)};
+    return (struct x86_rule){FORM_PLAIN,
+                             info->meta.category == ZYDIS_CATEGORY_CONVERT ? UNIT_FP_MOVE : UNIT_VECTOR_ALU};
+}
+
+/* A value that goes between an integer and a vector register takes a micro-op for that. */
+static struct x86_rule with_transfer(struct x86_rule rule)
+{
+    if (rule.form == FORM_MOVE)
+        return (struct x86_rule){MOVE(VECTOR_CROSS)};
+    if (rule.form == FORM_PLAIN && rule.unit != UNIT_VECTOR_CROSS && !rule.then_count) {
+        rule.then = UNIT_VECTOR_CROSS;
+        rule.then_count = 1;
+    }
+    return rule;
+}
+
+static bool is_locked(const struct x86_instruction *instruction)
+{
+    return instruction->info.attributes & ZYDIS_ATTRIB_HAS_LOCK ||
+           (instruction->info.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+            instruction->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY);
+}
+
+struct x86_rule x86_rule_of(const struct x86_instruction *instruction)
+{
+    const ZydisDecodedInstruction *info = &instruction->info;
+    struct register_files files = files_of(instruction);
+    struct x86_rule rule = listed_rule(info, files);
+    if (is_locked(instruction))
+        return (struct x86_rule){FORM_LOCKED, UNIT_ATOMIC, rule.traits & BIT_STRING};
+    if (rule.unit == UNIT_DIV && info->operand_width < 64)
+        rule.unit = UNIT_SHORT_DIV;
+    if (rule.traits & WIDENS && info->avx.vector_length > 128)
+        rule.unit = UNIT_VECTOR_CROSS;
+    return files.integer && files.vector ? with_transfer(rule) : rule;
+}
