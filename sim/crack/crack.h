@@ -53,4 +53,13 @@ bool crack_instruction(enum instruction_set set, uint64_t pc, const uint8_t *byt
 bool crack_decode(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,
                   struct decoded *decoded, char *text, size_t text_bytes);
 
+enum register_role {
+    ROLE_ORDINARY,
+    ROLE_TEMPORARY, /* it carries a value between the micro-ops of one instruction */
+    ROLE_FLAGS,
+    ROLE_STACK_POINTER, /* one that a stack engine follows */
+};
+
+enum register_role crack_register_role(enum instruction_set set, unsigned name);
+
 #endif

@@ -12,5 +12,6 @@ bool x86_decode(uint64_t pc, const uint8_t *bytes, size_t byte_count, struct dec
                 size_t text_bytes);
 bool x86_crack(uint64_t pc, const uint8_t *bytes, size_t byte_count, const struct access_shape *accesses,
                size_t access_count, struct cracked *cracked);
+enum register_role x86_register_role(unsigned name);
 
 #endif

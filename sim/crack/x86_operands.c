@@ -79,6 +79,12 @@ static bool shifts_by_cl(const struct x86_instruction *instruction)
     return count->type == ZYDIS_OPERAND_TYPE_REGISTER;
 }
 
+/* These define OF, which Zydis 4.0 does not say. */
+static bool rotates_by_one(const ZydisDecodedInstruction *info)
+{
+    return info->meta.category == ZYDIS_CATEGORY_ROTATE && (info->opcode == 0xd0 || info->opcode == 0xd1);
+}
+
 /* A flag that the manual leaves undefined is written or kept, whichever avoids a merge. */
 static void add_flags(const struct x86_instruction *instruction, struct x86_operands *operands)
 {
@@ -87,6 +93,8 @@ static void add_flags(const struct x86_instruction *instruction, struct x86_oper
         return;
     bool by_cl = shifts_by_cl(instruction); /* a count of 0 keeps every flag */
     ZydisAccessedFlagsMask defined = flags->modified | flags->set_0 | flags->set_1;
+    if (rotates_by_one(&instruction->info))
+        defined |= ZYDIS_CPUFLAG_OF;
     for (size_t i = 0; i < COUNT_OF(flag_groups); i++) {
         ZydisAccessedFlagsMask group = flag_groups[i].mask;
         bool tested = flags->tested & group, whole = ((defined | flags->undefined) & group) == group;

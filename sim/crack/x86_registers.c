@@ -1,6 +1,16 @@
 #include "sim/crack/x86_registers.h"
+#include "sim/crack/crackers.h"
 #include <assert.h>
 #include <string.h>
+
+enum register_role x86_register_role(unsigned name)
+{
+    if (name >= X86_VECTOR_TEMPORARY || (name >= X86_INTEGER_TEMPORARY && name < X86_VECTOR))
+        return ROLE_TEMPORARY;
+    if (name == X86_CARRY || name == X86_FLAGS)
+        return ROLE_FLAGS;
+    return name == X86_RSP ? ROLE_STACK_POINTER : ROLE_ORDINARY;
+}
 
 void register_list_add(struct register_list *list, unsigned name)
 {

@@ -54,6 +54,11 @@ def name(_):
     return [b"_ZZN3app3runEiENKUliE0_clEi.cold", b"_ZlsI1AEbT_S1_", b"(anonymous namespace)::f[abi:x]<(1>2)>() const"]
 
 
+def crack(_):
+    instructions = ["f0480fb10f", "f3a4", "c4e275900493", "0fae27", "d9fb", "ff1424", "660f3a610700", "43f0201a"]
+    return [bytes.fromhex(code).ljust(15, b"\0") + bytes([16, 17, 33]) for code in instructions]
+
+
 def number(_):
     return [b"1.5MiB", b"1h30m", b"1-2:03:04", b"0x1f", b"3.5GHz", b"2e6"]
 
