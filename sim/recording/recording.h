@@ -22,6 +22,7 @@ struct recording_info {
     bool has_allocations;
     uint64_t omitted_allocations;
     uint64_t region_length; /* 0 unless only regions were kept */
+    uint64_t region_lead;   /* the instructions that are kept before each region, to warm it */
     const json_t *notes;
 };
 

@@ -61,6 +61,7 @@ bool recording_writer_is_complete(const struct recording_writer *writer);
 
 /* The program is over: picks the regions, if there are any. Afterwards the writer has the blocks that it keeps. */
 void recording_writer_end(struct recording_writer *writer);
+uint64_t recording_writer_kept_instructions(const struct recording_writer *writer);
 size_t recording_writer_block_count(const struct recording_writer *writer);
 const struct recorded_block *recording_writer_block_at(const struct recording_writer *writer, size_t index);
 /* After the end: every return address in the call stacks that it keeps, sorted. The caller frees them. */

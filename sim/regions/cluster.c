@@ -15,7 +15,7 @@ struct clustering {
     double *distances; /* squared, from each point to its centre */
 };
 
-static double squared_distance(const struct point *a, const struct point *b)
+double cluster_squared_distance(const struct point *a, const struct point *b)
 {
     double sum = 0;
     for (size_t i = 0; i < CLUSTER_DIMENSIONS; i++)
@@ -28,7 +28,7 @@ static double offer_centre(struct clustering *c, size_t centre)
 {
     double total = 0;
     for (size_t i = 0; i < c->count; i++) {
-        double distance = squared_distance(&c->points[i], &c->centres[centre]);
+        double distance = cluster_squared_distance(&c->points[i], &c->centres[centre]);
         if (!centre || distance < c->distances[i]) {
             c->distances[i] = distance;
             c->owners[i] = centre;
@@ -75,8 +75,9 @@ static double refine(struct clustering *c)
     return total;
 }
 
-static void pick_representatives(struct clustering *c, size_t *weights)
+static void pick_representatives(struct clustering *c, void *result)
 {
+    size_t *weights = result;
     count_members(c);
     memset(weights, 0, c->count * sizeof *weights);
     for (size_t centre = 0; centre < c->centre_count; centre++) {
@@ -89,7 +90,17 @@ static void pick_representatives(struct clustering *c, size_t *weights)
     }
 }
 
-void cluster_points(const struct point *points, size_t count, size_t most, size_t *weights)
+static void copy_clusters(struct clustering *c, void *result)
+{
+    struct cluster *clusters = result;
+    count_members(c);
+    for (size_t i = 0; i < c->most; i++)
+        clusters[i] = (struct cluster){c->centres[i], i < c->centre_count ? c->sizes[i] : 0};
+}
+
+/* Calls `keep` whenever a start has led to a better clustering than those before it. */
+static void search(const struct point *points, size_t count, size_t most,
+                   void (*keep)(struct clustering *c, void *result), void *result)
 {
     struct clustering c = {points,
                            count,
@@ -109,11 +120,21 @@ void cluster_points(const struct point *points, size_t count, size_t most, size_
         }
         if (total < best) {
             best = total;
-            pick_representatives(&c, weights);
+            keep(&c, result);
         }
     }
     free(c.centres);
     free(c.owners);
     free(c.sizes);
     free(c.distances);
+}
+
+void cluster_points(const struct point *points, size_t count, size_t most, size_t *weights)
+{
+    search(points, count, most, pick_representatives, weights);
+}
+
+void cluster_centres(const struct point *points, size_t count, size_t most, struct cluster *clusters)
+{
+    search(points, count, most, copy_clusters, clusters);
 }
