@@ -10,12 +10,22 @@
 char *demangle(const char *symbol, bool with_parameters);
 
 /* The name that a programmer would say: with its scopes, but with no template arguments, parameters, return type,
- * anonymous namespace or compiler's suffix. A lambda in `main` is "main::lambda". Takes a symbol, or a C++ name that
- * does not start with a return type. */
+ * anonymous namespace or compiler's suffix. A lambda in `main` is "main::lambda". A symbol that is not mangled loses
+ * only such a suffix, and glibc's version of a function for one kind of processor gets that function's name. */
 char *demangle_short(const char *symbol);
+/* The same for a C++ name that does not start with a return type. */
+char *name_shorten(const char *name);
 
 /* The length of a symbol without what a compiler adds to a clone or a static local: ".constprop.0", ".cold", ".1". */
 size_t symbol_stem_length(const char *symbol);
+/* A stub of a procedure linkage table is named after the function that it leads to, with this suffix. */
+#define STUB_SUFFIX "@plt"
+/* What the stub leads to through which all the others reach the dynamic linker, when they are first called. */
+#define LAZY_BINDING_SYMBOL "_dl_runtime_resolve"
+/* The code that a signal handler returns to. */
+#define SIGNAL_RETURN_SYMBOL "__restore_rt"
+/* The length of a symbol without STUB_SUFFIX. */
+size_t symbol_stub_length(const char *symbol);
 /* Whether two symbols are of one function, and its name rather means the first: the original before a clone, and that
  * before a part that the compiler split off. */
 bool symbol_stands_for(const char *symbol, const char *other);

@@ -42,6 +42,12 @@ size_t symbol_stem_length(const char *symbol)
     return strlen(symbol);
 }
 
+size_t symbol_stub_length(const char *symbol)
+{
+    size_t length = strlen(symbol), suffix = strlen(STUB_SUFFIX);
+    return length > suffix && !strcmp(symbol + length - suffix, STUB_SUFFIX) ? length - suffix : length;
+}
+
 static int distance_from_original(const char *suffix)
 {
     return (*suffix != '\0') + 2 * (strstr(suffix, ".part") != NULL) + 4 * (strstr(suffix, ".cold") != NULL);
@@ -104,7 +110,7 @@ static const char *skip_lambda(const char *name, const char *at)
     return at + starts(at, "::operator()");
 }
 
-static char *shorten(const char *name)
+char *name_shorten(const char *name)
 {
     char *result = xmalloc(strlen(name) + 1), *end = result;
     for (const char *at = name, *next; *at; at = next) {
@@ -122,6 +128,21 @@ static char *shorten(const char *name)
     return result;
 }
 
+/* "memmove" for "__memmove_avx_unaligned_erms", and "exp" for "__ieee754_exp_fma"; else null. */
+static char *without_variant(const char *symbol)
+{
+    static const char *const variants[] = {"_sse2", "_ssse3",   "_sse41", "_sse42", "_sse4", "_avx512", "_avx2",
+                                           "_avx",  "_evex512", "_evex",  "_erms",  "_fma4", "_fma"};
+    static const char *const prefixes[] = {"__ieee754_", "__"};
+    const char *name = symbol + starts_any(symbol, prefixes, COUNT_OF(prefixes));
+    for (const char *at = name; name > symbol && *at && (at = strchr(at + 1, '_'));) {
+        size_t length = starts_any(at, variants, COUNT_OF(variants));
+        if (length && (!at[length] || at[length] == '_'))
+            return xformat("%.*s", (int)(at - name), name);
+    }
+    return NULL;
+}
+
 char *demangle_short(const char *symbol)
 {
     char *stem = xformat("%.*s", (int)symbol_stem_length(symbol), symbol);
@@ -129,8 +150,10 @@ char *demangle_short(const char *symbol)
     char *plain = demangle(stem, false);
     if (!plain)
         alloc_check_errno();
-    char *name = shorten(plain ? plain : stem);
+    char *name = plain ? name_shorten(plain) : without_variant(stem);
     free(plain);
+    if (!name)
+        return stem;
     free(stem);
     return name;
 }

@@ -10,13 +10,20 @@
 /* A multiple of any segment alignment in use, and far enough from 0 that null pointers fault. */
 enum { PIE_LOAD_BIAS = 0x200000 };
 
+struct request {
+    const char *name;
+    unsigned machine;
+    bool is_path, is_module;
+};
+
 static const char *architecture_name(unsigned machine)
 {
     static const struct {
         unsigned machine;
         const char *name;
-    } names[] = {{EM_X86_64, "x86-64"}, {EM_386, "x86"},     {EM_AARCH64, "arm64"}, {EM_ARM, "32-bit Arm"},
-                 {EM_PPC64, "PowerPC"}, {EM_PPC, "PowerPC"}, {EM_MIPS, "MIPS"},     {EM_S390, "s390"}};
+    } names[] = {{EM_X86_64, "x86-64"},  {EM_386, "x86"},       {EM_AARCH64, "arm64"},
+                 {EM_ARM, "32-bit Arm"}, {EM_PPC64, "PowerPC"}, {EM_PPC, "PowerPC"},
+                 {EM_MIPS, "MIPS"},      {EM_S390, "s390"},     {EM_RISCV, "RISC-V"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].machine == machine)
             return names[i].name;
@@ -28,15 +35,25 @@ static bool holds(const struct elf_image *image, uint64_t offset, uint64_t bytes
     return offset <= image->bytes && bytes <= image->bytes - offset;
 }
 
-static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, const char *name, struct error *err)
+static bool refuse_machine(const struct request *request, unsigned machine, struct error *err)
 {
+    const char *advice = request->is_module     ? ""
+                         : machine == EM_X86_64 ? "; give it to `microflow explain` or `microflow record` instead"
+                                                : "; compile it with riscv64-linux-gnu-gcc";
+    return error_set(err, "%s is built for %s (ELF machine %u), not %s%s", request->name, architecture_name(machine),
+                     machine, architecture_name(request->machine), advice);
+}
+
+static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, const struct request *request,
+                        struct error *err)
+{
+    const char *name = request->name;
     if (image->bytes < SELFMAG || memcmp(image->data, ELFMAG, SELFMAG) != 0)
         return error_set(err, "%s is not an ELF executable%s", name, image->bytes ? "" : ": it is empty");
     if (!elf || !gelf_getehdr(elf, header))
         return error_set(err, "%s is truncated or damaged: its ELF header cannot be read", name);
-    if (header->e_machine != EM_RISCV)
-        return error_set(err, "%s is built for %s (ELF machine %u), not RISC-V; compile it with riscv64-linux-gnu-gcc",
-                         name, architecture_name(header->e_machine), header->e_machine);
+    if (header->e_machine != request->machine)
+        return refuse_machine(request, header->e_machine, err);
     if (header->e_ident[EI_DATA] != ELFDATA2LSB)
         return error_set(err, "%s is big-endian; only little-endian RISC-V is supported", name);
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
@@ -47,8 +64,9 @@ static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, co
         !holds(image, header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize))
         return error_set(err, "%s is truncated: its headers lie beyond its %zu bytes", name, image->bytes);
     image->xlen = gelf_getclass(elf) == ELFCLASS32 ? 32 : 64;
+    image->machine = header->e_machine;
     image->flags = header->e_flags;
-    image->load_bias = header->e_type == ET_DYN ? PIE_LOAD_BIAS : 0;
+    image->load_bias = header->e_type == ET_DYN && !request->is_module ? PIE_LOAD_BIAS : 0;
     image->entry = header->e_entry + image->load_bias;
     image->header_bytes = header->e_phentsize;
     image->header_count = header->e_phnum;
@@ -109,6 +127,8 @@ int elf_compare_symbols(const void *left, const void *right)
         return a_underscores < b_underscores ? -1 : 1;
     if (a->local != b->local)
         return a->local ? 1 : -1;
+    if (a->weak != b->weak)
+        return a->weak ? 1 : -1;
     if (strlen(a->name) != strlen(b->name))
         return strlen(a->name) < strlen(b->name) ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -122,8 +142,8 @@ static uint64_t bytes_left_in_segment(const struct elf_image *image, uint64_t ad
     return 0;
 }
 
-/* A function written in assembly may have no size: it then reaches to the next one. */
-static void index_functions(struct elf_image *image)
+/* A function written in assembly may have no size: it then reaches to the next one, if all of them have symbols. */
+static void index_functions(struct elf_image *image, bool has_all)
 {
     struct elf_symbol *functions = image->functions = xcalloc(image->symbol_count + 1, sizeof *functions);
     size_t count = 0, kept = 0;
@@ -138,7 +158,7 @@ static void index_functions(struct elf_image *image)
             functions[kept++] = functions[i];
     }
     for (size_t i = 0; i < kept; i++) {
-        if (!functions[i].bytes)
+        if (!functions[i].bytes && has_all)
             functions[i].bytes = bytes_left_in_segment(image, functions[i].address);
         if (i + 1 < kept)
             functions[i].bytes = min_u64(functions[i].bytes, functions[i + 1].address - functions[i].address);
@@ -146,29 +166,32 @@ static void index_functions(struct elf_image *image)
     image->function_count = kept;
 }
 
-/* `elf` is the program or its debug file. */
-static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, struct error *err)
+/* `elf` is the program or its debug file, and `kind` SHT_SYMTAB or SHT_DYNSYM. */
+static bool read_symbols(struct elf_image *image, Elf *elf, unsigned kind, const struct request *request,
+                         struct error *err)
 {
     Elf_Scn *section = NULL;
     GElf_Shdr table, strings;
     while ((section = elf_nextscn(elf, section)))
-        if (gelf_getshdr(section, &table) && table.sh_type == SHT_SYMTAB)
+        if (gelf_getshdr(section, &table) && table.sh_type == kind)
             break;
     if (!section)
         return true;
     size_t bytes;
-    const char *file = elf_rawfile(elf, &bytes);
+    char *file = elf_rawfile(elf, &bytes);
     Elf_Data *data = elf_getdata(section, NULL);
     if (!data || !gelf_getshdr(elf_getscn(elf, table.sh_link), &strings) || strings.sh_offset > bytes ||
         strings.sh_size > bytes - strings.sh_offset)
-        return error_set(err, "%s is truncated or damaged: its symbol table cannot be read", name);
+        return error_set(err, "%s is truncated or damaged: its symbol table cannot be read", request->name);
     size_t capacity = 0;
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
         unsigned type = GELF_ST_TYPE(symbol.st_info);
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_name >= strings.sh_size || type == STT_FILE || type == STT_TLS)
             continue;
-        const char *text = file + strings.sh_offset + symbol.st_name;
+        char *text = file + strings.sh_offset + symbol.st_name;
+        if (request->is_module)
+            *strchrnul(text, '@') = '\0';
         if (!*text || *text == '$') /* $x and $d only mark where code and data begin */
             continue;
         ARRAY_RESERVE(image->symbols, capacity, image->symbol_count + 1);
@@ -180,50 +203,64 @@ static bool read_symbols(struct elf_image *image, Elf *elf, const char *name, st
             .object = type == STT_OBJECT,
             .local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
             .weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+            .indirect = type == STT_GNU_IFUNC,
         };
     }
-    index_functions(image);
+    free(image->functions);
+    index_functions(image, kind == SHT_SYMTAB);
     return true;
 }
 
-static bool read_debug_symbols(struct elf_image *image, const char *name, struct error *err)
+static bool read_debug_symbols(struct elf_image *image, const struct request *request, struct error *err)
 {
     if (image->symbol_count || !image->debug_data)
         return true;
-    free(image->functions);
-    image->functions = NULL;
     image->symbols_from_debug_file = true;
     Elf *elf = elf_memory((char *)image->debug_data, image->debug_bytes);
-    bool ok = !elf || read_symbols(image, elf, name, err) || error_wrap(err, "in the debug file");
+    bool ok = !elf || read_symbols(image, elf, SHT_SYMTAB, request, err) || error_wrap(err, "in the debug file");
     elf_end(elf);
     return ok;
 }
 
 /* Takes `data`, which has a NUL after its last byte, so that no string in it is unterminated. */
-static bool parse(struct elf_image *image, char *data, size_t bytes, const char *name, bool is_path, struct error *err)
+static bool parse(struct elf_image *image, char *data, size_t bytes, const struct request *request, struct error *err)
 {
     *image = (struct elf_image){.data = (unsigned char *)data, .bytes = bytes};
     elf_debug_split(image);
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(data, image->bytes);
     GElf_Ehdr header;
-    bool ok = read_header(image, elf, &header, name, err) && read_segments(image, elf, &header, name, err) &&
-              read_symbols(image, elf, name, err);
-    if (ok && is_path)
-        elf_debug_find(image, elf, name);
+    bool ok = read_header(image, elf, &header, request, err) &&
+              read_segments(image, elf, &header, request->name, err) &&
+              read_symbols(image, elf, SHT_SYMTAB, request, err);
+    if (ok && request->is_path)
+        elf_debug_find(image, elf, request->name);
+    ok = ok && read_debug_symbols(image, request, err);
+    if (ok && request->is_module && !image->symbol_count)
+        ok = read_symbols(image, elf, SHT_DYNSYM, request, err);
     elf_end(elf);
-    ok = ok && read_debug_symbols(image, name, err);
     if (!ok)
         elf_release(image);
     return ok;
 }
 
-bool elf_read(struct elf_image *image, const char *path, struct error *err)
+static bool read_file(struct elf_image *image, const struct request *request, struct error *err)
 {
     *image = (struct elf_image){0};
     size_t bytes;
-    char *data = file_read(path, ELF_LIMIT_BYTES, &bytes, err);
-    return data && parse(image, data, bytes, path, true, err);
+    char *data = file_read(request->name, ELF_LIMIT_BYTES, &bytes, err);
+    return data && parse(image, data, bytes, request, err);
+}
+
+bool elf_read(struct elf_image *image, const char *path, struct error *err)
+{
+    return read_file(image, &(struct request){path, EM_RISCV, .is_path = true}, err);
+}
+
+bool elf_read_module(struct elf_image *image, const char *path, enum instruction_set set, struct error *err)
+{
+    static const unsigned machines[SET_COUNT] = {[SET_X86_64] = EM_X86_64, [SET_RV64GC] = EM_RISCV};
+    return read_file(image, &(struct request){path, machines[set], .is_path = true, .is_module = true}, err);
 }
 
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err)
@@ -231,13 +268,14 @@ bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const ch
     char *copy = xcalloc(bytes + 1, 1);
     if (bytes)
         memcpy(copy, data, bytes);
-    return parse(image, copy, bytes, name, false, err);
+    return parse(image, copy, bytes, &(struct request){name, .machine = EM_RISCV}, err);
 }
 
 void elf_release(struct elf_image *image)
 {
     free(image->data);
     free(image->debug_data);
+    free(image->shared_debug_data);
     free(image->segments);
     free(image->symbols);
     free(image->functions);

@@ -1,8 +1,10 @@
-/* A RISC-V executable, ELF32 or ELF64, held in memory with its segments and symbols. */
+/* An ELF file, held in memory with its segments and symbols: a RISC-V executable to load, ELF32 or ELF64, or a module
+ * of a recorded process. */
 #ifndef COMMON_ELF_H
 #define COMMON_ELF_H
 
 #include "common/error.h"
+#include "common/instruction_set.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +22,7 @@ struct elf_symbol {
     const char *name;
     uint64_t address, bytes;
     bool function, object, local, weak;
+    bool indirect; /* the code only chooses among several versions of the function */
 };
 
 /* Every address is a run-time address: it includes `load_bias`, which is 0 except in a position-independent file.
@@ -27,8 +30,8 @@ struct elf_symbol {
 struct elf_image {
     unsigned char *data; /* the whole file */
     size_t bytes;
-    unsigned xlen;  /* 32 or 64 */
-    unsigned flags; /* e_flags */
+    unsigned xlen;           /* 32 or 64 */
+    unsigned machine, flags; /* e_machine and e_flags */
     uint64_t entry, load_bias;
     const char *interpreter; /* null in a static executable */
     /* The program headers, as loaded; the address is 0 if they are not. */
@@ -42,6 +45,8 @@ struct elf_image {
     size_t function_count;
     unsigned char *debug_data; /* the whole of its separate debug file, or null */
     size_t debug_bytes;
+    unsigned char *shared_debug_data; /* the file into which dwz moved part of the debug information, or null */
+    size_t shared_debug_bytes;
     bool symbols_from_debug_file; /* since the program itself is stripped */
     bool stale_debug_file;        /* one was found that belongs to another build */
 };
@@ -51,6 +56,9 @@ struct elf_image {
 bool elf_read(struct elf_image *image, const char *path, struct error *err);
 /* The same from a copy of `data`; `name` is for errors. */
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err);
+/* An executable or a shared library of that instruction set, at the addresses for which it was linked. Symbols lose
+ * their versions, and a stripped file has those that it exports. */
+bool elf_read_module(struct elf_image *image, const char *path, enum instruction_set set, struct error *err);
 /* The bytes of a copy that carries the debug file with it, unless the two are above the limit together. It is still an
  * ELF file, and elf_read gives the same image from it. The caller frees them. */
 char *elf_copy(const struct elf_image *image, size_t *bytes);
@@ -67,6 +75,10 @@ const struct elf_symbol *elf_find_exact_symbol(const struct elf_image *image, co
 const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);
 /* The same, with an error that lists those several, or suggests a near name. */
 const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const char *name, struct error *err);
+/* The same in the first of several images that has any such symbol, of which only the symbols are used. It refuses an
+ * indirect function, whose address is not where the work is done. */
+bool elf_require_address(const struct elf_image *images, size_t count, const char *name, uint64_t *address,
+                         struct error *err);
 /* The enclosing function, never a label. Null if there is none. */
 const struct elf_symbol *elf_function_at(const struct elf_image *image, uint64_t address);
 

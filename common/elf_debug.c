@@ -1,5 +1,5 @@
 /* A debug file is looked for beside the program and under /usr/lib/debug. One that .gnu_debuglink names must have the
- * CRC given there, and one found by the build id must have that id.
+ * CRC given there, and one found by the build id must have that id. So must the one that .gnu_debugaltlink names.
  *
  * A copy of a program carries its debug file: the program's bytes, a NUL, the debug file's, and a struct trailer. */
 #include "common/elf_debug.h"
@@ -52,27 +52,37 @@ void elf_debug_split(struct elf_image *image)
     image->debug_data = memcpy(xcalloc(image->debug_bytes + 1, 1), image->data + bytes + 1, image->debug_bytes);
 }
 
-static bool has_debug_information(Elf *elf)
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
     size_t names;
-    GElf_Shdr header;
     for (Elf_Scn *section = NULL; !elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section));) {
-        const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info")))
-            return true;
+        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && !strcmp(found, name))
+            return section;
     }
-    return false;
+    return NULL;
+}
+
+bool elf_has_debug_information(Elf *elf)
+{
+    GElf_Shdr header;
+    return elf_section_named(elf, ".debug_info", &header) || elf_section_named(elf, ".zdebug_info", &header);
 }
 
 /* As it is in a path, "ab/cdef"; or null. */
-static char *build_id(Elf *elf)
+static char *spell_id(const void *id, ssize_t bytes)
 {
-    const void *id;
-    ssize_t bytes = dwelf_elf_gnu_build_id(elf, &id);
     char *text = bytes > 1 && bytes <= 64 ? xstrdup("") : NULL;
     for (ssize_t i = 0; text && i < bytes; i++)
         text_append(&text, "%02x%s", ((const unsigned char *)id)[i], i ? "" : "/");
     return text;
+}
+
+static char *build_id(Elf *elf)
+{
+    const void *id = NULL;
+    ssize_t bytes = dwelf_elf_gnu_build_id(elf, &id);
+    return spell_id(id, bytes);
 }
 
 static bool has_build_id(char *data, size_t bytes, const char *wanted)
@@ -85,42 +95,87 @@ static bool has_build_id(char *data, size_t bytes, const char *wanted)
     return same;
 }
 
+struct search {
+    const struct elf_image *image;
+    char *data, *path; /* of the first file that matched */
+    size_t bytes;
+    bool stale;
+};
+
 /* Takes `path`. Without `id`, the file must have the CRC. */
-static void try_file(struct elf_image *image, char *path, const char *id, uint32_t crc)
+static void try_file(struct search *search, char *path, const char *id, uint32_t crc)
 {
     struct stat status;
     struct error ignored;
     size_t bytes;
-    bool regular = !image->debug_data && !stat(path, &status) && S_ISREG(status.st_mode);
+    bool regular = !search->data && !stat(path, &status) && S_ISREG(status.st_mode);
     char *data = regular ? file_read(path, ELF_LIMIT_BYTES, &bytes, &ignored) : NULL;
     if (data && (id ? has_build_id(data, bytes, id) : crc32_z(0, (const Bytef *)data, bytes) == crc)) {
-        image->debug_data = (unsigned char *)data;
-        image->debug_bytes = bytes;
+        *search = (struct search){search->image, data, realpath(path, NULL), bytes, search->stale};
     } else {
-        image->stale_debug_file |= data && (bytes != image->bytes || memcmp(data, image->data, bytes) != 0);
+        search->stale |= data && (bytes != search->image->bytes || memcmp(data, search->image->data, bytes) != 0);
         free(data);
     }
     free(path);
 }
 
-void elf_debug_find(struct elf_image *image, Elf *elf, const char *path)
+static void try_id(struct search *search, const char *directory, const char *id)
 {
-    char *real = image->debug_data || has_debug_information(elf) ? NULL : realpath(path, NULL);
-    if (!real)
+    try_file(search, xformat("%s/.build-id/%s.debug", directory, id), id, 0);
+    try_file(search, xformat(SYSTEM_FOLDER "/.build-id/%s.debug", id), id, 0);
+}
+
+/* The section holds a path, a NUL and a build id. */
+static void find_shared(struct elf_image *image, Elf *elf, const char *path)
+{
+    GElf_Shdr header;
+    Elf_Data *link = elf_getdata(elf_section_named(elf, ".gnu_debugaltlink", &header), NULL);
+    const char *name = link ? link->d_buf : NULL, *end = name ? memchr(name, '\0', link->d_size) : NULL;
+    char *id = end ? spell_id(end + 1, name + link->d_size - end - 1) : NULL;
+    if (!id)
         return;
-    char *directory = path_directory(real), *id = build_id(elf);
+    struct search search = {.image = image};
+    char *directory = path_directory(path);
+    try_file(&search, path_join(directory, name), id, 0);
+    try_id(&search, directory, id);
+    image->shared_debug_data = (unsigned char *)search.data;
+    image->shared_debug_bytes = search.bytes;
+    free(search.path);
+    free(directory);
+    free(id);
+}
+
+/* Gives the file's real path, or null. */
+static char *find_separate(struct elf_image *image, Elf *elf, const char *path)
+{
+    struct search search = {.image = image};
+    char *directory = path_directory(path), *id = build_id(elf);
     GElf_Word crc;
     const char *name = dwelf_elf_gnu_debuglink(elf, &crc);
     if (name && !strchr(name, '/')) {
-        try_file(image, xformat("%s/%s", directory, name), NULL, crc);
-        try_file(image, xformat("%s/.debug/%s", directory, name), NULL, crc);
-        try_file(image, xformat(SYSTEM_FOLDER "%s/%s", directory, name), NULL, crc);
+        try_file(&search, xformat("%s/%s", directory, name), NULL, crc);
+        try_file(&search, xformat("%s/.debug/%s", directory, name), NULL, crc);
+        try_file(&search, xformat(SYSTEM_FOLDER "%s/%s", directory, name), NULL, crc);
     }
-    if (id) {
-        try_file(image, xformat("%s/.build-id/%s.debug", directory, id), id, 0);
-        try_file(image, xformat(SYSTEM_FOLDER "/.build-id/%s.debug", id), id, 0);
-    }
+    if (id)
+        try_id(&search, directory, id);
+    image->debug_data = (unsigned char *)search.data;
+    image->debug_bytes = search.bytes;
+    image->stale_debug_file = search.stale;
     free(id);
     free(directory);
+    return search.path;
+}
+
+void elf_debug_find(struct elf_image *image, Elf *elf, const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        return;
+    char *separate = image->debug_data || elf_has_debug_information(elf) ? NULL : find_separate(image, elf, real);
+    Elf *debug = image->debug_data ? elf_memory((char *)image->debug_data, image->debug_bytes) : NULL;
+    find_shared(image, debug ? debug : elf, separate ? separate : real);
+    elf_end(debug);
+    free(separate);
     free(real);
 }

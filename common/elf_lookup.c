@@ -125,6 +125,26 @@ const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const
     return found;
 }
 
+bool elf_require_address(const struct elf_image *images, size_t count, const char *name, uint64_t *address,
+                         struct error *err)
+{
+    struct matches matches = {0};
+    for (size_t i = 0; i < count && !matches.count; i++)
+        matches = find_matches(&images[i], name);
+    if (!matches.count)
+        refuse_unknown(count ? images : &(struct elf_image){0}, name, err);
+    else if (matches.count > 1)
+        refuse_several(&matches, name, err);
+    else if (matches.at[0]->indirect)
+        error_format(err, ERROR_INPUT, 0,
+                     "'%s' has several versions, of which one is chosen at run time; name its caller", name);
+    else
+        *address = matches.at[0]->address;
+    bool found = matches.count == 1 && !matches.at[0]->indirect;
+    free(matches.at);
+    return found;
+}
+
 static int locate(const void *key, const void *element)
 {
     uint64_t address = *(const uint64_t *)key;

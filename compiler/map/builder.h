@@ -9,7 +9,7 @@ struct map_builder;
 struct map_builder *map_builder_create(enum instruction_set set);
 void map_builder_destroy(struct map_builder *builder);
 
-/* The process has mapped part of a file as code. The file is opened now, so it may be deleted later; one that is no
+/* The process has mapped part of a file as code. The file is read now, so it may be deleted later; one that is no
  * ELF file, or cannot be read, only lends its name. */
 void map_builder_add_mapping(struct map_builder *builder, const char *path, uint64_t start, uint64_t end,
                              uint64_t file_offset, bool is_executable_file);
@@ -21,7 +21,7 @@ void map_builder_add_code(struct map_builder *builder, uint64_t pc, const uint8_
 /* A call that returns here was open, though its code may not have been added. */
 void map_builder_add_return(struct map_builder *builder, uint64_t return_address);
 
-/* The map's stored form. The caller frees it. */
+/* The map's stored form, which the caller frees. It is the last call but map_builder_destroy. */
 void *map_builder_finish(struct map_builder *builder, size_t *bytes);
 
 #endif

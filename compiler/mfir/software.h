@@ -11,13 +11,14 @@
  * out their `end_pc`. Each table is in the order of its first member. */
 struct software_function {
     int64_t pc, end_pc;
-    const char *name;   /* demangled; in a stripped program, "fn_" and the address */
+    const char *name;   /* demangled; in a stripped program, "fn_" or its module, and the address */
     const char *symbol; /* as the ELF has it, or null */
     int64_t runtime;    /* 1 if it was linked from the language's own libraries; MFIR_NULL if that is not known */
     const char *module; /* the base name of its file, or "[jit]"; null unless the run is of a recording */
-    /* These two are not stored. */
+    /* These are not stored. */
     const char *short_name; /* as demangle_short gives it */
     const char *bare_name;  /* the shortest end of that, in whole scopes, that fits no function of another name */
+    const char *stub_for;   /* of a stub such as "memcpy@plt", the short name of what it leads to; else null */
 };
 
 struct software_block {

@@ -31,13 +31,26 @@ static const char *bare_name(const char *name, const char *before, const char *a
     return name;
 }
 
+static void add_short_name(struct software_function *function)
+{
+    const char *symbol = function->symbol;
+    if (!symbol || !symbol[symbol_stub_length(symbol)]) {
+        function->short_name = symbol ? demangle_short(symbol) : xstrdup(function->name);
+        return;
+    }
+    char *callee = xformat("%.*s", (int)symbol_stub_length(symbol), symbol);
+    function->stub_for = demangle_short(callee);
+    function->short_name = xformat("%s" STUB_SUFFIX, function->stub_for);
+    free(callee);
+}
+
 void software_names_create(struct software_tables *tables)
 {
     struct naming *sorted = xcalloc(tables->function_count + tables->inline_count + 1, sizeof *sorted);
     size_t count = 0;
     for (size_t i = 0; i < tables->function_count; i++) {
         struct software_function *function = &tables->functions[i];
-        function->short_name = demangle_short(function->symbol ? function->symbol : function->name);
+        add_short_name(function);
         sorted[count++] = (struct naming){function->short_name, &function->bare_name};
     }
     for (size_t i = 0; i < tables->inline_count; i++)
@@ -56,8 +69,10 @@ void software_names_create(struct software_tables *tables)
 
 void software_names_release(struct software_tables *tables)
 {
-    for (size_t i = 0; i < tables->function_count; i++)
+    for (size_t i = 0; i < tables->function_count; i++) {
         free((char *)tables->functions[i].short_name);
+        free((char *)tables->functions[i].stub_for);
+    }
 }
 
 static bool answers(const char *short_name, const char *bare, const char *name)

@@ -4,11 +4,11 @@
 #include "compiler/mfir/software_file.h"
 #include "compiler/software/layer.h"
 
-static bool can_take(const struct insn *insn, const struct transfer *transfer)
+static bool can_take(const struct decoded *insn, const struct transfer *transfer)
 {
     if (control_has(insn->control, IS_INDIRECT))
         return true;
-    return insn->control != CONTROL_NONE && transfer->to == transfer->from + insn->imm;
+    return insn->control != CONTROL_NONE && transfer->to == (int64_t)insn->target;
 }
 
 /* A log may also hold traps, gaps and other programs' code, so only a majority speaks against the program. */
@@ -19,11 +19,11 @@ static bool fits_footprint(const struct code *code, const struct footprint *foot
         inside += code_function_at(code, footprint->retired[i]) != NULL;
     for (size_t i = 0; i < footprint->transfer_count; i++) {
         const struct transfer *transfer = &footprint->transfers[i];
-        const struct code_range *function = code_function_at(code, transfer->from);
-        struct insn insn;
+        const struct map_function *function = code_function_at(code, transfer->from);
+        struct decoded insn;
         if (!function || transfer->to == transfer->from)
             continue;
-        if (code_decode(code, function, transfer->from, &insn) && can_take(&insn, transfer))
+        if (code_decode(code, transfer->from, function->end_pc, &insn, NULL) && can_take(&insn, transfer))
             jumps += transfer->count;
         else
             others += transfer->count;
@@ -40,31 +40,33 @@ static bool has_between(const int64_t *addresses, size_t count, int64_t from, in
 static void add_code(struct layer *layer, const struct code *code, const struct footprint *footprint)
 {
     for (size_t i = 0; i < code->function_count; i++) {
-        const struct code_range *function = &code->functions[i];
+        const struct map_function *function = &code->functions[i];
         if (has_between(footprint->fetched, footprint->fetched_count, function->pc, function->end_pc))
             layer_add_function(layer, code, function, footprint);
         else if (has_between(footprint->returns, footprint->return_count, function->pc + 1, function->end_pc + 1))
             layer_add_caller(layer, code, function, footprint);
     }
-    layer_add_debug_information(layer, code);
-    layer_mark_runtime(layer, code);
-    layer_add_objects(layer, &code->image);
+    if (code->map) {
+        layer_add_mapped(layer, code->map);
+        return;
+    }
+    layer_add_debug_information(layer, &code->file);
+    layer_mark_runtime(layer, &code->file);
+    layer_add_objects(layer, &code->file.image);
 }
 
-static bool add_program(struct layer *layer, struct mfir *mfir, const char *elf_path, bool from_log, struct error *err)
+static bool add_program(struct layer *layer, struct code *code, struct mfir *mfir, const char *path, bool from_log,
+                        struct error *err)
 {
     struct footprint footprint;
-    struct code code;
-    footprint_read(&footprint, mfir);
-    bool ok = mfir_status(mfir, err) && code_load(&code, elf_path, &footprint, err);
-    if (ok) {
-        ok =
-            !from_log || fits_footprint(&code, &footprint) ||
-            error_set(err, "%s is not the program of this log: its code is not where the log runs and jumps", elf_path);
-        if (ok)
-            add_code(layer, &code, &footprint);
-        code_release(&code);
-    }
+    footprint_read(&footprint, mfir, code->map != NULL);
+    bool ok = mfir_status(mfir, err);
+    if (ok && !code->map)
+        code_divide(code, &footprint);
+    if (ok && from_log && !fits_footprint(code, &footprint))
+        ok = error_set(err, "%s is not the program of this log: its code is not where the log runs and jumps", path);
+    if (ok)
+        add_code(layer, code, &footprint);
     footprint_release(&footprint);
     return ok;
 }
@@ -84,13 +86,15 @@ static void add_texts(struct layer *layer, const struct software_texts *texts)
     SORT_BY_KEY(tables->sites, tables->site_count);
 }
 
-bool software_build(struct mfir *mfir, const char *elf_path, const struct software_texts *texts, struct error *err)
+bool software_build(struct mfir *mfir, const char *path, const struct software_texts *texts, struct error *err)
 {
     struct layer layer = {0};
-    bool ok = !elf_path || add_program(&layer, mfir, elf_path, texts != NULL, err);
+    struct code code = {0};
+    bool ok = !path || (code_load(&code, path, err) && add_program(&layer, &code, mfir, path, texts != NULL, err));
     if (ok && texts)
         add_texts(&layer, texts);
     ok = ok && software_file_write(&layer.tables, mfir, err);
     layer_release(&layer);
+    code_release(&code);
     return ok;
 }

@@ -11,8 +11,8 @@ struct software_texts {
     char **texts;
 };
 
-/* Covers the functions that the trace in `mfir` touches, and stores the layer beside its shards. The program and
- * `texts` may each be null. */
-bool software_build(struct mfir *mfir, const char *elf_path, const struct software_texts *texts, struct error *err);
+/* Covers the functions that the trace in `mfir` touches, and stores the layer beside its shards. `path` is of an
+ * executable or a program map. It and `texts` may each be null. */
+bool software_build(struct mfir *mfir, const char *path, const struct software_texts *texts, struct error *err);
 
 #endif

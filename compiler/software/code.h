@@ -1,35 +1,43 @@
-/* A program's code, divided into functions. */
+/* A program's code, divided into functions. It comes from a RISC-V executable, or from a program map. */
 #ifndef COMPILER_SOFTWARE_CODE_H
 #define COMPILER_SOFTWARE_CODE_H
 
-#include "common/elf.h"
+#include "common/program_map.h"
 #include "compiler/software/footprint.h"
-#include "sim/isa/insn.h"
-#include <libelf.h>
+#include "compiler/software/program_file.h"
+#include "sim/crack/crack.h"
 
-struct code_range {
+/* Code whose bytes are known. */
+struct code_piece {
     int64_t pc, end_pc;
     const unsigned char *bytes;
-    const char *symbol; /* of a function, if it has one */
 };
 
 struct code {
-    struct elf_image image;
-    Elf *elf, *debug_elf;         /* the second is its separate debug file, or null */
-    struct code_range *functions; /* by address, disjoint */
-    size_t function_count, function_capacity;
+    struct program_file file; /* zeroed if there is a map */
+    struct program_map *map;
+    /* Each by address, and disjoint. A function of an executable has no `name` and no `module`. */
+    struct map_function *functions;
+    struct code_piece *pieces;
+    size_t function_count, function_capacity, piece_count, piece_capacity;
 };
 
-/* Code that no function symbol covers, as in a stripped program, is divided at the targets of calls: those that the
- * code spells out, and those in `footprint`. */
-bool code_load(struct code *code, const char *elf_path, const struct footprint *footprint, struct error *err);
+/* Whichever of the two the file is. The caller releases the code, also after a failure. */
+bool code_load(struct code *code, const char *path, struct error *err);
+/* Finds the functions of an executable. Code that no function symbol covers, as in a stripped program, is divided at
+ * the targets of calls: those that the code spells out, and those in `footprint`. */
+void code_divide(struct code *code, const struct footprint *footprint);
 void code_release(struct code *code);
 
 /* Null outside the code. */
-const struct code_range *code_function_at(const struct code *code, int64_t pc);
+const struct map_function *code_function_at(const struct code *code, int64_t pc);
+const struct code_piece *code_piece_at(const struct code *code, int64_t pc);
 /* The caller frees it. */
-char *code_function_name(const struct code_range *function);
-/* False if no whole instruction starts at `pc` inside `range`. */
-bool code_decode(const struct code *code, const struct code_range *range, int64_t pc, struct insn *insn);
+char *code_function_name(const struct map_function *function);
+
+enum { CODE_TEXT_BYTES = 128 };
+
+/* False if no whole instruction starts at `pc` and ends by `end_pc`. `text` is null, or receives the disassembly. */
+bool code_decode(const struct code *code, int64_t pc, int64_t end_pc, struct decoded *decoded, char *text);
 
 #endif

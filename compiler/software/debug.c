@@ -1,5 +1,6 @@
 /* Lines and inlined calls, from DWARF. */
 #include "common/alloc.h"
+#include "common/elf_debug.h"
 #include "common/file.h"
 #include "common/numbering.h"
 #include "common/sorted.h"
@@ -8,8 +9,6 @@
 #include <dwarf.h>
 #include <errno.h>
 #include <string.h>
-
-enum { LIMIT_NESTING = 256 };
 
 struct reading {
     struct layer *layer;
@@ -145,24 +144,37 @@ __attribute__((noreturn)) static void end_without_memory(void)
     alloc_fail();
 }
 
-/* libdw's failures look like missing information, and the layer would be stored without those lines. */
-void layer_add_debug_information(struct layer *layer, const struct code *code)
+static Dwarf *begin_dwarf(Elf *elf)
 {
-    errno = 0;
-    Elf *elf = code->debug_elf ? code->debug_elf : code->elf;
     Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
     if (dwarf)
         dwarf_new_oom_handler(dwarf, end_without_memory);
-    struct reading reading = {layer, .bias = code->image.load_bias};
+    return dwarf;
+}
+
+/* libdw's failures look like missing information, and the layer would be stored without those lines. */
+void layer_add_debug_information(struct layer *layer, const struct program_file *file)
+{
+    errno = 0;
+    Elf *elf = program_file_debug_elf(file);
+    Dwarf *dwarf = begin_dwarf(elf), *shared = begin_dwarf(file->shared_debug_elf);
+    if (dwarf && shared)
+        dwarf_setalt(dwarf, shared);
+    /* Without the right shared file, libdw would take names from any that has its path. */
+    GElf_Shdr header;
+    bool has_names = shared || !elf_section_named(elf, ".gnu_debugaltlink", &header);
+    struct reading reading = {layer, .bias = file->image.load_bias};
     Dwarf_Die unit;
     for (Dwarf_CU *next = NULL; dwarf && !dwarf_get_units(dwarf, next, &next, NULL, NULL, &unit, NULL);) {
         if (unit.addr && has_sites(&reading, &unit)) {
             add_lines(&reading, &unit);
-            add_inlines(&reading, &unit, MFIR_NULL, 0);
+            if (has_names)
+                add_inlines(&reading, &unit, MFIR_NULL, 0);
         }
     }
     alloc_check_errno();
     dwarf_end(dwarf);
+    dwarf_end(shared);
     numbering_release(&reading.sources);
     free(reading.texts);
 }

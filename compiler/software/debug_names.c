@@ -70,7 +70,7 @@ static char *scoped_name(Dwarf_Die *die, int depth)
 
 char *debug_short_name(Dwarf_Die *function)
 {
-    char *scoped = scoped_name(function, 0), *name = demangle_short(*scoped ? scoped : "unnamed");
+    char *scoped = scoped_name(function, 0), *name = name_shorten(*scoped ? scoped : "unnamed");
     free(scoped);
     return name;
 }

@@ -15,8 +15,9 @@ struct footprint {
     size_t fetched_count, retired_count, return_count, transfer_count;
 };
 
-/* Damage shows in mfir_status. */
-void footprint_read(struct footprint *footprint, struct mfir *mfir);
+/* A transfer is what follows a control instruction if `by_control`, and otherwise any step that is not the length of a
+ * RISC-V instruction, since a log may not say which instructions jump. Damage shows in mfir_status. */
+void footprint_read(struct footprint *footprint, struct mfir *mfir, bool by_control);
 void footprint_release(struct footprint *footprint);
 
 #endif

@@ -1,6 +1,7 @@
 #include "compiler/software/layer.h"
 
 #include "common/alloc.h"
+#include "common/number.h"
 #include "common/sorted.h"
 #include "compiler/mfir/software_file.h"
 #include "compiler/software/loops.h"
@@ -9,11 +10,11 @@
 struct body {
     struct layer *layer;
     const struct code *code;
-    const struct code_range *range;
+    const struct map_function *range;
     const struct footprint *footprint;
     int64_t function;
     struct software_site *sites;
-    struct insn *insns;
+    struct decoded *insns;
     size_t count, first_block;
     struct flow_edge *edges; /* between instructions, and later between blocks */
     size_t edge_count, edge_capacity;
@@ -47,31 +48,42 @@ struct software_site *layer_add_site(struct layer *layer, int64_t pc, const char
     return &tables->sites[tables->site_count++];
 }
 
-static bool has_retired(const struct body *body, int64_t pc)
+/* The first address above `pc` at which an instruction retired. */
+static int64_t next_retired(const struct footprint *footprint, int64_t pc)
 {
-    return SORTED_FIND(body->footprint->retired, body->footprint->retired_count, pc);
+    size_t next = SORTED_BELOW(footprint->retired, footprint->retired_count, pc + 1);
+    return next < footprint->retired_count ? footprint->retired[next] : INT64_MAX;
 }
 
-static void add_instruction(struct layer *layer, int64_t function, int64_t pc, const struct insn *insn)
+static void add_instruction(struct layer *layer, int64_t function, int64_t pc, const char *text)
 {
-    char text[96];
-    insn_disassemble(insn, (uint64_t)pc, text, sizeof text);
     layer_add_site(layer, pc, layer_keep(layer, xstrdup(text)))->function = function;
 }
 
+static int64_t next_piece(const struct code *code, int64_t pc)
+{
+    size_t next = SORTED_BELOW(code->pieces, code->piece_count, pc + 1);
+    return next < code->piece_count ? code->pieces[next].pc : INT64_MAX;
+}
+
+/* Data among the code can put the sweep out of step; what really ran puts it right. An x86 program may also jump into
+ * an instruction that it runs as well, past a prefix. */
 static void add_sites(struct body *body)
 {
+    const struct footprint *footprint = body->footprint;
     size_t capacity = 0, first = body->layer->tables.site_count;
-    struct insn insn;
-    for (int64_t pc = body->range->pc; code_decode(body->code, body->range, pc, &insn); pc += insn.length) {
-        /* Data among the code can put the sweep out of step; what really ran puts it right. */
-        if (insn.length == 4 && has_retired(body, pc + 2) && !has_retired(body, pc)) {
-            insn.length = 2;
+    for (int64_t pc = body->range->pc, next; pc < body->range->end_pc; pc = next) {
+        char text[CODE_TEXT_BYTES];
+        struct decoded insn;
+        bool known = code_decode(body->code, pc, body->range->end_pc, &insn, text);
+        next = min_i64(known ? pc + insn.length : next_piece(body->code, pc), next_retired(footprint, pc));
+        bool ran = SORTED_FIND(footprint->retired, footprint->retired_count, pc);
+        if (known ? !ran && next < pc + insn.length : !ran || !body->code->map)
             continue;
-        }
-        add_instruction(body->layer, body->function, pc, &insn);
+        add_instruction(body->layer, body->function, pc, known ? text : "(code that changed during the run)");
         ARRAY_RESERVE(body->insns, capacity, body->count + 1);
-        body->insns[body->count++] = insn;
+        /* An unknown instruction has no known successor, as a return has none. */
+        body->insns[body->count++] = known ? insn : (struct decoded){.length = 1, .control = CONTROL_RETURN};
     }
     body->sites = body->count ? body->layer->tables.sites + first : NULL;
 }
@@ -91,7 +103,7 @@ static void add_target(struct body *body, size_t from, int64_t target, int64_t c
         return;
     }
     struct layer *layer = body->layer;
-    const struct code_range *callee = code_function_at(body->code, target);
+    const struct map_function *callee = code_function_at(body->code, target);
     ARRAY_RESERVE(layer->tables.calls, layer->call_capacity, layer->tables.call_count + 1);
     layer->tables.calls[layer->tables.call_count++] =
         (struct software_call){body->sites[from].pc, body->function, target,
@@ -101,7 +113,7 @@ static void add_target(struct body *body, size_t from, int64_t target, int64_t c
 /* An indirect jump or call has the targets that the trace shows. */
 static void add_targets(struct body *body, size_t from)
 {
-    const struct insn *insn = &body->insns[from];
+    const struct decoded *insn = &body->insns[from];
     const struct footprint *footprint = body->footprint;
     bool direct = !control_has(insn->control, IS_INDIRECT);
     int64_t pc = body->sites[from].pc, count = 0;
@@ -109,11 +121,17 @@ static void add_targets(struct body *body, size_t from)
          i < footprint->transfer_count && footprint->transfers[i].from == pc; i++) {
         if (!direct)
             add_target(body, from, footprint->transfers[i].to, footprint->transfers[i].count);
-        else if (footprint->transfers[i].to == pc + insn->imm)
+        else if (footprint->transfers[i].to == (int64_t)insn->target)
             count = footprint->transfers[i].count;
     }
     if (direct)
-        add_target(body, from, pc + insn->imm, count);
+        add_target(body, from, (int64_t)insn->target, count);
+}
+
+/* Whether no unknown code lies between an instruction and the next. */
+static bool is_adjacent(const struct body *body, size_t index)
+{
+    return !body->code->map || body->sites[index].pc + body->insns[index].length >= body->sites[index + 1].pc;
 }
 
 static void add_blocks(struct body *body)
@@ -121,8 +139,9 @@ static void add_blocks(struct body *body)
     struct software_tables *tables = &body->layer->tables;
     bool *leads = xcalloc(body->count + 1, sizeof *leads);
     for (size_t i = 0; i < body->count; i++) {
-        leads[i + 1] = body->insns[i].control != CONTROL_NONE;
-        if (leads[i + 1] && body->insns[i].control != CONTROL_RETURN)
+        enum control control = body->insns[i].control;
+        leads[i + 1] = control != CONTROL_NONE || (i + 1 < body->count && !is_adjacent(body, i));
+        if (control != CONTROL_NONE && control != CONTROL_RETURN)
             add_targets(body, i);
     }
     for (size_t i = 0; i < body->edge_count; i++)
@@ -133,7 +152,7 @@ static void add_blocks(struct body *body)
             ARRAY_RESERVE(tables->blocks, body->layer->block_capacity, tables->block_count + 1);
             tables->blocks[tables->block_count++] =
                 (struct software_block){body->sites[i].pc, 0, body->function, MFIR_NULL};
-            if (i && control_has(body->insns[i - 1].control, FALLS_THROUGH))
+            if (i && control_has(body->insns[i - 1].control, FALLS_THROUGH) && is_adjacent(body, i - 1))
                 add_edge(body, i - 1, i);
         }
         body->sites[i].block = (int64_t)tables->block_count - 1;
@@ -175,35 +194,39 @@ static void add_loops(struct body *body)
     free(members);
 }
 
-static int64_t add_function_row(struct layer *layer, const struct code_range *function)
+static int64_t add_function_row(struct layer *layer, const struct map_function *function)
 {
     struct software_tables *tables = &layer->tables;
     ARRAY_RESERVE(tables->functions, layer->function_capacity, tables->function_count + 1);
-    tables->functions[tables->function_count] = (struct software_function){
-        function->pc, function->end_pc, layer_share(layer, code_function_name(function)),
-        function->symbol ? layer_share(layer, xstrdup(function->symbol)) : NULL, .runtime = MFIR_NULL};
+    tables->functions[tables->function_count] =
+        (struct software_function){function->pc,
+                                   function->end_pc,
+                                   layer_share(layer, code_function_name(function)),
+                                   function->symbol ? layer_share(layer, xstrdup(function->symbol)) : NULL,
+                                   function->runtime,
+                                   .module = function->module};
     return (int64_t)tables->function_count++;
 }
 
-void layer_add_caller(struct layer *layer, const struct code *code, const struct code_range *function,
+void layer_add_caller(struct layer *layer, const struct code *code, const struct map_function *function,
                       const struct footprint *footprint)
 {
-    int64_t row = add_function_row(layer, function), end = function->pc;
-    for (size_t i = SORTED_BELOW(footprint->returns, footprint->return_count, function->pc + 1);
-         i < footprint->return_count && footprint->returns[i] <= function->end_pc; i++) {
-        struct insn insn;
-        for (int64_t length = 4; length && footprint->returns[i] > end; length -= 2) {
-            int64_t pc = footprint->returns[i] - length;
-            if (pc >= end && code_decode(code, function, pc, &insn) && insn.length == length &&
-                control_is_call(insn.control)) {
-                add_instruction(layer, row, pc, &insn);
-                end = footprint->returns[i];
-            }
+    int64_t row = add_function_row(layer, function);
+    struct decoded insn;
+    for (int64_t pc = function->pc; pc < function->end_pc; pc += insn.length) {
+        char text[CODE_TEXT_BYTES];
+        if (!code_decode(code, pc, function->end_pc, &insn, NULL)) {
+            pc = code_piece_at(code, pc) ? pc + 1 : next_piece(code, pc);
+            insn.length = 0;
+        } else if (control_is_call(insn.control) &&
+                   SORTED_FIND(footprint->returns, footprint->return_count, pc + insn.length) &&
+                   code_decode(code, pc, function->end_pc, &insn, text)) {
+            add_instruction(layer, row, pc, text);
         }
     }
 }
 
-void layer_add_function(struct layer *layer, const struct code *code, const struct code_range *function,
+void layer_add_function(struct layer *layer, const struct code *code, const struct map_function *function,
                         const struct footprint *footprint)
 {
     struct body body = {layer, code, function, footprint, .function = add_function_row(layer, function)};

@@ -3,7 +3,10 @@
  * The symbol table still shows the object files. Each has a file symbol, followed by a mapping symbol ($x) at the start
  * of each piece of its code. An object is such a library's if most of the functions that it exports have names which
  * the language reserves. So is one without lines whose source's name is gone too, as in a distribution's libraries.
- * The object with `main` never is, and a program without `main` has no such libraries. */
+ * The object with `main` never is, and a program without `main` has no such libraries.
+ *
+ * x86-64 has no mapping symbols. There, the order of a static link tells: libc comes last, and starts with the code
+ * that calls `main`. */
 #include "common/alloc.h"
 #include "common/demangle.h"
 #include "common/sorted.h"
@@ -39,9 +42,9 @@ static void add_symbol(struct linkage *linkage, const GElf_Sym *symbol, const ch
     }
 }
 
-static void read_linkage(struct linkage *linkage, const struct code *code)
+static void read_linkage(struct linkage *linkage, const struct program_file *file)
 {
-    Elf *elf = code->image.symbols_from_debug_file ? code->debug_elf : code->elf;
+    Elf *elf = file->image.symbols_from_debug_file ? file->debug_elf : file->elf;
     GElf_Shdr table;
     GElf_Sym symbol;
     for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
@@ -49,7 +52,7 @@ static void read_linkage(struct linkage *linkage, const struct code *code)
             gelf_getshdr(section, &table) && table.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
         for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
             const char *name = elf_strptr(elf, table.sh_link, symbol.st_name);
-            add_symbol(linkage, &symbol, name ? name : "", code->image.load_bias);
+            add_symbol(linkage, &symbol, name ? name : "", file->image.load_bias);
         }
     }
     SORT_BY_KEY(linkage->pieces, linkage->piece_count);
@@ -97,25 +100,44 @@ static bool count_votes(const struct linkage *linkage, const struct elf_image *i
     return has_main;
 }
 
-void layer_mark_runtime(struct layer *layer, const struct code *code)
+static bool has_lines(const struct software_tables *tables, const struct software_function *function)
+{
+    const struct software_site *site = SORTED_FIND(tables->sites, tables->site_count, function->pc);
+    return site && site->file;
+}
+
+static void mark_by_order(struct software_tables *tables, const struct elf_image *image)
+{
+    const struct elf_symbol *first = elf_find_exact_symbol(image, "__libc_start_call_main");
+    first = first ? first : elf_find_exact_symbol(image, "__libc_start_main");
+    for (size_t i = 0; first && i < tables->function_count; i++) {
+        struct software_function *function = &tables->functions[i];
+        if (!has_lines(tables, function) &&
+            ((uint64_t)function->pc >= first->address || (function->symbol && is_standard(function->symbol))))
+            function->runtime = 1;
+    }
+}
+
+void layer_mark_runtime(struct layer *layer, const struct program_file *file)
 {
     struct software_tables *tables = &layer->tables;
     struct linkage linkage = {0};
-    read_linkage(&linkage, code);
+    read_linkage(&linkage, file);
     for (size_t i = 0; i < tables->function_count; i++) {
         struct object_file *object = object_at(&linkage, tables->functions[i].pc);
         if (object)
             object->needed = true;
     }
-    bool has_main = count_votes(&linkage, &code->image);
+    bool has_main = count_votes(&linkage, &file->image);
     for (size_t i = 0; has_main && i < tables->function_count; i++) {
         struct software_function *function = &tables->functions[i];
         const struct object_file *object = object_at(&linkage, function->pc);
-        size_t site = SORTED_BELOW(tables->sites, tables->site_count, function->pc);
-        bool has_lines = site < tables->site_count && tables->sites[site].file;
         if (object)
-            function->runtime = !object->has_main && (object->votes > 0 || (object->stripped && !has_lines));
+            function->runtime =
+                !object->has_main && (object->votes > 0 || (object->stripped && !has_lines(tables, function)));
     }
+    if (file->image.machine == EM_X86_64)
+        mark_by_order(tables, &file->image);
     free(linkage.objects);
     free(linkage.pieces);
 }

@@ -30,12 +30,29 @@ TEST(a_short_name_has_only_scopes_and_the_name)
         {"_ZNK1AclEi", "A::operator()"},
         {"_ZZN3app3runEiENKUliE0_clEi", "app::run::lambda"},
         {"_ZZNK1A1fEvENKUlvE_clEv", "A::f::lambda"},
+        {"less<than>(this)", "less<than>(this)"},
+        {"__memmove_avx_unaligned_erms", "memmove"},
+        {"__strncasecmp_l_avx2", "strncasecmp_l"},
+        {"__ieee754_exp_fma", "exp"},
+        {"__blur_avxish", "__blur_avxish"},
+        {"blur_avx2", "blur_avx2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *name = demangle_short(names[i][0]);
+        CHECK_TEXT(name, names[i][1]);
+        free(name);
+    }
+}
+
+TEST(a_name_from_debug_information_is_shortened_too)
+{
+    static const char *const names[][2] = {
         {"std::count_if<int*, main()::<lambda(int)> >", "std::count_if"},
         {"pick<(1 > 2), int (*)(int)>", "pick"},
         {"cooperator<int>", "cooperator"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        char *name = demangle_short(names[i][0]);
+        char *name = name_shorten(names[i][0]);
         CHECK_TEXT(name, names[i][1]);
         free(name);
     }

@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     bool plain = !symbol[strspn(symbol, "abcdefghijklmnopqrstuvwxyz0123456789")];
     assert(!plain || !strcmp(name, symbol));
     assert(!symbol_stands_for(symbol, symbol));
+    free(name_shorten(symbol));
     free(name);
     free(symbol);
     return 0;
