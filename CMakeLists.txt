@@ -3,6 +3,7 @@ project(microflow VERSION 0.1.0 LANGUAGES C ASM
         DESCRIPTION "Causal performance analysis of RISC-V simulation campaigns")
 
 option(MICROFLOW_LTO "Optimise the microflow program across files" ON)
+option(MICROFLOW_RECORDER "Build the recorder of x86-64 programs, if this host has Valgrind" ON)
 option(MICROFLOW_WERROR "Treat compiler warnings as errors" OFF)
 option(MICROFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MICROFLOW_FUZZ "Build the libFuzzer targets, with clang; see tests/fuzz/run" OFF)
@@ -39,6 +40,7 @@ include(cmake/embed.cmake)
 
 add_executable(microflow runner/cli/main.c)
 target_link_libraries(microflow PRIVATE microflow_all)
+include(cmake/recorder.cmake)
 include(cmake/install.cmake)
 
 add_subdirectory(tracer)

@@ -12,6 +12,7 @@
     X(report) \
     X(pack) \
     /* one simulation */ \
+    X(record) \
     X(sim) \
     X(clock) \
     /* traces */ \

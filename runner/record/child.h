@@ -1,0 +1,33 @@
+/* The command's first process, under the recorder. */
+#ifndef RUNNER_RECORD_CHILD_H
+#define RUNNER_RECORD_CHILD_H
+
+#include "runner/record/record.h"
+#include <signal.h>
+#include <sys/types.h>
+
+struct recorded_child {
+    pid_t pid; /* 0 once it has ended */
+    int exit_code, signal;
+};
+
+/* `path` is the command's file, and `channel` the descriptor that the recorder gets. It dies with this thread. */
+bool recorded_child_start(struct recorded_child *child, const struct record_request *request, const char *recorder,
+                          const char *path, int channel, struct error *err);
+bool recorded_child_has_ended(struct recorded_child *child);
+/* Asks it to end, and soon makes it. */
+void recorded_child_stop(struct recorded_child *child);
+
+/* The signals that would end this process while it records: that for a file's size, and with `interrupts` those by
+ * which a user ends a command. */
+struct held_signals {
+    sigset_t held, former;
+};
+
+void held_signals_hold(struct held_signals *signals, bool interrupts);
+/* Sends on those that the terminal has not sent to the child too. */
+void held_signals_forward(const struct held_signals *signals, const struct recorded_child *child);
+/* Those that are left are dropped. */
+void held_signals_release(const struct held_signals *signals);
+
+#endif
