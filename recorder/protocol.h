@@ -2,8 +2,8 @@
  * memory, which holds a struct channel and after it Valgrind's messages. Both sides come from one build.
  *
  * Every process runs under the recorder and counts its instructions. The chosen one also writes a stream of messages
- * into a ring of chunks. A message is a header word and the words of its payload, and lies within one chunk. An image is
- * a process between one exec and the next. */
+ * into a ring of chunks. A message is a header word and the words of its payload, and lies within one chunk. An image
+ * is a process between one exec and the next. */
 #ifndef RECORDER_PROTOCOL_H
 #define RECORDER_PROTOCOL_H
 

@@ -36,18 +36,23 @@ static void release_words(struct words *words)
 static struct words make_arguments(const struct record_request *request, const char *recorder, const char *path,
                                    int channel)
 {
-    static const char *const fixed[] = {"--command-line-only=yes", "--tool=microflow",   "--quiet",
-                                        "--trace-children=yes",    "--vgdb=no",          "--fair-sched=try",
-                                        "--max-threads=1025",      "--sigill-diagnostics=no"};
+    static const char *const fixed[] = {"--command-line-only=yes",
+                                        "--tool=microflow",
+                                        "--quiet",
+                                        "--trace-children=yes",
+                                        "--vgdb=no",
+                                        "--fair-sched=try",
+                                        "--max-threads=1025",
+                                        "--sigill-diagnostics=no"};
     struct words words = {0};
     add_word(&words, xstrdup(recorder));
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         add_word(&words, xstrdup(fixed[i]));
     struct rlimit stack;
     if (getrlimit(RLIMIT_STACK, &stack) == 0)
-        add_word(&words, xformat("--main-stacksize=%llu", (unsigned long long)(stack.rlim_cur < STACK_MOST_BYTES
-                                                                                   ? stack.rlim_cur
-                                                                                   : STACK_MOST_BYTES)));
+        add_word(&words,
+                 xformat("--main-stacksize=%llu",
+                         (unsigned long long)(stack.rlim_cur < STACK_MOST_BYTES ? stack.rlim_cur : STACK_MOST_BYTES)));
     add_word(&words, xformat("--log-fd=%d", channel));
     add_word(&words, xformat("--channel=%d", channel));
     add_word(&words, xformat("--first-argument=%s", request->command[0]));
@@ -134,8 +139,9 @@ static bool spawn(struct recorded_child *child, const struct launch *launch, str
         waitpid(pid, NULL, 0);
     close(report[0]);
     *child = (struct recorded_child){.pid = failure ? 0 : pid};
-    return !failure || error_system(err, ERROR_IO, failure, "cannot start the recorder %s in %s",
-                                    launch->arguments.list[0], launch->directory ? launch->directory : "this directory");
+    return !failure ||
+           error_system(err, ERROR_IO, failure, "cannot start the recorder %s in %s", launch->arguments.list[0],
+                        launch->directory ? launch->directory : "this directory");
 }
 
 bool recorded_child_start(struct recorded_child *child, const struct record_request *request, const char *recorder,

@@ -93,10 +93,11 @@ static char *describe_lacking(const struct review *review, const struct process 
     char *place = process == review->chosen
                       ? transcript_describe(review->transcript, row->lacking_pc)
                       : xformat("0x%" PRIx64 " in process %" PRIu32, row->lacking_pc, process->number);
-    char *text = xformat("%s uses the %s instruction '%s' at %s, which Valgrind cannot run; build it for no more than "
-                         "AVX2, as -march=x86-64-v3 does",
-                         row->name, is_avx512(&decoded.info) ? "AVX-512" : ZydisISAExtGetString(decoded.info.meta.isa_ext),
-                         decoded.text, place);
+    char *text =
+        xformat("%s uses the %s instruction '%s' at %s, which Valgrind cannot run; build it for no more than "
+                "AVX2, as -march=x86-64-v3 does",
+                row->name, is_avx512(&decoded.info) ? "AVX-512" : ZydisISAExtGetString(decoded.info.meta.isa_ext),
+                decoded.text, place);
     free(place);
     return text;
 }

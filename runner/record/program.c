@@ -93,7 +93,8 @@ static bool check_elf(const char *path, const struct head *head, enum instructio
     if (head->count < sizeof header || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
         return error_set(err, "cannot run %s: it is an ELF file, but no whole executable", path);
     if (header.e_machine != EM_X86_64 && header.e_machine != EM_RISCV)
-        return error_set(err, "%s is for another machine (ELF machine %u); programs for x86-64 and RISC-V can be recorded",
+        return error_set(err,
+                         "%s is for another machine (ELF machine %u); programs for x86-64 and RISC-V can be recorded",
                          path, header.e_machine);
     *set = header.e_machine == EM_RISCV ? SET_RV64GC : SET_X86_64;
     return true;

@@ -17,8 +17,8 @@ struct record_request {
     /* Called several times a second with the instructions so far. May be null. */
     void (*progress)(void *context, uint64_t instructions);
     void *context;
-    /* SIGINT, SIGQUIT, SIGTERM and SIGHUP go to the program, and the recording is finished when that ends. Otherwise they
-     * take their usual course, and the program dies with this process. No other thread may be waiting for them. */
+    /* SIGINT, SIGQUIT, SIGTERM and SIGHUP go to the program, and the recording is finished when that ends. Otherwise
+     * they take their usual course, and the program dies with this process. No other thread may be waiting for them. */
     bool survives_interrupts;
 };
 
@@ -27,9 +27,9 @@ struct record_summary {
     uint32_t threads, processes;
     uint32_t process;       /* the number of the one that was recorded */
     char process_list[640]; /* the busiest, with their shares of the instructions: "2 cc1 (97%), 1 gcc (3%)" */
-    int exit_code;     /* of the command, if it exited */
-    int signal;        /* that ended it, or 0 */
-    char warning[512]; /* empty, or what the user should know: that most of the work was in a child, for one */
+    int exit_code;          /* of the command, if it exited */
+    int signal;             /* that ended it, or 0 */
+    char warning[512];      /* empty, or what the user should know: that most of the work was in a child, for one */
 };
 
 /* True if there is a recording, also of a program that failed or crashed. */

@@ -112,9 +112,9 @@ static bool add_mapping(struct transcript *transcript, const struct message_mapp
 static bool run_block(struct transcript_image *image, uint64_t header, const uint64_t *addresses)
 {
     uint32_t number;
-    bool known = sent_blocks_find(&image->blocks, header, &number) ||
-                 (sent_blocks_learn(&image->blocks, image->writer, header) &&
-                  sent_blocks_find(&image->blocks, header, &number));
+    bool known =
+        sent_blocks_find(&image->blocks, header, &number) ||
+        (sent_blocks_learn(&image->blocks, image->writer, header) && sent_blocks_find(&image->blocks, header, &number));
     if (known)
         recording_writer_run(image->writer, number, addresses);
     return known;
