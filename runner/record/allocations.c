@@ -14,7 +14,6 @@ struct completed {
     struct recording_writer *writer;
     const uint64_t *arguments;
     uint64_t result;
-    bool has_given_back;
 };
 
 static bool is_address(uint64_t value)
@@ -22,26 +21,10 @@ static bool is_address(uint64_t value)
     return value && value < ADDRESS_LIMIT;
 }
 
-static bool frees(uint32_t function);
-
-/* A thread may be paused in `free` after it has let go of the block, which another thread then gets. */
-static void take_from_open_calls(const struct completed *done, uint64_t address, uint64_t bytes)
-{
-    for (size_t i = 0; i < done->allocations->open_count; i++) {
-        struct open_allocation *call = &done->allocations->open[i];
-        if (frees(call->function) && !call->has_given_back && call->arguments[0] - address < bytes) {
-            recording_writer_free(done->writer, call->arguments[0]);
-            call->has_given_back = true;
-        }
-    }
-}
-
 static void add(const struct completed *done, enum allocator allocator, uint64_t bytes)
 {
-    if (!is_address(done->result) || !is_address(bytes))
-        return;
-    take_from_open_calls(done, done->result, bytes);
-    recording_writer_allocate(done->writer, allocator, done->result, bytes);
+    if (is_address(done->result) && is_address(bytes))
+        recording_writer_allocate(done->writer, allocator, done->result, bytes);
 }
 
 static void after_malloc(const struct completed *done)
@@ -66,7 +49,7 @@ static void after_posix_memalign(const struct completed *done)
 
 static void after_free(const struct completed *done)
 {
-    if (done->arguments[0] && !done->has_given_back)
+    if (done->arguments[0])
         recording_writer_free(done->writer, done->arguments[0]);
 }
 
@@ -136,7 +119,7 @@ static void after_sbrk(const struct completed *done)
 static const struct {
     const char *name;
     void (*after)(const struct completed *done);
-    bool frees, result_in_memory;
+    bool result_in_memory;
 } functions[] = {
     {"malloc", .after = after_malloc},
     {"valloc", .after = after_malloc},
@@ -145,18 +128,13 @@ static const struct {
     {"memalign", .after = after_memalign},
     {"aligned_alloc", .after = after_memalign},
     {"posix_memalign", .after = after_posix_memalign, .result_in_memory = true},
-    {"realloc", .after = after_realloc, .frees = true},
-    {"free", .after = after_free, .frees = true},
+    {"realloc", .after = after_realloc},
+    {"free", .after = after_free},
     {"mmap", .after = after_mmap},
     {"mremap", .after = after_mremap},
     {"munmap", .after = after_munmap},
     {"sbrk", .after = after_sbrk},
 };
-
-static bool frees(uint32_t function)
-{
-    return functions[function].frees;
-}
 
 void allocations_release(struct allocations *allocations)
 {
@@ -206,8 +184,7 @@ bool allocations_leave(struct allocations *allocations, struct recording_writer 
     struct open_allocation call = *open;
     *open = allocations->open[--allocations->open_count];
     if (result)
-        functions[call.function].after(
-            &(struct completed){allocations, writer, call.arguments, *result, call.has_given_back});
+        functions[call.function].after(&(struct completed){allocations, writer, call.arguments, *result});
     recording_writer_leave_allocator(writer);
     return true;
 }

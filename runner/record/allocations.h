@@ -8,7 +8,6 @@
 struct open_allocation {
     uint32_t thread, function;
     uint64_t arguments[MESSAGE_ARGUMENTS];
-    bool has_given_back; /* another thread has been seen to take what the call frees */
 };
 
 struct allocations {

@@ -81,6 +81,7 @@ static bool finish(struct session *session, struct record_summary *summary, stru
         return false;
     json_t *notes = make_notes(session->request, summary);
     bool ok = transcript_finish(transcript, notes, err);
+    summary->kept_instructions = ok ? recording_writer_kept_instructions(transcript->image.writer) : 0;
     json_decref(notes);
     return ok;
 }

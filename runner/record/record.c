@@ -20,30 +20,16 @@ static bool check_output(const char *path, struct error *err)
            error_set(err, "%s exists and is no recording, so it is not replaced; choose another file with -o", path);
 }
 
-static bool measure(const char *path, struct record_summary *summary, struct error *err)
-{
-    struct recording *recording = recording_open(path, err);
-    if (!recording)
-        return false;
-    const struct recording_info *info = recording_info(recording);
-    summary->kept_instructions = 0;
-    for (const struct recorded_thread *thread = info->threads; thread < info->threads + info->thread_count; thread++)
-        for (size_t i = 0; i < thread->span_count; i++)
-            summary->kept_instructions += thread->spans[i].end - thread->spans[i].start;
-    recording_close(recording);
-    struct stat status;
-    summary->bytes = stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
-    return true;
-}
-
 bool record_program(const struct record_request *request, struct record_summary *summary, struct error *err)
 {
     struct record_plan plan;
     struct record_target target = {0};
     *summary = (struct record_summary){0};
     bool ok = record_plan_read(&plan, request->options, err) && record_find_target(request, &target, err) &&
-              check_output(request->output, err) && record_on_host(request, &plan, target.path, summary, err) &&
-              measure(request->output, summary, err);
+              check_output(request->output, err) && record_on_host(request, &plan, target.path, summary, err);
+    struct stat status;
+    if (ok && stat(request->output, &status) == 0)
+        summary->bytes = (uint64_t)status.st_size;
     free(target.path);
     return ok;
 }

@@ -31,8 +31,7 @@ bool transcript_begin(struct transcript *transcript, const struct record_plan *p
 void transcript_release(struct transcript *transcript)
 {
     struct transcript_image *image = &transcript->image;
-    if (image->writer)
-        recording_writer_destroy(image->writer);
+    recording_writer_destroy(image->writer);
     map_builder_destroy(image->map);
     sent_blocks_release(&image->blocks);
     allocations_release(&image->allocations);
