@@ -11,6 +11,7 @@ static void deliver(struct process *p, int number)
     const char *name = sigabbrev_np(number) ? sigabbrev_np(number) : "RT";
     if (handler == IGNORE || (handler == DEFAULT_ACTION && harmless))
         return;
+    p->ending_signal = number;
     if (number == SIGABRT)
         process_stop(p, STATUS_FAILED, "the program aborted (SIGABRT; see its standard error)");
     else if (handler == DEFAULT_ACTION)

@@ -75,7 +75,7 @@ struct process {
     size_t unknown_count;
     struct outcome end; /* set by a call that ends the run without completing */
     bool exited, owns_directory;
-    int exit_code, expected_exit;
+    int exit_code, expected_exit, ending_signal;
     struct expectation expected;
 };
 

@@ -3,6 +3,7 @@
 #include "sim/linux/calls.h"
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,7 @@ static void stop_at_fault(struct process *p, enum trap trap, const struct step *
     uint64_t stack_bottom = STACK_TOP - p->state.stack_bytes;
     char cause[160];
     trap_describe(hart, trap, step, cause, sizeof cause);
+    p->ending_signal = trap == TRAP_ILLEGAL ? SIGILL : trap == TRAP_EBREAK ? SIGTRAP : SIGSEGV;
     if (trap == TRAP_ILLEGAL && insn_is_vector(insn))
         process_stop(p, STATUS_UNSUPPORTED,
                      "the vector extension is not simulated (compile for rv64gc): vector instruction");
@@ -139,8 +141,11 @@ static bool open_input(struct node *node, const char *path, struct error *err)
     return true;
 }
 
-static bool open_output(struct node *node, const char *path, struct error *err)
+/* Without a path it is a copy of the descriptor `inherited`, or else discarded. */
+static bool open_output(struct node *node, const char *path, int inherited, struct error *err)
 {
+    if (!path && inherited >= 0)
+        node->descriptor = fcntl(inherited, F_DUPFD_CLOEXEC, 0);
     if (!path)
         return true;
     node->descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -156,7 +161,8 @@ static bool open_files(struct process *p, const struct process_options *options,
     p->state.directory = p->fs.work->id;
     p->state.umask = 022;
     if (!open_input(p->input, options->stdin_path ? options->stdin_path : "/dev/null", err) ||
-        !open_output(p->output, options->stdout_path, err) || !open_output(p->errors, options->stderr_path, err))
+        !open_output(p->output, options->stdout_path, options->inherits_output ? STDOUT_FILENO : -1, err) ||
+        !open_output(p->errors, options->stderr_path, options->inherits_output ? STDERR_FILENO : -1, err))
         return false;
     descriptor_open(p, p->input, OPEN_READ);
     descriptor_open(p, p->output, OPEN_WRITE);
@@ -183,6 +189,11 @@ bool process_exit_code(const struct guest *guest, int *code)
     const struct process *p = (const struct process *)guest;
     *code = p->exit_code;
     return p->exited;
+}
+
+int process_ending_signal(const struct guest *guest)
+{
+    return ((const struct process *)guest)->ending_signal;
 }
 
 const struct unknown_call *process_unknown_calls(const struct guest *guest, size_t *count)

@@ -16,6 +16,7 @@ struct process_options {
     const char *stdin_path;                /* none: empty input */
     const char *work_directory;            /* exists, and already holds the input files; none: a temporary, empty one */
     const char *stdout_path, *stderr_path; /* created or emptied; none: discarded */
+    bool inherits_output;                  /* one that has no path goes to this process's own instead */
     uint64_t output_limit_bytes;           /* standard output and error and the growth of files; UINT64_MAX: no limit */
     int expected_exit;
     const char *expected_stdout_path;
@@ -29,6 +30,8 @@ struct guest *process_create(const struct process_options *options, struct error
 
 /* False until the program has exited. */
 bool process_exit_code(const struct guest *guest, int *code);
+/* The signal with which Linux would have ended a program that has halted, or 0. */
+int process_ending_signal(const struct guest *guest);
 
 struct unknown_call {
     uint64_t number, count;

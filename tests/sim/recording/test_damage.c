@@ -2,6 +2,7 @@
 #include "sim/recording/layout.h"
 #include "tests/sim/recording/program.h"
 #include "tests/support/check.h"
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,8 +31,8 @@ static bool read_all(const char *path, struct error *err)
 static bool is_refused(const char *path, const void *data, size_t bytes, const char *words)
 {
     struct error err;
-    FILE *file = fopen(path, "w");
-    REQUIRE(file && fwrite(data, 1, bytes, file) == bytes && !fclose(file));
+    int file = open(path, O_WRONLY | O_CREAT, 0666); /* emptying it each time would wait for the disk */
+    REQUIRE(file >= 0 && write(file, data, bytes) == (ssize_t)bytes && !ftruncate(file, (off_t)bytes) && !close(file));
     return !read_all(path, &err) && strstr(err.text, path) && strstr(err.text, words);
 }
 
