@@ -64,7 +64,7 @@ static struct module *add_module(struct map_builder *builder, struct module modu
     size_t place = 0;
     for (size_t i = 0; i < builder->module_count; i++) {
         struct module *known = &builder->modules[i];
-        if (known->file == module.file && known->segment == module.segment && known->bias == module.bias)
+        if (known->file == module.file && known->has_code == module.has_code && known->bias == module.bias)
             return known;
         place += known->file->is_executable || !module.file->is_executable;
     }
@@ -85,11 +85,28 @@ void map_builder_add_mapping(struct map_builder *builder, const char *path, uint
         segment = NULL;
     int64_t bias = (int64_t)(start - file_offset - (segment ? segment->address - segment->file_offset : 0));
     struct module *module =
-        add_module(builder, (struct module){file, segment, bias, (int64_t)start, .end = (int64_t)end});
+        add_module(builder, (struct module){file, segment != NULL, bias, (int64_t)start, .end = (int64_t)end});
     module->start = min_i64(module->start, (int64_t)start);
     module->end = max_i64(module->end, (int64_t)end);
-    module->has_data |= segment && segment == module_file_segment(file, 0, file->program.image.bytes) &&
-                        file_offset <= segment->file_offset;
+    module->has_data |= segment && file_offset <= segment->file_offset;
+}
+
+struct code_piece module_segment_at(const struct module *module, int64_t pc)
+{
+    const struct elf_image *image = &module->file->program.image;
+    for (size_t i = 0; module->has_code && i < image->segment_count; i++) {
+        const struct elf_segment *segment = &image->segments[i];
+        uint64_t start = segment->address + (uint64_t)module->bias;
+        if (segment->executable && is_address(start) && (uint64_t)pc - start < segment->file_bytes)
+            return (struct code_piece){(int64_t)start, (int64_t)(start + segment->file_bytes), segment->data};
+    }
+    return (struct code_piece){0};
+}
+
+const uint8_t *module_bytes(const struct module *module, int64_t pc)
+{
+    struct code_piece segment = module_segment_at(module, pc);
+    return segment.bytes + (pc - segment.pc);
 }
 
 /* The dynamic linker has private copies of some of libc's functions, which nobody means. */

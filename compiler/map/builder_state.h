@@ -6,14 +6,14 @@
 #include "compiler/map/module_file.h"
 #include "compiler/software/layer.h"
 
-/* A file's executable segment, at one place in the process. */
+/* A file, at one place in the process. */
 struct module {
     struct module_file *file;
-    const struct elf_segment *segment; /* null if the file only lends its name */
-    int64_t bias;                      /* what to add to an address of the file, or without `segment` to an offset */
-    int64_t start, end;                /* around all its mappings */
-    bool has_data; /* it was loaded with the rest of its file, and is no second view of some of the code */
-    bool *used;    /* for each extent of the file; null if no code of the module is */
+    bool has_code;      /* false if the file only lends its name */
+    int64_t bias;       /* what to add to an address of the file, or without code to an offset */
+    int64_t start, end; /* around all its mappings */
+    bool has_data;      /* it was loaded with the rest of its file, and is no second view of some of the code */
+    bool *used;         /* for each extent of the file; null if no code of the module is */
 };
 
 /* Bytes that ran, starting with an instruction. */
@@ -21,14 +21,14 @@ struct run {
     int64_t pc, end_pc;
     const uint8_t *bytes;
     struct module *module; /* null for code that was made at run time */
-    bool from_file;        /* the bytes are those of the module's segment */
+    bool from_file;        /* the bytes are those of the module's file */
     int64_t limit;         /* where the next function that its file describes starts */
 };
 
 /* A function of the map, before those that overlap are joined. */
 struct candidate {
     struct map_function function;
-    struct module *module; /* whose segment has its bytes, or null */
+    struct module *module; /* whose file has its bytes, or null */
 };
 
 struct map_builder {
@@ -48,11 +48,10 @@ struct map_builder {
     size_t function_capacity, piece_capacity, code_capacity, line_capacity, object_capacity, symbol_capacity;
 };
 
-static inline const uint8_t *module_bytes(const struct module *module, int64_t pc)
-{
-    return module->segment->data + ((uint64_t)(pc - module->bias) - module->segment->address);
-}
-
+/* The executable segment that has the byte at `pc`, at the process's addresses. It is empty if there is none. */
+struct code_piece module_segment_at(const struct module *module, int64_t pc);
+/* Of a `pc` in such a segment. */
+const uint8_t *module_bytes(const struct module *module, int64_t pc);
 /* Whether a user may name this symbol of a module. */
 bool module_offers(const struct module *module, const struct elf_symbol *symbol);
 

@@ -26,20 +26,9 @@ static void add_run(struct runs *runs, struct run run)
     runs->at[runs->count++] = run;
 }
 
-static int64_t segment_start(const struct module *module)
-{
-    return (int64_t)module->segment->address + module->bias;
-}
-
-static int64_t segment_end(const struct module *module)
-{
-    return segment_start(module) + (int64_t)module->segment->file_bytes;
-}
-
 static bool holds(const struct module *module, int64_t pc, int64_t end_pc)
 {
-    return module->segment && pc >= max_i64(module->start, segment_start(module)) &&
-           end_pc <= min_i64(module->end, segment_end(module));
+    return pc >= module->start && end_pc <= module->end && end_pc <= module_segment_at(module, pc).end_pc;
 }
 
 /* Marks the functions that have some of these addresses. `others` may be null, or receives the parts between them. */
@@ -57,6 +46,7 @@ static void use(struct module *module, int64_t pc, int64_t end_pc, struct runs *
             continue;
         }
         int64_t limit = next < file->extent_count ? file->extents[next].pc + module->bias : INT64_MAX;
+        limit = min_i64(limit, module_segment_at(module, pc).end_pc);
         if (others)
             add_run(others, (struct run){pc, min_i64(end_pc, limit), module_bytes(module, pc), module, true, limit});
         pc = limit;
@@ -72,7 +62,7 @@ static void place_run(struct map_builder *builder, struct run run, struct runs *
             !memcmp(module_bytes(module, run.pc), run.bytes, (size_t)(run.end_pc - run.pc))) {
             use(module, run.pc, run.end_pc, others);
             found = true;
-        } else if (!module->segment && run.pc >= module->start && run.pc < module->end) {
+        } else if (!module->has_code && run.pc >= module->start && run.pc < module->end) {
             run.module = module;
         }
     }
@@ -100,8 +90,10 @@ static void name_by_place(struct map_builder *builder, struct map_function *func
 
 static void add_extent(struct map_builder *builder, struct module *module, const struct extent *extent)
 {
-    int64_t pc = max_i64(extent->pc + module->bias, max_i64(segment_start(module), 0));
-    int64_t end_pc = min_i64(extent->end_pc + module->bias, min_i64(segment_end(module), PROGRAM_MAP_LIMIT_ADDRESS));
+    int64_t pc = extent->pc + module->bias;
+    int64_t end_pc = min_i64(extent->end_pc + module->bias, module_segment_at(module, pc).end_pc);
+    if (!end_pc)
+        return;
     struct map_function *function = &add_candidate(builder, module, true, pc, end_pc)->function;
     if (!extent->symbol)
         name_by_place(builder, function, module);

@@ -12,7 +12,7 @@ struct instance {
     int64_t seq;
     int64_t end;   /* its squash cycle; INT64_MAX if it retires */
     int64_t value; /* its pc, until the replay makes it the iteration */
-    bool starts;   /* it is an instruction's first or only micro-op */
+    bool starts;   /* an iteration: it is the first micro-op of a loop's header, in its first round */
 };
 
 /* Every instruction from one retired instruction up to another. */
@@ -77,6 +77,16 @@ static const struct loop_place *place_of(struct iterations *it, int64_t pc)
     return place;
 }
 
+/* Whether a row is a further round of the string instruction in the row before it. */
+static bool repeats(struct mfir *mfir, int relation, int64_t row, int64_t pc)
+{
+    if (!row || !mfir_info(mfir)->micro_ops || mfir_value(mfir, relation, row - 1, INSN_PC) != pc ||
+        mfir_value(mfir, relation, row - 1, INSN_CONTROL) != CONTROL_NONE)
+        return false;
+    return relation == MFIR_RETIRED ||
+           mfir_value(mfir, relation, row - 1, INSN_SEQ) + 1 == mfir_value(mfir, relation, row, INSN_SEQ);
+}
+
 static void add_checkpoint(struct iterations *it)
 {
     size_t loops = it->tables->loop_count;
@@ -87,14 +97,16 @@ static void add_checkpoint(struct iterations *it)
     memcpy(counts, counts - loops, loops * sizeof *counts);
     for (int64_t row = end - it->stretch_rows; end < rows && row < end; row++) {
         const struct loop_place *place = place_of(it, mfir_value(it->mfir, MFIR_RETIRED, row, INSN_PC));
-        if (place->header && mfir_value(it->mfir, MFIR_RETIRED, row, INSN_MICRO_OP) == MFIR_NULL)
+        if (place->header && mfir_value(it->mfir, MFIR_RETIRED, row, INSN_MICRO_OP) == MFIR_NULL &&
+            !repeats(it->mfir, MFIR_RETIRED, row, place->pc))
             counts[place->loop]++;
     }
     it->starts[it->known++] = end < rows ? mfir_value(it->mfir, MFIR_RETIRED, end, INSN_SEQ) : INT64_MAX;
 }
 
-static void gather(struct stretch *stretch, struct mfir *mfir, int relation)
+static void gather(struct iterations *it, struct stretch *stretch, int relation)
 {
+    struct mfir *mfir = it->mfir;
     struct mfir_scan scan;
     mfir_scan_begin(&scan, mfir, relation,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_SQUASH) |
@@ -105,10 +117,12 @@ static void gather(struct stretch *stretch, struct mfir *mfir, int relation)
             int64_t seq = scan.column[INSN_SEQ][i];
             if (seq < stretch->first_seq || seq > stretch->last_seq)
                 continue;
+            int64_t pc = scan.column[INSN_PC][i];
+            bool starts = scan.column[INSN_MICRO_OP][i] == MFIR_NULL && place_of(it, pc)->header &&
+                          !repeats(mfir, relation, scan.first_row + (int64_t)i, pc);
             ARRAY_RESERVE(stretch->instances, stretch->capacity, stretch->count + 1);
             stretch->instances[stretch->count++] =
-                (struct instance){seq, relation == MFIR_RETIRED ? INT64_MAX : scan.column[INSN_SQUASH][i],
-                                  scan.column[INSN_PC][i], scan.column[INSN_MICRO_OP][i] == MFIR_NULL};
+                (struct instance){seq, relation == MFIR_RETIRED ? INT64_MAX : scan.column[INSN_SQUASH][i], pc, starts};
         }
     }
     mfir_scan_end(&scan);
@@ -128,7 +142,7 @@ static void replay(struct iterations *it, struct stretch *stretch, size_t index)
         while (depth && doomed[depth - 1].end < instance->end)
             counts[doomed[--depth].loop]--;
         const struct loop_place *place = place_of(it, instance->value);
-        if (place->header && instance->starts) {
+        if (instance->starts) {
             counts[place->loop]++;
             doomed[depth].end = instance->end;
             doomed[depth++].loop = place->loop;
@@ -149,7 +163,7 @@ static void load(struct iterations *it, struct stretch *stretch, int64_t seq)
     stretch->last_seq = it->starts[index + 1] - 1;
     stretch->count = 0;
     for (int relation = MFIR_RETIRED; relation <= MFIR_DISCARDED; relation++)
-        gather(stretch, it->mfir, relation);
+        gather(it, stretch, relation);
     SORT_BY_KEY(stretch->instances, stretch->count);
     replay(it, stretch, index);
 }

@@ -4,24 +4,9 @@
 #ifndef REDUCE_ANALYSIS_MICRO_OPS_H
 #define REDUCE_ANALYSIS_MICRO_OPS_H
 
-#include "common/number.h"
-#include "compiler/mfir/reader.h"
+#include "compiler/mfir/instruction_count.h"
 
-/* What a scan of retired, squashed or discarded must ask for, to use the two functions below. */
-#define INSTRUCTION_COUNT_COLUMNS (MFIR_COLUMN(INSN_MICRO_OP) | MFIR_COLUMN(INSN_ROUNDS))
-
-static inline bool scan_starts_instruction(const struct mfir_scan *scan, size_t i)
-{
-    return scan->column[INSN_MICRO_OP][i] == MFIR_NULL;
-}
-
-/* What the row adds to a count of instructions, or of the executions of its pc. */
-static inline int64_t scan_instructions(const struct mfir_scan *scan, size_t i)
-{
-    return scan_starts_instruction(scan, i) ? max_i64(scan->column[INSN_ROUNDS][i], 1) : 0;
-}
-
-/* The same two by random access. */
+/* scan_starts_instruction and scan_instructions, by random access. */
 bool row_starts_instruction(struct mfir *mfir, int relation, int64_t row);
 int64_t row_instructions(struct mfir *mfir, int relation, int64_t row);
 

@@ -3,6 +3,7 @@
 #include "common/alloc.h"
 #include "common/number.h"
 #include "common/sorted.h"
+#include "compiler/mfir/instruction_count.h"
 #include "reduce/context/contexts_state.h"
 
 enum { LEAST_STRETCH_ROWS = 1 << 16, MOST_STRETCHES = 1 << 11, KEPT_CHANGES = 1 << 20 };
@@ -104,7 +105,7 @@ static void survey_chunk(struct contexts *contexts, struct tracker *tracker, con
                 callers->return_addresses[callers->count++] = pcs[i];
             add_change(contexts, stretch, scan->column[INSN_SEQ][i], tracker->context);
         }
-        instructions += edges[i] != 1;
+        instructions += edges[i] != 1 ? scan_instructions(scan, i) : 0;
         tracker->pc = pcs[i];
         tracker->control = controls[i];
     }
@@ -114,7 +115,8 @@ static void survey_chunk(struct contexts *contexts, struct tracker *tracker, con
 static void begin_scan(struct mfir_scan *scan, struct mfir *mfir)
 {
     mfir_scan_begin(scan, mfir, MFIR_RETIRED,
-                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_CONTROL) | MFIR_COLUMN(INSN_EDGE));
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_CONTROL) | MFIR_COLUMN(INSN_EDGE) |
+                        INSTRUCTION_COUNT_COLUMNS);
 }
 
 /* Adds to `callers` those that only a return reveals. */

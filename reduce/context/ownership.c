@@ -36,13 +36,21 @@ static bool is_system_file(struct ownership *ownership, const char *file)
     return ownership->system[number];
 }
 
+static bool is_reserved(const struct software_function *function)
+{
+    const char *name = function->short_name;
+    if (function->module && name[0] == '_' && name[1] != '_')
+        return !strcmp(name, "_start");
+    return name_is_reserved(name);
+}
+
 bool ownership_is_users(struct ownership *ownership, const struct software_function *function, const char *file)
 {
     if (function && function->runtime == 1)
         return false;
     if (file)
         return !is_system_file(ownership, file);
-    return !ownership->user_has_lines && !(function && name_is_reserved(function->short_name));
+    return !ownership->user_has_lines && !(function && is_reserved(function));
 }
 
 /* The file in which the real function has the line that a site comes from. */
@@ -66,7 +74,7 @@ static bool judge_function(struct ownership *ownership, const struct software_fu
             *(ownership_is_users(ownership, function, file) ? &users : &others) = true;
     }
     if (users && others)
-        return !name_is_reserved(function->short_name);
+        return !is_reserved(function);
     return users || (!others && ownership_is_users(ownership, function, NULL));
 }
 
@@ -80,16 +88,43 @@ bool ownership_has_function(struct ownership *ownership, const struct software_f
     return ownership->functions[row] == USERS;
 }
 
+static bool has_users_line(struct ownership *ownership, const struct software_function *function)
+{
+    const struct software_tables *tables = ownership->tables;
+    for (size_t i = SORTED_BELOW(tables->sites, tables->site_count, function->pc);
+         i < tables->site_count && tables->sites[i].pc < function->end_pc; i++)
+        if (tables->sites[i].file && ownership_is_users(ownership, function, tables->sites[i].file))
+            return true;
+    return false;
+}
+
+/* Where there are modules, `main` must have them, or most functions of one module. A module's functions are neighbours.
+ */
+static bool user_has_lines(struct ownership *ownership)
+{
+    const struct software_tables *tables = ownership->tables;
+    int64_t votes = 0;
+    for (size_t i = 0; i < tables->function_count; i++) {
+        const struct software_function *function = &tables->functions[i];
+        bool has_line = has_users_line(ownership, function);
+        if (has_line && (!function->module || !strcmp(function->name, "main")))
+            return true;
+        votes += has_line ? 1 : function->runtime == 1 || is_reserved(function) ? 0 : -1;
+        if (i + 1 < tables->function_count && function[1].module == function->module)
+            continue;
+        if (votes > 0)
+            return true;
+        votes = 0;
+    }
+    return false;
+}
+
 struct ownership *ownership_create(const struct software *software)
 {
     struct ownership *ownership = xcalloc(1, sizeof *ownership);
-    const struct software_tables *tables = ownership->tables = software_tables(software);
-    ownership->functions = xcalloc(tables->function_count + 1, sizeof *ownership->functions);
-    for (size_t i = 0; i < tables->site_count && !ownership->user_has_lines; i++) {
-        const struct software_site *site = &tables->sites[i];
-        ownership->user_has_lines = site->file && site->function != MFIR_NULL &&
-                                    ownership_is_users(ownership, &tables->functions[site->function], site->file);
-    }
+    ownership->tables = software_tables(software);
+    ownership->functions = xcalloc(ownership->tables->function_count + 1, sizeof *ownership->functions);
+    ownership->user_has_lines = user_has_lines(ownership);
     return ownership;
 }
 

@@ -2,7 +2,10 @@
  *
  * Code with a source line is the user's unless its file is a system header, or it was linked from the language's own
  * libraries. Code without one is a library's if the user's code has lines. In a program without any, it is the user's
- * unless it was linked from those libraries, or has a name that the language reserves for them. */
+ * unless it was linked from those libraries, or has a name that the language reserves for them.
+ *
+ * In a recording, code is known to be the language's by its module, so a name with one leading underscore says nothing
+ * against the rest. And a few stray lines, from a library that was linked into a stripped program, do not count. */
 #ifndef REDUCE_CONTEXT_OWNERSHIP_H
 #define REDUCE_CONTEXT_OWNERSHIP_H
 

@@ -49,9 +49,9 @@ static bool search_address(struct search *search, const struct contexts *context
         search->in_library = !frame->user;
         if (frame->user && !search->outermost)
             return false;
-        /* A stub through which a library is called has no symbol. */
+        /* A stub through which a static program calls a library may have no symbol. */
         if (!frame->user && (!search->via || (function && function->symbol)))
-            search->via = frame->function;
+            search->via = function && function->stub_for ? function->stub_for : frame->function;
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "reduce/context/tracker.h"
 
+#include "common/demangle.h"
 #include "common/number.h"
 #include "common/sorted.h"
 
@@ -65,6 +66,27 @@ static bool resume(struct tracker *tracker, const struct context_tree *tree, int
     return found != MFIR_NULL;
 }
 
+/* A signal came between a return and the instruction that it leads to. */
+static enum transition interrupt_return(struct tracker *tracker, struct context_tree *tree, int64_t handler_pc)
+{
+    struct open_call call =
+        tracker->depth ? tracker->calls[--tracker->depth] : (struct open_call){MFIR_NULL, CONTEXT_ROOT};
+    tracker->context = context_tree_enter(tree, call.context, call.pc, handler_pc);
+    return TRANSITION_CALL;
+}
+
+/* Back to the code that a signal interrupted. If that is not in the chain, the signal came between a call or a jump and
+ * its target, or before the trace began. */
+static enum transition leave_signal(struct tracker *tracker, struct context_tree *tree, int64_t pc, int64_t function_pc)
+{
+    if (resume(tracker, tree, function_pc))
+        return TRANSITION_OTHER;
+    bool known = tracker->depth && tracker->depth <= LIMIT_OPEN_CALLS;
+    struct open_call call = known ? tracker->calls[tracker->depth - 1] : (struct open_call){MFIR_NULL, CONTEXT_ROOT};
+    tracker->context = context_tree_enter(tree, call.context, call.pc, function_pc);
+    return pc == function_pc ? TRANSITION_CALL : TRANSITION_OTHER;
+}
+
 static enum transition move_back(struct tracker *tracker, struct context_tree *tree, int64_t pc, int64_t function_pc)
 {
     if (tracker->depth > LIMIT_OPEN_CALLS) {
@@ -79,6 +101,8 @@ static enum transition move_back(struct tracker *tracker, struct context_tree *t
         tracker->depth--;
         return TRANSITION_OTHER;
     }
+    if (tree->has_signals && pc == function_pc)
+        return interrupt_return(tracker, tree, function_pc);
     if (call && (unwind(tracker, tree, function_pc) || resume(tracker, tree, function_pc)))
         return TRANSITION_OTHER;
     tracker->lost |= call != NULL;
@@ -87,12 +111,57 @@ static enum transition move_back(struct tracker *tracker, struct context_tree *t
     return tracker->lost ? TRANSITION_OTHER : TRANSITION_UNDERFLOW;
 }
 
+static const struct software_function *function_of(const struct context_tree *tree, int64_t context)
+{
+    return software_function_at(tree->software, tree->nodes[context].function_pc);
+}
+
+static bool is_stub(const struct software_function *function)
+{
+    return function && function->stub_for;
+}
+
+static bool is_lazy_binding(const struct software_function *function)
+{
+    return is_stub(function) && !strcmp(function->stub_for, LAZY_BINDING_SYMBOL);
+}
+
+/* The context of the stub whose work this jump completes, or MFIR_NULL. Its first call goes by way of the table's head
+ * and the dynamic linker, which then jumps to the function. */
+static int64_t stub_left(const struct tracker *tracker, const struct context_tree *tree)
+{
+    int64_t from = tracker->context, head = tree->nodes[from].parent;
+    if (from == CONTEXT_ROOT || !control_has(tracker->control, IS_INDIRECT))
+        return MFIR_NULL;
+    if (is_stub(function_of(tree, from)))
+        return is_lazy_binding(function_of(tree, from)) ? MFIR_NULL : from;
+    bool binds = is_lazy_binding(function_of(tree, head)) && is_stub(function_of(tree, tree->nodes[head].parent));
+    return binds ? tree->nodes[head].parent : MFIR_NULL;
+}
+
+/* A function of the language's libraries stays below its stub, which has the name that the user wrote, and so does one
+ * without a name. Any other hangs from the caller, as it would in a static program. */
+static void leave_stub(struct tracker *tracker, struct context_tree *tree, int64_t context, int64_t function_pc)
+{
+    struct context stub = tree->nodes[context];
+    const struct software_function *callee = software_function_at(tree->software, function_pc);
+    if (callee->runtime != 1 && callee->symbol)
+        tracker->context = context_tree_enter(tree, stub.parent, stub.call_pc, function_pc);
+    else
+        tracker->context = context_tree_enter(tree, context, stub.function_pc, function_pc);
+}
+
 /* Into another function, by neither a call nor a return. */
 static enum transition move_across(struct tracker *tracker, struct context_tree *tree, int64_t pc, int64_t function_pc)
 {
     bool entry = pc == function_pc;
     if (function_pc == MFIR_NULL || function_pc == tree->nodes[tracker->context].function_pc)
         return TRANSITION_OTHER;
+    int64_t stub = stub_left(tracker, tree);
+    if (stub != MFIR_NULL && !is_lazy_binding(software_function_at(tree->software, pc))) {
+        leave_stub(tracker, tree, stub, function_pc);
+        return TRANSITION_CALL;
+    }
     if (!entry && control_has(tracker->control, IS_INDIRECT) && unwind(tracker, tree, function_pc))
         return TRANSITION_OTHER;
     if (!entry && resume(tracker, tree, function_pc))
@@ -115,11 +184,19 @@ enum transition tracker_move(struct tracker *tracker, struct context_tree *tree,
     bool anywhere = !software_tables(tree->software)->function_count;
     tracker->first_pc = function ? (uint64_t)function->pc : 0;
     tracker->bytes = function ? (uint64_t)(function->end_pc - function->pc) : anywhere ? UINT64_MAX : 0;
+    bool ended_signal = tracker->ends_signal;
+    tracker->ends_signal = tree->has_signals && function_ends_signal(function);
     if (!tracker->started) {
         tracker->started = true;
         tracker->context = context_tree_enter(tree, tracker->context, tracker->pc, function_pc);
         return pc == function_pc ? TRANSITION_CALL : TRANSITION_OTHER;
     }
+    if (tracker->ends_signal && !ended_signal) {
+        tracker->context = context_tree_enter(tree, tracker->context, tracker->pc, function_pc);
+        return TRANSITION_CALL;
+    }
+    if (ended_signal)
+        return leave_signal(tracker, tree, pc, function_pc);
     if (tracker->control == CONTROL_RETURN)
         return move_back(tracker, tree, pc, function_pc);
     if (!control_is_call(tracker->control))

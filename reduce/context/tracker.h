@@ -18,7 +18,8 @@ struct tracker {
     int64_t pc, control;      /* of the last instruction */
     uint64_t first_pc, bytes; /* the code that is known to be the same function's */
     bool started;
-    bool lost; /* control went to a function that was not on the stack, as to another coroutine */
+    bool ends_signal; /* the last instruction was of the code that a signal handler returns to */
+    bool lost;        /* control went to a function that was not on the stack, as to another coroutine */
     size_t depth;
     struct open_call calls[LIMIT_OPEN_CALLS];
 };

@@ -1,7 +1,9 @@
 #include "reduce/context/tree.h"
 
 #include "common/alloc.h"
+#include "common/demangle.h"
 #include <stdlib.h>
+#include <string.h>
 
 void context_tree_release(struct context_tree *tree)
 {
@@ -10,6 +12,11 @@ void context_tree_release(struct context_tree *tree)
     numbering_release(&tree->edges);
     free(tree->nodes);
     free(tree->targets);
+}
+
+bool function_ends_signal(const struct software_function *function)
+{
+    return function && function->symbol && !strcmp(function->symbol, SIGNAL_RETURN_SYMBOL);
 }
 
 static int64_t add_node(struct context_tree *tree, struct context node)
@@ -23,6 +30,9 @@ void context_tree_reset(struct context_tree *tree)
 {
     struct context_tree former = *tree;
     *tree = (struct context_tree){.software = former.software, .ownership = former.ownership};
+    const struct software_tables *tables = software_tables(tree->software);
+    for (size_t i = 0; i < tables->function_count; i++)
+        tree->has_signals |= function_ends_signal(&tables->functions[i]);
     context_tree_release(&former);
     add_node(tree, (struct context){MFIR_NULL, MFIR_NULL, MFIR_NULL, .library = true, .library_call = MFIR_NULL});
 }

@@ -18,7 +18,11 @@ struct context_tree {
     struct numbering addresses, calls, edges; /* a call is two addresses; an edge is a context and a call */
     int64_t *targets;                         /* of each edge */
     size_t target_capacity;
+    bool has_signals; /* a signal handler returns in the trace */
 };
+
+/* Whether it is the code that a signal handler returns to. False for null. */
+bool function_ends_signal(const struct software_function *function);
 
 /* Leaves only the root. */
 void context_tree_reset(struct context_tree *tree);
