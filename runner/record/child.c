@@ -193,17 +193,20 @@ void held_signals_hold(struct held_signals *signals, bool interrupts)
     pthread_sigmask(SIG_BLOCK, &signals->held, &signals->former);
 }
 
-void held_signals_forward(const struct held_signals *signals, const struct recorded_child *child)
+void held_signals_forward(struct held_signals *signals, const struct recorded_child *child)
 {
     siginfo_t sent;
     while (sigtimedwait(&signals->held, &sent, &(struct timespec){0}) > 0) {
+        struct sigaction action;
+        signals->has_interrupted |=
+            sent.si_signo != SIGXFSZ && sigaction(sent.si_signo, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
         bool from_keyboard = sent.si_code == SI_KERNEL && sent.si_signo != SIGHUP;
         if (child->pid && !from_keyboard && sent.si_signo != SIGXFSZ)
             kill(child->pid, sent.si_signo);
     }
 }
 
-void held_signals_release(const struct held_signals *signals)
+void held_signals_release(struct held_signals *signals)
 {
     held_signals_forward(signals, &(struct recorded_child){0});
     pthread_sigmask(SIG_SETMASK, &signals->former, NULL);

@@ -21,13 +21,14 @@ void recorded_child_stop(struct recorded_child *child);
 /* The signals that would end this process while it records: that for a file's size, and with `interrupts` those by
  * which a user ends a command. */
 struct held_signals {
+    bool has_interrupted; /* one has come that this process would not have ignored */
     sigset_t held, former;
 };
 
 void held_signals_hold(struct held_signals *signals, bool interrupts);
 /* Sends on those that the terminal has not sent to the child too. */
-void held_signals_forward(const struct held_signals *signals, const struct recorded_child *child);
+void held_signals_forward(struct held_signals *signals, const struct recorded_child *child);
 /* Those that are left are dropped. */
-void held_signals_release(const struct held_signals *signals);
+void held_signals_release(struct held_signals *signals);
 
 #endif

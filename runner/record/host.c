@@ -110,6 +110,7 @@ bool record_on_host(const struct record_request *request, const struct record_pl
         channel_reader_close(&session.reader);
     }
     held_signals_release(&session.signals);
+    summary->was_interrupted = session.signals.has_interrupted;
     free(recorder);
     return ok;
 }

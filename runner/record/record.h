@@ -29,6 +29,7 @@ struct record_summary {
     char process_list[640]; /* the busiest, with their shares of the instructions: "2 cc1 (97%), 1 gcc (3%)" */
     int exit_code;          /* of the command, if it exited */
     int signal;             /* that ended it, or 0 */
+    bool was_interrupted;   /* this process got one of the signals that it survives */
     char warning[512];      /* empty, or what the user should know: that most of the work was in a child, for one */
 };
 

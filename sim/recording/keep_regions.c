@@ -205,6 +205,9 @@ static bool end(struct keeper *keeper, uint64_t instructions, bool is_busiest, s
     struct ranges needed = {0};
     for (size_t i = 0; i < json_array_size(list); i++)
         ranges_add(&needed, needed_by(regions, (uint64_t)json_get_integer(json_array_get(list, i), "interval", 0)));
+    /* A thread that is no longer than its regions could be is kept whole, so that it can be simulated whole. */
+    if (is_busiest && divide_up(instructions, regions->sampler.length) <= keeper->context->cut.most_regions)
+        ranges_add(&needed, (struct recorded_range){0, instructions});
     ranges_join(&needed);
     part_file_keep_chunks(file, keeper->thread, &needed);
     bool keeps = needed.count;
