@@ -49,7 +49,7 @@ struct run_plan {
     struct source_capabilities capabilities;
     bool in_order;
     bool can_checkpoint; /* its state after --skip can be saved */
-    bool can_profile;    /* its regions can be found by running it */
+    bool can_profile;    /* its regions can be found */
     struct input_cache *cache;
     struct run_setup *setup;
 };

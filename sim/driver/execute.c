@@ -62,9 +62,8 @@ static void judge(const struct run_plan *plan, struct simulation *simulation)
         outcome_set(outcome, STATUS_FAILED, "the stop marker %s was not reached after the window opened",
                     plan->setup->stop_marker);
     else if (window->phase == WINDOW_OPEN && window->plan.instructions != WINDOW_UNSET)
-        outcome_set(outcome, STATUS_PASSED,
-                    "the program ended after %" PRIu64 " of the %" PRIu64 " instructions to measure",
-                    simulation_retired(simulation), window->plan.instructions);
+        outcome_set(outcome, STATUS_PASSED, "the %s ended after %" PRIu64 " of the %" PRIu64 " instructions to measure",
+                    simulation->source->ops->noun, simulation_retired(simulation), window->plan.instructions);
 }
 
 static void run_core(struct execution *run, const struct fast_forward *span)
@@ -75,7 +74,9 @@ static void run_core(struct execution *run, const struct fast_forward *span)
     simulation->skipped_instructions = span->end;
     if (simulation->budget.instructions != UINT64_MAX)
         simulation->budget.instructions -= span->end;
-    window_init(&simulation->window, &setup->window);
+    struct window_plan window = setup->window;
+    window.warmup = span->warmup;
+    window_init(&simulation->window, &window);
     run->started = setup->core.run(&setup->core, simulation, run->cycle_trace);
     if (run->started)
         judge(run->plan, simulation);
@@ -104,7 +105,7 @@ static void close_run(struct execution *run, const char *trace)
     if (!sound)
         file_remove_tree(trace, &ignored); /* first, so that no kill can leave it whole */
     if (simulation->tracer)
-        tracing_close(run->plan, trace, simulation, &run->trace_totals);
+        tracing_close(&run->workload, trace, simulation, &run->trace_totals);
     if (sound)
         return;
     file_remove_tree(trace, &ignored);
@@ -144,7 +145,7 @@ static json_t *make_result(struct execution *run, bool opened)
     if (opened && run->started)
         result_add_counters(result, plan, simulation);
     if (opened && simulation->source && plan->setup->kind->report)
-        plan->setup->kind->report(simulation->source, result);
+        plan->setup->kind->report(&run->workload, result);
     result_add_host(result, &run->times, simulation, opened && plan->setup->trace.enabled ? &run->trace_totals : NULL);
     if (host_ran_out)
         json_object_set_new(json_object_get(result, "host"), "ran_out_of_memory", json_true());
@@ -185,7 +186,7 @@ static bool open_and_simulate(struct execution *run, struct error *err)
     char *trace = path_join(run->directory, TRACE_DIRECTORY);
     double start = stopwatch_seconds();
     bool opened = workload_open(&run->workload, plan, run->directory, err) &&
-                  (!plan->setup->trace.enabled || (simulation->tracer = tracing_open(plan, trace, err)));
+                  (!plan->setup->trace.enabled || (simulation->tracer = tracing_open(&run->workload, trace, err)));
     run->times.setup_seconds = stopwatch_seconds() - start;
     if (opened) {
         simulate(run);

@@ -16,6 +16,11 @@ struct skipping {
     uint64_t restored; /* the position of the checkpoint that the source came from, or 0 */
 };
 
+uint64_t fast_forward_automatic_warming(const struct core_setup *core)
+{
+    return core->can_warm ? min_u64(max_u64(core->cache_lines * WARM_AUTO_A_LINE, WARM_AUTO_LEAST), WARM_AUTO_MOST) : 0;
+}
+
 bool fast_forward_parse_warm(const char *text, uint64_t automatic, uint64_t *count, struct error *err)
 {
     bool all = !strcmp(text, "all");
@@ -65,7 +70,7 @@ static bool restore(struct skipping *run, uint64_t checkpoint)
 /* Forwards or backwards, from the last checkpoint on the way. */
 static bool go_to(struct skipping *run, uint64_t position)
 {
-    if (position_of(run) > position && !start_again(run))
+    if (position_of(run) > position && !run->workload->source->ops->is_past_run && !start_again(run))
         return false;
     uint64_t checkpoint = checkpoint_store_find(run->workload->plan, position);
     if (checkpoint != CHECKPOINT_NONE && checkpoint > position_of(run) && !restore(run, checkpoint))
@@ -108,6 +113,30 @@ static bool find_arrival(struct skipping *run, uint64_t *arrival)
            checkpoint_store_save_arrival(run->workload->plan, *arrival, &err) || fail_with(run, &err);
 }
 
+/* Moves the end of fast-forward up to where the window will open. The core still finds the marker itself. */
+static bool approach_start(struct skipping *run, struct fast_forward *span)
+{
+    const struct run_setup *setup = run->setup;
+    struct source *source = run->workload->source;
+    struct outcome unreached = {0};
+    uint64_t earliest = span->end + min_u64(span->warmup, UINT64_MAX - span->end);
+    if (!source->ops->skip(source, earliest, &unreached) ||
+        !source->ops->skip_to(source, setup->window.start_pc, setup->budget.instructions, &unreached)) {
+        outcome_set(run->outcome, STATUS_FAILED, "the start marker %s was not reached%s%s", setup->start_marker,
+                    unreached.status == STATUS_PENDING ? " before the end of the recording" : ": ", unreached.reason);
+        return false;
+    }
+    uint64_t arrival = position_of(run), lead = max_u64(span->warmup, START_LEAD_INSTRUCTIONS);
+    if (arrival >= setup->budget.instructions) {
+        outcome_set(run->outcome, STATUS_INSTRUCTION_LIMIT, "--max-instructions was reached before --start-pc");
+        return false;
+    }
+    span->end = max_u64(span->end, arrival - min_u64(arrival, lead));
+    span->warmup = arrival - span->end;
+    span->warm_from = max_u64(span->warm_from, span->end - min_u64(span->end, setup->start_warm));
+    return true;
+}
+
 bool fast_forward_until_warming(struct workload *workload, const char *directory, struct fast_forward *span,
                                 struct outcome *outcome)
 {
@@ -116,6 +145,7 @@ bool fast_forward_until_warming(struct workload *workload, const char *directory
     uint64_t limit = setup->budget.instructions;
     bool searches = setup->skip_marker && setup->skip <= limit;
     span->end = setup->skip;
+    span->warmup = setup->window.warmup;
     if (searches && !find_arrival(&run, &span->end))
         return false;
     /* A search that stops at the limit may not have arrived, and in any case leaves nothing to simulate. */
@@ -126,6 +156,9 @@ bool fast_forward_until_warming(struct workload *workload, const char *directory
         return false;
     }
     span->warm_from = span->end - min_u64(span->end, setup->warm);
+    if (setup->start_marker && workload->source->ops->is_past_run && !approach_start(&run, span))
+        return false;
+    span->warm_from = max_u64(span->warm_from, setup->least_warm_from);
     return (!setup->checkpoints || keep_checkpoint(&run, span->warm_from, setup->warm ? WARM_AUTO_MOST : 0)) &&
            go_to(&run, span->warm_from);
 }

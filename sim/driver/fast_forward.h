@@ -11,12 +11,20 @@
  * different caches share one. */
 enum { WARM_AUTO_A_LINE = 500, WARM_AUTO_LEAST = 30000000, WARM_AUTO_MOST = 200000000 };
 
+/* A run that is past need not be simulated all the way to --start-pc. Fast-forward goes on until this many instructions
+ * before it, or --warmup if that is more, and warms as --warm auto does unless --warm is given. */
+enum { START_LEAD_INSTRUCTIONS = 200000 };
+
+struct core_setup;
+
+uint64_t fast_forward_automatic_warming(const struct core_setup *core);
 /* The value of --warm: a count, UINT64_MAX for "all", or `automatic` for "auto". */
 bool fast_forward_parse_warm(const char *text, uint64_t automatic, uint64_t *count, struct error *err);
 
 /* In instructions from the start of the source. */
 struct fast_forward {
     uint64_t warm_from, end;
+    uint64_t warmup; /* the retirements after `end` that come before the window may open */
 };
 
 /* Brings a workload that has just been opened in `directory` to `warm_from`. False, with the outcome set, if the run

@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "sim/driver/digest.h"
 #include "sim/driver/stamp.h"
+#include "sim/recording/recording.h"
 #include "sim/source/champsim.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -36,6 +37,16 @@ static json_t *hash_champsim(struct hashed_file *file, struct error *err)
     return digest_file(file->path, err);
 }
 
+static json_t *hash_recording(struct hashed_file *file, struct error *err)
+{
+    struct recording *recording = digest_check_file(file->path, err) ? recording_open(file->path, err) : NULL;
+    if (!recording)
+        return NULL;
+    json_t *hash = json_string(recording_digest(recording));
+    recording_close(recording);
+    return hash;
+}
+
 static json_t *hash_staged(struct hashed_file *file, struct error *err)
 {
     return digest_staged(file->path, &file->staged_bytes, err);
@@ -43,8 +54,10 @@ static json_t *hash_staged(struct hashed_file *file, struct error *err)
 
 static json_t *read_hash(struct hashed_file *file, const struct stamp *stamp, struct error *err)
 {
-    static json_t *(*const hashers[])(struct hashed_file *, struct error *) = {
-        [INPUT_PLAIN] = hash_plain, [INPUT_CHAMPSIM] = hash_champsim, [INPUT_STAGED] = hash_staged};
+    static json_t *(*const hashers[])(struct hashed_file *, struct error *) = {[INPUT_PLAIN] = hash_plain,
+                                                                               [INPUT_CHAMPSIM] = hash_champsim,
+                                                                               [INPUT_RECORDING] = hash_recording,
+                                                                               [INPUT_STAGED] = hash_staged};
     stamp_settle(stamp);
     return hashers[file->kind](file, err);
 }

@@ -7,6 +7,7 @@
 enum input_kind {
     INPUT_PLAIN,
     INPUT_CHAMPSIM,
+    INPUT_RECORDING,
     INPUT_STAGED, /* for the guest's directory, where names count too */
     INPUT_KIND_COUNT,
 };

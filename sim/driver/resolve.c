@@ -108,6 +108,12 @@ static void identify(struct run_plan *plan)
                                  json_object_get(plan->options, "args"));
     for (const struct option_spec *spec = sim_options; spec->name; spec++)
         json_object_set_new(identity, spec->name, identity_of(plan, spec));
+    if (plan->setup->chosen_window) /* then an option of 0 differs from an absent one */
+        json_object_set_new(identity, "chosen_window",
+                            json_pack("[III]", (json_int_t)plan->setup->skip, (json_int_t)plan->setup->warm,
+                                      (json_int_t)plan->setup->window.warmup));
+    if (plan->setup->start_marker && plan->setup->kind->source->is_past_run) /* and so does --warm 0 here */
+        json_object_set_new(identity, "start_warm", json_integer((json_int_t)plan->setup->start_warm));
     input_identify(plan->run_id, identity);
     if (plan->can_checkpoint)
         identify_program(plan);
@@ -132,6 +138,7 @@ struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, 
                               .cache = cache,
                               .setup = xcalloc(1, sizeof *plan->setup)};
     plan->in_order = strcmp(plan_text(plan, "core"), "ooo") != 0;
+    resolve_budget(plan);
     /* A campaign's defaults may tune tracing while one benchmark turns it off. */
     bool ok = (json_object_get(given, "trace") ||
                rules_forbid(plan, "domains partition_events queue", "needs --trace", err)) &&
@@ -141,7 +148,6 @@ struct run_plan *driver_resolve(const json_t *given, struct input_cache *cache, 
         run_plan_destroy(plan);
         return NULL;
     }
-    resolve_budget(plan);
     if (!plan->setup->trace.enabled)
         sim_options_drop_tracing(plan->options);
     if (!plan->in_order)

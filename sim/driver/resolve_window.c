@@ -18,25 +18,17 @@ static bool parse_address(const char *text, uint64_t *address, struct error *err
            number_parse_in(text, IN_ADDRESS, address, err);
 }
 
-static bool find_marker(const struct run_setup *setup, const char *text, uint64_t *address, struct error *err)
+static bool find_marker(const struct run_plan *plan, const char *text, uint64_t *address, struct error *err)
 {
-    const struct elf_image *image = setup->image;
+    const struct workload_kind *kind = plan->setup->kind;
     *address = WINDOW_UNSET;
     if (!text)
         return true;
     if (isdigit((unsigned char)text[strspn(text, " ")]))
         return parse_address(text, address, err);
-    if (!image)
-        return error_set(err, "%s has no symbols; give an address in place of '%s'", setup->kind->name, text);
-    const struct elf_symbol *symbol = elf_require_symbol(image, text, err);
-    if (symbol)
-        *address = symbol->address;
-    return symbol;
-}
-
-static uint64_t automatic_warming(const struct core_setup *core)
-{
-    return core->can_warm ? min_u64(max_u64(core->cache_lines * WARM_AUTO_A_LINE, WARM_AUTO_LEAST), WARM_AUTO_MOST) : 0;
+    if (!kind->find_symbol)
+        return error_set(err, "%s has no symbols; give an address in place of '%s'", kind->name, text);
+    return kind->find_symbol(plan, text, address, err);
 }
 
 /* The option becomes "all" or a number, so that a stored run says how long it was warmed. */
@@ -45,10 +37,11 @@ static bool resolve_warming(struct run_plan *plan, struct error *err)
     struct run_setup *setup = plan->setup;
     const char *text = plan_text(plan, "warm");
     setup->warm = plan_count(plan, "warm", 0);
-    if (text && !fast_forward_parse_warm(text, automatic_warming(&setup->core), &setup->warm, err))
+    if (text && !fast_forward_parse_warm(text, fast_forward_automatic_warming(&setup->core), &setup->warm, err))
         return false;
     if (text && setup->warm != UINT64_MAX)
         json_object_set_new(plan->options, "warm", json_integer((json_int_t)setup->warm));
+    setup->start_warm = plan_has(plan, "warm") ? setup->warm : fast_forward_automatic_warming(&setup->core);
     return !setup->warm || setup->core.can_warm ||
            error_set(err, "--warm needs the out-of-order core (--core ooo); an in-order core has no caches, and "
                           "--warmup trains its predictor");
@@ -60,16 +53,17 @@ bool resolve_window(struct run_plan *plan, struct error *err)
     bool body = plan_has(plan, "measure_body");
     setup->window = (struct window_plan){.warmup = plan_count(plan, "warmup", 0),
                                          .start_visits = plan_count(plan, "training_iterations", 0),
-                                         .instructions = plan_count(plan, "instructions", WINDOW_UNSET)};
+                                         .instructions = plan_count(plan, "instructions", WINDOW_UNSET),
+                                         .stop_ends_run = setup->kind->source->is_past_run};
     setup->skip = plan_count(plan, "skip", 0);
     setup->skip_marker = plan_text(plan, "skip_to");
     setup->start_marker = body ? "body_begin" : plan_text(plan, "start_pc");
     setup->stop_marker = body ? "body_end" : plan_text(plan, "stop_pc");
-    if (!find_marker(setup, setup->skip_marker, &setup->skip_pc, err))
+    if (!find_marker(plan, setup->skip_marker, &setup->skip_pc, err))
         return error_wrap(err, "--skip-to");
-    if (!find_marker(setup, setup->start_marker, &setup->window.start_pc, err))
+    if (!find_marker(plan, setup->start_marker, &setup->window.start_pc, err))
         return error_wrap(err, "--start-pc");
-    if (!find_marker(setup, setup->stop_marker, &setup->window.stop_pc, err))
+    if (!find_marker(plan, setup->stop_marker, &setup->window.stop_pc, err))
         return error_wrap(err, "--stop-pc");
-    return resolve_warming(plan, err);
+    return resolve_warming(plan, err) && (!setup->kind->fit_window || setup->kind->fit_window(plan, err));
 }

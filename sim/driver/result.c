@@ -57,6 +57,8 @@ json_t *driver_empty_result(const struct run_plan *plan, enum status status, con
                   "verified", plan->capabilities.oracle ? json_false() : json_null(), "core", core->name);
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         json_object_set_new(result, counters[i], json_null());
+    if (plan->capabilities.micro_ops)
+        json_object_set_new(result, "retired_micro_ops", json_null());
     if (core->period_is_modeled)
         json_object_set_new(result, "modeled_time_ticks", json_null());
     json_object_update_new(
@@ -84,6 +86,8 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
     set_count(result, "whole_program_cycles", simulation->whole_program_cycles);
     set_count(result, "instruction_attempts", window->attempts);
     set_count(result, "retired_instructions", retired);
+    if (plan->capabilities.micro_ops)
+        set_count(result, "retired_micro_ops", simulation->micro_ops);
     set_count(result, "terminal_attempts", simulation->terminal_attempts);
     json_object_set_new(result, "cpi", ratio(cycles, retired));
     json_object_set_new(result, "ipc", ratio(retired, cycles));
@@ -106,7 +110,8 @@ void result_add_counters(json_t *result, const struct run_plan *plan, const stru
         json_object_set_new(result, "window",
                             json_pack("{sI sI sI so*}", "start_cycle", (json_int_t)window->start_cycle, "end_cycle",
                                       (json_int_t)window->end_cycle, "instructions_before", (json_int_t)before,
-                                      "warmed_instructions", plan->setup->warm ? json_integer(warmed) : NULL));
+                                      "warmed_instructions",
+                                      plan->setup->warm || warmed ? json_integer(warmed) : NULL));
 }
 
 void result_add_host(json_t *result, const struct host_times *times, const struct simulation *simulation,

@@ -21,10 +21,12 @@ bool rules_forbid(const struct run_plan *plan, const char *keys, const char *rul
 
 static bool check_workload(const struct run_plan *plan, struct error *err)
 {
-    int count =
-        plan_has(plan, "elf") + plan_has(plan, "program") + plan_has(plan, "workload") + plan_has(plan, "champsim");
+    int count = plan_has(plan, "elf") + plan_has(plan, "program") + plan_has(plan, "workload") +
+                plan_has(plan, "champsim") + plan_has(plan, "recording");
     if (count != 1)
-        return error_set(err, "give %s workload: --elf FILE, --program 1..22, --workload NAME or --champsim FILE",
+        return error_set(err,
+                         "give %s workload: --elf FILE, --program 1..22, --workload NAME, "
+                         "--champsim FILE or --recording FILE",
                          count ? "only one" : "a");
     const char *kernel = plan_text(plan, "workload");
     if (!kernel)
@@ -58,7 +60,7 @@ static bool check_core(const struct run_plan *plan, struct error *err)
         return error_set(err, "--allocation-limit-mib must be from 128 to 4096 on an in-order core");
     if (plan_has(plan, "trace_cycles") && plan_count(plan, "max_cycles", UINT64_MAX) > TRACE_CYCLES_LIMIT)
         return error_set(err, "--trace-cycles needs --max-cycles of at most %d", TRACE_CYCLES_LIMIT);
-    return rules_forbid(plan, "machine set champsim", "needs the out-of-order core (--core ooo)", err);
+    return rules_forbid(plan, "machine set champsim recording", "needs the out-of-order core (--core ooo)", err);
 }
 
 static bool check_window(const struct run_plan *plan, struct error *err)

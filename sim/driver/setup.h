@@ -37,10 +37,13 @@ struct run_setup {
     const json_t *streamed_input;  /* the path of the file that is read while the source runs */
     const char *checkpoints;
 
-    uint64_t skip, skip_pc; /* the second is that of `skip_marker` */
-    uint64_t warm;          /* UINT64_MAX for all */
+    uint64_t skip, skip_pc;   /* the second is that of `skip_marker` */
+    uint64_t warm;            /* UINT64_MAX for all */
+    uint64_t start_warm;      /* the same, where fast-forward goes on towards --start-pc */
+    uint64_t least_warm_from; /* no instruction before it warms */
     struct window_plan window;
     const char *skip_marker, *start_marker, *stop_marker;
+    const char *chosen_window; /* what the workload chose in place of the options' window, or null */
 
     struct budget budget;
     uint64_t allocation_limit_mib; /* 0 for none */

@@ -5,7 +5,6 @@
 #include "common/run_files.h"
 #include "sim/driver/setup.h"
 #include "sim/driver/workload.h"
-#include "sim/workload/program_trace.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,16 +49,9 @@ bool tracing_resolve(struct run_plan *plan, struct error *err)
     return choose_domains(plan, &plan->setup->trace.domains, err);
 }
 
-static void store_program(struct mt_tracer *tracer, const struct elf_image *image)
+struct mt_tracer *tracing_open(const struct workload *workload, const char *trace, struct error *err)
 {
-    size_t bytes;
-    char *copy = elf_copy(image, &bytes);
-    mt_store_program(tracer, copy, bytes);
-    free(copy);
-}
-
-struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err)
-{
+    const struct run_plan *plan = workload->plan;
     const struct trace_setup *setup = &plan->setup->trace;
     if (!file_make_directories(trace, err))
         return NULL;
@@ -81,13 +73,18 @@ struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, s
         alloc_fail();
     if (!tracer)
         error_format(err, ERROR_IO, 0, "%s", failure.text);
-    else if (plan->setup->image)
-        store_program(tracer, plan->setup->image);
-    return tracer;
+    const struct workload_kind *kind = plan->setup->kind;
+    if (!tracer || !kind->store_program || kind->store_program(workload, tracer, err))
+        return tracer;
+    struct error ignored;
+    mt_close(tracer, NULL, &failure);
+    file_remove_tree(trace, &ignored);
+    return NULL;
 }
 
-static json_t *describe(const struct run_plan *plan, const struct simulation *simulation)
+static json_t *describe(const struct workload *workload, const struct simulation *simulation)
 {
+    const struct run_plan *plan = workload->plan;
     const struct core_setup *core = &plan->setup->core;
     const struct window *window = &simulation->window;
     json_t *description = json_pack(
@@ -103,14 +100,18 @@ static json_t *describe(const struct run_plan *plan, const struct simulation *si
                            json_pack("{sO ss ss sI}", "machine", plan->machine, "status",
                                      status_words.names[simulation->outcome.status], "run_id", plan->run_id,
                                      "retired_instructions", (json_int_t)simulation_retired(simulation)));
+    if (plan->capabilities.micro_ops)
+        json_object_set_new(description, "micro_ops", json_true());
+    if (workload->source && plan->setup->kind->describe)
+        plan->setup->kind->describe(workload, description);
     return description;
 }
 
-void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
+void tracing_close(const struct workload *workload, const char *trace, struct simulation *simulation,
                    struct mt_totals *totals)
 {
-    program_trace_end(simulation->source ? simulation->source->guest : NULL);
-    json_t *description = describe(plan, simulation), *value;
+    source_end_trace(simulation->source, &simulation->outcome);
+    json_t *description = describe(workload, simulation), *value;
     const char *key;
     json_object_foreach(description, key, value) {
         char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);

@@ -2,15 +2,15 @@
 #ifndef SIM_DRIVER_TRACING_H
 #define SIM_DRIVER_TRACING_H
 
-#include "sim/driver/driver.h"
+#include "sim/driver/workload.h"
 #include "sim/measure/simulation.h"
 
 /* Fills the trace's part of the setup. */
 bool tracing_resolve(struct run_plan *plan, struct error *err);
 /* `trace` is the directory for the partitions. */
-struct mt_tracer *tracing_open(const struct run_plan *plan, const char *trace, struct error *err);
+struct mt_tracer *tracing_open(const struct workload *workload, const char *trace, struct error *err);
 /* Closes the simulation's tracer; a failure becomes its outcome. A trace without a window is removed. */
-void tracing_close(const struct run_plan *plan, const char *trace, struct simulation *simulation,
+void tracing_close(const struct workload *workload, const char *trace, struct simulation *simulation,
                    struct mt_totals *totals);
 
 #endif

@@ -6,12 +6,31 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static const struct workload_kind *const kinds[] = {&bare_workload, &linux_workload, &champsim_workload};
+static const struct workload_kind *const kinds[] = {&bare_workload, &linux_workload, &champsim_workload,
+                                                    &recording_workload};
 
 bool workload_add_input(struct run_plan *plan, const char *key, enum input_kind kind, struct error *err)
 {
     return !plan_has(plan, key) ||
            !json_object_set(plan->inputs, key, input_hash(plan->cache, plan_text(plan, key), kind, err));
+}
+
+bool workload_find_elf_symbol(const struct run_plan *plan, const char *name, uint64_t *address, struct error *err)
+{
+    const struct elf_symbol *symbol = elf_require_symbol(plan->setup->image, name, err);
+    if (symbol)
+        *address = symbol->address;
+    return symbol;
+}
+
+bool workload_store_elf(const struct workload *workload, struct mt_tracer *tracer, struct error *err)
+{
+    (void)err;
+    size_t bytes;
+    char *copy = elf_copy(workload->plan->setup->image, &bytes);
+    mt_store_program(tracer, copy, bytes);
+    free(copy);
+    return true;
 }
 
 static bool read_image(struct run_plan *plan, struct error *err)
@@ -50,7 +69,7 @@ bool resolve_workload(struct run_plan *plan, struct error *err)
     plan->setup->checkpoints = plan_text(plan, "checkpoints");
     plan->capabilities = kind->source->capabilities;
     plan->can_checkpoint = kind->save;
-    plan->can_profile = kind->can_profile;
+    plan->can_profile = kind->regions;
     return kind->resolve(plan, err) && forbid_other_kinds(plan, err);
 }
 
@@ -65,6 +84,13 @@ bool workload_open(struct workload *workload, const struct run_plan *plan, const
         return true;
     workload_close(workload);
     return false;
+}
+
+json_t *workload_regions(struct workload *workload, uint64_t length, size_t most_regions, uint64_t most_instructions,
+                         struct outcome *outcome)
+{
+    assert(workload->plan->can_profile);
+    return workload->plan->setup->kind->regions(workload, length, most_regions, most_instructions, outcome);
 }
 
 void workload_close(struct workload *workload)

@@ -17,7 +17,6 @@ struct workload_kind {
     const char *name;         /* for messages: "a Linux program" */
     const char *trace_source; /* what a trace of it on the out-of-order core calls its source */
     const struct source_ops *source;
-    bool can_profile;
     const char *own_options, *own_options_rule; /* the keys that no other kind takes, and what is said if one does */
     bool takes_arguments;
     size_t setup_bytes; /* of run_setup.workload, which starts as zeros */
@@ -30,14 +29,29 @@ struct workload_kind {
 
     /* The rest may be null. */
     void (*release)(void *setup);
-    /* Adds the kind's own members to the result. */
-    void (*report)(const struct source *source, json_t *result);
+    /* The address of a marker of the window that is given by name. */
+    bool (*find_symbol)(const struct run_plan *plan, const char *name, uint64_t *address, struct error *err);
+    /* The last step of resolving: checks the window against what the workload holds, and may complete it. */
+    bool (*fit_window)(struct run_plan *plan, struct error *err);
+    /* Of a workload that has just been opened, which is then only good for closing: at most `most_regions` intervals of
+     * `length` instructions, as in sim/regions/regions.h. Null unless the outcome is STATUS_PASSED. */
+    json_t *(*regions)(struct workload *workload, uint64_t length, size_t most_regions, uint64_t most_instructions,
+                       struct outcome *outcome);
+    /* Gives a trace what names the program's code and data. */
+    bool (*store_program)(const struct workload *workload, struct mt_tracer *tracer, struct error *err);
+    /* They add the kind's own members to the result, and to a trace's description. */
+    void (*report)(const struct workload *workload, json_t *result);
+    void (*describe)(const struct workload *workload, json_t *description);
     /* As in sim/linux/checkpoint.h. */
     bool (*save)(struct guest *guest, const char *identity, const char *path, struct error *err);
     bool (*restore)(struct guest *guest, const char *identity, const char *path, struct error *err);
 };
 
-extern const struct workload_kind linux_workload, bare_workload, champsim_workload;
+extern const struct workload_kind linux_workload, bare_workload, champsim_workload, recording_workload;
+
+/* `find_symbol` and `store_program` for a kind that sets run_setup.image. */
+bool workload_find_elf_symbol(const struct run_plan *plan, const char *name, uint64_t *address, struct error *err);
+bool workload_store_elf(const struct workload *workload, struct mt_tracer *tracer, struct error *err);
 
 /* For a kind's `resolve`: adds the hash of the option's file, if it is given, to the plan's inputs. */
 bool workload_add_input(struct run_plan *plan, const char *key, enum input_kind kind, struct error *err);
@@ -46,6 +60,9 @@ bool workload_add_input(struct run_plan *plan, const char *key, enum input_kind 
 bool workload_open(struct workload *workload, const struct run_plan *plan, const char *directory, struct error *err);
 /* ERROR_IO if the input that is read while the source runs has changed. Opening has checked the others. */
 bool workload_verify(const struct run_plan *plan, struct error *err);
+/* The kind's `regions`, for a plan that `can_profile`. */
+json_t *workload_regions(struct workload *workload, uint64_t length, size_t most_regions, uint64_t most_instructions,
+                         struct outcome *outcome);
 void workload_close(struct workload *workload);
 
 #endif

@@ -91,9 +91,9 @@ static bool open_bare(struct workload *workload, const char *directory, struct e
     return true;
 }
 
-static void report(const struct source *source, json_t *result)
+static void report(const struct workload *workload, json_t *result)
 {
-    const struct guest *guest = source->guest;
+    const struct guest *guest = workload->source->guest;
     json_t *registers = json_array();
     for (size_t i = 0; i < 32; i++)
         json_array_append_new(registers, json_integer((uint32_t)guest->oracle.registers[i]));
@@ -112,6 +112,8 @@ const struct workload_kind bare_workload = {
     .setup_bytes = sizeof(struct bare_setup),
     .is_chosen = is_chosen,
     .resolve = resolve,
+    .find_symbol = workload_find_elf_symbol,
+    .store_program = workload_store_elf,
     .open = open_bare,
     .release = release,
     .report = report,

@@ -8,6 +8,7 @@
 #include "sim/driver/workload.h"
 #include "sim/linux/checkpoint.h"
 #include "sim/linux/process.h"
+#include "sim/regions/regions.h"
 #include "sim/source/oracle.h"
 #include <stdlib.h>
 
@@ -102,8 +103,16 @@ static bool open_process(struct workload *workload, const char *directory, struc
     return guest;
 }
 
-static void report(const struct source *source, json_t *result)
+static json_t *find_regions(struct workload *workload, uint64_t length, size_t most_regions, uint64_t most_instructions,
+                            struct outcome *outcome)
 {
+    guest_untrack(workload->source->guest);
+    return regions_profile(workload->source->guest, length, most_regions, most_instructions, outcome);
+}
+
+static void report(const struct workload *workload, json_t *result)
+{
+    const struct source *source = workload->source;
     int code;
     json_object_set_new(result, "exit_code",
                         process_exit_code(source->guest, &code) ? json_integer(code) : json_null());
@@ -120,7 +129,6 @@ const struct workload_kind linux_workload = {
     .name = "a Linux program",
     .trace_source = "ooo",
     .source = &oracle_source_ops,
-    .can_profile = true,
     .own_options = "stdin env files expect_stdout expect_exit checkpoints",
     .own_options_rule = "needs a Linux program (a 64-bit --elf)",
     .takes_arguments = true,
@@ -128,6 +136,9 @@ const struct workload_kind linux_workload = {
     .is_chosen = is_chosen,
     .resolve = resolve,
     .open = open_process,
+    .find_symbol = workload_find_elf_symbol,
+    .regions = find_regions,
+    .store_program = workload_store_elf,
     .release = release,
     .report = report,
     .save = checkpoint_save,

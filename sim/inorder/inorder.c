@@ -4,7 +4,7 @@
 #include "sim/inorder/observer.h"
 #include "sim/source/oracle.h"
 #include "sim/workload/bare.h"
-#include "sim/workload/program_trace.h"
+#include "sim/workload/guest.h"
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,7 +118,8 @@ static bool attempt(struct run *run)
     const struct cycle_report *report = &run->cycle.report;
     bool measured = window_attempt(window, report->retire.pc, run->cycle.number);
     if (measured && window->attempts == 1 && simulation->tracer)
-        program_trace_begin(simulation->source->guest, simulation->tracer);
+        simulation->source->ops->trace->begin(simulation->source, simulation->tracer,
+                                              source_position(simulation->source));
     run->last_attempt_cycle = run->cycle.number;
     if (window->filled) {
         simulation_stop(simulation, STATUS_REGION);

@@ -12,13 +12,13 @@ struct insn_record {
     /* squash and discard */
     uint64_t squash_cause, squash_source;
     /* all three */
-    uint64_t seq, pc, fetch, edge, decode, control;
+    uint64_t seq, pc, fetch, edge, decode, control, micro_op;
     /* squash and retire */
     uint64_t rename, dispatch, ready, issue, writeback, unit, level, request, mshr_wait, producers[3], store_producer;
     /* retire */
     uint64_t producer4, store_awaited, miss_owner, queue_wait, destination, mispredict;
     uint64_t fetch_break, fetch_bound, fetch_source, fetch_wait, dispatch_bound, dispatch_source;
-    uint64_t issue_bound, issue_source, commit_bound, line_user, early_request, data_address, data_bytes;
+    uint64_t issue_bound, issue_source, commit_bound, line_user, early_request, data_address, data_bytes, rounds;
 };
 
 /* What a misprediction of each kind of branch is put down to, when nothing more is known. */

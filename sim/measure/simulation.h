@@ -34,6 +34,7 @@ struct simulation {
     /* Filled by the core. */
     uint64_t whole_program_cycles;
     uint64_t terminal_attempts; /* among window.attempts */
+    uint64_t micro_ops;         /* of those that retired, where the source has micro-ops */
     uint64_t processed_events, evaluations, wire_changes, max_queue_depth;
     uint64_t slots[TOPDOWN_COUNT];
     bool verified;               /* every retirement, and at the end all data memory, agreed with the oracle */

@@ -20,8 +20,9 @@ static bool opens_at(struct window *window, uint64_t pc)
 bool window_attempt(struct window *window, uint64_t pc, uint64_t cycle)
 {
     if (window->phase == WINDOW_OPEN) {
-        window->filled = window->attempts == window->plan.instructions;
-        if (window->filled || pc == window->plan.stop_pc) {
+        bool full = window->attempts == window->plan.instructions;
+        if (full || pc == window->plan.stop_pc) {
+            window->filled = full || window->plan.stop_ends_run;
             window->phase = WINDOW_AFTER;
             window->end_cycle = cycle;
             return false;
@@ -35,6 +36,16 @@ bool window_attempt(struct window *window, uint64_t pc, uint64_t cycle)
     }
     window->attempts++;
     return true;
+}
+
+uint64_t window_room(const struct window *window)
+{
+    const struct window_plan *plan = &window->plan;
+    if (window->phase == WINDOW_BEFORE && window->before < plan->warmup)
+        return plan->warmup - window->before;
+    if (window->phase == WINDOW_BEFORE && plan->start_pc == plan->stop_pc)
+        return plan->stop_pc == WINDOW_UNSET ? plan->instructions : 1;
+    return window->attempts < plan->instructions ? plan->instructions - window->attempts : UINT64_MAX;
 }
 
 void window_finish(struct window *window, uint64_t cycles)

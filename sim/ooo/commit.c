@@ -1,6 +1,8 @@
 /* In-order retirement, and the window that it opens and closes. */
 #include "sim/ooo/stages.h"
-#include "sim/workload/program_trace.h"
+
+/* What takes `micro_ops` is compiled once for each value, so that other sources do not pay for them. */
+#define SPECIALIZED __attribute__((always_inline)) static inline
 
 static bool can_commit(const struct core *core, uint64_t position)
 {
@@ -18,37 +20,49 @@ void commit_open_window(struct core *core)
 }
 
 /* The trace has to begin before this cycle's first commit, so that all that is in flight is whole in it. */
-static bool window_opens_now(const struct core *core)
+SPECIALIZED bool window_opens_now(const struct core *core, bool micro_ops)
 {
     struct window trial = core->simulation->window;
-    for (uint64_t at = core->head; at < core->head + core->width && can_commit(core, at); at++)
-        if (window_attempt(&trial, uop_at(core, at)->pc, core->cycle))
+    for (uint64_t at = core->head; at < core->head + core->width && can_commit(core, at); at++) {
+        const struct uop *uop = uop_at(core, at);
+        if (micro_ops && uop->micro_op)
+            continue;
+        if (window_attempt_rounds(&trial, uop->pc, micro_ops ? 1U + uop->more_rounds : 1, core->cycle))
             return true;
+    }
     return false;
 }
 
-static void count_retirement(struct core *core, const struct uop *uop)
+/* Micro-ops count the accesses that were recorded: one for each round, and none where the address is unknown. */
+SPECIALIZED void count_retirement(struct core *core, const struct uop *uop, bool micro_ops)
 {
+    uint64_t accesses = 1;
+    if (micro_ops) {
+        const struct path_op *op = &core->micro_ops[core->head & core->mask];
+        accesses = op->address == SOURCE_NO_ADDRESS ? 0 : op->rounds;
+        core->counts.string_rounds += op->code->repeats && !op->index ? op->rounds : 0;
+        core->simulation->micro_ops++;
+    }
     core->counts.branches += uop->insn.control != CONTROL_NONE;
-    core->counts.loads += unit_loads(uop->insn.unit);
-    core->counts.stores += unit_stores(uop->insn.unit);
+    core->counts.loads += unit_loads(uop->insn.unit) * accesses;
+    core->counts.stores += unit_stores(uop->insn.unit) * accesses;
     core->counts.mispredicts += uop->mispredict != SQUASH_NONE;
 }
 
-static void release_registers(struct core *core, const struct uop *uop)
+static inline void release_registers(struct core *core, const struct uop *uop)
 {
     queue_release(core, register_queue(uop->destination), uop->seq);
     core->committed_seq[uop->insn.rd] = uop->seq;
     for (unsigned i = uop->more_destinations; i > 0; i--)
-        core->committed_seq[uop_record(core, uop)->destinations[i]] = uop->seq;
+        core->committed_seq[uop_more_registers(core, uop)->names[i]] = uop->seq;
 }
 
-static void retire(struct core *core, struct uop *uop, bool measured, bool first_in_cycle)
+SPECIALIZED void retire(struct core *core, struct uop *uop, bool measured, bool first_in_cycle, bool micro_ops)
 {
     struct simulation *simulation = core->simulation;
     simulation->slots[TOPDOWN_RETIRING] += window_holds(&simulation->window, uop->dispatch);
     if (measured)
-        count_retirement(core, uop);
+        count_retirement(core, uop, micro_ops);
     if (record_wanted(core, uop->seq)) {
         bool at_once = uop->writeback + WRITEBACK_TO_COMMIT == core->cycle;
         record_retire(core, uop, measured, at_once ? BOUND_PIPELINE : first_in_cycle ? BOUND_WIDTH : BOUND_ORDER);
@@ -56,61 +70,76 @@ static void retire(struct core *core, struct uop *uop, bool measured, bool first
         record_untraced(core, uop);
     }
     queue_release(core, QUEUE_ROB, uop->seq);
-    if (uop->destination)
+    if (uop->insn.rd)
         release_registers(core, uop);
     if (uop->insn.control && core->branches)
         branch_retire(core->branches, uop->taken, uop->next_pc);
     if (unit_accesses_memory(uop->insn.unit))
         lsq_commit(core, uop);
     core->head++;
-    core->retired++;
     if (unit_serializes(uop->insn.unit) && !core->finished) {
         predict_resynchronize(core);
-        fetch_redirect(core, core->committed.pc, core->cycle, BOUND_SERIALIZE, uop->seq);
+        fetch_redirect(core, micro_ops ? uop->next_pc : core->committed.pc, core->cycle, BOUND_SERIALIZE, uop->seq);
     }
 }
 
 /* False when nothing more can commit in this run. */
-static bool attempt(struct core *core, struct uop *uop, bool first_in_cycle)
+SPECIALIZED bool attempt(struct core *core, struct uop *uop, bool first_in_cycle, bool micro_ops)
 {
+    if (micro_ops && uop->micro_op) {
+        retire(core, uop, core->measuring, first_in_cycle, true);
+        return true;
+    }
     struct simulation *simulation = core->simulation;
     struct window *window = &simulation->window;
-    bool was_open = window->phase == WINDOW_OPEN, measured = window_attempt(window, uop->pc, core->cycle);
+    uint64_t rounds = micro_ops ? 1U + uop->more_rounds : 1;
+    bool was_open = window->phase == WINDOW_OPEN;
+    bool measured = window_attempt_rounds(window, uop->pc, rounds, core->cycle);
     if (was_open && !measured) {
         core->tail_seq = core->next_seq;
         hierarchy_count_report(core->memory, simulation->observations);
     }
     if (core->retired >= simulation->budget.instructions && !window->filled && !verify_will_halt(core, uop)) {
-        window->attempts -= measured;
+        window->attempts -= measured * rounds;
         simulation_stop(simulation, STATUS_INSTRUCTION_LIMIT);
         core->finished = true;
         return false;
     }
-    if (record_wanted(core, uop->seq))
-        program_trace_attempt(core->guest, uop->seq);
-    else if (core->tail_seq != NEVER)
-        program_trace_end(core->guest);
+    if (simulation->tracer)
+        record_attempt(core, uop);
     enum guest_state state = core->source_has.oracle ? verify_attempt(core, uop) : GUEST_RUNNING;
     core->finished = state != GUEST_RUNNING;
-    if (state == GUEST_HALTED)
+    if (state == GUEST_HALTED) {
         simulation->terminal_attempts += measured;
-    else
-        retire(core, uop, measured, first_in_cycle);
+        return false;
+    }
+    if (micro_ops)
+        core->measuring = measured;
+    retire(core, uop, measured, first_in_cycle, micro_ops);
+    core->retired += rounds;
     return !core->finished;
+}
+
+SPECIALIZED void commit_group(struct core *core, bool micro_ops)
+{
+    if (core->simulation->window.phase == WINDOW_BEFORE && window_opens_now(core, micro_ops))
+        commit_open_window(core);
+    uint64_t first = core->head;
+    while (attempt(core, uop_at(core, core->head), core->head == first, micro_ops) &&
+           core->head - first < core->width && can_commit(core, core->head))
+        ;
+    core->events += core->head - first;
 }
 
 bool commit_step(struct core *core)
 {
     if (!can_commit(core, core->head))
         return false;
-    if (core->simulation->window.phase == WINDOW_BEFORE && window_opens_now(core))
-        commit_open_window(core);
-    uint64_t first = core->head;
-    while (attempt(core, uop_at(core, core->head), core->head == first) && core->head - first < core->width &&
-           can_commit(core, core->head))
-        ;
+    if (core->micro_ops)
+        commit_group(core, true);
+    else
+        commit_group(core, false);
     core->last_commit = core->cycle;
-    core->events += core->head - first;
     if (!core->finished)
         issue_serializing_head(core, BOUND_SERIALIZE, uop_at(core, core->head - 1)->seq);
     return true;

@@ -19,6 +19,7 @@ static void create_backend(struct core *core, const struct machine *machine)
     core->free[QUEUE_IQ] = machine->core.iq;
     core->free[QUEUE_LQ] = machine->core.lq;
     core->free[QUEUE_SQ] = machine->core.sq;
+    core->free[QUEUE_NO_FILE] = UINT32_MAX / 2;
     core->free[QUEUE_INT] = machine->core.int_registers - ARCHITECTURAL_REGISTERS;
     core->free[QUEUE_FP] = machine->core.fp_registers - ARCHITECTURAL_REGISTERS;
     core->blocked = QUEUE_COUNT;
@@ -44,11 +45,27 @@ static void copy_hart(struct hart *copy, struct guest *guest, int mirror)
     copy->space = guest->mirrors[mirror] = space_clone(guest->oracle.space);
 }
 
+static void connect_path(struct core *core)
+{
+    core->micro_ops = xcalloc(core->mask + 1, sizeof *core->micro_ops);
+    path_init(&core->path, core->simulation, core->head, core->mask + 1);
+    if (core->source_has.wrong_path)
+        core->wrong_path = wrong_path_create(&core->path, core->micro_ops, core->mask);
+    const struct path_op *first = path_at(&core->path, core->head);
+    core->committed.pc = first ? first->code->pc : 0;
+}
+
 static void connect_source(struct core *core)
 {
     core->source = core->simulation->source;
     core->source_has = core->source->ops->capabilities;
     struct guest *guest = core->guest = core->source->guest;
+    if (!core->source_has.oracle)
+        core->more_registers = xcalloc(core->mask + 1, sizeof *core->more_registers);
+    if (core->source_has.micro_ops) {
+        connect_path(core);
+        return;
+    }
     if (!core->source_has.oracle) {
         /* A record is fetched once, so nothing may squash it. */
         assert(core->source_has.addresses && !core->source_has.wrong_path);
@@ -105,9 +122,12 @@ void core_destroy(struct core *core)
     hierarchy_destroy(core->memory);
     store_sets_free(&core->store_sets);
     branch_unit_destroy(core->branches);
-    void *blocks[] = {core->ring,        core->frontend.blocks,    core->scheduler.ready,
-                      core->lsq.loads,   core->lsq.stores,         core->records,
-                      core->stalls.runs, core->lookahead.next_pcs, core};
+    wrong_path_destroy(core->wrong_path);
+    path_release(&core->path);
+    void *blocks[] = {
+        core->ring,    core->frontend.blocks, core->scheduler.ready,    core->lsq.loads, core->lsq.stores,
+        core->records, core->stalls.runs,     core->lookahead.next_pcs, core->micro_ops, core->more_registers,
+        core};
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         free(blocks[i]);
 }

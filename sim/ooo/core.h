@@ -1,9 +1,9 @@
 /* The state of the out-of-order core, and all the traffic between its stages.
  *
- * An instruction in flight is a uop in one ring. Its position grows in program order and is reused after a squash;
- * its seq, given at fetch, never is. head <= dispatched <= fetched <= predicted divide the ring into the reorder
- * buffer, the front end and the fetch target queue. A result stays in its uop until commit, so renaming maps a register
- * to a position, and physical registers are only counted. */
+ * An instruction in flight is a uop in one ring, or several where the source has micro-ops. Its position grows in
+ * program order and is reused after a squash; its seq, given at fetch, never is. head <= dispatched <= fetched <=
+ * predicted divide the ring into the reorder buffer, the front end and the fetch target queue. A result stays in its
+ * uop until commit, so renaming maps a register to a position, and physical registers are only counted. */
 #ifndef SIM_OOO_CORE_H
 #define SIM_OOO_CORE_H
 
@@ -15,8 +15,10 @@
 #include "sim/memory/hierarchy.h"
 #include "sim/ooo/ooo.h"
 #include "sim/ooo/store_log.h"
+#include "sim/ooo/wrong_path.h"
 #include "sim/source/source.h"
 #include "sim/workload/guest.h"
+#include <assert.h>
 
 #define NO_LINK UINT32_MAX
 
@@ -31,8 +33,9 @@ enum {
     STORE_TOKEN = 1 << 30, /* marks an access's token as a slot of the store queue */
 };
 
-/* What dispatch needs a free entry of. */
-enum queue { QUEUE_ROB, QUEUE_IQ, QUEUE_LQ, QUEUE_SQ, QUEUE_INT, QUEUE_FP, QUEUE_COUNT };
+/* What dispatch needs a free entry of. The register files are in the order of enum destination, and the first of them,
+ * for flags that come alone, is never full. */
+enum queue { QUEUE_ROB, QUEUE_IQ, QUEUE_LQ, QUEUE_SQ, QUEUE_NO_FILE, QUEUE_INT, QUEUE_FP, QUEUE_COUNT };
 
 enum uop_state {
     UOP_WAITING,   /* for inputs whose time is not known yet */
@@ -57,7 +60,9 @@ struct uop {
     uint32_t next_scheduled;
     uint32_t load_slot, store_slot;
     uint8_t sources[SOURCES];
-    uint8_t more_destinations; /* after insn.rd, in its record */
+    uint8_t more_destinations; /* after insn.rd, in its slot of more_registers */
+    uint8_t micro_op;          /* its place in its instruction */
+    uint8_t more_rounds;       /* of a string instruction, after the first */
     uint8_t linked;            /* a bit for each input that is in a producer's list */
     uint8_t state, destination, fflags, mispredict;
     uint8_t fetch_break, fetch_bound, dispatch_bound, issue_bound;
@@ -65,6 +70,12 @@ struct uop {
     /* Read only by the trace. */
     uint32_t fetch_wait;
     uint64_t fetch_source, dispatch_source;
+};
+
+/* A uop's destinations after the first, and the positions that they mapped to before. */
+struct more_registers {
+    uint8_t names[MICRO_OP_REGISTERS]; /* from index 1 */
+    uint64_t previous_mappings[MICRO_OP_REGISTERS];
 };
 
 /* A load, atomic or store on its way to the L1D, which may touch several lines. */
@@ -113,6 +124,8 @@ struct frontend {
     struct fetch_block *blocks;
     uint32_t block_mask, block_head, block_tail;
     uint64_t prefetched_line;
+    uint64_t wrong_from; /* where the true path is known: the position at which prediction left it, or 0 */
+    bool lost;           /* that wrong path has come to code that is unknown */
     /* Fetch, and what the next uop to be fetched has waited for. */
     uint64_t fetch_cycle, line, miss_cycle, source;
     uint32_t miss_token, wait, unresolved, capacity;
@@ -155,7 +168,6 @@ struct lookahead {
     struct hart hart;
     uint64_t *next_pcs;
     uint64_t position;
-    uint64_t wrong_from; /* the position at which prediction left its path, or 0 */
 };
 
 struct core {
@@ -178,16 +190,20 @@ struct core {
     struct hart committed; /* the core's own architectural state */
     struct lookahead lookahead;
     struct source *source;
-    struct guest *guest;           /* the source's */
-    struct source_record *records; /* by slot, from a source that has no oracle */
+    struct guest *guest; /* the source's */
+    /* By slot, from a source that has no oracle: one of the first two, and the third. */
+    struct source_record *records;
+    struct path_op *micro_ops;
+    struct more_registers *more_registers;
     struct source_capabilities source_has;
     bool source_ended, finished;
     enum ooo_fault fault;
 
-    uint64_t retired, last_commit, events;
-    uint64_t tail_seq; /* once the window has closed, the first seq that lies wholly after it */
+    uint64_t retired, last_commit, events; /* the first counts instructions, each at its first micro-op */
+    bool measuring;                        /* the last of those is in the window */
+    uint64_t tail_seq;                     /* once the window has closed, the first seq that lies wholly after it */
     struct {
-        uint64_t branches, loads, stores, mispredicts, order_violations, squashed;
+        uint64_t branches, loads, stores, mispredicts, order_violations, squashed, string_rounds;
     } counts;
 
     bool tracing;
@@ -200,7 +216,9 @@ struct core {
     struct lsq lsq;
     struct store_sets store_sets; /* of positions */
     struct machine machine;
-    struct store_log store_log; /* only while tracing */
+    struct path path;              /* only with micro-ops */
+    struct wrong_path *wrong_path; /* null unless it is inferred */
+    struct store_log store_log;    /* only while tracing */
 };
 
 static inline struct uop *uop_at(const struct core *core, uint64_t position)
@@ -218,6 +236,11 @@ static inline const struct source_record *uop_record(const struct core *core, co
     return &core->records[uop_slot(core, uop)];
 }
 
+static inline struct more_registers *uop_more_registers(const struct core *core, const struct uop *uop)
+{
+    return &core->more_registers[uop_slot(core, uop)];
+}
+
 /* Whether a branch was predicted as it went. Without a length, the way past it is unknown, and direction has to tell.
  */
 static inline bool uop_predicts(const struct uop *uop, bool taken, uint64_t next_pc)
@@ -230,6 +253,12 @@ static inline uint64_t slot_position(const struct core *core, uint64_t slot)
     return core->head + ((slot - core->head) & core->mask);
 }
 
+/* Only where the true path is known. */
+static inline bool position_is_wrong(const struct core *core, uint64_t position)
+{
+    return core->frontend.wrong_from && position >= core->frontend.wrong_from;
+}
+
 static inline void queue_release(struct core *core, enum queue queue, uint64_t seq)
 {
     if (core->free[queue]++ == 0)
@@ -238,7 +267,10 @@ static inline void queue_release(struct core *core, enum queue queue, uint64_t s
 
 static inline enum queue register_queue(enum destination destination)
 {
-    return destination == DESTINATION_FP ? QUEUE_FP : QUEUE_INT;
+    static_assert(QUEUE_NO_FILE + DESTINATION_INT == QUEUE_INT && QUEUE_NO_FILE + DESTINATION_FP == QUEUE_FP &&
+                      QUEUE_NO_FILE + DESTINATION_COUNT == QUEUE_COUNT,
+                  "each kind of destination has its queue");
+    return (enum queue)(QUEUE_NO_FILE + destination);
 }
 
 /* `index` counts entries from the start of the run, as a queue's head and tail do. */

@@ -10,7 +10,7 @@ static enum queue first_full_queue(const struct core *core, const struct uop *uo
 {
     if (!core->free[QUEUE_ROB])
         return QUEUE_ROB;
-    if (!core->free[register_queue(uop->destination)] && uop->destination)
+    if (!core->free[register_queue(uop->destination)])
         return register_queue(uop->destination);
     if (!core->free[QUEUE_LQ] && unit_loads(uop->insn.unit))
         return QUEUE_LQ;
@@ -38,8 +38,21 @@ static void rename_destinations(struct core *core, struct uop *uop)
     core->free[register_queue(uop->destination)]--;
     uop->previous_mapping = core->map[uop->insn.rd];
     core->map[uop->insn.rd] = core->dispatched;
-    for (unsigned i = uop->more_destinations; i > 0; i--) /* a record is never squashed, so these are not undone */
-        core->map[uop_record(core, uop)->destinations[i]] = core->dispatched;
+    for (unsigned i = uop->more_destinations; i > 0; i--) {
+        struct more_registers *more = uop_more_registers(core, uop);
+        more->previous_mappings[i] = core->map[more->names[i]];
+        core->map[more->names[i]] = core->dispatched;
+    }
+}
+
+static void restore_destinations(struct core *core, const struct uop *uop)
+{
+    core->free[register_queue(uop->destination)]++;
+    for (unsigned i = 1; i <= uop->more_destinations; i++) {
+        const struct more_registers *more = uop_more_registers(core, uop);
+        core->map[more->names[i]] = more->previous_mappings[i];
+    }
+    core->map[uop->insn.rd] = uop->previous_mapping;
 }
 
 static void dispatch_uop(struct core *core, struct uop *uop)
@@ -61,7 +74,7 @@ static void dispatch_uop(struct core *core, struct uop *uop)
     }
     if (unit_accesses_memory(uop->insn.unit))
         lsq_dispatch(core, uop);
-    if (uop->destination)
+    if (uop->insn.rd)
         rename_destinations(core, uop);
     core->dispatched++;
     if (unit_serializes(uop->insn.unit)) {
@@ -120,10 +133,8 @@ void dispatch_undo(struct core *core, struct uop *uop)
     core->free[QUEUE_ROB]++;
     core->free[QUEUE_IQ] += uop->state != UOP_ISSUED;
     issue_cancel(core, uop);
-    if (uop->destination) {
-        core->free[register_queue(uop->destination)]++;
-        core->map[uop->insn.rd] = uop->previous_mapping;
-    }
+    if (uop->insn.rd)
+        restore_destinations(core, uop);
     if (uop->linked >> STORE_INPUT)
         leave_list(core, uop, STORE_INPUT, uop_memory_op(core, uop)->awaited_position);
     for (unsigned input = SOURCES; uop->linked && input-- > 0;)

@@ -10,7 +10,7 @@ static uint64_t operand(const struct core *core, const struct uop *uop, unsigned
     return *value;
 }
 
-static void resolve_branch(struct core *core, struct uop *uop, bool taken, uint64_t next_pc)
+static inline void resolve_branch(struct core *core, struct uop *uop, bool taken, uint64_t next_pc)
 {
     if (uop->throttling)
         fetch_branch_resolved(core, uop);
@@ -32,10 +32,27 @@ static bool execute_record(struct core *core, struct uop *uop)
     return true;
 }
 
+/* The outcome of a wrong-path branch is unknown, so it goes as it was predicted. */
+__attribute__((noinline)) static bool execute_micro_op(struct core *core, struct uop *uop)
+{
+    if (!uop->insn.control && !unit_accesses_memory(uop->insn.unit))
+        return true;
+    uint32_t slot = uop_slot(core, uop);
+    uint64_t position = slot_position(core, slot);
+    if (unit_accesses_memory(uop->insn.unit) && !lsq_access_micro_op(core, uop, position))
+        return false;
+    const struct path_op *op = &core->micro_ops[slot];
+    if (uop->insn.control && position_is_wrong(core, position))
+        resolve_branch(core, uop, uop->taken, uop->next_pc);
+    else if (uop->insn.control)
+        resolve_branch(core, uop, path_op_is_taken(op), path_op_target(op));
+    return true;
+}
+
 bool execute_uop(struct core *core, struct uop *uop)
 {
     if (!core->source_has.oracle)
-        return execute_record(core, uop);
+        return core->records ? execute_record(core, uop) : execute_micro_op(core, uop);
     const struct insn *insn = &uop->insn;
     uint64_t rs1 = operand(core, uop, 0), rs2 = operand(core, uop, 1);
     if (unit_serializes(insn->unit)) /* only its timing is here: it takes effect as it commits */

@@ -13,16 +13,21 @@ static size_t filter_index(uint64_t address)
     return (address >> 3 ^ address >> 14) % FILTER_ENTRIES;
 }
 
-static void filter_add(uint16_t *filter, const struct memory_op *op, int change)
+static inline void filter_add(uint16_t *filter, const struct memory_op *op, int change)
 {
     filter[filter_index(op->address)] += (uint16_t)change;
-    if (op->address % 8 + op->bytes > 8)
-        filter[filter_index(op->address + 8)] += (uint16_t)change;
+    for (uint64_t offset = 8; offset < op->address % 8 + op->bytes; offset += 8)
+        filter[filter_index(op->address + offset)] += (uint16_t)change;
 }
 
-static bool filter_has(const uint16_t *filter, const struct memory_op *op)
+static inline bool filter_has(const uint16_t *filter, const struct memory_op *op)
 {
-    return filter[filter_index(op->address)] || filter[filter_index(op->address + op->bytes - 1)];
+    if (filter[filter_index(op->address)])
+        return true;
+    for (uint64_t offset = 8; offset < op->address % 8 + op->bytes; offset += 8)
+        if (filter[filter_index(op->address + offset)])
+            return true;
+    return false;
 }
 
 static void set_address(struct memory_op *op, uint64_t address)
@@ -198,7 +203,7 @@ bool lsq_load(struct core *core, struct uop *uop, uint64_t address)
 }
 
 /* A younger load that has already read these bytes, from memory or from a store older than this one, read too soon. */
-static void check_order(struct core *core, const struct uop *uop, const struct memory_op *store)
+static inline void check_order(struct core *core, const struct uop *uop, const struct memory_op *store)
 {
     struct lsq *lsq = &core->lsq;
     if (!filter_has(lsq->load_filter, store) || core->fault == FAULT_NO_ORDER_CHECK)
@@ -225,6 +230,30 @@ void lsq_store(struct core *core, struct uop *uop, uint64_t address, uint64_t da
     check_order(core, uop, &store->op);
 }
 
+/* A guessed address must not train the store sets or squash anything, so the wrong path takes no part in order checks.
+ * An access whose address is unknown hits the L1D, and touches nothing. */
+bool lsq_access_micro_op(struct core *core, struct uop *uop, uint64_t position)
+{
+    struct memory_op *op = uop_memory_op(core, uop);
+    bool wrong = position_is_wrong(core, position), loads = unit_loads(uop->insn.unit);
+    uint64_t address =
+        wrong ? wrong_path_address(core->wrong_path, position) : core->micro_ops[position & core->mask].address;
+    set_address(op, address);
+    if (address == SOURCE_NO_ADDRESS) {
+        op->line_count = 0;
+        return true;
+    }
+    if (loads && !lsq_load_addressed(core, uop))
+        return false;
+    if (loads && wrong)
+        return true;
+    op->addressed = true;
+    filter_add(loads ? core->lsq.load_filter : core->lsq.store_filter, op, 1);
+    if (!loads && !wrong)
+        check_order(core, uop, op);
+    return true;
+}
+
 void lsq_commit(struct core *core, struct uop *uop)
 {
     struct lsq *lsq = &core->lsq;
@@ -243,7 +272,8 @@ void lsq_commit(struct core *core, struct uop *uop)
 void lsq_release_store(struct core *core, struct store *store)
 {
     struct lsq *lsq = &core->lsq;
-    filter_add(lsq->store_filter, &store->op, -1);
+    if (store->op.addressed)
+        filter_add(lsq->store_filter, &store->op, -1);
     lsq->store_head++;
     queue_release(core, QUEUE_SQ, store->op.seq);
     for (uint64_t at = lsq->load_head; store->has_waiters && at < lsq->load_tail; at++) {

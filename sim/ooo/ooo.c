@@ -34,7 +34,8 @@ static void end_source(struct core *core)
         simulation_stop(simulation, STATUS_REGION);
     else if (damage && window->phase != WINDOW_AFTER)
         outcome_set(&simulation->outcome, STATUS_FAILED, "%s", damage);
-    else if (window->plan.instructions != WINDOW_UNSET && window->phase != WINDOW_AFTER)
+    else if (window->plan.instructions != WINDOW_UNSET && window->phase != WINDOW_AFTER &&
+             !core->source->ops->is_past_run)
         outcome_set(&simulation->outcome, STATUS_FAILED,
                     "the %s ends after %" PRIu64 " of the window's %" PRIu64 " instructions", noun, window->attempts,
                     window->plan.instructions);
@@ -146,6 +147,9 @@ static void report(const struct core *core)
         "stores", (json_int_t)core->counts.stores, "mispredicts", (json_int_t)core->counts.mispredicts,
         "order_violations", (json_int_t)core->counts.order_violations, "squashed", (json_int_t)core->counts.squashed);
     json_object_update_new(simulation->observations, counts);
+    if (core->source_has.micro_ops)
+        json_object_set_new(simulation->observations, "string_rounds",
+                            json_integer((json_int_t)core->counts.string_rounds));
     if (simulation->window.phase == WINDOW_OPEN)
         hierarchy_count_report(core->memory, simulation->observations);
     if (simulation->window.filled)

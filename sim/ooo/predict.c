@@ -1,7 +1,8 @@
 /* The predictor produces one fetch block a cycle: a run of instructions in one line, up to a taken branch. */
 #include "sim/ooo/stages.h"
+#include <string.h>
 
-static struct uop *new_uop(struct core *core, uint64_t pc)
+static inline struct uop *new_uop(struct core *core, uint64_t pc)
 {
     struct uop *uop = uop_at(core, core->predicted++);
     uop->pc = pc;
@@ -54,7 +55,7 @@ static void ask_lookahead(struct core *core, struct uop *uop)
     }
     bool taken = uop->insn.control != CONTROL_CONDITIONAL || *next_pc != uop->next_pc;
     if (uop->insn.control && !predict_known(core, uop, taken, *next_pc))
-        ahead->wrong_from = core->predicted;
+        core->frontend.wrong_from = core->predicted;
 }
 
 void predict_resynchronize(struct core *core)
@@ -83,7 +84,7 @@ static struct uop *next_from_program(struct core *core)
     uint64_t pc_mask = core->committed.isa == ISA_RV32I ? UINT32_MAX : UINT64_MAX;
     if (unit_serializes(uop->insn.unit))
         core->frontend.predict_cycle = NEVER;
-    else if (core->lookahead.next_pcs && !core->lookahead.wrong_from)
+    else if (core->lookahead.next_pcs && !core->frontend.wrong_from)
         ask_lookahead(core, uop);
     else if (uop->insn.control)
         ask_branch_unit(core, uop, (uop->pc + (uint64_t)(int64_t)uop->insn.imm) & pc_mask);
@@ -93,7 +94,8 @@ static struct uop *next_from_program(struct core *core)
 /* With no wrong path, prediction waits behind a branch that it got wrong. */
 static struct uop *next_from_records(struct core *core)
 {
-    struct source_record *record = &core->records[core->predicted & core->mask];
+    uint64_t slot = core->predicted & core->mask;
+    struct source_record *record = &core->records[slot];
     if (!core->source->ops->next(core->source, record)) {
         core->source_ended = true;
         core->frontend.predict_cycle = NEVER;
@@ -103,6 +105,7 @@ static struct uop *next_from_records(struct core *core)
     uop->insn = (struct insn){.unit = record->unit, .control = record->control, .access_bytes = record->access_bytes};
     uop->insn.rd = record->destination_count ? record->destinations[0] : 0;
     uop->more_destinations = (uint8_t)(record->destination_count - (record->destination_count != 0));
+    memcpy(core->more_registers[slot].names, record->destinations, sizeof record->destinations);
     for (int i = 0; i < SOURCES; i++)
         uop->sources[i] = i < record->source_count ? record->sources[i] : 0;
     uop->destination = record->destination_count ? DESTINATION_INT : DESTINATION_NONE;
@@ -110,6 +113,81 @@ static struct uop *next_from_records(struct core *core)
     if (record->control && !predict_known(core, uop, record->taken, record->next_pc)) {
         uop->mispredict = (uint8_t)squash_cause_of(uop, record->taken);
         core->frontend.predict_cycle = NEVER;
+    }
+    return uop;
+}
+
+/* A uop for the micro-op in the next slot, which goes on to the next one in memory. */
+static struct uop *new_micro_op(struct core *core, const struct path_op *op)
+{
+    const struct source_code *code = op->code;
+    const struct micro_op *micro_op = &code->micro_ops[op->index];
+    uint64_t slot = core->predicted & core->mask;
+    bool last = op->index + 1 == code->micro_op_count;
+    core->micro_ops[slot] = *op;
+    struct uop *uop = new_uop(core, code->pc);
+    uop->insn = (struct insn){.rd = micro_op->destinations[0],
+                              .length = code->length,
+                              .unit = micro_op->unit,
+                              .control = last ? code->control : CONTROL_NONE,
+                              .access_bytes = (uint8_t)(micro_op->access_bytes * op->rounds)};
+    memcpy(uop->sources, micro_op->sources, sizeof uop->sources);
+    memcpy(core->more_registers[slot].names, micro_op->destinations, sizeof micro_op->destinations);
+    uop->more_destinations = (uint8_t)(micro_op->destination_count - (micro_op->destination_count != 0));
+    uop->destination = micro_op->destination;
+    uop->micro_op = op->index;
+    uop->more_rounds = (uint8_t)(op->rounds - 1);
+    uop->next_pc = last ? code->pc + code->length : code->pc;
+    if (unit_serializes(micro_op->unit))
+        core->frontend.predict_cycle = NEVER;
+    return uop;
+}
+
+static struct uop *next_from_wrong_path(struct core *core)
+{
+    struct frontend *front = &core->frontend;
+    const struct path_op *previous = &core->micro_ops[(core->predicted - 1) & core->mask];
+    struct path_op op = {.code = previous->code, .index = (uint8_t)(previous->index + 1), .rounds = 1};
+    if (op.index == op.code->micro_op_count) {
+        op.code = core->wrong_path ? core->source->ops->code_at(core->source, front->pc) : NULL;
+        op.index = 0;
+    }
+    if (!op.code) {
+        front->lost = true;
+        front->predict_cycle = NEVER;
+        return NULL;
+    }
+    struct uop *uop = new_micro_op(core, &op);
+    if (uop->insn.control)
+        ask_branch_unit(core, uop, op.code->target);
+    return uop;
+}
+
+__attribute__((noinline)) static struct uop *next_from_path(struct core *core)
+{
+    struct frontend *front = &core->frontend;
+    if (front->wrong_from)
+        return next_from_wrong_path(core);
+    const struct path_op *op = path_at(&core->path, core->predicted);
+    if (!op) {
+        core->source_ended = true;
+        front->predict_cycle = NEVER;
+        return NULL;
+    }
+    if (op->code->pc != front->pc) { /* as for a signal, whose time in the kernel is not simulated */
+        front->pc = op->code->pc;
+        front->next_break = front->next_break ? front->next_break : BREAK_LINE;
+        return NULL;
+    }
+    if (op->address != SOURCE_NO_ADDRESS && core->wrong_path)
+        wrong_path_learn(core->wrong_path, op, core->predicted);
+    struct uop *uop = new_micro_op(core, op);
+    if (op->code->repeats && op->next_pc == uop->pc)
+        uop->next_pc = uop->pc;
+    if (uop->insn.control && !predict_known(core, uop, path_op_is_taken(op), path_op_target(op))) {
+        front->wrong_from = core->predicted;
+        if (core->wrong_path)
+            wrong_path_begin(core->wrong_path, core->predicted);
     }
     return uop;
 }
@@ -132,7 +210,9 @@ bool predict_step(struct core *core)
     uint64_t first = core->predicted;
     bool btb_redirect = false;
     while (front->predict_cycle != NEVER) {
-        const struct uop *uop = core->source_has.oracle ? next_from_program(core) : next_from_records(core);
+        const struct uop *uop = core->source_has.oracle ? next_from_program(core)
+                                : core->records         ? next_from_records(core)
+                                                        : next_from_path(core);
         if (!uop)
             break;
         front->pc = uop->next_pc;

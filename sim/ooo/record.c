@@ -1,25 +1,37 @@
 /* Turns a uop that leaves the core into its closing event. */
 #include "sim/memory/recorder.h"
 #include "sim/ooo/stages.h"
-#include "sim/workload/program_trace.h"
-#include "sim/workload/tracker.h"
 
-/* Of a source that is no program nothing is known, but whether any of it went by unseen. */
+/* Of a source with no program nothing is known, but whether any of it went by unseen. */
 static bool may_have_skipped(const void *context, uint64_t address)
 {
     const struct simulation *simulation = context;
-    const struct guest *guest = simulation->source->guest;
-    if (guest && guest->tracker)
-        return tracker_may_have_skipped(guest->tracker, address);
+    const struct source *source = simulation->source;
+    if (source->ops->trace)
+        return source->ops->trace->may_have_skipped(source, address);
     return simulation->skipped_instructions > simulation->warm_instructions;
 }
 
 void record_begin(struct core *core)
 {
+    struct simulation *simulation = core->simulation;
+    const struct source_trace_ops *program = core->source->ops->trace;
     core->tracing = true;
-    hierarchy_trace_skipped(core->memory, may_have_skipped, core->simulation, core->simulation->source->guest != NULL);
+    hierarchy_trace_skipped(core->memory, may_have_skipped, simulation, program != NULL);
     hierarchy_trace_begin(core->memory);
-    program_trace_begin(core->guest, core->simulation->tracer);
+    const struct uop *head = uop_at(core, core->head);
+    uint64_t begun = head->micro_op ? 1U + head->more_rounds : 0; /* it counts as retired already */
+    if (program)
+        program->begin(core->source, simulation->tracer, simulation->skipped_instructions + core->retired - begun);
+}
+
+void record_attempt(struct core *core, const struct uop *uop)
+{
+    const struct source_trace_ops *program = core->source->ops->trace;
+    if (program && record_wanted(core, uop->seq))
+        program->attempt(core->source, core->simulation->skipped_instructions + core->retired, uop->seq);
+    else if (program && core->tail_seq != NEVER)
+        program->end(core->source, &core->simulation->outcome);
 }
 
 static uint64_t producer_seq(const struct core *core, const struct uop *uop, unsigned input)
@@ -59,11 +71,13 @@ static void fill_backend(const struct core *core, const struct uop *uop, struct 
 static void log_memory(struct core *core, const struct uop *uop, struct insn_record *record)
 {
     const struct memory_op *op = uop_memory_op(core, uop);
+    record->store_awaited = op->store_awaited;
+    if (!op->line_count) /* its address is unknown */
+        return;
     record->data_address = op->address;
     if (core->source_has.operations)
         record->data_bytes = op->bytes;
     struct line_history line = hierarchy_trace_retire(core->memory, op->address, uop->seq);
-    record->store_awaited = op->store_awaited;
     if (unit_loads(uop->insn.unit) && record->level != LEVEL_FORWARD) {
         uint64_t logged = store_log_find(&core->store_log, op->address, op->bytes);
         record->store_producer = logged == MT_NULL ? record->store_producer : logged;
@@ -83,6 +97,8 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
     record.edge = !measured;
     record.decode = uop->fetch + 1;
     record.control = uop->insn.control;
+    record.micro_op = uop->micro_op ? uop->micro_op : MT_NULL;
+    record.rounds = uop->more_rounds ? 1U + uop->more_rounds : MT_NULL;
     fill_backend(core, uop, &record);
     record.producer4 = uop->sources[3] ? producer_seq(core, uop, 3) : MT_NULL;
     record.store_awaited = record.line_user = record.early_request = MT_NULL;
@@ -105,7 +121,7 @@ void record_retire(struct core *core, const struct uop *uop, bool measured, enum
 
 void record_untraced(struct core *core, const struct uop *uop)
 {
-    if (unit_accesses_memory(uop->insn.unit))
+    if (unit_accesses_memory(uop->insn.unit) && uop_memory_op(core, uop)->line_count)
         hierarchy_trace_retire(core->memory, uop_memory_op(core, uop)->address, uop->seq);
 }
 
@@ -120,6 +136,7 @@ void record_squash(struct core *core, const struct uop *uop, bool dispatched, co
     record.edge = !window_holds(&core->simulation->window, core->cycle);
     record.decode = if_reached(uop->fetch + 1, core->cycle - 1);
     record.control = uop->insn.control;
+    record.micro_op = uop->micro_op ? uop->micro_op : MT_NULL;
     record.dispatch = MT_NULL;
     if (dispatched) {
         fill_backend(core, uop, &record);

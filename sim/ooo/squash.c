@@ -40,8 +40,9 @@ static void remove_victims(struct core *core, const struct squash *squash)
 static uint64_t repair_prediction(struct core *core, const struct squash *squash)
 {
     struct frontend *front = &core->frontend;
-    if (squash->first <= core->lookahead.wrong_from)
-        core->lookahead.wrong_from = 0;
+    if (squash->first <= front->wrong_from)
+        front->wrong_from = 0;
+    front->lost = core->source_ended = false;
     if (squash->cause == SQUASH_MEMORY_ORDER) {
         const struct uop *load = uop_at(core, squash->first);
         if (core->branches)

@@ -54,6 +54,8 @@ bool lsq_load(struct core *core, struct uop *uop, uint64_t address);
 /* The same for a load whose addresses came with its record, and which has no value. */
 bool lsq_load_addressed(struct core *core, struct uop *uop);
 void lsq_store(struct core *core, struct uop *uop, uint64_t address, uint64_t data);
+/* Both for a micro-op, whose address was recorded or is guessed. */
+bool lsq_access_micro_op(struct core *core, struct uop *uop, uint64_t position);
 void lsq_commit(struct core *core, struct uop *uop);
 void lsq_access_done(struct core *core, const struct completion *completion);
 void lsq_send(struct core *core, struct memory_op *op, enum access_kind kind, uint32_t token);
@@ -88,6 +90,8 @@ void stalls_finish(struct core *core);
 
 /* record.c: the uops' side of the trace. */
 void record_begin(struct core *core);
+/* In a run with a tracer, an instruction is about to commit. */
+void record_attempt(struct core *core, const struct uop *uop);
 void record_retire(struct core *core, const struct uop *uop, bool measured, enum bound commit_bound);
 /* A uop retires before the trace begins, or after it ends. */
 void record_untraced(struct core *core, const struct uop *uop);

@@ -34,6 +34,17 @@ static struct stall_record backend_reason(const struct core *core, enum queue fu
     return blame(head, reasons[full]);
 }
 
+/* The slots that the rest of a wrong path would have taken are lost to its branch. */
+static struct stall_record lost_reason(const struct core *core)
+{
+    uint64_t position = core->frontend.wrong_from - 1;
+    const struct uop *branch = uop_at(core, position);
+    enum squash_cause cause = branch->mispredict;
+    if (cause == SQUASH_NONE)
+        cause = squash_cause_of(branch, path_op_is_taken(&core->micro_ops[position & core->mask]));
+    return blame(branch, stall_of_recovery(cause));
+}
+
 static struct stall_record find_reason(const struct core *core)
 {
     const struct stalls *stalls = &core->stalls;
@@ -47,6 +58,8 @@ static struct stall_record find_reason(const struct core *core)
     const struct frontend *front = &core->frontend;
     const struct uop *next = uop_at(core, core->dispatched);
     bool fetched = core->dispatched < core->fetched;
+    if (front->lost && core->dispatched == core->predicted)
+        return lost_reason(core);
     enum bound bound = fetched ? next->fetch_bound : front->bound;
     bool missed = fetched ? next->fetch_wait > 0 : front->fetch_cycle == NEVER;
     if (!missed && bound == BOUND_SERIALIZE && core->head < core->dispatched)

@@ -6,8 +6,8 @@
 #include "sim/machine/machine.h"
 #include "sim/source/source.h"
 
-/* An instruction has at most a fetch, and loads and stores that reach into two lines each. */
-enum { BATCH_INSTRUCTIONS = 256, BATCH_ACCESSES = BATCH_INSTRUCTIONS * (1 + 4 * RECORD_OPERANDS) };
+/* An instruction has at most a fetch, and an access for each micro-op, which reaches into two lines. */
+enum { BATCH_INSTRUCTIONS = 256, BATCH_ACCESSES = BATCH_INSTRUCTIONS * (1 + 2 * CRACK_LIMIT_MICRO_OPS) };
 
 /* Within one line. */
 struct batch_access {

@@ -1,6 +1,8 @@
 #include "sim/source/oracle.h"
 #include "common/alloc.h"
 #include "sim/source/batch.h"
+#include "sim/workload/program_trace.h"
+#include "sim/workload/tracker.h"
 #include <stdlib.h>
 
 static bool skip(struct source *source, uint64_t until, struct outcome *outcome)
@@ -45,9 +47,36 @@ static void destroy(struct source *source)
     free(source);
 }
 
+static void begin_trace(struct source *source, struct mt_tracer *tracer, uint64_t first)
+{
+    (void)first;
+    program_trace_begin(source->guest, tracer);
+}
+
+static void trace_attempt(struct source *source, uint64_t at, uint64_t seq)
+{
+    (void)at;
+    if (source->guest->tracker)
+        source->guest->tracker->seq = seq;
+}
+
+static void end_trace(struct source *source, struct outcome *outcome)
+{
+    (void)outcome;
+    program_trace_end(source->guest);
+}
+
+static bool may_have_skipped(const struct source *source, uint64_t address)
+{
+    return !source->guest->tracker || tracker_may_have_skipped(source->guest->tracker, address);
+}
+
+static const struct source_trace_ops trace_ops = {begin_trace, trace_attempt, end_trace, may_have_skipped};
+
 const struct source_ops oracle_source_ops = {
     .noun = "program",
     .capabilities = {.oracle = true, .wrong_path = true, .operations = true},
+    .trace = &trace_ops,
     .skip = skip,
     .skip_to = skip_to,
     .observe = observe,

@@ -10,7 +10,6 @@ static_assert(HEAP_NO_SEQ == MT_NULL, "a block's seqs are written as they are");
 
 struct program_trace {
     struct mt_tracer *tracer;
-    const struct heap *heap;
     int allocation, frame;
     struct numbering stacks; /* the trace has only those that its blocks need, and numbers them anew */
 };
@@ -26,51 +25,31 @@ static void describe(struct mt_tracer *tracer, const char *key, json_t *value)
     json_decref(value);
 }
 
-static void describe_calls(struct mt_tracer *tracer, const struct call_stack *calls)
+void program_trace_calls(struct mt_tracer *tracer, const uint64_t *return_addresses, size_t count, size_t omitted)
 {
-    size_t omitted = calls->depth - min_u64(calls->depth, TRACE_LIMIT_CALLS);
+    size_t first = count - min_u64(count, TRACE_LIMIT_CALLS);
     json_t *addresses = json_array();
-    for (size_t i = omitted + 1; i <= calls->depth; i++)
-        json_array_append_new(addresses, json_integer((json_int_t)calls->frames[i].return_address));
+    for (size_t i = first; i < count; i++)
+        json_array_append_new(addresses, json_integer((json_int_t)return_addresses[i]));
     describe(tracer, "call_stack", addresses);
-    describe(tracer, "omitted_calls", json_integer((json_int_t)omitted));
+    describe(tracer, "omitted_calls", json_integer((json_int_t)(omitted + first)));
 }
 
-static uint64_t write_stack(struct program_trace *trace, size_t stack)
+struct program_trace *program_trace_create(struct mt_tracer *tracer)
 {
-    size_t written = trace->stacks.count, number = numbering_add(&trace->stacks, (int64_t)stack);
-    const uint64_t *addresses = trace->heap->stacks[stack].return_addresses;
-    for (size_t depth = 0; number == written && depth < HEAP_FRAMES && addresses[depth]; depth++)
-        mt_emit(trace->tracer, trace->frame, 0, (uint64_t[]){number, depth, addresses[depth]});
-    return number;
+    struct program_trace *trace = xmalloc(sizeof *trace);
+    *trace = (struct program_trace){
+        .tracer = tracer, .allocation = mt_event(tracer, "allocation"), .frame = mt_event(tracer, "allocation_frame")};
+    return trace;
 }
 
-static void write_block(void *context, const struct heap_block *block, uint64_t last_seq)
+void program_trace_block(struct program_trace *trace, const struct traced_block *block)
 {
-    struct program_trace *trace = context;
-    uint64_t stack = write_stack(trace, block->stack);
+    size_t written = trace->stacks.count, stack = numbering_add(&trace->stacks, (int64_t)block->stack);
+    for (size_t depth = 0; stack == written && depth < HEAP_FRAMES && block->return_addresses[depth]; depth++)
+        mt_emit(trace->tracer, trace->frame, 0, (uint64_t[]){stack, depth, block->return_addresses[depth]});
     mt_emit(trace->tracer, trace->allocation, 0,
-            (uint64_t[]){block->address, block->bytes, block->first_seq, last_seq, block->allocator, stack});
-}
-
-void program_trace_begin(struct guest *guest, struct mt_tracer *tracer)
-{
-    struct tracker *tracker = guest ? guest->tracker : NULL;
-    if (!tracker)
-        return;
-    tracker->heap.ended = write_block;
-    tracker->heap.context = tracker->trace = xmalloc(sizeof *tracker->trace);
-    *tracker->trace = (struct program_trace){.tracer = tracer,
-                                             .heap = &tracker->heap,
-                                             .allocation = mt_event(tracer, "allocation"),
-                                             .frame = mt_event(tracer, "allocation_frame")};
-    describe_calls(tracer, &tracker->calls);
-}
-
-void program_trace_attempt(struct guest *guest, uint64_t seq)
-{
-    if (guest && guest->tracker)
-        guest->tracker->seq = seq;
+            (uint64_t[]){block->address, block->bytes, block->first_seq, block->last_seq, block->allocator, stack});
 }
 
 static void describe_range(struct mt_tracer *tracer, const char *key, struct guest_range range)
@@ -79,25 +58,53 @@ static void describe_range(struct mt_tracer *tracer, const char *key, struct gue
         describe(tracer, key, json_pack("[II]", (json_int_t)range.start, (json_int_t)range.end));
 }
 
+void program_trace_finish(struct program_trace *trace, struct guest_layout layout, bool has_allocations,
+                          uint64_t omitted_allocations)
+{
+    describe(trace->tracer, "has_allocations", json_boolean(has_allocations));
+    describe(trace->tracer, "omitted_allocations", json_integer((json_int_t)omitted_allocations));
+    describe_range(trace->tracer, "stack", layout.stack);
+    describe_range(trace->tracer, "program_break", layout.program_break);
+    numbering_release(&trace->stacks);
+    free(trace);
+}
+
+static void write_block(void *context, const struct heap_block *block, uint64_t last_seq)
+{
+    struct tracker *tracker = context;
+    program_trace_block(tracker->trace, &(struct traced_block){block->address, block->bytes, block->first_seq, last_seq,
+                                                               block->allocator, block->stack,
+                                                               tracker->heap.stacks[block->stack].return_addresses});
+}
+
+void program_trace_begin(struct guest *guest, struct mt_tracer *tracer)
+{
+    struct tracker *tracker = guest->tracker;
+    if (!tracker)
+        return;
+    tracker->trace = program_trace_create(tracer);
+    tracker->heap.ended = write_block;
+    tracker->heap.context = tracker;
+    const struct call_stack *calls = &tracker->calls;
+    uint64_t *addresses = xcalloc(calls->depth + 1, sizeof *addresses);
+    for (size_t i = 0; i < calls->depth; i++)
+        addresses[i] = calls->frames[i + 1].return_address;
+    program_trace_calls(tracer, addresses, calls->depth, 0);
+    free(addresses);
+}
+
 void program_trace_end(struct guest *guest)
 {
-    struct tracker *tracker = guest ? guest->tracker : NULL;
-    struct program_trace *trace = tracker ? tracker->trace : NULL;
-    if (!trace)
+    struct tracker *tracker = guest->tracker;
+    if (!tracker || !tracker->trace)
         return;
     size_t count;
     struct heap_block *blocks = heap_list(&tracker->heap, &count);
     for (size_t i = 0; i < count; i++)
-        write_block(trace, &blocks[i], MT_NULL);
+        write_block(tracker, &blocks[i], MT_NULL);
     free(blocks);
-    describe(trace->tracer, "has_allocations", json_boolean(tracker->follows_heap));
-    describe(trace->tracer, "omitted_allocations", json_integer((json_int_t)tracker->heap.omitted));
     struct guest_layout layout = guest->ops->layout ? guest->ops->layout(guest) : (struct guest_layout){0};
-    describe_range(trace->tracer, "stack", layout.stack);
-    describe_range(trace->tracer, "program_break", layout.program_break);
-
-    numbering_release(&trace->stacks);
-    free(trace);
+    program_trace_finish(tracker->trace, layout, tracker->follows_heap, tracker->heap.omitted);
     tracker->trace = NULL;
     tracker->heap.ended = NULL;
     tracker->seq = HEAP_NO_SEQ;

@@ -29,7 +29,7 @@ static uint64_t cycles_of(struct source_record record)
     machine.units.mul = 1;
     struct simulation simulation = {
         .source = &repeater.source, .budget = {UINT64_MAX, UINT64_MAX, UINT64_MAX}, .observations = json_object()};
-    window_init(&simulation.window, &(struct window_plan){WARMUP, WINDOW_UNSET, WINDOW_UNSET, 0, MEASURED});
+    window_init(&simulation.window, &(struct window_plan){WARMUP, WINDOW_UNSET, WINDOW_UNSET, 0, MEASURED, false});
     ooo_run(&simulation, &machine);
     json_decref(simulation.observations);
     CHECK_EQUAL(simulation.outcome.status, STATUS_REGION);
