@@ -98,7 +98,7 @@ static bool check_held(struct run_plan *plan, const struct recorded_thread *thre
         return error_set(err, "--skip: thread %" PRIu32 " of %s ends after %" PRIu64 " instructions", thread->number,
                          path, thread->instructions);
     const struct recorded_range *span = recorded_span_from(thread, setup->skip);
-    bool any_warming = setup->warm == UINT64_MAX || setup->warm == fast_forward_automatic_warming(&setup->core);
+    bool any_warming = setup->warm >= INT64_MAX || setup->warm == fast_forward_automatic_warming(&setup->core);
     if (span && span->start <= setup->skip && any_warming)
         setup->least_warm_from = span->start;
     struct recorded_range needed = surely_needed(setup, thread->instructions);

@@ -1,4 +1,5 @@
 /* The writer once the program is over. */
+#include "common/number.h"
 #include "common/sorted.h"
 #include "sim/recording/index.h"
 #include "sim/recording/writer_state.h"
@@ -141,6 +142,35 @@ static void store_index(const struct recording_writer *writer, struct bytes *byt
     free(index.threads);
 }
 
+/* Under the names of sim's options, so that it can take them when it is given no window. Null if nothing was cut. */
+static json_t *describe_cut(const struct keeper_context *context)
+{
+    const struct recording_cut *cut = &context->cut;
+    const struct {
+        const char *key;
+        uint64_t value;
+        bool is_given, is_address;
+    } options[] = {
+        {"skip", cut->skip, cut->skip != 0, false},
+        {"warm", cut->warm, cut->warm != 0, false},
+        {"warmup", cut->warmup, cut->warmup != 0, false},
+        {"instructions", cut->instructions, cut->instructions != CUT_UNSET, false},
+        {"skip_to", context->markers[MARKER_SKIP_TO], cut->has_skip_to, true},
+        {"start_pc", context->markers[MARKER_START], cut->has_start, true},
+        {"stop_pc", context->markers[MARKER_STOP], cut->has_stop, true},
+    };
+    json_t *description = NULL;
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (!options[i].is_given)
+            continue;
+        description = description ? description : json_object();
+        json_object_set_new(description, options[i].key,
+                            options[i].is_address ? json_sprintf("%#" PRIx64, options[i].value)
+                                                  : json_integer((json_int_t)min_u64(options[i].value, INT64_MAX)));
+    }
+    return description;
+}
+
 bool recording_writer_finish(struct recording_writer *writer, const void *map, size_t map_bytes, const json_t *notes,
                              struct error *err)
 {
@@ -151,9 +181,10 @@ bool recording_writer_finish(struct recording_writer *writer, const void *map, s
     part_file_append(file, (struct part){.kind = PART_BLOCKS}, sections, BLOCK_SECTIONS);
     bytes_put(sections, map, map_bytes);
     part_file_append(file, (struct part){.kind = PART_MAP}, sections, 1);
-    json_t *none = json_object();
-    part_file_append_json(file, PART_NOTES, notes ? notes : none);
-    json_decref(none);
+    json_t *all_notes = notes ? json_deep_copy(notes) : json_object();
+    json_object_set_new(all_notes, "cut", describe_cut(&writer->context));
+    part_file_append_json(file, PART_NOTES, all_notes);
+    json_decref(all_notes);
     store_index(writer, sections);
     bool ok = part_file_commit(file, sections, err);
     bytes_release(sections, BLOCK_SECTIONS);

@@ -21,7 +21,7 @@ static struct outcome run(const char *source, enum ooo_fault fault)
                                     .budget = {UINT64_MAX, UINT64_MAX, UINT64_MAX},
                                     .outcome = {STATUS_PENDING},
                                     .observations = json_object()};
-    window_init(&simulation.window, &(struct window_plan){0, WINDOW_UNSET, WINDOW_UNSET, 0, WINDOW_UNSET});
+    window_init(&simulation.window, &(struct window_plan){0, WINDOW_UNSET, WINDOW_UNSET, 0, WINDOW_UNSET, false});
     ooo_run_faulty(&simulation, &machine, fault);
     source_destroy(simulation.source);
     json_decref(simulation.observations);
