@@ -27,8 +27,8 @@ target_compile_options(microflow-recorder PRIVATE -O2 -fno-sanitize=all -fno-sta
                        -fno-strict-aliasing -fno-pie -fno-lto)
 
 # The functions of Valgrind's that the recorder replaces: see REPLACES in recorder/core.h.
-set(replaced do_iropt_BB LibVEX_Translate vgPlain_di_notify_mmap vgPlain_getenv vgPlain_env_setenv
-    vgPlain_env_remove_valgrind_env_stuff)
+set(replaced do_iropt_BB sanityCheckIRSB LibVEX_Translate vgPlain_di_notify_mmap vgPlain_split_up_argv vgPlain_getenv
+    vgPlain_env_setenv vgPlain_env_remove_valgrind_env_stuff)
 list(TRANSFORM replaced PREPEND LINKER:--wrap=)
 pkg_get_variable(load_address valgrind valt_load_address)
 target_link_options(microflow-recorder PRIVATE -fno-sanitize=all -fno-lto -static -no-pie -nodefaultlibs -nostartfiles

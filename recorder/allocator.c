@@ -49,7 +49,7 @@ static void leave(Addr stack_pointer, Addr target, uint64_t result)
 
 void allocator_instrument_entry(IRSB *out, Addr pc)
 {
-    for (UInt i = 0; stream_sends() && i < channel->watch_count; i++) {
+    for (UInt i = 0; i < channel->watch_count; i++) {
         if (channel->watches[i].pc != pc)
             continue;
         IR_CALL(out, NULL, enter,
@@ -61,8 +61,6 @@ void allocator_instrument_entry(IRSB *out, Addr pc)
 
 void allocator_instrument_return(IRSB *out)
 {
-    if (!stream_sends())
-        return;
     IRExpr *stack_pointer = IR_REGISTER(out, RSP);
     IRExpr *is_over = ir_below(out, ir_load(out, &allocator_call.stack_pointer), stack_pointer);
     IR_CALL(out, is_over, leave, mkIRExprVec_3(stack_pointer, out->next, IR_REGISTER(out, RAX)));

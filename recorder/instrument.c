@@ -6,9 +6,9 @@
 #include "recorder/ir.h"
 #include "recorder/mappings.h"
 #include "recorder/process.h"
+#include "recorder/translator.h"
 
 enum {
-    TRANSLATION_INSTRUCTIONS = 60,
     INSTRUCTION_ACCESSES = 64,
     /* A block ends once it has this many of either. */
     BLOCK_INSTRUCTIONS = 200,
@@ -33,33 +33,6 @@ struct block {
 };
 
 static UInt block_count;
-
-/* The optimiser drops loads whose values are not used, so it is put off until the addresses have been taken. */
-static struct {
-    Bool is_due;
-    void *specializer, *needs_precision;
-    VexRegisterUpdates updates;
-} optimizer;
-
-IRSB *optimize(IRSB *in, void *specializer, void *needs_precision, VexRegisterUpdates updates, Addr pc, VexArch arch)
-    ORIGINAL(do_iropt_BB);
-IRSB *optimize_later(IRSB *in, void *specializer, void *needs_precision, VexRegisterUpdates updates)
-    REPLACES(do_iropt_BB);
-
-IRSB *optimize_later(IRSB *in, void *specializer, void *needs_precision, VexRegisterUpdates updates)
-{
-    optimizer = (__typeof__(optimizer)){True, specializer, needs_precision, updates};
-    return in;
-}
-
-void instrument_configure(void)
-{
-    VG_(clo_vex_control).guest_chase = False;
-    VG_(clo_vex_control).iropt_unroll_thresh = 0;
-    VG_(clo_vex_control).guest_max_insns = TRANSLATION_INSTRUCTIONS;
-    /* A program may mend a fault in its handler and go on. */
-    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
-}
 
 void instrument_restart(void)
 {
@@ -285,34 +258,47 @@ static void make_room(IRSB *out)
     IR_CALL(out, ir_below(out, limit, ir_load(out, &channel->ring.cursor)), stream_flush, mkIRExprVec_0());
 }
 
-IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout, const VexGuestExtents *extents,
-                 const VexArchInfo *host, IRType guest_word, IRType host_word)
+static void report_runs(IRSB *out, const IRSB *in, Int first, Int end)
 {
-    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    IRSB *out = deepCopyIRSBExceptStmts(in);
     struct block block = {.out = out};
-    /* What comes before the first instruction checks that the code has not changed. An instruction that Valgrind
-     * cannot decode comes last, and does not run. */
-    Int first = find_instruction(in, 0, 1);
-    Int end = in->jumpkind == Ijk_NoDecode ? find_instruction(in, in->stmts_used - 1, -1) : in->stmts_used;
-
-    mappings_announce(closure->readdr);
-    copy_statements(out, in, 0, first);
-    allocator_instrument_entry(out, closure->readdr);
+    Addr pc = in->stmts[first]->Ist.IMark.addr;
+    mappings_announce(pc);
+    allocator_instrument_entry(out, pc);
     make_room(out);
     for (Int i = first; i < end; i++) {
         add_statement(&block, in->stmts[i], i + 1 == end);
         addStmtToIRSB(out, in->stmts[i]);
     }
     end_block(&block);
+    if (in->jumpkind == Ijk_Ret)
+        allocator_instrument_return(out);
+}
+
+/* For a process that is not recorded. The few instructions that an early exit skips are counted too. */
+static void count_runs(IRSB *out, const IRSB *in, Int first, Int end)
+{
+    ULong count = 0;
+    for (Int i = first; i < end; i++)
+        count += in->stmts[i]->tag == Ist_IMark;
+    IRExpr *sum = ir_bind(out, IRExpr_Binop(Iop_Add64, ir_load(out, &stream_unsent_instructions), ir_word(count)));
+    ir_store(out, ir_word((Addr)&stream_unsent_instructions), sum);
+    copy_statements(out, in, first, end);
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout, const VexGuestExtents *extents,
+                 const VexArchInfo *host, IRType guest_word, IRType host_word)
+{
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    IRSB *out = deepCopyIRSBExceptStmts(in);
+    /* What comes before the first instruction checks that the code has not changed. An instruction that Valgrind
+     * cannot decode comes last, and does not run. */
+    Int first = find_instruction(in, 0, 1);
+    Int end = in->jumpkind == Ijk_NoDecode ? find_instruction(in, in->stmts_used - 1, -1) : in->stmts_used;
+
+    copy_statements(out, in, 0, first);
+    (stream_sends() ? report_runs : count_runs)(out, in, first, end);
     copy_statements(out, in, end, in->stmts_used);
     if (in->jumpkind == Ijk_NoDecode)
         IR_CALL(out, NULL, process_note_lacking, mkIRExprVec_1(ir_word(in->stmts[end]->Ist.IMark.addr)));
-    if (in->jumpkind == Ijk_Ret)
-        allocator_instrument_return(out);
-
-    if (!optimizer.is_due)
-        return out;
-    return optimize(out, optimizer.specializer, optimizer.needs_precision, optimizer.updates, closure->readdr,
-                    VexArchAMD64);
+    return translator_optimize(out, closure->readdr);
 }

@@ -4,8 +4,6 @@
 
 #include "recorder/core.h"
 
-/* Sets up Valgrind's translator. */
-void instrument_configure(void);
 /* Forgets every translation and block, as a new stream needs. */
 void instrument_restart(void);
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout, const VexGuestExtents *extents,

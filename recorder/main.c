@@ -6,6 +6,7 @@
 #include "recorder/process.h"
 #include "recorder/stream.h"
 #include "recorder/threads.h"
+#include "recorder/translator.h"
 
 enum { TRANSLATION_USUAL_BYTES = 300 };
 
@@ -50,7 +51,7 @@ static void prepare(void)
     VG_(basic_tool_funcs)(process_begin, instrument, finish);
     VG_(needs_command_line_options)(process_take_option, print_no_usage, print_no_usage);
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
-    instrument_configure();
+    translator_configure();
     mappings_track();
     threads_track();
 }

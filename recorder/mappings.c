@@ -38,8 +38,7 @@ static void announce(Addr pc, Bool is_executable_file)
 
 void mappings_announce(Addr pc)
 {
-    if (stream_sends())
-        announce(pc, False);
+    announce(pc, False);
 }
 
 static void forget(Addr start, SizeT bytes)

@@ -8,6 +8,7 @@
 #define CHANNEL_OPTION "--channel="
 #define NUMBER_OPTION "--process="
 #define ARGUMENT_OPTION "--first-argument="
+#define FILE_OPTION "--file="
 #define LOG_OPTION "--log-fd="
 
 static struct {
@@ -33,7 +34,21 @@ Bool process_take_option(const HChar *option)
         process.number = (UInt)VG_(strtoll10)(value, NULL);
     else if ((value = value_of(option, ARGUMENT_OPTION)))
         process.first_argument = value;
-    return value != NULL;
+    return value || value_of(option, FILE_OPTION);
+}
+
+void split_arguments(Int count, HChar **words) ORIGINAL(vgPlain_split_up_argv);
+void split_arguments_and_take_file(Int count, HChar **words) REPLACES(vgPlain_split_up_argv);
+
+/* The program is loaded before options are taken. */
+void split_arguments_and_take_file(Int count, HChar **words)
+{
+    split_arguments(count, words);
+    for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)); i--;) {
+        const HChar *file = value_of(*(HChar **)VG_(indexXA)(VG_(args_for_valgrind), i), FILE_OPTION);
+        if (file)
+            VG_(args_the_exename) = file;
+    }
 }
 
 /* Sets an option of the recorder that an exec starts. */
@@ -159,12 +174,20 @@ static void keep_across_exec(Bool keeps)
     core_syscall(__NR_fcntl, (UWord)process.descriptor, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC, 0, 0, 0);
 }
 
+/* Null unless the program runs itself again by a path that would lead to the recorder. */
+static const HChar *own_file(const HChar *path)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(process.entry);
+    return path && segment && VG_(strcmp)(path, "/proc/self/exe") == 0 ? VG_(am_get_filename)(segment) : NULL;
+}
+
 void process_prepare_exec(Addr path_address, Addr arguments)
 {
     const HChar *path = text_at(path_address);
     Bool follows = !channel->closed && (!path || can_follow(path));
     VG_(clo_trace_children) = follows;
     keep_across_exec(follows);
+    pass_on(FILE_OPTION, own_file(path));
     pass_on(ARGUMENT_OPTION, is_readable(arguments, sizeof(Addr)) ? text_at(*(const Addr *)arguments) : NULL);
     if (!follows && path) {
         own_row()->is_native = True;

@@ -4,6 +4,7 @@
 enum { CHUNKS_A_WAKE = 4, CHUNKS_FREE_AFTER_WAIT = CHANNEL_CHUNKS / 2 };
 
 struct channel *channel;
+uint64_t stream_unsent_instructions;
 
 static struct {
     Int descriptor;
@@ -89,6 +90,7 @@ static void await_reader(UInt backlog)
 void stream_begin(struct channel_process *process, Bool sends)
 {
     stream.process = process;
+    stream_unsent_instructions = 0;
     stream.sends = sends && !reader_is_gone();
     map_over(&channel->ring, sizeof channel->ring, stream.sends);
     channel->ring.cursor = 0;
@@ -105,7 +107,8 @@ Bool stream_sends(void)
 
 static void count_chunk(void)
 {
-    uint64_t instructions = 0;
+    uint64_t instructions = stream_unsent_instructions;
+    stream_unsent_instructions = 0;
     for (const uint64_t *word = stream.chunk, *end = cursor(); word < end; word += 1 + MESSAGE_WORDS(*word))
         instructions += MESSAGE_INSTRUCTIONS(*word);
     stream.process->instructions += instructions;

@@ -11,6 +11,8 @@
 enum { STREAM_ROOM_WORDS = 8192 };
 
 extern struct channel *channel;
+/* A process that does not send may just add to this. */
+extern uint64_t stream_unsent_instructions;
 
 /* Maps the channel, and returns the descriptor's new number. */
 Int stream_open(Int descriptor);

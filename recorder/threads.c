@@ -48,6 +48,8 @@ static void pause(ThreadId id, ULong blocks)
 {
     (void)blocks;
     stream_cut_block(VG_(get_IP)(id));
+    if (!stream_sends())
+        stream_flush();
 }
 
 /* A fault's handler is set up before the thread pauses, which changes its pc. */
