@@ -1,4 +1,6 @@
 #include "reduce/data/accesses.h"
+#include "common/number.h"
+#include "sim/machine/machine.h"
 
 /* Drains are in seq order too, so their scan only moves on. */
 struct drains {
@@ -27,6 +29,22 @@ static void follow_store(struct drains *drains, struct data_access *access)
     }
 }
 
+int64_t access_bytes_in_next_line(const struct data_access *access)
+{
+    if (access->address == MFIR_NULL || access->bytes <= 1)
+        return 0;
+    return max_i64((access->address & (LINE_BYTES - 1)) + min_i64(access->bytes, LINE_BYTES) - LINE_BYTES, 0);
+}
+
+static bool missed_next_line(struct mfir *mfir, const struct data_access *access)
+{
+    if (!access->missed || !access_bytes_in_next_line(access))
+        return false;
+    int64_t row = mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, access->request);
+    return row != MFIR_NULL &&
+           mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_ADDRESS) != (access->address & -LINE_BYTES);
+}
+
 void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context)
 {
     struct mfir_scan scan;
@@ -53,6 +71,7 @@ void accesses_visit(struct mfir *mfir, access_visitor *visit, void *context)
                                          .in_window = column[INSN_EDGE][i] != 1};
             if (access.store)
                 follow_store(&drains, &access);
+            access.missed_next_line = missed_next_line(mfir, &access);
             visit(context, &access);
         }
     }

@@ -10,7 +10,11 @@ struct data_access {
     int64_t request;        /* the L1D miss that it began or joined, or MFIR_NULL */
     int missed;             /* how many caches lacked the line, from the L1D down */
     bool store, in_window;
+    bool missed_next_line; /* it lies in two lines, and `request` is for the second */
 };
+
+/* 0 for an access that lies in one line. */
+int64_t access_bytes_in_next_line(const struct data_access *access);
 
 enum { DATA_CACHES = LEVEL_DRAM - LEVEL_L1D };
 

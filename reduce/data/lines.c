@@ -112,7 +112,7 @@ static struct line *use_line(struct line_tracker *tracker, int64_t address)
     return &tracker->lines[at];
 }
 
-/* The part of an access that lies in the next line is left out. */
+/* In the line where it begins. */
 static uint64_t bytes_of(const struct data_access *access)
 {
     int64_t bytes = min_i64(max_i64(access->bytes, 1), LINE_BYTES);
@@ -135,7 +135,7 @@ static void count_fetch(struct line_tracker *tracker, const struct line *line, i
     }
 }
 
-bool line_tracker_add(struct line_tracker *tracker, const struct data_access *access, size_t owner)
+static bool add_to_line(struct line_tracker *tracker, const struct data_access *access, size_t owner)
 {
     struct line *line = use_line(tracker, access->address);
     bool fetched = fetches(line, access);
@@ -154,9 +154,22 @@ bool line_tracker_add(struct line_tracker *tracker, const struct data_access *ac
     return fetched;
 }
 
+bool line_tracker_add(struct line_tracker *tracker, const struct data_access *access, size_t owner)
+{
+    int64_t beyond = access_bytes_in_next_line(access);
+    if (!beyond)
+        return add_to_line(tracker, access, owner);
+    struct data_access first = *access, second = *access;
+    second.address = (int64_t)((line_of(access->address) + 1) * LINE_BYTES);
+    second.bytes = beyond;
+    (access->missed_next_line ? &first : &second)->missed = 0;
+    bool fetched = add_to_line(tracker, &first, owner);
+    return add_to_line(tracker, &second, owner) || fetched;
+}
+
 const struct line_visit *line_tracker_refetches(const struct line_tracker *tracker, const struct data_access *access)
 {
-    uint32_t at = find(tracker, access->address);
+    uint32_t at = access->missed_next_line ? 0 : find(tracker, access->address);
     return at && fetches(&tracker->lines[at], access) ? &tracker->lines[at].latest : NULL;
 }
 

@@ -91,6 +91,16 @@ static void choose_groups(struct grouping *grouping, const struct machine *machi
     }
 }
 
+static void enclose(const struct analysis *analysis, struct miss_group *group, int64_t pc)
+{
+    const struct software_function *function = software_function(analysis->software, pc);
+    if (pc < 0 || pc == INT64_MAX)
+        return;
+    int64_t from = function ? function->pc : pc;
+    group->from_pc = group->to_pc ? min_i64(group->from_pc, from) : from;
+    group->to_pc = max_i64(group->to_pc, function ? function->end_pc : pc + 1);
+}
+
 static void add_sites(struct grouping *grouping)
 {
     struct miss_groups *groups = grouping->groups;
@@ -103,6 +113,7 @@ static void add_sites(struct grouping *grouping)
         if (number == NO_GROUP)
             continue;
         miss_costs_add(&groups->at[number].costs, &site->costs);
+        enclose(grouping->analysis, &groups->at[number], site->pc);
         if (site->costs.cycles > most[number]) {
             most[number] = site->costs.cycles;
             groups->at[number].pc = site->pc;
@@ -150,7 +161,6 @@ static void compare_with_others(const struct analysis *analysis, const struct cr
                                 struct miss_group *group)
 {
     struct line_user *rival = &group->reuse.rival;
-    group->function_cycles = cycles_in_function(analysis, misses, group->pc, NULL);
     if (!rival->lines)
         return;
     rival->miss_cycles =

@@ -11,6 +11,7 @@
 #include "reduce/data/critical_misses.h"
 #include "reduce/data/lines.h"
 #include "reduce/data/objects.h"
+#include "reduce/data/walks.h"
 #include "sim/machine/machine.h"
 
 /* What samples of a group's misses show. A count of those with a class is 0 where the run has no classes. */
@@ -19,7 +20,9 @@ struct miss_samples {
     int64_t evicted;   /* those whose line is known to have been thrown out */
     int64_t dependent; /* where branches wait for them: those whose address comes from a miss of the same object */
     int64_t seq;       /* of a typical one, by the instruction that costs most */
-    double bus_busy;   /* for misses to DRAM: the share of the time around them in which its bus moved data */
+    int64_t rows[WALK_SAMPLES]; /* some of the loads */
+    size_t row_count;
+    double bus_busy; /* for misses to DRAM: the share of the time around them in which its bus moved data */
 };
 
 /* How the instruction that costs most moves through the object, hits included. */
@@ -27,6 +30,9 @@ struct access_pattern {
     int64_t accesses, lowest, highest; /* how many, and their addresses */
     int64_t stride;                    /* in bytes, if at least half of its steps are the same; else 0 */
     int64_t element;                   /* the greatest common divisor of its steps, or 0 */
+    bool
+        by_columns; /* each run of equal steps begins beside the one before, as in going down the columns of a matrix */
+    bool halves;    /* most steps are half of the one before, as in a binary search */
 };
 
 /* Lines that some code used between two uses of a line that then missed. */
@@ -57,13 +63,13 @@ struct cache_shape {
 };
 
 struct miss_group {
-    int64_t pc;   /* of the instruction that costs most */
+    int64_t pc;             /* of the instruction that costs most */
+    int64_t from_pc, to_pc; /* encloses the functions of all its instructions */
     int64_t code; /* the first address of its loop or function; MFIR_NULL if it is pooled from the whole program */
     size_t object;
     int missed;
     bool store, pooled;
-    size_t shadow_of;        /* the group whose `costs` it copies, or NO_GROUP */
-    int64_t function_cycles; /* of all data misses in the function of `pc` */
+    size_t shadow_of; /* the group whose `costs` it copies, or NO_GROUP */
     struct cache_shape cache;
     struct miss_costs costs;
     struct miss_samples samples;

@@ -11,6 +11,10 @@ struct steps {
     int64_t address, step;
     int64_t steps, repeats; /* those that are not 0, and those that equal the one before */
     int64_t stride, votes;  /* Boyer and Moore's vote for the commonest step */
+    int64_t halvings;
+    bool in_run;                     /* the last two steps were equal */
+    int64_t run_start;               /* the first address of the latest run of equal steps */
+    int64_t runs, neighbouring_runs; /* and those that began within a line of the one before, but not at it */
 };
 
 struct position {
@@ -47,6 +51,18 @@ static int64_t greatest_common_divisor(uint64_t a, uint64_t b)
     return (int64_t)(a & INT64_MAX);
 }
 
+/* `steps` has the step before this one, and the address after it. */
+static void follow_runs(struct steps *steps, int64_t step)
+{
+    if (step == steps->step && !steps->in_run) {
+        uint64_t start = (uint64_t)steps->address - 2 * (uint64_t)step, moved = start - (uint64_t)steps->run_start;
+        steps->neighbouring_runs += steps->runs && moved && (moved <= LINE_BYTES || -moved <= LINE_BYTES);
+        steps->runs += !steps->runs || moved;
+        steps->run_start = (int64_t)start;
+    }
+    steps->in_run = step == steps->step;
+}
+
 static void add_step(struct steps *steps, struct access_pattern *pattern, int64_t address)
 {
     int64_t step = (int64_t)((uint64_t)address - (uint64_t)steps->address);
@@ -56,6 +72,8 @@ static void add_step(struct steps *steps, struct access_pattern *pattern, int64_
     if (!pattern->accesses++ || !step)
         return;
     steps->steps++;
+    steps->halvings += walk_step_halves(steps->step, step);
+    follow_runs(steps, step);
     if (step == steps->step)
         steps->repeats++;
     else
@@ -135,6 +153,8 @@ static void finish_group(struct measuring *measuring, size_t number)
     group->store_gap = scale_count(mean, measuring->gaps[number].stores);
     group->use = line_tracker_use(measuring->lines, number, group->missed - 1);
     group->pattern.stride = 2 * steps->repeats >= steps->steps && steps->votes ? steps->stride : 0;
+    group->pattern.by_columns = steps->neighbouring_runs && 2 * steps->neighbouring_runs >= steps->runs - 1;
+    group->pattern.halves = 2 * steps->halvings > steps->steps;
     group->reuse = reuse_sampler_result(measuring->reuse, number);
     group->misses = max_i64(group->misses, group->costs.misses);
     if (group->shadow_of == NO_GROUP)

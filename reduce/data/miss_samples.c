@@ -49,6 +49,8 @@ static void add_to_group(struct reading *reading, const struct miss_sample *samp
     struct mfir *mfir = reading->analysis->mfir;
     struct miss_samples *samples = &group->samples;
     int64_t class = mfir_value(mfir, MFIR_REQUESTS, request, REQUESTS_MISS_CLASS);
+    if (!group->store && samples->row_count < WALK_SAMPLES && samples->count % 2 == 0)
+        samples->rows[samples->row_count++] = sample->row;
     samples->count++;
     if (class >= 0 && class < MISS_COUNT)
         samples->classes[class]++;

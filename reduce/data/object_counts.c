@@ -29,6 +29,28 @@ static void count_access(void *context, const struct data_access *access)
         ++*(access->store ? &counts_of(counting, object)->stores : &counts_of(counting, object)->loads);
 }
 
+/* When the L1D's request that led to this one began. */
+static int64_t first_start(struct mfir *mfir, const int64_t *const *column, size_t i)
+{
+    int64_t start = column[REQUESTS_START][i], parent = column[REQUESTS_PARENT][i];
+    for (int64_t cache = column[REQUESTS_CACHE][i]; cache > LEVEL_L1D; cache--) {
+        int64_t row = mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, parent);
+        if (row == MFIR_NULL)
+            return MFIR_NULL;
+        start = mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_START);
+        parent = mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_PARENT);
+    }
+    return start;
+}
+
+/* Any other miss belongs to the window in which it began in the L1D, however long it then waited there. */
+static bool began_in_window(struct analysis *analysis, enum requester requester, const int64_t *const *column, size_t i)
+{
+    int64_t start =
+        requester == REQUESTER_PREFETCH ? column[REQUESTS_START][i] : first_start(analysis->mfir, column, i);
+    return start != MFIR_NULL && interval_holds(analysis->window, start);
+}
+
 /* A demand miss is in the window if its instruction is. A line may be shared. Where no retired instruction says which
  * part was wanted, its middle stands for it. */
 static void count_request(struct counting *counting, const int64_t *const *column, size_t i)
@@ -41,7 +63,7 @@ static void count_request(struct counting *counting, const int64_t *const *colum
         return;
     enum requester requester = requester_of(mfir, kind, seq, &row);
     if (row != MFIR_NULL ? mfir_value(mfir, MFIR_RETIRED, row, INSN_EDGE) == 1
-                         : !interval_holds(counting->analysis->window, column[REQUESTS_START][i]))
+                         : !began_in_window(counting->analysis, requester, column, i))
         return;
     int64_t address = mfir_value(mfir, MFIR_RETIRED, row, INSN_DATA_ADDRESS);
     if (address == MFIR_NULL || (address & -LINE_BYTES) != line)
@@ -59,7 +81,7 @@ static void count_requests(struct counting *counting)
     mfir_scan_begin(&scan, counting->analysis->mfir, MFIR_REQUESTS,
                     MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_KIND) | MFIR_COLUMN(REQUESTS_SEQ) |
                         MFIR_COLUMN(REQUESTS_ADDRESS) | MFIR_COLUMN(REQUESTS_MISS_CLASS) | MFIR_COLUMN(REQUESTS_START) |
-                        MFIR_COLUMN(REQUESTS_LEVEL));
+                        MFIR_COLUMN(REQUESTS_LEVEL) | MFIR_COLUMN(REQUESTS_PARENT));
     while (mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
             count_request(counting, scan.column, i);

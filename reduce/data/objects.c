@@ -1,9 +1,10 @@
 #include "reduce/data/objects.h"
+#include "reduce/data/allocators.h"
 #include "reduce/data/heap.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RANGE_BYTES = 1 << 20, MOST_FRAMES = 64 };
+enum { RANGE_BYTES = 1 << 20 };
 
 static const char *const kind_names[] = {OBJECT_KINDS(WORD_NAME)};
 const struct vocabulary object_kind_words = {kind_names, OBJECT_KIND_COUNT};
@@ -55,18 +56,11 @@ static void add_stack(struct object_map *map, struct place place)
 
 static void read_stacks(struct object_map *map)
 {
-    struct mfir *mfir = map->analysis->mfir;
-    int64_t returns[MOST_FRAMES];
-    size_t depth = 0;
-    for (int64_t row = 0; row < mfir_rows(mfir, MFIR_ALLOCATION_STACKS); row++) {
-        int64_t stack = mfir_value(mfir, MFIR_ALLOCATION_STACKS, row, ALLOCATION_STACKS_STACK);
-        if (depth < MOST_FRAMES)
-            returns[depth++] = mfir_value(mfir, MFIR_ALLOCATION_STACKS, row, ALLOCATION_STACKS_RETURN);
-        if (mfir_value(mfir, MFIR_ALLOCATION_STACKS, row + 1, ALLOCATION_STACKS_STACK) != stack) {
-            add_stack(map, place_of_returns(map->analysis->contexts, returns, depth));
-            depth = 0;
-        }
-    }
+    size_t count;
+    struct place *places = allocators_find(map->analysis, &count);
+    for (size_t i = 0; i < count; i++)
+        add_stack(map, places[i]);
+    free(places);
 }
 
 static size_t number_of_stack(struct object_map *map, int64_t stack)

@@ -78,20 +78,6 @@ char *branch_counts_in_words(const struct hotspot *hotspot, struct branch_counts
     return text;
 }
 
-/* Replay makes every branch in a range of addresses ideal, whatever its kind or its caller. */
-static bool is_alone_in_its_range(const struct window_facts *facts, const struct hotspot *hotspot)
-{
-    enum { OTHERS_PERCENT = 10 };
-    const struct tally *path = critical_path(facts->analysis);
-    int64_t in_range = 0;
-    for (size_t i = 0; i < path->count; i++) {
-        const int64_t *key = tally_key(path, i);
-        if (key[PATH_CAUSE] == CAUSE_MISPREDICT && key[PATH_PC] >= hotspot->from_pc && key[PATH_PC] < hotspot->to_pc)
-            in_range += *tally_values(path, i);
-    }
-    return 100 * in_range <= (100 + OTHERS_PERCENT) * (hotspot->cycles - hotspot->waited_cycles);
-}
-
 bool branch_waits_for_misses(const struct hotspot *hotspot)
 {
     return 3 * hotspot->missed_cycles > hotspot->waited_cycles + hotspot->missed_cycles;
@@ -103,16 +89,19 @@ void branch_finding_complete(const struct window_facts *facts, const struct hots
     double restart = each * (double)(hotspot->cycles - hotspot->waited_cycles);
     double wait = each * (double)(hotspot->waited_cycles + hotspot->missed_cycles);
     if (wait < 1)
-        text_append(&finding->evidence, " Each time, starting again takes about %.0f cycles.", restart);
+        text_append(&finding->evidence, " Each wrong guess costs about %.0f cycles.", restart);
     else
         text_append(&finding->evidence,
-                    " Each time, about %.0f cycles pass before the mistake is known, and %.0f more in starting again.",
-                    wait, restart);
+                    " Each wrong guess takes about %.0f cycles to notice, and %.0f more to recover from.", wait,
+                    restart);
     if (branch_waits_for_misses(hotspot))
         text_append(&finding->evidence,
-                    " It is known so late because the branch waits for a load that misses the "
+                    " It is noticed so late because the branch waits for a load that misses the "
                     "cache (%.0f of those cycles).",
                     each * (double)hotspot->missed_cycles);
-    if (is_alone_in_its_range(facts, hotspot))
-        finding_remove_by(finding, "ideal.branch");
+    finding->ideal = IDEAL_BRANCH;
+    finding->ideal_cycles = hotspot->cycles - hotspot->waited_cycles;
+    if (facts->analysis->info->wrong_path_inferred)
+        text_append(&finding->evidence, " What the processor runs after a wrong guess is inferred from the code, so "
+                                        "that cost is approximate.");
 }

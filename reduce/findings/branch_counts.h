@@ -19,8 +19,7 @@ struct branch_counts branch_counts_of(struct analysis *analysis, const struct ho
 char *branch_counts_in_words(const struct hotspot *hotspot, struct branch_counts counts, const char *one,
                              const char *several);
 
-/* Adds a sentence on what one misprediction costs to the evidence, and has replay find the gain if it can confine
- * itself to these branches. */
+/* Adds a sentence on what one misprediction costs to the evidence, and has replay find the gain. */
 void branch_finding_complete(const struct window_facts *facts, const struct hotspot *hotspot, struct finding *finding);
 /* Whether cache misses are much of the time until these branches are resolved. */
 bool branch_waits_for_misses(const struct hotspot *hotspot);

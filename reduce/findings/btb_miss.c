@@ -9,11 +9,11 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     struct branch_counts counts = branch_counts_of(facts->analysis, hotspot);
     struct finding *finding = hotspot_finding(facts, MECHANISM_BTB_MISS, hotspot);
     finding->evidence =
-        xformat("Fetch ran past a jump or call %s times before it learnt where that goes. The code jumps "
+        xformat("%s times, the processor read on past a jump or call before it learnt where that goes. The code jumps "
                 "from %s places.",
                 count_in_words(hotspot->instances).text, count_in_words(counts.taken_branches).text);
     if (facts->machine)
-        text_append(&finding->evidence, " The branch target buffer holds %s.",
+        text_append(&finding->evidence, " The processor remembers %s (in its branch target buffer).",
                     count_in_words(facts->machine->branch.btb).text);
     finding->needs.entries = counts.taken_branches;
     finding->remedy =

@@ -1,5 +1,6 @@
 /* Misses on lines that were in the cache once, and that the program's other data pushed out before it came back. */
 #include "reduce/findings/miss_mechanism.h"
+#include "reduce/findings/walk_words.h"
 
 /* Data of up to this many times the cache is best made to fit, even if more of its misses could overlap. */
 enum { NEARLY_FITS_FACTOR = 2 };
@@ -21,31 +22,40 @@ static enum verdict judge(const struct miss_case *misses)
                                                                                            : VERDICT_HOLDS;
 }
 
+static void advise(const struct miss_case *misses, struct finding *finding)
+{
+    const struct miss_group *group = misses->group;
+    const char *first = "If the order of the work is free, sort or group it so that nearby addresses come together.";
+    if (group->pattern.halves) {
+        text_append(&finding->evidence, "%s", walk_words[WALK_SEARCH].evidence);
+        first = walk_words[WALK_SEARCH].remedy;
+    } else if (group->pattern.stride) {
+        first = "Do all the work on one part that fits the cache before going on to the next (blocking, or merging "
+                "the passes).";
+    }
+    finding->remedy = xformat("%s Or make %s smaller, with narrower types and fewer fields.", first, misses->data);
+}
+
 static struct finding *report(const struct miss_case *misses)
 {
     const struct miss_group *group = misses->group;
     struct finding *finding = miss_finding_add(misses, MECHANISM_CACHE_CAPACITY);
     struct quantity size = bytes_in_words(group->cache.lines * LINE_BYTES);
     if (group->reuse.samples && group->cache.lines && is_most(group->use.refetches, group->use.fetches))
-        text_append(
-            &finding->evidence,
-            " Between two uses of one of those lines the program touches about %s of data, and the cache holds %s%s.",
-            bytes_in_words(group->reuse.lines * LINE_BYTES).text, size.text,
-            group->reuse.lines < group->cache.lines ? " only if it is spread evenly over the sets" : "");
+        text_append(&finding->evidence,
+                    " Between two uses of the same data, the program touches about %s, and the cache holds %s%s.",
+                    bytes_in_words(group->reuse.lines * LINE_BYTES).text, size.text,
+                    group->reuse.lines < group->cache.lines ? " only if the addresses are evenly spread" : "");
     else if (group->cache.lines && misses->object_bytes > group->cache.lines * LINE_BYTES)
         text_append(&finding->evidence, " That data takes %s, and the cache holds %s.",
                     bytes_in_words(misses->object_bytes).text, size.text);
     else if (group->cache.lines && misses->all->touched_lines > group->cache.lines)
-        text_append(&finding->evidence, " The window touches at least %s of data, and the cache holds %s.",
+        text_append(&finding->evidence, " The measured code touches at least %s of data, and the cache holds %s.",
                     bytes_in_words(misses->all->touched_lines * LINE_BYTES).text, size.text);
     else
         text_append(&finding->evidence, " %s of those lines had been in the cache, until other data pushed them out.",
                     share_in_words(pushed_out(&group->samples), misses_sampled(group)).text);
-    finding->remedy =
-        xformat("%s, or make the data smaller with narrower types and fewer fields.",
-                group->pattern.stride ? "Do all the work on one part that fits the cache before going on to the next "
-                                        "(blocking, or merging the passes)"
-                                      : "Order the accesses so that those to nearby addresses come together");
+    advise(misses, finding);
     return finding;
 }
 

@@ -1,5 +1,6 @@
 /* Misses in a cache that has room, because the lines in use crowd into a few of its sets. */
 #include "reduce/findings/miss_mechanism.h"
+#include "reduce/findings/walk_words.h"
 #include <stdlib.h>
 
 /* A set is crowded from this share of the mean. Elements of up to RECORD_BYTES are taken for records. */
@@ -37,6 +38,10 @@ static bool steps_between_blocks(const struct miss_case *misses)
 
 static char *advise(const struct miss_case *misses, bool strided)
 {
+    if (misses->group->pattern.halves)
+        return xformat("This is a binary search, whose first steps are large powers of two: split a little off the "
+                       "middle. %s",
+                       walk_words[WALK_SEARCH].remedy);
     if (!strided)
         return xformat("Avoid sizes and alignments that are large powers of two: shift each array or block that is "
                        "used together by a different multiple of %d bytes.",
@@ -45,16 +50,19 @@ static char *advise(const struct miss_case *misses, bool strided)
         return xformat("Start the data at a different offset in each of %s: %d bytes further in each than in the one "
                        "before. Or, if they are allocated with a large alignment, drop it.",
                        misses->data, LINE_BYTES);
-    return xformat("Pad each row or element of %s by %d bytes, to %s, so that they spread over all the sets; or "
-                   "reorder the loops to go through it in order.",
-                   misses->data, LINE_BYTES, count_in_words(llabs(misses->group->pattern.stride) + LINE_BYTES).text);
+    return xformat("Pad each row or element of %s by %d bytes, to %s, so that they spread over all the sets%s.",
+                   misses->data, LINE_BYTES, count_in_words(llabs(misses->group->pattern.stride) + LINE_BYTES).text,
+                   misses->group->pattern.by_columns ? "; or swap the loops to go through it in order" : "");
 }
 
 static void say_crowding(const struct miss_case *misses, bool strided, struct finding *finding)
 {
     const struct miss_group *group = misses->group;
     const struct reuse *reuse = &group->reuse;
-    text_append(&finding->evidence, " A line's address decides in which small part of the cache, or set, it is kept.");
+    text_append(
+        &finding->evidence,
+        " The cache keeps data in %d-byte lines, and a line's address decides which small part, or set, it goes in.",
+        LINE_BYTES);
     if (strided)
         text_append(&finding->evidence, " %s %s bytes apart, so the %s lines in use crowd into",
                     steps_between_blocks(misses) ? "The allocator has put the blocks" : "The accesses are",

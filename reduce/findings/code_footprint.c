@@ -5,16 +5,15 @@
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/quantities.h"
 
-enum { NEARLY_ALL_PERCENT = 90 };
-
 struct footprint {
-    int64_t misses, first_misses; /* of lines that the retired instructions lie in */
-    int64_t reused_lines;         /* those that stay in the cache, or are fetched again */
+    int64_t misses, first_misses;          /* of lines that the retired instructions lie in */
+    int64_t reused_lines;                  /* those that stay in the cache, or are fetched again */
+    int64_t skipped_lines, skipped_cycles; /* first misses of code that may have run before the simulation began */
     int64_t refetch_cycles, cycles;
     int64_t served[LEVEL_COUNT];
 };
 
-enum { VISITS, MISSES, LINE_COUNTS };
+enum { VISITS, MISSES, FIRST_CYCLES, SKIPPED, LINE_COUNTS };
 
 static struct tally *visit_lines(struct mfir *mfir)
 {
@@ -34,6 +33,30 @@ static struct tally *visit_lines(struct mfir *mfir)
     return lines;
 }
 
+static void count_request(struct footprint *footprint, struct tally *lines, const int64_t *const *column, size_t i)
+{
+    int64_t cache = column[REQUESTS_CACHE][i], level = column[REQUESTS_LEVEL][i];
+    bool skipped = cache == LEVEL_LLC && column[REQUESTS_MISS_CLASS][i] == MISS_COLD_START;
+    int64_t *line = cache == LEVEL_L1I || skipped ? TALLY(lines, column[REQUESTS_ADDRESS][i] & -LINE_BYTES) : NULL;
+    if (!line || !line[VISITS])
+        return;
+    line[SKIPPED] |= skipped;
+    if (skipped)
+        return;
+    int64_t cycles = cycles_between(column[REQUESTS_START][i], column[REQUESTS_END][i], 0);
+    footprint->misses++;
+    footprint->cycles += cycles;
+    /* What a cache supplies has been fetched before, if not in the trace. */
+    if (!line[MISSES]++ && level == LEVEL_DRAM) {
+        footprint->first_misses++;
+        line[FIRST_CYCLES] = cycles;
+        return;
+    }
+    footprint->refetch_cycles += cycles;
+    if (level >= 0 && level < LEVEL_COUNT)
+        footprint->served[level] += cycles;
+}
+
 static struct footprint measure(struct mfir *mfir)
 {
     struct footprint footprint = {0};
@@ -41,39 +64,36 @@ static struct footprint measure(struct mfir *mfir)
     struct mfir_scan scan;
     mfir_scan_begin(&scan, mfir, MFIR_REQUESTS,
                     MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_ADDRESS) | MFIR_COLUMN(REQUESTS_LEVEL) |
-                        MFIR_COLUMN(REQUESTS_START) | MFIR_COLUMN(REQUESTS_END));
-    while (mfir_scan_next(&scan)) {
-        for (size_t i = 0; i < scan.rows; i++) {
-            int64_t *line = scan.column[REQUESTS_CACHE][i] == LEVEL_L1I
-                                ? TALLY(lines, scan.column[REQUESTS_ADDRESS][i] & -LINE_BYTES)
-                                : NULL;
-            if (!line || !line[VISITS])
-                continue;
-            int64_t level = scan.column[REQUESTS_LEVEL][i];
-            int64_t cycles = cycles_between(scan.column[REQUESTS_START][i], scan.column[REQUESTS_END][i], 0);
-            /* What a cache supplies has been fetched before, if not in the trace. */
-            bool first = !line[MISSES]++ && level == LEVEL_DRAM;
-            footprint.misses++;
-            footprint.first_misses += first;
-            footprint.cycles += cycles;
-            footprint.refetch_cycles += first ? 0 : cycles;
-            if (level >= 0 && level < LEVEL_COUNT)
-                footprint.served[level] += first ? 0 : cycles;
-        }
-    }
+                        MFIR_COLUMN(REQUESTS_START) | MFIR_COLUMN(REQUESTS_END) | MFIR_COLUMN(REQUESTS_MISS_CLASS));
+    while (mfir_scan_next(&scan))
+        for (size_t i = 0; i < scan.rows; i++)
+            count_request(&footprint, lines, scan.column, i);
     mfir_scan_end(&scan);
-    for (size_t i = 0; i < lines->count; i++)
-        footprint.reused_lines += tally_values(lines, i)[VISITS] > 1 || tally_values(lines, i)[MISSES];
+    for (size_t i = 0; i < lines->count; i++) {
+        const int64_t *line = tally_values(lines, i);
+        footprint.reused_lines += line[VISITS] > 1 || line[MISSES];
+        footprint.skipped_lines += line[SKIPPED] && line[FIRST_CYCLES];
+        footprint.skipped_cycles += line[SKIPPED] ? line[FIRST_CYCLES] : 0;
+    }
     tally_destroy(lines);
     return footprint;
+}
+
+static struct finding *add_finding(struct window_facts *facts, enum mechanism_kind mechanism,
+                                   const struct hotspot *hotspot, enum level served_by)
+{
+    struct finding *finding = hotspot_finding(facts, mechanism, hotspot);
+    finding->needs.level = LEVEL_L1I;
+    finding->needs.served_by = served_by;
+    finding->ideal = IDEAL_L1I;
+    finding->ideal_cycles = hotspot->cycles;
+    return finding;
 }
 
 static void report_refetching(struct window_facts *facts, const struct hotspot *hotspot,
                               const struct footprint *footprint)
 {
-    struct finding *finding = hotspot_finding(facts, MECHANISM_CODE_FOOTPRINT, hotspot);
-    finding->needs.level = LEVEL_L1I;
-    finding->needs.served_by = LEVEL_L2;
+    struct finding *finding = add_finding(facts, MECHANISM_CODE_FOOTPRINT, hotspot, LEVEL_L2);
     for (enum level level = LEVEL_L2; level <= LEVEL_DRAM; level++)
         if (footprint->served[level] > footprint->served[finding->needs.served_by])
             finding->needs.served_by = level;
@@ -89,22 +109,25 @@ static void report_refetching(struct window_facts *facts, const struct hotspot *
                     count_in_words(hotspot->functions).text);
     finding->remedy = xstrdup("Run each part of the code over many items before going on to the next part; or make the "
                               "code smaller, with less unrolling and inlining, or with tables in place of code.");
-    /* An ideal cache would also spare the first fetches, and the code that a filter leaves out. */
-    if (100 * footprint->refetch_cycles >= NEARLY_ALL_PERCENT * footprint->cycles && !facts->analysis->filter.given)
-        finding->removal = xstrdup("ideal.l1i=true");
 }
 
-static void report_first_fetches(struct window_facts *facts, const struct hotspot *hotspot,
-                                 const struct footprint *footprint)
+static void report_first_fetches(struct window_facts *facts, const struct hotspot *hotspot, int64_t lines)
 {
-    struct finding *finding = hotspot_finding(facts, MECHANISM_COLD, hotspot);
-    finding->needs.level = LEVEL_L1I;
-    finding->needs.served_by = LEVEL_DRAM;
-    finding->evidence = xformat(
-        "%s of code is fetched from main memory the first time that it runs in this window, in %s misses.",
-        bytes_in_words(footprint->first_misses * LINE_BYTES).text, count_in_words(footprint->first_misses).text);
-    finding->remedy = xstrdup("This cost is paid once. Measure a longer window; if the simulation skips the program's "
-                              "start, add `--warm all`.");
+    struct finding *finding = add_finding(facts, MECHANISM_COLD, hotspot, LEVEL_DRAM);
+    finding->phrase = xstrdup("fetching code that runs for the first time");
+    finding->evidence = xformat("%s of code is fetched from main memory the first time that it runs, in %s misses.",
+                                bytes_in_words(lines * LINE_BYTES).text, count_in_words(lines).text);
+    finding->remedy = xstrdup("This cost is paid once, so it matters only if the real job is this short. Measure a "
+                              "longer run, or run less code at the start.");
+}
+
+static void report_cold_start(struct window_facts *facts, const struct hotspot *hotspot, int64_t lines)
+{
+    struct finding *finding = add_finding(facts, MECHANISM_COLD_START, hotspot, LEVEL_DRAM);
+    finding->evidence = xformat(COLD_START_EVIDENCE " %s of code is fetched from main memory, though the skipped part "
+                                                    "may well have left it in the caches.",
+                                bytes_in_words(lines * LINE_BYTES).text);
+    finding->remedy = xstrdup(COLD_START_REMEDY);
 }
 
 static struct hotspot part_of(const struct hotspot *hotspot, int64_t part, int64_t whole)
@@ -120,9 +143,13 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     if (!footprint.cycles)
         return;
     struct hotspot again = part_of(hotspot, footprint.refetch_cycles, footprint.cycles);
-    struct hotspot first = part_of(hotspot, footprint.cycles - footprint.refetch_cycles, footprint.cycles);
+    struct hotspot skipped = part_of(hotspot, footprint.skipped_cycles, footprint.cycles);
+    struct hotspot first =
+        part_of(hotspot, footprint.cycles - footprint.refetch_cycles - footprint.skipped_cycles, footprint.cycles);
     if (first.cycles >= facts->least_cycles)
-        report_first_fetches(facts, &first, &footprint);
+        report_first_fetches(facts, &first, footprint.first_misses - footprint.skipped_lines);
+    if (skipped.cycles >= facts->least_cycles)
+        report_cold_start(facts, &skipped, footprint.skipped_lines);
     if (again.cycles >= facts->least_cycles)
         report_refetching(facts, &again, &footprint);
 }

@@ -17,7 +17,7 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     struct finding *finding = miss_finding_add(misses, MECHANISM_COLD);
     text_append(&finding->evidence,
-                " %s of them are the first use of their line since the program began, which no larger cache "
+                " %s of them are the first use of that memory since the program began, which no larger cache "
                 "would avoid; together they fetch %s.",
                 share_in_words(group->samples.classes[MISS_COLD], misses_sampled(group)).text,
                 bytes_in_words(group->misses * LINE_BYTES).text);
@@ -40,10 +40,8 @@ void cold_start_report(struct window_facts *facts, const struct miss_groups *gro
         finding_add(facts, MECHANISM_COLD_START, worst->pc, worst->seq, groups->cold_start_cycles);
     finding->basis = GAIN_ESTIMATE;
     finding->evidence =
-        xformat("This comes from the simulation, not from the program: it skipped ahead, and did not warm the caches "
-                "for all of that way. %s of the time in data misses is for lines that the skipped "
-                "part may well have left in the caches.",
+        xformat(COLD_START_EVIDENCE " %s of the time in data misses is for data that the skipped part may well have "
+                                    "left in the caches.",
                 share_in_words(groups->cold_start_cycles, groups->misses->cycles).text);
-    finding->remedy = xstrdup("Change nothing in the program yet. Simulate again with `--warm all`, which fills the "
-                              "caches while skipping, and diagnose that run.");
+    finding->remedy = xstrdup(COLD_START_REMEDY);
 }

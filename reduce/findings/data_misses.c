@@ -11,7 +11,7 @@ static const struct miss_mechanism *const in_order_of_fixing[] = {MISS_MECHANISM
 static const struct {
     const char *cache, *server;
 } level_names[DATA_CACHES] = {
-    {"L1D cache", "the L2 cache"}, {"L2 cache", "the last-level cache"}, {"last-level cache", "main memory"}};
+    {"L1 data cache", "the L2 cache"}, {"L2 cache", "the last-level cache"}, {"last-level cache", "main memory"}};
 
 static const struct miss_mechanism *choose(const struct miss_case *misses)
 {
@@ -46,6 +46,7 @@ static void report_group(struct window_facts *facts, const struct miss_groups *a
         : addresses                ? pattern->highest - pattern->lowest
                                    : MFIR_NULL,
         addresses ? xformat("the data at %s", addresses) : object_in_words(facts->analysis, group->object),
+        object_again_in_words(facts->analysis, group->object),
         level_names[group->missed - 1].cache,
         level_names[group->missed - 1].server,
         group->store ? "stores" : "loads",
@@ -56,13 +57,15 @@ static void report_group(struct window_facts *facts, const struct miss_groups *a
         const struct miss_mechanism *first = choose(&misses);
         struct finding *finding = first ? first->report(&misses) : report_unexplained(&misses);
         if (is_most(group->costs.holding[BOUND_MISPREDICT], group->costs.cycles))
-            text_append(&finding->evidence, " A mispredicted branch waits for them, so nothing useful runs meanwhile.");
+            text_append(&finding->evidence,
+                        " A mispredicted branch waits for the misses, so nothing useful runs meanwhile.");
         if (10 * group->queue_cycles_moved > group->costs.cycles || group->shadow_of != NO_GROUP)
             text_append(&finding->evidence, " Other misses queue behind them, and that wait is counted here.");
         /* Whatever asks for too many lines, it is also the bus that limits it. */
         if (first != &memory_bandwidth_misses && memory_bandwidth_misses.judge(&misses) == VERDICT_ROOT)
             memory_bandwidth_report_beside(&misses);
     }
+    free(misses.name);
     free(misses.data);
     free(addresses);
 }

@@ -6,6 +6,7 @@
 #include "reduce/findings/phrases.h"
 #include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
+#include "reduce/findings/walk_words.h"
 #include <stdlib.h>
 
 /* A chain matters if it is longer than its fetch by LEAST_SAVING, and a second one from NEARLY_PERCENT of the first. */
@@ -17,20 +18,22 @@ struct links {
     int64_t unit_cycles[UNIT_COUNT];
     enum unit unit; /* with most cycles */
     const struct sampled *slowest;
-    bool through_memory;
+    bool through_memory, through_stack;
 };
 
 static struct links describe(const struct sample *sample, const struct chain *chain)
 {
     struct links links = {.cycles = chain->cycles, .slowest = &sample->at[chain->members[0]]};
-    struct tally *passes = tally_create(1, 1);
-    int64_t most = 0, stored = 0;
+    struct tally *passes = tally_create(2, 1);
+    int64_t most = 0, stored = 0, spilled = 0;
     for (int i = 0; i < chain->count; i++) {
         const struct sampled *link = &sample->at[chain->members[i]];
-        int64_t *cycles = TALLY(passes, link->pc);
+        int64_t *cycles = TALLY(passes, link->pc, link->micro_op);
         links.unit_cycles[link->unit] += link->latency;
         links.unit = links.unit_cycles[link->unit] > links.unit_cycles[links.unit] ? (enum unit)link->unit : links.unit;
-        stored += i + 1 < chain->count && link->inputs[STORE_INPUT] == chain->members[i + 1];
+        bool reloaded = i + 1 < chain->count && link->inputs[STORE_INPUT] == chain->members[i + 1];
+        stored += reloaded;
+        spilled += reloaded && accesses_stack(sample->facts, link->seq);
         if ((*cycles += link->latency) > most) {
             most = *cycles;
             links.slowest = link;
@@ -38,9 +41,11 @@ static struct links describe(const struct sample *sample, const struct chain *ch
     }
     tally_destroy(passes);
     for (int i = 0; i < chain->count; i++)
-        links.turns += sample->at[chain->members[i]].pc == links.slowest->pc;
+        links.turns += sample->at[chain->members[i]].pc == links.slowest->pc &&
+                       sample->at[chain->members[i]].micro_op == links.slowest->micro_op;
     links.turns = links.turns >= LEAST_TURNS ? links.turns : 1;
     links.through_memory = 2 * stored >= links.turns;
+    links.through_stack = links.through_memory && spilled == stored;
     return links;
 }
 
@@ -64,15 +69,31 @@ static void append_units(char **text, struct links links)
     }
 }
 
-static char *advise(const struct links *links)
+/* Of the chain's loads, from all over the sample. */
+static enum walk classify_loads(const struct sample *sample, const struct links *links)
 {
+    int64_t rows[WALK_SAMPLES];
+    size_t count = 0;
+    for (int i = sample->count - 1; i >= 0 && count < WALK_SAMPLES; i--) {
+        if (sample->at[i].pc == links->slowest->pc && unit_loads(sample->at[i].unit)) {
+            rows[count++] = sample->first_row + i;
+            i -= sample->count / (2 * WALK_SAMPLES);
+        }
+    }
+    return walk_classify(sample->facts->analysis, rows, count);
+}
+
+static char *advise(const struct links *links, enum walk walk)
+{
+    if (links->through_stack)
+        return xstrdup("Let the variable stay in a register: compile with optimisation (-O2) if you have not, and do "
+                       "not take its address.");
     if (links->through_memory)
         return xstrdup(
             "Keep the value in a local variable while the loop runs, and store it once afterwards; or spread "
             "the updates over several copies.");
     if (unit_loads(links->unit))
-        return xstrdup("Each load needs the one before for its address. Keep the items in an array, or follow several "
-                       "lists at once.");
+        return xstrdup(walk_words[walk].remedy);
     bool divides = unit_divides(links->unit);
     return xformat("%s, or %s.",
                    divides ? "Take the slow operation out of the chain (multiply by a reciprocal, use a mask, or do it "
@@ -82,7 +103,7 @@ static char *advise(const struct links *links)
                                     : "work on several items at once, so that their chains overlap");
 }
 
-static void explain(const struct links *links, struct finding *finding)
+static void explain(const struct sample *sample, const struct links *links, struct finding *finding)
 {
     finding->evidence =
         xformat(links->turns > 1 ? "Each turn of the loop needs a result of the turn before, which takes %s: "
@@ -91,7 +112,13 @@ static void explain(const struct links *links, struct finding *finding)
     append_units(&finding->evidence, *links);
     text_append(&finding->evidence, ".%s",
                 links->through_memory ? " The value is stored and loaded again on the way." : "");
-    finding->remedy = advise(links);
+    enum walk walk = WALK_UNKNOWN;
+    if (unit_loads(links->unit) && !links->through_memory) {
+        walk = classify_loads(sample, links);
+        text_append(&finding->evidence, " Each load needs the one before for its address.%s",
+                    walk_words[walk].evidence);
+    }
+    finding->remedy = advise(links, walk);
     finding->needs.unit = links->unit;
 }
 
@@ -164,7 +191,7 @@ static void judge(struct window_facts *facts, struct hotspot *hotspot, struct ho
     struct links links = long_enough ? describe(sample, &chain) : (struct links){0};
     if (long_enough && (links.unit != UNIT_ALU || !sample_runs_well(sample))) {
         struct finding *finding = hotspot_finding(facts, MECHANISM_DEPENDENCE_CHAIN, hotspot);
-        explain(&links, finding);
+        explain(sample, &links, finding);
         remove_chain(sample, &chain);
         add_second_chain(sample, &links, finding);
         take_other_parts(sample, hotspot, end, finding);
@@ -177,10 +204,13 @@ static void judge_in_order(struct window_facts *facts, const struct hotspot *hot
 {
     struct finding *finding = hotspot_finding(facts, MECHANISM_DEPENDENCE_CHAIN, hotspot);
     finding->evidence = xformat(
-        "%s times, the pipeline stalled because an instruction needed a result that was not yet "
-        "there: %.1f cycles each time. The worst is that of %s.",
+        "%s times, the core stood still because an instruction needed a result that was not yet "
+        "there, for %.1f cycles each time. The costliest wait is for %s.",
         count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->saved_cycles, hotspot->instances)),
         unit_loads(hotspot->top->unit) ? "a load from data memory" : "a computation");
+    finding->phrase =
+        xstrdup(unit_loads(hotspot->top->unit) ? "waiting for values that have just been loaded from data memory"
+                                               : "waiting for results that have just been computed");
     finding->remedy = xstrdup("Put independent instructions between each result and its first use, for example by "
                               "unrolling the loop and interleaving its turns.");
 }

@@ -48,16 +48,18 @@ static struct finding *report(const struct miss_case *misses)
     struct analysis *analysis = misses->facts->analysis;
     struct finding *finding = miss_finding_add_at(misses, MECHANISM_EVICTED, rival->pc, rival->seq, rival->object);
     char *data = rival->object == NO_OBJECT ? xstrdup("other data") : object_in_words(analysis, rival->object);
+    char *again = object_again_in_words(analysis, rival->object);
     const char *victim =
         place_of(analysis->contexts, context_of(analysis->contexts, group->samples.seq), group->pc).function;
     text_append(&finding->evidence,
-                " They are in %s, which uses about %s of it between two uses of a line; that would fit the cache's %s. "
-                "But meanwhile %s goes through %s of %s, which throws the line out.",
+                " They are in %s, which uses about %s of it over and over; that would fit the cache's %s. "
+                "But meanwhile %s goes through %s of %s, which throws that data out.",
                 victim ? victim : "other code", bytes_in_words(group->reuse.own_lines * LINE_BYTES).text,
                 bytes_in_words(group->cache.lines * LINE_BYTES).text,
                 finding->function ? finding->function : "this code", part_in_words(analysis, rival).text, data);
-    finding->remedy = xformat("Touch less of %s here, or do it less often; or finish the work on %s before this runs.",
-                              data, misses->data);
+    finding->remedy = xformat("Touch less of %s here, or do it less often; or let %s finish its work before this runs.",
+                              again, victim ? victim : "the other code");
+    free(again);
     free(data);
     return finding;
 }

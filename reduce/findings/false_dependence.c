@@ -1,14 +1,16 @@
-/* Loads that the memory-dependence predictor holds back for a store which turns out to write somewhere else. */
+/* Loads that the memory-dependence predictor holds back for a store which turns out to write somewhere else, and
+ * stores that it keeps in order with one, because a load has met them both. */
 #include "common/text.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
 #include "reduce/findings/quantities.h"
-#include "reduce/findings/sample.h"
+#include "reduce/findings/unit_contention.h"
 #include <stdlib.h>
 
 struct holds {
     int64_t loads, needed;
-    int64_t store_seq; /* one that was not needed */
+    int64_t needed_anywhere; /* in the sample */
+    int64_t store_seq;       /* one that was not needed */
 };
 
 static struct holds count_holds(const struct sample *sample, const struct hotspot *hotspot)
@@ -17,9 +19,12 @@ static struct holds count_holds(const struct sample *sample, const struct hotspo
     for (int i = 0; i < sample->count; i++) {
         const struct sampled *at = &sample->at[i];
         int64_t awaited = sample_value(sample, i, INSN_STORE_AWAITED);
-        if (!unit_loads(at->unit) || awaited == MFIR_NULL || at->pc < hotspot->from_pc || at->pc >= hotspot->to_pc)
+        if (!unit_loads(at->unit) || awaited == MFIR_NULL)
             continue;
         bool needed = awaited == sample_value(sample, i, INSN_STORE_PRODUCER);
+        holds.needed_anywhere += needed;
+        if (at->pc < hotspot->from_pc || at->pc >= hotspot->to_pc)
+            continue;
         holds.loads++;
         holds.needed += needed;
         if (!needed && (at->pc == hotspot->top->pc || holds.store_seq == MFIR_NULL))
@@ -28,10 +33,9 @@ static struct holds count_holds(const struct sample *sample, const struct hotspo
     return holds;
 }
 
-static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+static void report(struct window_facts *facts, const struct hotspot *hotspot, const struct sample *sample)
 {
     struct mfir *mfir = facts->analysis->mfir;
-    struct sample *sample = sample_take(facts, hotspot);
     struct holds holds = count_holds(sample, hotspot);
     struct finding *finding = hotspot_finding(facts, MECHANISM_FALSE_DEPENDENCE, hotspot);
     int64_t store_seq = holds.loads > holds.needed
@@ -40,19 +44,33 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     char *writer = instruction_in_words(facts->analysis,
                                         instruction_get(mfir, instruction_find(mfir, store_seq), INSN_PC), store_seq);
     finding->evidence = xformat(
-        "It once touched the same address as the store in %s, so the processor now makes it wait "
-        "for that store every time: about %.0f cycles, %s times.",
-        writer, cell_number(cell_ratio(finding->cycles, hotspot->instances)), count_in_words(hotspot->instances).text);
+        "The processor guesses which loads and stores use the same address, from those that have done so before. It "
+        "has tied a %s here to the store in %s, and makes it wait for that store every time: %s times, at about %s "
+        "each.",
+        unit_loads(hotspot->top->unit) ? "load" : "store", writer, count_in_words(hotspot->instances).text,
+        cycles_in_words(cell_number(cell_ratio(finding->cycles, hotspot->instances))).text);
     if (holds.loads)
         text_append(&finding->evidence, " Of %s such loads that were examined, %s needed the store's data.",
                     count_in_words(holds.loads).text, holds.needed ? count_in_words(holds.needed).text : "none");
-    finding->remedy =
-        xstrdup("Keep the loads and the stores from ever meeting: write to another array than the one that "
-                "is read, or load a batch of values before storing any.");
+    bool locals = accesses_stack(facts, finding->seq) && accesses_stack(facts, store_seq);
+    if (locals)
+        text_append(&finding->evidence, " Both are local variables, whose places on the stack each call uses anew.");
+    finding->remedy = xstrdup(locals ? "Let these variables stay in registers: compile with optimisation (-O2) if you "
+                                       "have not, and inline the small functions."
+                                     : "Keep the loads and the stores from ever meeting: write to another array than "
+                                       "the one that is read, or load a batch of values before storing any.");
+    finding->needs.store_sets = holds.needed_anywhere > holds.loads - holds.needed;
     finding_name_object(facts, finding);
     sample_estimate_gain(sample, sample_least_cycles(sample), finding);
-    free(sample);
     free(writer);
+}
+
+static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct sample *sample = sample_take(facts, hotspot);
+    if (!unit_contention_takes(facts, hotspot, sample))
+        report(facts, hotspot, sample);
+    free(sample);
 }
 
 static bool find(struct window_facts *facts, struct error *err)

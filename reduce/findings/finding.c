@@ -14,8 +14,10 @@ void finding_release(struct finding *finding)
     free(finding->function);
     free(finding->file);
     free(finding->via);
+    free(finding->module);
     free(finding->object);
-    free(finding->removal);
+    free(finding->object_words);
+    free(finding->phrase);
     free(finding->evidence);
     free(finding->remedy);
 }

@@ -10,11 +10,10 @@
 /* clang-format off */
 #define MECHANISM_KINDS(X) \
     X(MECHANISM_WORK, "work", "running more instructions than the job may need") \
-    X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before", \
-      "stalls for results, from a computation or from data memory, that the next instruction needs") \
-    X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for an execution unit") \
+    X(MECHANISM_DEPENDENCE_CHAIN, "dependence-chain", "a chain of operations that each wait for the one before") \
+    X(MECHANISM_UNIT_CONTENTION, "unit-contention", "operations that queue for a busy part of the processor") \
     X(MECHANISM_UNPREDICTABLE_BRANCH, "unpredictable-branch", "branches whose direction the processor guesses wrong", \
-      "starting fetch again after branches and jumps") \
+      "refilling the pipeline after branches and jumps") \
     X(MECHANISM_INDIRECT_TARGET, "indirect-target", "indirect calls or jumps whose target the processor guesses wrong") \
     X(MECHANISM_RETURN_OVERFLOW, "return-overflow", "returns from calls that nest deeper than the processor remembers") \
     X(MECHANISM_CODE_FOOTPRINT, "code-footprint", "fetching more code than the instruction cache holds") \
@@ -27,15 +26,15 @@
     X(MECHANISM_POINTER_CHASE, "pointer-chase", "cache misses that each need the one before for their address") \
     X(MECHANISM_PREFETCH_POLLUTION, "prefetch-pollution", "cache misses on data that useless prefetches have thrown out") \
     X(MECHANISM_MEMORY_BANDWIDTH, "memory-bandwidth", "moving data as fast as main memory can deliver it") \
-    X(MECHANISM_MSHR_LIMIT, "mshr-limit", "more cache misses at once than the cache can track") \
+    X(MECHANISM_MSHR_LIMIT, "mshr-limit", "waiting, because more cache misses are under way than the cache can handle at once") \
     X(MECHANISM_WINDOW_LIMIT, "window-limit", "cache misses that lie too far apart in the code to overlap") \
     X(MECHANISM_STORE_QUEUE, "store-queue", "stores that miss the cache and fill the store queue") \
     X(MECHANISM_STORE_FORWARD, "store-forward", "loads that wait for a store just before them to reach the cache") \
-    X(MECHANISM_FALSE_DEPENDENCE, "false-dependence", "loads that are held back for stores to other addresses") \
+    X(MECHANISM_FALSE_DEPENDENCE, "false-dependence", "memory accesses that the processor needlessly holds back for earlier stores") \
     X(MECHANISM_ORDER_VIOLATION, "order-violation", "redoing work after loads that ran ahead of a store to their address") \
     X(MECHANISM_RETURN_MISMATCH, "return-mismatch", "returns that go elsewhere than the processor expects") \
-    X(MECHANISM_BTB_MISS, "btb-miss", "jumps whose targets the processor has not kept") \
-    X(MECHANISM_SERIALIZATION, "serialization", "instructions that must run alone") \
+    X(MECHANISM_BTB_MISS, "btb-miss", "jumps whose destinations the processor has forgotten") \
+    X(MECHANISM_SERIALIZATION, "serialization", "system calls, fences or atomic operations, which must run alone") \
     X(MECHANISM_SLOW_MEMORY, "slow-memory", "waiting for memory", "waiting for data memory") \
     X(MECHANISM_SLOW_FETCH, "slow-fetch", "waiting for instruction memory")
 enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
@@ -44,9 +43,9 @@ enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
  * share corrected by a count, such as the length of the next longest chain.
  * X(constant, name, the words before the figure, those after it) */
 #define GAIN_BASES(X) \
-    X(GAIN_CRITICAL_PATH, "critical-path", "up to", "which is its share of the critical path") \
-    X(GAIN_ESTIMATE, "estimate", "roughly", "by an estimate from the recorded counts") \
-    X(GAIN_REPLAY, "replay", "about", "by a replay of the run without it")
+    X(GAIN_CRITICAL_PATH, "critical-path", "at most", "which is all the time that it takes; a real change saves less") \
+    X(GAIN_ESTIMATE, "estimate", "roughly", "by an estimate that allows for what would slow the code next") \
+    X(GAIN_REPLAY, "replay", "up to", "as a replay of the run without this cost shows; a real change has costs of its own")
 enum gain_basis { GAIN_BASES(WORD_CONSTANT) GAIN_BASIS_COUNT };
 /* clang-format on */
 
@@ -74,22 +73,29 @@ struct finding_needs {
     int64_t ways;          /* lines that compete for one set */
     int64_t entries;       /* of the return stack, the window, a queue, the MSHRs or a predictor, or units */
     int64_t stride_bytes;  /* between successive misses, if they are regular */
+    bool store_sets;       /* more loads are rightly held back for stores than wrongly */
 };
+
+/* What replay can take out of a run. */
+enum ideal { IDEAL_NONE, IDEAL_BRANCH, IDEAL_L1D, IDEAL_L1I };
 
 /* All its text is allocated. Text that is not known is null, and such a number is MFIR_NULL. */
 struct finding {
     enum mechanism_kind mechanism;
     int64_t pc, seq; /* the instruction that stands for it, and one of its instances in `region` */
-    char *function, *file, *via;
+    char *function, *file, *via, *module;
     int64_t line;
     bool spread;            /* over many functions, which run under this one */
     int64_t place_pc;       /* the instruction at that line: `pc`, or a call that leads to it */
     int64_t from_pc, to_pc; /* encloses the instructions that lose the time, which may be others than `pc` */
     char *object;           /* a global's name, or heap:FUNCTION */
+    char *object_words;     /* as in a sentence: "the 4 MiB array allocated in load (main.c:7)" */
     int64_t cycles;         /* of the critical path, that it explains */
     int64_t saved_cycles;   /* by removing it */
     enum gain_basis basis;
-    char *removal;           /* settings under which replay shows the run without it, or null */
+    enum ideal ideal;        /* which removes it, between `from_pc` and `to_pc` */
+    int64_t ideal_cycles;    /* the stalls that this removes and that are its own; weighted, and never scaled */
+    char *phrase;            /* what the time goes to, if that can be said better than by the mechanism's phrase */
     char *evidence, *remedy; /* whole sentences, for a programmer who has not read the manual */
     struct finding_needs needs;
     size_t region; /* of a whole, the one where it costs most, which the evidence describes; else 0 */

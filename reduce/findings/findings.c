@@ -1,12 +1,13 @@
 #include "reduce/findings/findings.h"
 #include "reduce/findings/mechanisms.h"
+#include "reduce/findings/replayed_gain.h"
 #include <stdlib.h>
 #include <string.h>
 
 /* A finding must gain STANDS_OUT_PERCENT of the run, and the first FIRST_PERCENT; or else have DOMINANT_PERCENT of the
  * critical path, for another limit is then nearly as tight, and both must go. Its parts, in several regions or at
  * several instructions, are gathered from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
-enum { STANDS_OUT_PERCENT = 5, FIRST_PERCENT = 10, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 3 };
+enum { STANDS_OUT_PERCENT = 5, FIRST_PERCENT = 10, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 6 };
 
 #define MECHANISM_ADDRESS(name) &name##_mechanism,
 static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
@@ -34,11 +35,14 @@ static bool same_text(const char *a, const char *b)
     return a && b ? !strcmp(a, b) : a == b;
 }
 
-/* Waits for code and waits for data are never the same. */
+/* Waits for code and waits for data are never the same, and nor are the calls of different library functions. */
 static bool same_cause(const struct finding *a, const struct finding *b)
 {
-    return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->object, b->object) &&
-           a->spread == b->spread && (a->needs.level == LEVEL_L1I) == (b->needs.level == LEVEL_L1I);
+    if (a->mechanism == MECHANISM_WORK && !same_text(a->via, b->via) && a->place_pc != b->place_pc)
+        return false;
+    return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->module, b->module) &&
+           same_text(a->object, b->object) && a->spread == b->spread &&
+           (a->needs.level == LEVEL_L1I) == (b->needs.level == LEVEL_L1I);
 }
 
 /* Takes the part. The largest part of a finding gives its place and its words. */
@@ -64,6 +68,11 @@ static void merge(struct search *search, struct finding part)
     }
     kept->cycles += part.cycles;
     kept->saved_cycles += part.saved_cycles;
+    kept->ideal_cycles += part.ideal_cycles;
+    if (kept->ideal != IDEAL_NONE && part.from_pc >= 0 && kept->from_pc >= 0) {
+        kept->from_pc = min_i64(kept->from_pc, part.from_pc);
+        kept->to_pc = max_i64(kept->to_pc, part.to_pc);
+    }
     finding_release(&part);
 }
 
@@ -101,6 +110,18 @@ static void note_what_is_lacking(const struct analysis *analysis, struct table *
                           "of variables; simulate it again to get them");
 }
 
+/* An installed program's user may well have no source, and can then only change what it is asked to do. */
+static void fit_remedy_to_missing_source(struct finding *finding)
+{
+    if (!finding->module || finding->file || finding->mechanism == MECHANISM_COLD_START)
+        return;
+    char *remedy = xformat("The recording has no source for this code in %s. If it is not yours, try other options, "
+                           "less input or another version. Its author could do this: %s",
+                           finding->module, finding->remedy);
+    free(finding->remedy);
+    finding->remedy = remedy;
+}
+
 static bool search_region(void *context, struct analysis *analysis, const struct run_region *region,
                           struct table *notes, struct error *err)
 {
@@ -118,6 +139,7 @@ static bool search_region(void *context, struct analysis *analysis, const struct
     for (struct finding *part = parts.at; part < parts.at + parts.count; part++) {
         part->cycles *= region->weight;
         part->saved_cycles *= region->weight;
+        part->ideal_cycles *= region->weight;
         part->region = region->number;
         if (analysis_accepts(analysis, part->pc) || analysis_accepts(analysis, part->place_pc))
             merge(search, *part);
@@ -181,6 +203,7 @@ static struct search *search_view(struct run_view *view, struct error *err)
     }
     for (size_t i = 0; i < search->findings.count; i++) {
         struct finding *finding = &search->findings.at[i];
+        fit_remedy_to_missing_source(finding);
         finding->cycles = scale_count(view->scale, finding->cycles);
         finding->saved_cycles = scale_count(view->scale, max_i64(finding->saved_cycles, 0));
     }
@@ -195,19 +218,21 @@ const struct findings *findings_detected(struct run_view *view, struct error *er
 }
 
 /* Returns how many. */
-static size_t choose_removals(struct search *search, struct scenario *scenarios, struct finding **chosen)
+static size_t choose_removals(struct search *search, const struct tally *path, struct scenario *scenarios,
+                              struct finding **chosen)
 {
     size_t count = 0;
     for (size_t i = 0; search->replayable && !search->ranked && i < search->findings.count; i++) {
         struct finding *finding = &search->findings.at[i];
+        char *settings = count < MOST_REPLAYED ? replayed_gain_settings(finding, path) : NULL;
         struct error ignored;
-        if (!finding->removal || count == MOST_REPLAYED)
+        if (!settings)
             continue;
-        if (scenario_parse(&scenarios[count], finding->removal, &search->machine, NULL, &ignored) &&
-            !scenarios[count].refused)
+        if (scenario_parse(&scenarios[count], settings, &search->machine, NULL, &ignored) && !scenarios[count].refused)
             chosen[count++] = finding;
         else
             scenario_free(&scenarios[count]);
+        free(settings);
     }
     return count;
 }
@@ -216,12 +241,13 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
                       struct prediction *predictions, int64_t *unchanged_cycles, struct error *err)
 {
     struct search *search = search_view(view, err);
-    if (!search)
+    const struct tally *path = search ? critical_path_weighted(view, err) : NULL;
+    if (!path)
         return false;
     struct scenario *all = xcalloc(count + MOST_REPLAYED, sizeof *all);
     struct prediction *results = xcalloc(count + MOST_REPLAYED, sizeof *results);
     struct finding *chosen[MOST_REPLAYED];
-    size_t removals = choose_removals(search, all + count, chosen);
+    size_t removals = choose_removals(search, path, all + count, chosen);
     for (size_t i = 0; i < count; i++)
         all[i] = scenarios[i];
     *unchanged_cycles = view->cycles;
@@ -229,10 +255,8 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
     for (size_t i = 0; i < count; i++)
         predictions[i] = results[i];
     for (size_t i = 0; i < removals; i++) {
-        if (ok) {
-            chosen[i]->saved_cycles = max_i64(*unchanged_cycles - results[count + i].cycles, 0);
-            chosen[i]->basis = GAIN_REPLAY;
-        }
+        if (ok)
+            replayed_gain_apply(chosen[i], path, max_i64(*unchanged_cycles - results[count + i].cycles, 0));
         scenario_free(&all[count + i]);
     }
     keep_what_stands_out(&search->findings, view);

@@ -4,10 +4,12 @@
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/quantities.h"
+#include <stdlib.h>
 #include <string.h>
 
 /* A call of fewer instructions is dear only for being made often. */
 enum { SHORT_CALL_INSTRUCTIONS = 400 };
+enum { EXAMINED_BLOCKS = 256 };
 
 struct calls {
     int64_t count, instructions;
@@ -43,16 +45,19 @@ static struct calls count_calls(struct contexts *contexts, const struct hotspot 
 
 static void describe_calls(const struct window_facts *facts, struct calls calls, struct finding *finding)
 {
-    int64_t all = mfir_rows(facts->analysis->mfir, MFIR_RETIRED), count = max_i64(calls.count, 1);
-    finding->evidence = xformat("Its %s %s%s %s", count == 1 ? "one" : count_in_words(count).text,
+    int64_t all = contexts_get(facts->analysis->contexts, CONTEXT_ROOT)->total_instructions,
+            count = max_i64(calls.count, 1);
+    finding->evidence = xformat("%s %s%s %s", count == 1 ? "One" : count_in_words(count).text,
                                 count == 1 ? "call of " : "calls of ", finding->via, count == 1 ? "runs" : "run");
-    text_append(&finding->evidence, " %s instructions, %.0f%% of all", count_in_words(calls.instructions).text,
+    text_append(&finding->evidence, " %s instructions, %.0f%% of all that were measured",
+                count_in_words(calls.instructions).text,
                 100 * cell_number(cell_share(min_i64(calls.instructions, all), all)));
     if (count > 1)
         text_append(&finding->evidence, ": %s a call", count_in_words(calls.instructions / count).text);
     if (calls.caller_calls && count >= 2 * calls.caller_calls)
-        text_append(&finding->evidence, ", and %s calls each time that the caller runs",
-                    count_in_words(count / calls.caller_calls).text);
+        text_append(&finding->evidence, ". There are %s calls each time that %s runs",
+                    count_in_words(count / calls.caller_calls).text,
+                    finding->function ? finding->function : "the caller");
     text_append(&finding->evidence, ".");
 }
 
@@ -102,35 +107,72 @@ static struct finding *report(struct window_facts *facts, const struct hotspot *
     describe_calls(facts, calls, finding);
     if (work.cycles == call->cycles)
         describe_symptom(call, finding);
+    finding->phrase = xformat("calls of `%s`, which may do more than the job needs", finding->via);
     finding->remedy = advise(calls, finding->via);
     if (call->top->loss == LOSS_UNIT && call->top->unit != MFIR_NULL)
         finding->needs.unit = (enum unit)call->top->unit;
     return finding;
 }
 
-static bool same_caller(const struct hotspot *a, const struct hotspot *b)
+static struct place call_at(struct analysis *analysis, int64_t seq)
 {
-    return a->place.function && b->place.function && !strcmp(a->place.function, b->place.function);
+    int64_t pc = instruction_get(analysis->mfir, instruction_find(analysis->mfir, seq), INSN_PC);
+    return place_of_library_call(analysis->contexts, context_of(analysis->contexts, seq), pc);
 }
 
-/* The calls of one function, as of malloc and free, are one finding. Those that it takes are left with no cycles. */
+static bool is_call(const struct hotspot *call, struct place place)
+{
+    return call->cycles && call->place.function && place.function && place.via &&
+           !strcmp(call->place.function, place.function) && !strcmp(call->place.via, place.via);
+}
+
+/* Calls that free what others in the same function allocate go with those. `partners` gets, for each call, the number
+ * of the one that frees its blocks, plus 1. */
+static void pair_calls(struct analysis *analysis, const struct hotspots *calls, size_t *partners)
+{
+    struct mfir *mfir = analysis->mfir;
+    int64_t rows = mfir_rows(mfir, MFIR_ALLOCATIONS);
+    for (int64_t row = 0; calls->count > 1 && row < rows; row += 1 + rows / EXAMINED_BLOCKS) {
+        int64_t first = mfir_value(mfir, MFIR_ALLOCATIONS, row, ALLOCATIONS_FIRST);
+        int64_t last = mfir_value(mfir, MFIR_ALLOCATIONS, row, ALLOCATIONS_LAST);
+        if (first == MFIR_NULL || last == MFIR_NULL)
+            continue;
+        struct place allocates = call_at(analysis, first), frees = call_at(analysis, last);
+        for (size_t i = 0; i < calls->count; i++)
+            for (size_t other = 0; is_call(&calls->at[i], allocates) && other < calls->count; other++)
+                partners[i] = other != i && is_call(&calls->at[other], frees) ? other + 1 : partners[i];
+    }
+}
+
+/* Those that are told are left with no cycles. `partner` may be null. */
+static void report_pair(struct window_facts *facts, struct hotspot *call, struct hotspot *partner)
+{
+    if (!call->cycles || work_of(call).cycles < facts->least_cycles)
+        return;
+    struct finding *finding = report(facts, call);
+    call->cycles = 0;
+    if (!partner || !partner->cycles)
+        return;
+    finding->saved_cycles = finding->cycles += work_of(partner).cycles;
+    free(finding->phrase);
+    finding->phrase = xformat("calls of `%s` and `%s`, which may not all be needed", finding->via, partner->place.via);
+    text_append(&finding->evidence, " The matching calls of %s take %.0f%% of the time, which is counted too.",
+                partner->place.via, 100 * cell_number(cell_share(work_of(partner).cycles, facts->cycles)));
+    partner->cycles = 0;
+}
+
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
     struct hotspots calls = hotspots_find(facts, ~0U, BY_LIBRARY_CALL);
-    for (struct hotspot *first = calls.at; first < calls.at + calls.count; first++) {
-        struct finding *finding =
-            first->cycles && work_of(first).cycles >= facts->least_cycles ? report(facts, first) : NULL;
-        for (struct hotspot *other = first + 1; finding && other < calls.at + calls.count; other++) {
-            int64_t cycles = same_caller(first, other) && other->cycles ? work_of(other).cycles : 0;
-            if (cycles < facts->least_cycles)
-                continue;
-            finding->saved_cycles = finding->cycles += cycles;
-            text_append(&finding->evidence, " Its calls of %s have %.0f%% of the cycles, which are counted too.",
-                        other->place.via, 100 * cell_number(cell_share(cycles, facts->cycles)));
-            other->cycles = 0;
-        }
-    }
+    size_t *partners = xcalloc(calls.count + 1, sizeof *partners);
+    pair_calls(facts->analysis, &calls, partners);
+    for (size_t i = 0; i < calls.count; i++)
+        if (partners[i])
+            report_pair(facts, &calls.at[i], &calls.at[partners[i] - 1]);
+    for (size_t i = 0; i < calls.count; i++)
+        report_pair(facts, &calls.at[i], NULL);
+    free(partners);
     hotspots_release(&calls);
     return true;
 }

@@ -26,7 +26,7 @@ struct walk {
 static void *create(struct analysis *analysis)
 {
     struct walk *walk = xcalloc(1, sizeof *walk);
-    *walk = (struct walk){.analysis = analysis, .numbers = tally_create(3, 1), .waiting = NO_SITE};
+    *walk = (struct walk){.analysis = analysis, .numbers = tally_create(4, 1), .waiting = NO_SITE};
     return walk;
 }
 
@@ -104,7 +104,10 @@ static size_t find_site(struct walk *walk, const struct step *step, enum loss lo
 {
     struct losses *losses = &walk->losses;
     int64_t context = context_of(walk->analysis->contexts, step->seq);
-    int64_t *number = TALLY(walk->numbers, step->pc, context, loss);
+    /* An instruction's micro-ops each have a site, so that a site's instances are executions. */
+    int64_t micro_op =
+        walk->analysis->info->micro_ops ? instruction_get(walk->analysis->mfir, step->charged, INSN_MICRO_OP) : 0;
+    int64_t *number = TALLY(walk->numbers, step->pc, context, loss, micro_op);
     if (!*number) {
         ARRAY_RESERVE(losses->at, walk->site_capacity, losses->count + 1);
         ARRAY_RESERVE(walk->visits, walk->visit_capacity, losses->count + 1);

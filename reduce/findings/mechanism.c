@@ -1,6 +1,6 @@
 #include "reduce/findings/mechanism.h"
 #include "reduce/data/objects.h"
-#include <inttypes.h>
+#include "reduce/findings/object_words.h"
 #include <stdlib.h>
 
 static char *copy_if_any(const char *text)
@@ -13,9 +13,11 @@ void finding_move(struct finding *finding, struct place place)
     free(finding->function);
     free(finding->file);
     free(finding->via);
+    free(finding->module);
     finding->function = copy_if_any(place.function);
     finding->file = copy_if_any(place.file);
     finding->via = copy_if_any(place.via);
+    finding->module = copy_if_any(place.module);
     finding->line = place.line;
     finding->place_pc = place.pc;
 }
@@ -40,21 +42,31 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
     return &findings->at[findings->count++];
 }
 
-void finding_name_object(const struct window_facts *facts, struct finding *finding)
+void finding_set_object(const struct window_facts *facts, struct finding *finding, size_t object)
 {
-    struct mfir *mfir = facts->analysis->mfir;
-    struct object_map *objects = object_map_of(facts->analysis);
-    int64_t address = instruction_get(mfir, instruction_find(mfir, finding->seq), INSN_DATA_ADDRESS);
-    size_t number = address == MFIR_NULL ? NO_OBJECT : object_map_find(objects, address, finding->seq);
+    if (object == NO_OBJECT)
+        return;
     free(finding->object);
-    finding->object = number == NO_OBJECT ? NULL : xstrdup(object_map_get(objects, number)->name);
+    free(finding->object_words);
+    finding->object = xstrdup(object_map_get(object_map_of(facts->analysis), object)->name);
+    finding->object_words = object_in_words(facts->analysis, object);
 }
 
-void finding_remove_by(struct finding *finding, const char *ideal_key)
+static int64_t address_of(const struct window_facts *facts, int64_t seq)
 {
-    if (finding->from_pc < 0 || finding->to_pc <= finding->from_pc)
-        return;
-    free(finding->removal);
-    finding->removal = xformat("%s=true ideal.from_pc=0x%" PRIx64 " ideal.to_pc=0x%" PRIx64, ideal_key,
-                               finding->from_pc, finding->to_pc);
+    return instruction_get(facts->analysis->mfir, instruction_find(facts->analysis->mfir, seq), INSN_DATA_ADDRESS);
+}
+
+void finding_name_object(const struct window_facts *facts, struct finding *finding)
+{
+    int64_t address = address_of(facts, finding->seq);
+    if (address != MFIR_NULL)
+        finding_set_object(facts, finding, object_map_find(object_map_of(facts->analysis), address, finding->seq));
+}
+
+bool accesses_stack(const struct window_facts *facts, int64_t seq)
+{
+    int64_t address = address_of(facts, seq);
+    return address != MFIR_NULL && address >= facts->analysis->info->stack.start &&
+           address < facts->analysis->info->stack.end;
 }

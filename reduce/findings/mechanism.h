@@ -1,12 +1,20 @@
 /* A mechanism tests the recorded facts of one window, and adds a finding for each place where it is at work. It need
  * not know of regions, filters or ranks: findings.c merges the findings of one mechanism, function and object, weighs
- * the regions, replays each `removal`, and drops what gains little. */
+ * the regions, replays each `ideal`, and drops what gains little. */
 #ifndef REDUCE_FINDINGS_MECHANISM_H
 #define REDUCE_FINDINGS_MECHANISM_H
 
 #include "reduce/analysis/critical_path.h"
 #include "reduce/findings/finding.h"
 #include "sim/machine/machine.h"
+
+/* What a cold start says, be it of code or of data. */
+#define COLD_START_EVIDENCE                                                                                           \
+    "This comes from the simulation, not from the program: it skipped ahead, and did not warm the caches for all of " \
+    "that way."
+#define COLD_START_REMEDY                                                                                              \
+    "Change nothing in the program yet. Simulate again with `--warm all`, which fills the caches while skipping, and " \
+    "diagnose that run."
 
 struct window_facts {
     struct analysis *analysis;
@@ -30,7 +38,9 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
 void finding_move(struct finding *finding, struct place place);
 /* Names the object that the finding's instance accesses, if the run tells. */
 void finding_name_object(const struct window_facts *facts, struct finding *finding);
-/* Sets `removal` to a key such as "ideal.l1d", confined to the finding's `from_pc` and `to_pc`. */
-void finding_remove_by(struct finding *finding, const char *ideal_key);
+/* Names another, unless that is NO_OBJECT. */
+void finding_set_object(const struct window_facts *facts, struct finding *finding, size_t object);
+/* Whether the retired instruction `seq` accesses the stack. */
+bool accesses_stack(const struct window_facts *facts, int64_t seq);
 
 #endif

@@ -1,6 +1,5 @@
 /* Misses that come faster than DRAM can serve them, so that they queue for its bus or its banks. */
 #include "reduce/findings/miss_mechanism.h"
-#include <stdlib.h>
 
 static enum verdict judge(const struct miss_case *misses)
 {
@@ -38,6 +37,6 @@ void memory_bandwidth_report_beside(const struct miss_case *misses)
     finding->saved_cycles = scale_count((struct scale){misses->cycles, 2 * group->costs.cycles}, full);
     finding->cycles = 0;
     finding->basis = GAIN_ESTIMATE;
-    free(finding->removal);
-    finding->removal = NULL;
+    finding->ideal = IDEAL_NONE;
+    finding->ideal_cycles = 0;
 }

@@ -1,15 +1,12 @@
 #include "reduce/findings/miss_mechanism.h"
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Refresh and turning the bus around keep it from being always busy, and at this share a request waits about as long
  * as it is served. Busy banks make requests queue on a bus with less: then the queueing must make up for its idle
  * time. */
 enum { SATURATED_PERCENT = 60 };
-/* Replay can remove only all the misses of a range of code, so the group must be this much of its function's. */
-enum { ALONE_PERCENT = 75 };
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, NEARBY_ROWS = 2048 };
 
 int64_t misses_sampled(const struct miss_group *group)
 {
@@ -47,22 +44,14 @@ int64_t misses_reach(const struct miss_group *group)
     return is_most(cycles, group->costs.cycles) ? (int64_t)(group->costs.reach / (double)cycles + 0.5) : 0;
 }
 
-char *object_in_words(struct analysis *analysis, size_t number)
+int64_t misses_instructions(const struct miss_case *misses, int64_t rows)
 {
-    if (number == NO_OBJECT)
-        return xstrdup("the data");
-    const struct data_object *object = object_map_get(object_map_of(analysis), number);
-    if (object->kind == OBJECT_GLOBAL)
-        return xformat("`%s`", object->name);
-    const char *function = strchr(object->name, ':');
-    if (!function)
-        return xformat("the %s", object->name);
-    char *words =
-        object->blocks == 1 ? xformat("the block of %s", bytes_in_words(object->bytes).text) : xstrdup("the blocks");
-    text_append(&words, " that %s allocates", function + 1);
-    if (object->file)
-        text_append(&words, " (%s:%" PRId64 ")", basename(object->file), object->line);
-    return words;
+    struct mfir *mfir = misses->facts->analysis->mfir;
+    int64_t last = mfir_find(mfir, MFIR_RETIRED, INSN_SEQ, misses->group->samples.seq);
+    if (last == MFIR_NULL || !misses->facts->analysis->info->micro_ops)
+        return rows;
+    int64_t first = max_i64(last - NEARBY_ROWS, 0);
+    return scale_count((struct scale){retired_instructions_between(mfir, first, last + 1), last + 1 - first}, rows);
 }
 
 char *misses_addresses(const struct miss_group *group)
@@ -88,17 +77,14 @@ struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechani
                                     int64_t seq, size_t object)
 {
     const struct miss_group *group = misses->group;
-    struct analysis *analysis = misses->facts->analysis;
     struct finding *finding = finding_add(misses->facts, mechanism, pc, seq, misses->cycles);
-    if (object != NO_OBJECT)
-        finding->object = xstrdup(object_map_get(object_map_of(analysis), object)->name);
-    else if (pc == group->pc)
-        finding->object = misses_addresses(group);
-    const struct software_function *function = software_function(analysis->software, group->pc);
-    finding->from_pc = function ? function->pc : group->pc;
-    finding->to_pc = function ? function->end_pc : group->pc + (group->pc < INT64_MAX);
-    if (function && !group->pooled && 100 * misses->cycles >= ALONE_PERCENT * group->function_cycles)
-        finding_remove_by(finding, "ideal.l1d");
+    finding_set_object(misses->facts, finding, object);
+    if (object == NO_OBJECT && pc == group->pc && (finding->object = misses_addresses(group)))
+        finding->object_words = xstrdup(misses->name);
+    finding->from_pc = group->from_pc;
+    finding->to_pc = group->to_pc;
+    finding->ideal = IDEAL_L1D;
+    finding->ideal_cycles = misses->cycles;
     finding->needs.level = group->cache.level;
     finding->needs.served_by = (enum level)(group->cache.level + 1);
     finding->needs.bytes = needed_bytes(misses);
@@ -106,7 +92,7 @@ struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechani
     finding->needs.stride_bytes = group->pattern.stride;
     finding->evidence = xformat("%s %s", count_in_words(group->misses).text, misses->accesses);
     if (group->object != NO_OBJECT || misses->object_bytes != MFIR_NULL)
-        text_append(&finding->evidence, " %s %s", group->store ? "to" : "from", misses->data);
+        text_append(&finding->evidence, " %s %s", group->store ? "to" : "from", misses->name);
     text_append(&finding->evidence, "%s miss the %s and go to %s.", group->pooled ? ", here and in other places," : "",
                 misses->cache, misses->server);
     return finding;

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "reduce/data/miss_groups.h"
 #include "reduce/findings/mechanism.h"
+#include "reduce/findings/object_words.h"
 #include "reduce/findings/quantities.h"
 
 /* A group of misses, with its names for sentences. */
@@ -14,8 +15,8 @@ struct miss_case {
     const struct miss_groups *all;
     const struct miss_group *group;
     int64_t object_bytes;       /* its size, or the span of the addresses of one without a name; else MFIR_NULL */
-    char *data;                 /* "`grid`", "the blocks that parse allocates", or "the data" */
-    const char *cache, *server; /* "L1D cache" and "the L2 cache", or "last-level cache" and "main memory" */
+    char *name, *data;          /* of the object: as the evidence first gives it, and as it is called after that */
+    const char *cache, *server; /* "L1 data cache" and "the L2 cache", or "last-level cache" and "main memory" */
     const char *accesses;       /* "loads" or "stores" */
     int64_t cycles;             /* the group's, without those of a cold start */
 };
@@ -50,8 +51,6 @@ struct finding *miss_finding_add(const struct miss_case *misses, enum mechanism_
 /* The same with another instruction's place and another object. */
 struct finding *miss_finding_add_at(const struct miss_case *misses, enum mechanism_kind mechanism, int64_t pc,
                                     int64_t seq, size_t object);
-/* As `data` above. The caller frees it. */
-char *object_in_words(struct analysis *analysis, size_t object);
 /* The pages that a group without a named object goes through, or null. The caller frees it. */
 char *misses_addresses(const struct miss_group *group);
 
@@ -75,7 +74,9 @@ bool misses_stream(const struct miss_case *misses);
 bool misses_lack_mshrs(const struct miss_group *group);
 /* DRAM is so busy that they queue for it. */
 bool misses_saturate_dram(const struct miss_group *group);
-/* The instructions that the full window holds behind one of them, or 0 if it is seldom full. */
+/* The rows of `retired` that the full window holds behind one of them, or 0 if it is seldom full. */
 int64_t misses_reach(const struct miss_group *group);
+/* How many instructions so many rows are, in the code around the misses. */
+int64_t misses_instructions(const struct miss_case *misses, int64_t rows);
 
 #endif

@@ -10,6 +10,8 @@ char *place_in_words(struct place place)
     char *text = place.function ? xstrdup(place.function) : xformat("the code at 0x%" PRIx64, (uint64_t)place.pc);
     if (place.file)
         text_append(&text, " (%s:%" PRId64 ")", basename(place.file), place.line);
+    else if (place.module)
+        text_append(&text, " (%s)", place.module);
     else if (place.function && place.pc != MFIR_NULL)
         text_append(&text, " (at 0x%" PRIx64 ")", (uint64_t)place.pc);
     return text;

@@ -1,5 +1,6 @@
 /* Misses that cannot overlap, because each one's address comes from the data of the one before. */
 #include "reduce/findings/miss_mechanism.h"
+#include "reduce/findings/walk_words.h"
 
 /* In a tree or a hash chain, a mispredicted branch lies between the misses too, but they would be in series without it.
  */
@@ -42,21 +43,20 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     const struct reuse *reuse = &group->reuse;
     struct finding *finding = miss_finding_add(misses, MECHANISM_POINTER_CHASE);
-    text_append(
-        &finding->evidence,
-        " %s of the costly ones take their address from the data of an earlier miss, so they wait one after the other.",
-        (through_branches(group) ? share_in_words(group->samples.dependent, group->samples.count)
-                                 : share_in_words(group->costs.chased, group->costs.cycles))
-            .text);
+    text_append(&finding->evidence,
+                " %s of those that cost time get their address from an earlier miss, so they wait one after the other.",
+                (through_branches(group) ? share_in_words(group->samples.dependent, group->samples.count)
+                                         : share_in_words(group->costs.chased, group->costs.cycles))
+                    .text);
+    enum walk walk = walk_classify(misses->facts->analysis, group->samples.rows, group->samples.row_count);
+    text_append(&finding->evidence, "%s", walk_words[walk].evidence);
     if (reuse->samples && group->cache.lines && reuse->lines > group->cache.lines)
-        text_append(
-            &finding->evidence, " The program touches about %s between two visits to a line, and the cache holds %s.",
-            bytes_in_words(reuse->lines * LINE_BYTES).text, bytes_in_words(group->cache.lines * LINE_BYTES).text);
+        text_append(&finding->evidence,
+                    " The program touches about %s between two visits to the same place, and the cache holds %s.",
+                    bytes_in_words(reuse->lines * LINE_BYTES).text,
+                    bytes_in_words(group->cache.lines * LINE_BYTES).text);
     take_chain_of_loads(misses, finding);
-    finding->remedy =
-        xstrdup("Keep the elements in an array, in the order in which they are visited, so that an address "
-                "is known without a load; or follow several chains at once; or make the nodes smaller, so "
-                "that they fit the cache.");
+    finding->remedy = xformat("%s Making %s smaller helps too.", walk_words[walk].remedy, misses->data);
     return finding;
 }
 

@@ -52,16 +52,17 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     struct finding *finding = miss_finding_add(misses, MECHANISM_PREFETCH_POLLUTION);
     struct waste waste = measure_waste(misses);
-    const char *prefetcher = vocabulary_name(&level_words, waste.prefetcher);
+    const char *prefetcher = waste.prefetcher == LEVEL_L1D ? "L1" : waste.prefetcher == LEVEL_L2 ? "L2" : "last-level";
     finding->needs.level = waste.prefetcher;
-    text_append(
-        &finding->evidence,
-        " The %s that the program uses would fit the cache's %s, but the %s prefetcher added %s lines that were "
-        "never used. That is %.0f%% of all that entered the cache.",
-        bytes_in_words(group->reuse.lines * LINE_BYTES).text, bytes_in_words(group->cache.lines * LINE_BYTES).text,
-        prefetcher, count_in_words(waste.unused).text, percent_of(waste.unused, max_i64(waste.replaced, waste.unused)));
+    text_append(&finding->evidence,
+                " The %s that the program uses would fit the cache's %s, but the %s cache's prefetcher, which fetches "
+                "ahead by guessing, added %s lines that were "
+                "never used. That is %.0f%% of all that entered the cache.",
+                bytes_in_words(group->reuse.lines * LINE_BYTES).text,
+                bytes_in_words(group->cache.lines * LINE_BYTES).text, prefetcher, count_in_words(waste.unused).text,
+                percent_of(waste.unused, max_i64(waste.replaced, waste.unused)));
     finding->remedy =
-        xformat("Turn off the %s prefetcher, or use one that is more careful. In the program, keep the parts "
+        xformat("Turn off the %s cache's prefetcher, or use one that is more careful. In the program, keep the parts "
                 "of %s that are used next to each other, so that a neighbouring line is useful too.",
                 prefetcher, misses->data);
     return finding;

@@ -30,6 +30,12 @@ static int64_t *last_store_of(struct reads *reads, int64_t address)
     return &reads->last_store[random_next(&word) >> (64 - TABLE_BITS)];
 }
 
+static void add_store(struct reads *reads, int64_t seq, int64_t address, int64_t bytes)
+{
+    for (int64_t offset = 0; offset < max_i64(min_i64(bytes, LINE_BYTES), 1); offset += WORD_BYTES)
+        *last_store_of(reads, (int64_t)((uint64_t)address + (uint64_t)offset)) = seq;
+}
+
 static void add_load(struct reads *reads, struct tally *seen, int64_t pc, int64_t address)
 {
     bool first = seen->count >= MOST_READS ||
@@ -51,18 +57,18 @@ static struct reads *follow_reads(struct mfir *mfir, struct interval code, int64
     struct mfir_scan scan;
     mfir_scan_begin(&scan, mfir, MFIR_RETIRED,
                     MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_UNIT) |
-                        MFIR_COLUMN(INSN_DATA_ADDRESS));
+                        MFIR_COLUMN(INSN_DATA_ADDRESS) | MFIR_COLUMN(INSN_DATA_BYTES) | INSTRUCTION_COUNT_COLUMNS);
     mfir_scan_filter(&scan, seqs);
     while (mfir_scan_next(&scan)) {
         for (size_t i = 0; i < scan.rows; i++) {
             int64_t seq = scan.column[INSN_SEQ][i], pc = scan.column[INSN_PC][i],
                     address = scan.column[INSN_DATA_ADDRESS][i];
             bool examined = seq >= seqs.low && seq <= seqs.high, own = examined && pc >= code.from && pc < code.to;
-            reads->instructions += own;
+            reads->instructions += own ? scan_instructions(&scan, i) : 0;
             if (own && address != MFIR_NULL && unit_loads(scan.column[INSN_UNIT][i]))
                 add_load(reads, seen, pc, address);
             if (examined && address != MFIR_NULL && unit_stores(scan.column[INSN_UNIT][i]))
-                *last_store_of(reads, address) = seq;
+                add_store(reads, seq, address, scan.column[INSN_DATA_BYTES][i]);
         }
     }
     mfir_scan_end(&scan);
@@ -105,7 +111,8 @@ static void report(struct window_facts *facts, const struct hotspot *hotspot, co
     struct finding *finding = hotspot_finding(facts, MECHANISM_WORK, hotspot);
     finding->saved_cycles = scale_count((struct scale){reads->loads - reads->different, reads->loads}, finding->cycles);
     finding->basis = GAIN_ESTIMATE;
-    finding->evidence = xformat("It goes through the same data again and again, though that has not changed: %s loads "
+    finding->phrase = xstrdup("reading the same data again and again");
+    finding->evidence = xformat("The data has not changed between one pass and the next: %s loads "
                                 "that were examined make only %s different reads, each about %s times.",
                                 count_in_words(reads->loads).text, count_in_words(reads->different).text,
                                 count_in_words(reads->loads / reads->different).text);

@@ -24,9 +24,11 @@ static int find_seq(const struct sample *sample, int end, int64_t seq)
 static struct sampled read_instruction(const struct sample *sample, int index)
 {
     struct sampled read = {
-        sample_value(sample, index, INSN_SEQ), sample_value(sample, index, INSN_PC),
+        sample_value(sample, index, INSN_SEQ),
+        sample_value(sample, index, INSN_PC),
         sample_value(sample, index, INSN_UNIT),
         cycles_between(sample_value(sample, index, INSN_ISSUE), sample_value(sample, index, INSN_WRITEBACK), 0),
+        .micro_op = sample_value(sample, index, INSN_MICRO_OP),
         .starts_fetch_group = sample_value(sample, index, INSN_FETCH_BREAK) > BREAK_NONE};
     if (read.unit < 0 || read.unit >= UNIT_COUNT)
         read.unit = UNIT_ALU;

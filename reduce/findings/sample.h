@@ -9,6 +9,7 @@ enum { SAMPLED_INPUTS = INSN_STORE_PRODUCER - INSN_PRODUCER1 + 1, STORE_INPUT = 
 
 struct sampled {
     int64_t seq, pc, unit, latency;
+    int64_t micro_op;           /* with `pc`, it tells the operation */
     int inputs[SAMPLED_INPUTS]; /* the producers of its registers and of its data in memory; -1 outside the sample */
     bool starts_fetch_group;
     bool removed; /* the bounds take it to need no time and no unit */

@@ -8,7 +8,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
     struct finding *finding = hotspot_finding(facts, MECHANISM_SERIALIZATION, hotspot);
     finding->evidence =
-        xformat("Each of its %s waits for everything before it to finish, and everything after it waits in "
+        xformat("The %s here each wait for everything before them to finish, and everything after them waits in "
                 "turn: %s times, at about %.0f cycles each.",
                 operations_in_words(hotspot->top->unit == UNIT_ATOMIC ? UNIT_ATOMIC : UNIT_SYSTEM),
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->cycles, hotspot->instances)));

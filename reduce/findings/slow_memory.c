@@ -13,7 +13,7 @@ static void judge_data(struct window_facts *facts, const struct hotspot *hotspot
         return;
     struct finding *finding = hotspot_finding(facts, MECHANISM_SLOW_MEMORY, hotspot);
     finding->evidence = xformat(
-        in_order ? "%s accesses to data memory each hold up every stage for about %.1f cycles."
+        in_order ? "%s accesses to data memory each stop the whole core for about %.1f cycles."
                  : "%s loads each take about %.0f cycles. The trace does not say which cache they missed, or why.",
         count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->saved_cycles, hotspot->instances)));
     finding->remedy = xstrdup(in_order ? "Load and store less: keep values in registers, and move whole words."
@@ -25,7 +25,7 @@ static void judge_code(struct window_facts *facts, const struct hotspot *hotspot
     struct finding *finding = hotspot_finding(facts, MECHANISM_SLOW_FETCH, hotspot);
     finding->saved_cycles = finding->cycles = hotspot->cycles;
     finding->evidence =
-        xformat("%s fetches each wait about %.1f cycles for instruction memory.",
+        xformat("%s times, the core waited about %.1f cycles for its next instruction to come from memory.",
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(hotspot->cycles, hotspot->instances)));
     finding->remedy = xstrdup("Run fewer instructions, or put the code in a faster memory.");
 }

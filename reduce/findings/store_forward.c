@@ -19,10 +19,10 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     struct finding *finding = hotspot_finding(facts, MECHANISM_STORE_FORWARD, hotspot);
     if (read > 0 && written > 0)
         finding->evidence =
-            xformat("It loads %s just after %s has stored %s that cover only part of them.", bytes_in_words(read).text,
-                    writer, written == 1 ? "single bytes" : bytes_in_words(written).text);
+            xformat("The code loads %s just after %s has stored %s that cover only part of them.",
+                    bytes_in_words(read).text, writer, written == 1 ? "single bytes" : bytes_in_words(written).text);
     else
-        finding->evidence = xformat("It loads a value just after %s has stored only part of it.", writer);
+        finding->evidence = xformat("The code loads a value just after %s has stored only part of it.", writer);
     text_append(&finding->evidence,
                 " The processor cannot piece the value together, so the load waits until the store "
                 "is in the cache: %s times, at about %.0f cycles each.",

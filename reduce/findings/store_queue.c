@@ -17,11 +17,12 @@ static struct finding *report(const struct miss_case *misses)
     const struct machine *machine = misses->facts->machine;
     struct finding *finding = miss_finding_add(misses, MECHANISM_STORE_QUEUE);
     finding->needs.queue = BOUND_SQ;
-    text_append(&finding->evidence,
-                " Stores leave the store queue in order, so it fills up behind each of these, and the "
-                "next store anywhere in the program stops the processor.");
+    text_append(
+        &finding->evidence,
+        " Stores wait in a queue until they reach the cache, and leave it in order. So it fills up behind each of "
+        "these, and the next store anywhere in the program stops the processor.");
     if (machine && misses_lack_mshrs(group)) {
-        text_append(&finding->evidence, " They also wait for the L1D, which tracks only %s misses at a time.",
+        text_append(&finding->evidence, " They also wait for the L1 cache, which handles only %s misses at a time.",
                     count_in_words(machine->l1d.mshrs).text);
     } else if (machine) {
         finding->needs.entries = max_i64(group->store_gap * machine->l1d.mshrs, INT64_C(2) * machine->core.sq);

@@ -1,14 +1,16 @@
 /* Operations that are ready, but wait for a unit that can execute them. */
+#include "reduce/findings/unit_contention.h"
 #include "common/text.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
 #include "reduce/findings/quantities.h"
-#include "reduce/findings/sample.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
 /* Units that are busy for less of the time have only short queues, as after a miss lets many operations go at once. */
 enum { BUSY_PERCENT = 50 };
+/* At this share they are the limit, whatever else waits. */
+enum { SATURATED_PERCENT = 80 };
 
 struct demand {
     enum unit unit; /* that takes most of the pool's time, which may not be the one that waits */
@@ -39,8 +41,9 @@ static void explain(const struct sample *sample, const struct demand *demand, st
 {
     const char *operations = operations_in_words(demand->unit);
     finding->evidence =
-        xformat("%.0f%% of the instructions there are %s. The core has %s unit%s for them, busy %.0f%% of the time",
-                100 * cell_number(cell_share(demand->operations, sample->count)), operations,
+        xformat("%.0f%% of the %s there are %s. The core has %s unit%s for them, busy %.0f%% of the time",
+                100 * cell_number(cell_share(demand->operations, sample->count)),
+                sample->facts->analysis->info->micro_ops ? "operations" : "instructions", operations,
                 count_in_words(demand->units).text, demand->units == 1 ? "" : "s",
                 100 * cell_number(cell_share(min_i64(demand->busy_cycles, sample->cycles), sample->cycles)));
     if (demand->timing.unpipelined)
@@ -61,6 +64,31 @@ static void explain(const struct sample *sample, const struct demand *demand, st
     finding->needs.entries = demand->units * demand->busy_cycles / max_i64(sample_fetch_cycles(sample), 1);
 }
 
+static void complete(struct sample *sample, const struct demand *demand, struct finding *finding)
+{
+    explain(sample, demand, finding);
+    for (struct sampled *at = sample->at; at < sample->at + sample->count; at++)
+        at->removed = at->unit == demand->unit;
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+}
+
+bool unit_contention_takes(struct window_facts *facts, const struct hotspot *hotspot, struct sample *sample)
+{
+    for (enum unit unit = 0; facts->machine && unit < UNIT_COUNT; unit++) {
+        struct demand demand = measure_demand(sample, unit);
+        if (!demand.timing.unpipelined || 100 * demand.busy_cycles < SATURATED_PERCENT * sample->cycles)
+            continue;
+        for (const struct sampled *at = sample->at; at < sample->at + sample->count; at++) {
+            if (at->unit == demand.unit) {
+                complete(sample, &demand,
+                         finding_add(facts, MECHANISM_UNIT_CONTENTION, at->pc, at->seq, hotspot->cycles));
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void judge(struct window_facts *facts, const struct hotspot *both)
 {
     struct hotspot hotspot = *both;
@@ -77,11 +105,7 @@ static void judge(struct window_facts *facts, const struct hotspot *both)
     struct demand demand = measure_demand(sample, (enum unit)hotspot.top->unit);
     if (100 * demand.busy_cycles >= BUSY_PERCENT * sample->hotspot_cycles &&
         (demand.timing.unpipelined || !sample_runs_well(sample))) {
-        struct finding *finding = hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, &hotspot);
-        explain(sample, &demand, finding);
-        for (struct sampled *at = sample->at; at < sample->at + sample->count; at++)
-            at->removed = at->unit == demand.unit;
-        sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+        complete(sample, &demand, hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, &hotspot));
     }
     free(sample);
 }

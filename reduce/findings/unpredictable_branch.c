@@ -25,8 +25,9 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
                                   "length or merge short loops into one; otherwise compute the result without a "
                                   "branch, or deal with the rare cases in a pass of their own.");
     else
-        finding->remedy = xstrdup("Compute the result without a branch, by arithmetic, a mask or a table; or order the "
-                                  "data so that equal outcomes follow each other.");
+        finding->remedy =
+            xstrdup("Compute the result without a branch, by arithmetic, a mask or a table; or, if the order is "
+                    "free, sort the data so that equal outcomes follow each other.");
     if (branch_waits_for_misses(hotspot))
         text_append(&finding->remedy,
                     " Measure it: the gain assumes perfect prediction, and code without the branch must "
@@ -37,11 +38,11 @@ static void judge_in_order(struct window_facts *facts, const struct hotspot *hot
 {
     struct branch_counts counts = branch_counts_of(facts->analysis, hotspot);
     struct finding *finding = hotspot_finding(facts, MECHANISM_UNPREDICTABLE_BRANCH, hotspot);
-    finding->evidence = xformat("In %s of %s executions, a branch or a jump went elsewhere than fetch had gone on. The "
-                                "instructions behind it were dropped, at %s each time.",
-                                count_in_words(hotspot->instances).text,
-                                count_in_words(max_i64(counts.executed, hotspot->instances)).text,
-                                cycles_in_words(cell_number(cell_ratio(finding->cycles, hotspot->instances))).text);
+    finding->evidence = xformat(
+        "In %s of %s executions, a branch or a jump did not go where the core had already gone on "
+        "to fetch. It dropped those instructions, and lost %s each time.",
+        count_in_words(hotspot->instances).text, count_in_words(max_i64(counts.executed, hotspot->instances)).text,
+        cycles_in_words(cell_number(cell_ratio(finding->cycles, hotspot->instances))).text);
     finding->remedy = xstrdup("Jump less: unroll short loops, inline small functions, let the usual case fall through, "
                               "and compute results without a branch.");
 }

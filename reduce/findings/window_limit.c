@@ -36,9 +36,10 @@ static struct finding *report(const struct miss_case *misses)
     finding->needs.queue = fullest_queue(&group->costs);
     finding->needs.entries = max_i64(WANTED * group->miss_gap, 2 * reach);
     text_append(&finding->evidence,
-                " They do not need each other's data, but such misses come about %s instructions apart, and the %s is "
-                "full %s instructions after one. So ",
-                count_in_words(group->miss_gap).text, queue_names[finding->needs.queue], count_in_words(reach).text);
+                " They do not need each other's data, but they come about %s instructions apart, and the processor "
+                "can look only %s ahead before its %s is full. So ",
+                count_in_words(misses_instructions(misses, group->miss_gap)).text,
+                count_in_words(misses_instructions(misses, reach)).text, queue_names[finding->needs.queue]);
     if (together > 1)
         text_append(&finding->evidence, "at most %s wait at the same time.", count_in_words(together).text);
     else

@@ -125,7 +125,9 @@ static void offer_more_store_sets(struct offers *offers)
 
 static void for_false_dependence(struct offers *offers)
 {
-    offer(offers, with_store_sets(offers->machine, 0), WINS_ALL, "loads that never wait for an unknown store address");
+    if (!offers->needs.store_sets)
+        offer(offers, with_store_sets(offers->machine, 0), WINS_ALL,
+              "loads that never wait for an unknown store address");
     offer_more_store_sets(offers);
 }
 

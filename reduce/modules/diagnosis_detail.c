@@ -1,12 +1,13 @@
 #include "reduce/findings/quantities.h"
 #include "reduce/modules/diagnosis_page.h"
+#include "reduce/modules/diagnosis_words.h"
 #include "reduce/modules/registry.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_CAUSES = 5, SHOWN_HOLDERS = 2, TYPICAL_PERCENT = 2, TEXT_BYTES = 1024 };
+enum { SHOWN_CAUSES = 4, SHOWN_HOLDERS = 2, TYPICAL_PERCENT = 2, TEXT_BYTES = 1024 };
 
 struct phrase {
     char text[TEXT_BYTES];
@@ -52,6 +53,8 @@ static struct phrase describe(struct page *page, int64_t pc)
         append(&phrase, " in %s", place.function);
     if (place.file && place.user)
         append(&phrase, " (%s:%" PRId64 ")", basename(place.file), place.line);
+    else if (place.module)
+        append(&phrase, " (%s)", place.module);
     return phrase;
 }
 
@@ -69,21 +72,20 @@ static void say_where(struct page *page, const struct top_cause *top)
 {
     struct phrase where = describe(page, top->pc);
     struct phrase function = function_of(page, top->pc);
-    const char *cause = vocabulary_name(&cause_words, top->cause);
     if (top->cause == CAUSE_BEFORE_WINDOW)
-        page_say(page, "Where", "Before the trace begins: measure a longer window.");
+        page_say(page, "Where", "Before the trace begins: measure a longer stretch.");
     else if (2 * top->pc_cycles >= top->cycles)
-        page_say(page, "Where", "%s: %s at this instruction is %.0f%% of %s.", where.text, cause,
-                 page_percent(page, top->pc_cycles), page->span);
+        page_say(page, "Where", "At %s, where it takes %.0f%% of %s.", where.text, page_percent(page, top->pc_cycles),
+                 page->span);
     else if (*function.text)
         page_say(page, "Where",
-                 "%s is spread over %" PRId64 " instructions; those in %s are %.0f%% of %s. The worst, with %.1f%%, "
+                 "It is spread over %" PRId64 " instructions; those in %s take %.0f%% of %s. The worst, with %.1f%%, "
                  "is %s.",
-                 cause, top->instructions, function.text, page_percent(page, top->function_cycles), page->span,
+                 top->instructions, function.text, page_percent(page, top->function_cycles), page->span,
                  page_percent(page, top->pc_cycles), where.text);
     else
-        page_say(page, "Where", "%s is spread over %" PRId64 " instructions. The worst, with %.1f%% of %s, is %s.",
-                 cause, top->instructions, page_percent(page, top->pc_cycles), page->span, where.text);
+        page_say(page, "Where", "It is spread over %" PRId64 " instructions. The worst, with %.1f%% of %s, is %s.",
+                 top->instructions, page_percent(page, top->pc_cycles), page->span, where.text);
 }
 
 /* Names the evictor only where it accounts for most of the instruction's eviction misses in the nearest cache. */
@@ -116,9 +118,10 @@ static bool say_evictor(struct page *page, const struct top_cause *top)
 static bool say_cause(struct page *page, const struct top_cause *top)
 {
     struct cause_explanation words = cause_explain(top->cause, page->view->in_order);
-    page_say(page, "What", "%.0f%% of %s goes to %s (%s, %s%" PRId64 " cycles of the critical path).",
-             page_percent(page, top->cycles), page->span, words.phrase, vocabulary_name(&cause_words, top->cause),
-             page->view->whole ? "an estimated " : "", scale_count(page->view->scale, top->cycles));
+    page_say(page, "What", "%.0f%% of %s goes to %s (%s, %s%s cycles).", page_percent(page, top->cycles), page->span,
+             cause_in_plain_words(top->cause, page->view->in_order), vocabulary_name(&cause_words, top->cause),
+             page->view->whole ? "an estimated " : "",
+             count_in_words(scale_count(page->view->scale, top->cycles)).text);
     say_where(page, top);
     page_say(page, "Why", "%s", words.mechanism);
     return say_evictor(page, top);
@@ -129,7 +132,7 @@ bool page_say_largest_causes(struct page *page)
     const struct diagnosis *diagnosis = &page->diagnosis;
     const struct top_cause *causes = diagnosis->causes.at;
     if (diagnosis->kind == DIAGNOSIS_EMPTY)
-        page_say(page, "What", "No cycle of the critical path is charged to these instructions: they cost no time.");
+        page_say(page, "What", "These instructions cost no time: the program never has to wait for them.");
     if (diagnosis->kind == DIAGNOSIS_TIE)
         page_say(page, "Tie", "Two causes tie, %s and %s: they cost about the same.",
                  vocabulary_name(&cause_words, causes[0].cause), vocabulary_name(&cause_words, causes[1].cause));
@@ -159,16 +162,17 @@ char *page_busiest_function(struct page *page)
 
 static struct phrase list_causes(struct page *page)
 {
-    struct phrase list = {""};
+    struct phrase list = {""}, last = {""};
     for (size_t i = 0; i < page->diagnosis.causes.count && i < SHOWN_CAUSES; i++) {
         const struct top_cause *top = &page->diagnosis.causes.at[i];
         struct phrase function = function_of(page, top->pc);
         if (page_percent(page, top->cycles) < 1)
             continue;
-        append(&list, "%s%s %.0f%%", *list.text ? ", " : "", vocabulary_name(&cause_words, top->cause),
-               page_percent(page, top->cycles));
-        if (*function.text && 2 * top->function_cycles > top->cycles)
-            append(&list, " (%s)", function.text);
+        append(&list, "%s%.0f%% %s", *list.text ? "; " : "", page_percent(page, top->cycles),
+               cause_in_plain_words(top->cause, page->view->in_order));
+        if (*function.text && 2 * top->function_cycles > top->cycles && strcmp(function.text, last.text) != 0)
+            append(&list, ", in %s", function.text);
+        last = 2 * top->function_cycles > top->cycles ? function : last;
     }
     return list;
 }
@@ -178,15 +182,17 @@ void page_say_totals(struct page *page)
     const struct table *tma = page->diagnosis.tma;
     const struct run_view *view = page->view;
     struct phrase slots = {""}, causes = list_causes(page);
-    for (size_t row = 0; row < tma->row_count; row++)
-        if (number(tma, row, "level") == 1)
-            append(&slots, "%s%s %.0f%%", *slots.text ? ", " : " Slots: ", table_get(tma, row, "node").text,
-                   100 * cell_number(table_get(tma, row, "share")));
-    page_say(page, view->whole ? "Whole" : "Window", "%" PRId64 " cycles of a %" PRId64 "-wide core%s.%s%s",
-             view->cycles, view->width, view->whole ? ", as a weighted estimate" : "", slots.text,
-             *slots.text ? "." : "");
+    for (size_t row = 0; row < tma->row_count; row++) {
+        double percent = 100 * cell_number(table_get(tma, row, "share"));
+        if (number(tma, row, "level") == 1 && percent >= 0.5)
+            append(&slots, "%s%.0f%% %s", *slots.text ? ", " : " Of that capacity, ", percent,
+                   slots_in_plain_words(table_get(tma, row, "node").text));
+    }
+    page_say(page, "Measured", "%s%s cycles, on a core that can start %" PRId64 " operation%s a cycle.%s%s",
+             view->whole ? "An estimated " : "", count_in_words(view->cycles).text, view->width,
+             view->width == 1 ? "" : "s", slots.text, *slots.text ? "." : "");
     if (*causes.text)
-        page_say(page, "Path", "The critical path, by stall: %s.", causes.text);
+        page_say(page, "Waits", "By what held the core up at each moment, whatever the root cause: %s.", causes.text);
 }
 
 static int64_t hop_cycles(const struct table *chain, size_t hop)
@@ -220,7 +226,7 @@ static void append_binding_hop(struct page *page, struct phrase *text)
     if (all > hop_cycles(chain, binding))
         append(text, " of its %s", count_in_words(all).text);
     append(text, " cycle%s on %s.", max_i64(all, hop_cycles(chain, binding)) == 1 ? "" : "s",
-           cause < 0 ? name : cause_explain((enum cause)cause, page->view->in_order).phrase);
+           cause < 0 ? name : cause_in_plain_words((enum cause)cause, page->view->in_order));
 }
 
 static bool append_holders(struct page *page, struct phrase *text)
@@ -237,12 +243,13 @@ static bool append_holders(struct page *page, struct phrase *text)
         bool mshrs = !strcmp(resource, "l1d.mshr");
         if (all < 2 || (!mshrs && strcmp(resource, "dram.queue") != 0))
             continue;
-        append(text, " Meanwhile %" PRId64 " requests", all);
+        append(text, " %s %s requests", shown ? "In the same time," : "During that wait,", count_in_words(all).text);
         if (iterations > 1)
             append(text, " from %" PRId64 " turns of one loop", iterations);
-        append(text, " held %s", mshrs ? "the L1D's slots for misses (MSHRs)" : "DRAM's queue");
+        append(text, " %s",
+               mshrs ? "took turns in the L1 cache's slots for misses" : "passed through main memory's queue");
         if (wrong)
-            append(text, ", %" PRId64 " of them on a mispredicted path", wrong);
+            append(text, ", %" PRId64 " of them after a wrong guess", wrong);
         append(text, ".");
         shown++;
     }
@@ -267,7 +274,7 @@ bool page_say_worst_wait(struct page *page, bool always)
     if (page->view->whole)
         append(&text, "From region %zu of %zu, where %s; --region %zu opens it. ", diagnosis->evidence.number,
                page->view->regions.count, diagnosis->evidence.why, diagnosis->evidence.number);
-    append(&text, "The instruction that waits most is %s: up to %s cycles (seq %" PRId64 ").",
+    append(&text, "The instruction that waits most is %s: once for %s cycles (--seq %" PRId64 ").",
            describe(page, number(chain, 0, "pc")).text, count_in_words(hop_cycles(chain, 0)).text,
            number(chain, 0, "seq"));
     if (diagnosis->binding_hop)
@@ -275,8 +282,8 @@ bool page_say_worst_wait(struct page *page, bool always)
     if (!append_holders(page, &text))
         return false;
     if (diagnosis->binding_hop && !typical)
-        append(&text, " That case is not typical: 0x%" PRIx64 " has only %.1f%% of the critical path.", (uint64_t)pc,
+        append(&text, " That case is not typical: 0x%" PRIx64 " has only %.1f%% of the time.", (uint64_t)pc,
                page_percent(page, cycles));
-    page_say(page, "Evidence", "%s", text.text);
+    page_say(page, "Example", "%s", text.text);
     return true;
 }

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEAP_PREFIX "heap:"
-
 /* Without a finding, a run whose stalls have STALLED_PERCENT of its cycles is told by its largest cause. */
 enum { SHOWN_FINDINGS = 4, STALLED_PERCENT = 25 };
+/* A gain that is this much below the share of the time is explained. */
+enum { NOTICEABLE_POINTS = 4 };
 
 static double percent_of_run(const struct page *page, int64_t cycles)
 {
@@ -22,58 +22,73 @@ static double percent_of_run(const struct page *page, int64_t cycles)
 static const char *phrase_of(const struct page *page, const struct finding *finding)
 {
     const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
+    if (finding->phrase)
+        return finding->phrase;
     return page->view->in_order && traits->in_order_phrase ? traits->in_order_phrase : traits->phrase;
 }
 
-/* "in upcase (shout.c:10)"; without source lines, "0x104 `jal ra, 0x200` in upcase" after `before_address`. */
+/* "in upcase (shout.c:10)"; without source lines, "in deflate (libz.so.1)", or "0x104 `jal ra, 0x200` in upcase" after
+ * `before_address`. */
 static char *name_place(struct page *page, const struct finding *finding, const char *before_function,
                         const char *before_address)
 {
     if (finding->file && finding->function)
         return xformat("%s%s (%s:%" PRId64 ")", before_function, finding->function, basename(finding->file),
                        finding->line);
+    if (finding->module && finding->function)
+        return xformat("%s%s (%s)", before_function, finding->function, finding->module);
     char *instruction = page_describe_instruction(page, finding->place_pc),
          *text = xformat("%s%s", before_address, instruction);
     free(instruction);
     return text;
 }
 
-/* Takes a place, and adds to it as in ", inside `strlen`, on `line`". The caller frees the result. */
-static char *locate(const struct finding *finding, char *text)
+/* Takes a place, and adds to it as in ", inside `strlen`, on `line`". It leaves out what the phrase says, and what
+ * `told` does. The caller frees the result. */
+static char *locate(const struct finding *finding, const char *told, char *text)
 {
     if (finding->spread)
         text_append(&text, finding->function ? " and the many functions that run under it" : " and many other places");
-    if (finding->via)
+    if (finding->via && !(finding->phrase && strstr(finding->phrase, finding->via)))
         text_append(&text, ", inside `%s`", finding->via);
-    if (finding->object && !strncmp(finding->object, HEAP_PREFIX, strlen(HEAP_PREFIX)))
-        text_append(&text, ", on the memory that %s allocates", finding->object + strlen(HEAP_PREFIX));
-    else if (finding->object)
-        text_append(&text, ", on `%s`", finding->object);
+    if (finding->object_words && !strstr(told, finding->object_words))
+        text_append(&text, ", on %s", finding->object_words);
     return text;
+}
+
+/* A cause also costs the time by which it delays other work, which only a replay shows. */
+static double percent_lost(const struct page *page, const struct finding *finding)
+{
+    return percent_of_run(page, max_i64(finding->cycles, finding->saved_cycles));
 }
 
 static char *describe_gain(const struct page *page, const struct finding *finding)
 {
+    const struct gain_basis_traits *basis = &gain_basis_traits[finding->basis];
+    double gain = 100 * finding->gain;
+    if (finding->mechanism == MECHANISM_WORK && finding->basis == GAIN_CRITICAL_PATH)
+        return xformat("At most %.0f%% of the time, if these calls went altogether. Halving their work would save "
+                       "about %.0f%%.",
+                       gain, gain / 2);
     char *text =
-        xformat("Removing this cause would save %s %.0f%% of the cycles, %s.", gain_basis_traits[finding->basis].bound,
-                100 * finding->gain, gain_basis_traits[finding->basis].phrase);
-    if (2 * finding->saved_cycles < finding->cycles)
-        text_append(&text, " That is less than its %.0f%% of the time, because another limit would take its place.",
-                    percent_of_run(page, finding->cycles));
+        xformat("Removing this cause would save %s %.0f%% of the time, %s.", basis->bound, gain, basis->phrase);
+    if (percent_lost(page, finding) - gain >= NOTICEABLE_POINTS)
+        text_append(&text, " That is less than the %.0f%% above, since other work overlaps with it.",
+                    percent_lost(page, finding));
     return text;
 }
 
 static void say_first_finding(struct page *page, const struct finding *finding)
 {
     const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
-    char *where = locate(finding, name_place(page, finding, "The cause is in ", "")),
+    char *where = locate(finding, finding->evidence, name_place(page, finding, "In ", "At ")),
          *gain = describe_gain(page, finding);
-    page_say(page, "What", "%.0f%% of %s goes to %s (%s).", percent_of_run(page, finding->cycles), page->span,
+    page_say(page, "What", "%.0f%% of %s goes to %s (%s).", percent_lost(page, finding), page->span,
              phrase_of(page, finding), traits->name);
     page_say(page, "Where", "%s.", where);
     if (finding->region)
-        page_say(page, "Why", "%s These figures are from region %zu of %zu, where it costs most.", finding->evidence,
-                 finding->region, page->view->regions.count);
+        page_say(page, "Why", "%s These figures are from the sample in which it costs most, region %zu of %zu.",
+                 finding->evidence, finding->region, page->view->regions.count);
     else
         page_say(page, "Why", "%s", finding->evidence);
     page_say(page, "Remedy", "%s", finding->remedy);
@@ -88,14 +103,14 @@ static void say_findings(struct page *page, const struct findings *findings)
     for (size_t i = 1; i < findings->count && i < SHOWN_FINDINGS; i++) {
         const struct finding *finding = &findings->at[i];
         const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
-        char *where = locate(finding, name_place(page, finding, "in ", "at "));
-        char *gain = xformat("%s %.0f%%", gain_basis_traits[finding->basis].bound, 100 * finding->gain);
-        *gain = (char)toupper(*gain);
+        char *where = locate(finding, "", name_place(page, finding, "in ", "at "));
+        char *what = xformat("%s (%s), %s", phrase_of(page, finding), traits->name, where);
+        *what = (char)toupper((unsigned char)*what);
         bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
-        page_say(page, i == 1 ? "Also" : "", "%zu. %s could be saved on %s (%s), %s.%s", i + 1, gain,
-                 phrase_of(page, finding), traits->name, where,
-                 last ? " `microflow analyze RUN findings` explains each." : "");
-        free(gain);
+        page_say(page, i == 1 ? "Also" : "", "%zu. %s: %s %.0f%% to gain.%s", i + 1, what,
+                 gain_basis_traits[finding->basis].bound, 100 * finding->gain,
+                 last ? " Gains can overlap. `microflow analyze RUN findings` explains each." : "");
+        free(what);
         free(where);
     }
 }
@@ -133,12 +148,12 @@ static bool say_no_finding(struct page *page)
     char *busiest = page_busiest_function(page);
     if (kind == DIAGNOSIS_HEALTHY)
         page_say(page, "What",
-                 "Nothing is wrong, and nothing stands out: the core is busy, and no stall costs a tenth of %s.%s "
-                 "Only a wider core or fewer instructions would be much faster.",
+                 "Nothing is wrong, and nothing stands out: the processor is busy, and no wait costs a tenth of %s.%s "
+                 "Only fewer instructions, or a processor that runs more at once, would be much faster.",
                  page->span, busiest);
     else
         page_say(page, "What",
-                 "The core seldom stalls, and nothing stands out: no one cause costs a tenth of %s.%s "
+                 "The processor seldom waits, and nothing stands out: no one cause costs a tenth of %s.%s "
                  "Fewer instructions, or fewer jumps between them, would be faster.",
                  page->span, busiest);
     free(busiest);
@@ -165,9 +180,16 @@ static bool say_caveats(struct page *page)
     return ok;
 }
 
+/* The changes to the machine are for an architect, so a programmer is told what they are. */
 static void say_paragraph(void *page, const char *label, const char *text)
 {
-    page_say(page, label, "%s", text);
+    if (!strcmp(label, "Try") && isdigit((unsigned char)*text)) {
+        page_say(page, label,
+                 "A different processor would help too. Each change ends with its settings for `--set`, "
+                 "and a replay predicts its gain from this run without simulating again.");
+        label = "";
+    }
+    page_say(page, label, "%s%s", strcmp(label, "Bound") ? "" : "For comparison only: ", text);
 }
 
 /* --class chooses among symptoms, which findings do not have. */
@@ -194,7 +216,7 @@ static bool say_all(struct page *page, const struct findings *findings)
 
 char *diagnosis_describe(struct run_view *view, struct error *err)
 {
-    struct page page = {view, .span = view->whole ? "the whole run" : "the window", .err = err};
+    struct page page = {view, .span = view->whole ? "the whole run" : "the measured time", .err = err};
     /* In this order, all share one walk of the critical path and one pass of replay. */
     const struct findings *findings =
         findings_detected(view, err) && fixes_proposed(view, err) ? findings_ranked(view, err) : NULL;

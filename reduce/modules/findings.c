@@ -15,6 +15,7 @@ static const struct table_column columns[] = {
     {"remedy", CELL_TEXT, "what to do in the source"},
     {"pc", CELL_ADDRESS, "the instruction that stands for it"},
     {"cycles", CELL_INTEGER, "cycles of the critical path that it explains"},
+    {"module", CELL_TEXT, "for a recording, the executable or shared library that has `function`"},
 };
 
 static bool derive(struct run_view *view, struct table *table, struct error *err)
@@ -28,7 +29,8 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
                   cell_text(finding->function), cell_text(finding->file), cell_stored(finding->line),
                   cell_text(finding->via), cell_text(finding->object), cell_share(finding->saved_cycles, view->cycles),
                   cell_text(vocabulary_name(&gain_basis_words, finding->basis)), cell_text(finding->evidence),
-                  cell_text(finding->remedy), cell_pc(finding->pc), cell_integer(finding->cycles));
+                  cell_text(finding->remedy), cell_pc(finding->pc), cell_integer(finding->cycles),
+                  cell_text(finding->module));
     }
     if (!findings->count)
         table_note(table, "nothing stands out");

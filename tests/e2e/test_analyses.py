@@ -43,7 +43,7 @@ class Planted(Case):
                 self.assertIn(cause, causes)
                 self.assertLess(cycles_by(rows, "cause")["pipeline"], result["cycles"] / 10)
                 function = next(row["function"] for row in rows if row[place] == where)
-                self.assertRegex(microflow("diagnose", run).stdout, rf"(?s)Where .* in {function}\b.*Try ")
+                self.assertRegex(microflow("diagnose", run).stdout, rf"(?s)Where .*[Ii]n {function}\b.*Try ")
 
     def test_nothing_is_wrong_with_the_ideal_program(self):
         for name, (run, _) in self.runs.items():

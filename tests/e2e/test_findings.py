@@ -153,7 +153,7 @@ class Loops(LoopCase):
         for row, period in zip(rows, (20, 6), strict=True):
             self.assertAlmostEqual(row["cycles"], 2000 * period, delta=500)
         self.assertEqual([row["function"] for row in findings(run, "--function", "other")], ["other"])
-        self.assertRegex(diagnosis(run, "--function", "other"), "^What .* Where [^.]* in other")
+        self.assertRegex(diagnosis(run, "--function", "other"), "^What .* Where [^.]*[Ii]n other")
 
     def test_stores_that_miss_are_not_said_to_wait_for_data(self):
         body = f"{RANDOM}; srli t1, s2, 41; add t1, t1, s0; sb s1, (t1);" + repeat(24, "sd s1, (s0)")
@@ -184,9 +184,9 @@ class Programs(LoopCase):
     def test_work_in_a_library_is_placed_at_the_call(self):
         run = self.kernel("lengths")
         row = self.assert_first(run, "work", "lengths", "strlen")
-        self.assertIn("Its 161 calls of strlen", row["evidence"])
+        self.assertIn("161 calls of strlen", row["evidence"])
         text = microflow("diagnose", run).stdout
-        self.assertRegex(text, rf"^What .*\nWhere .* in lengths \(kernels.c:{row['line']}\), inside `strlen`.\nWhy ")
+        self.assertRegex(text, rf"^What .*`strlen`.*\nWhere +In lengths \(kernels.c:{row['line']}\).\nWhy ")
         self.assertLessEqual(len(text.splitlines()), 25)
         self.assert_first(self.kernel("clears"), "work", "clears", "memset")
 
@@ -218,7 +218,7 @@ class Programs(LoopCase):
 
     def test_a_program_without_lines_or_symbols_says_what_it_lacks(self):
         text = diagnosis(self.kernel("lengths", "-g0"))
-        self.assertRegex(text, "in lengths, inside `strlen`.* Lacks The code that ran has no source lines")
+        self.assertRegex(text, "`strlen`.* in lengths.* Lacks The code that ran has no source lines")
         stripped = self.sim("--elf", guest(self.SOURCE, "-s"), "--trace", "--instructions", 20000, "--", "lengths")[0]
         self.assertIn("Lacks The program is stripped", diagnosis(stripped))
 
@@ -228,7 +228,7 @@ class Programs(LoopCase):
 
     def test_code_from_a_header_is_diagnosed_at_the_users_line(self):
         text = diagnosis(self.cxx("inline", 80000))
-        self.assertIn("in main (inline.cc:10), inside `std::count_if`", text)
+        self.assertIn("In main (inline.cc:10), inside `std::count_if`", text)
         self.assertNotIn(".h:", text)
 
     def test_a_template_has_a_short_name_and_a_line(self):
@@ -252,4 +252,4 @@ class OtherSources(LoopCase):
         run, _ = self.sim("--champsim", self.new_file("coin.trace", records), "--trace")
         row = findings(run)[0]
         self.assertEqual((row["mechanism"], row["function"], row["pc"]), ("unpredictable-branch", None, "0x1000"))
-        self.assertRegex(diagnosis(run), "Where 0x1000.* Lacks The trace comes without its program")
+        self.assertRegex(diagnosis(run), "Where At 0x1000.* Lacks The trace comes without its program")

@@ -57,7 +57,7 @@ class Analyses(BareCase):
     def test_a_load_use_bubble_is_charged_to_the_load(self):
         run, causes = self.repeated("advanced", "lw a0, 0(zero); add a2, a0, a0")
         self.assertEqual(causes["0x4", "l1d"], 1 + 1)
-        self.assertRegex(microflow("diagnose", run).stdout, r"data memory(?s:.*)Where +0x4 `lw")
+        self.assertRegex(microflow("diagnose", run).stdout, r"data memory(?s:.*)Where +At 0x4 `lw")
 
     def test_a_frozen_pipeline_is_charged_to_the_access_whatever_follows_it(self):
         waits = 1 + 320 // 100 + 1
@@ -70,12 +70,12 @@ class Analyses(BareCase):
     def test_a_redirect_is_charged_to_its_branch(self):
         run, causes = self.repeated("advanced --predictor backward-taken", "beqz zero, .+8; nop", skipped=1)
         self.assertEqual(causes["0x4", "mispredict"], 1 + 2)
-        self.assertRegex(microflow("diagnose", run).stdout, r"branches and jumps(?s:.*)Where +0x4 `beq")
+        self.assertRegex(microflow("diagnose", run).stdout, r"branches and jumps(?s:.*)Where +At 0x4 `beq")
 
     def test_a_slow_instruction_memory_is_named_without_talk_of_a_cache_miss(self):
         run, _ = self.repeated("advanced --memory nor-flash --data-memory ff", "nop")
         self.assertRegex(microflow("diagnose", run).stdout,
-                         r"What +\d+% of the window goes to waiting for instruction memory")
+                         r"What +\d+% of the measured time goes to waiting for instruction memory")
 
     def test_a_pipeline_that_never_stalls_is_healthy(self):
         self.assertIn("Nothing is wrong", microflow("diagnose", self.repeated("advanced", "nop")[0]).stdout)

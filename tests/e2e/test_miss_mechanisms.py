@@ -21,7 +21,7 @@ class Mechanisms(KernelCase):
 
     def test_a_heap_block_is_named_by_the_function_that_allocates_it(self):
         self.assert_root(self.kernel("sum_heap_field"), "poor-line-use", "sum_heap_field", "heap:make_orders",
-                         "the block of 192 KiB that make_orders allocates")
+                         "the 192 KiB array allocated in make_orders")
 
     def test_rows_a_power_of_two_apart_conflict(self):
         """Rows of 8 lines reach every eighth of the L2's 64 sets."""
@@ -58,7 +58,7 @@ class Mechanisms(KernelCase):
     def test_a_prefetcher_is_blamed_for_misses_on_data_that_fits(self):
         self.assert_root(self.kernel("follow_records", "l2.prefetcher=next-line"), "prefetch-pollution", "follow",
                          "records", "The 24 KiB that the program uses would fit the cache's 32 KiB")
-        self.assert_root(self.kernel("follow_records"), "pointer-chase", "follow", "records", "miss the L1D")
+        self.assert_root(self.kernel("follow_records"), "pointer-chase", "follow", "records", "miss the L1 data")
 
     def test_a_prefetcher_is_not_blamed_for_data_that_does_not_fit(self):
         run = self.kernel("follow_records", "l2.prefetcher=next-line", "l2.size=16KiB")
@@ -66,7 +66,7 @@ class Mechanisms(KernelCase):
 
     def test_passes_over_a_large_array_lack_capacity(self):
         self.assert_root(self.kernel("stream"), "cache-capacity", "sum_array", "large",
-                         "about 160 KiB of data, and the cache holds 128 KiB")
+                         "about 160 KiB, and the cache holds 128 KiB")
 
     def test_the_same_passes_fill_a_slow_bus(self):
         """64 bytes in 20 ns are 3.2 GB/s."""
@@ -79,7 +79,7 @@ class Mechanisms(KernelCase):
         self.assertEqual(found[1], "memory-bandwidth")
 
     def test_scattered_loads_wait_for_mshrs_though_they_use_little_of_a_line(self):
-        found = self.assert_root(self.kernel("gather"), "mshr-limit", "gather", "large", "L1D's 12 slots")
+        found = self.assert_root(self.kernel("gather"), "mshr-limit", "gather", "large", "L1 cache's 12 slots")
         self.assertNotIn("poor-line-use", found)
 
     def test_the_same_loads_far_apart_lack_a_window(self):

@@ -46,7 +46,7 @@ class Damage(CampaignCase):
             ("tables/causes.json", lambda path: path.write_bytes(path.read_bytes()[:100]), []),
             ("tables/report.json", lambda path: path.unlink(), []),
             ("tables", shutil.rmtree, []),
-            ("diagnosis.txt", lambda path: flip_after(path, "Window    "), []),
+            ("diagnosis.txt", lambda path: flip_after(path, "Measured  "), []),
         ]:
             with self.subTest(name):
                 results, before = self.damaged(f"runs/calls/m/{name}", harm)

@@ -50,7 +50,7 @@ class InOrder(Page):
             with self.subTest(machine["name"]):
                 self.open(self.page, run_address("calls", machine["name"]))
                 self.assert_only_its_hardware()
-        self.assertIn("instruction-memory", self.text("#diagnosis dd"))
+        self.assertIn("instruction memory", self.text("#diagnosis dd"))
         self.open(self.page, run_address("calls", "wide"))
         self.assertRegex(self.browser.evaluate(EVERYTHING), "(?s)l1d.*return stack.*iq_wait")
 
