@@ -1,6 +1,7 @@
 #include "runner/record/host.h"
 #include "common/stopwatch.h"
 #include "runner/record/child.h"
+#include "runner/record/finish.h"
 #include "runner/record/processes.h"
 #include "runner/record/program.h"
 #include <stdlib.h>
@@ -60,15 +61,6 @@ static bool follow(struct session *session, struct error *err)
     return ok;
 }
 
-static json_t *make_notes(const struct record_request *request, const struct record_summary *summary)
-{
-    json_t *command = json_array();
-    for (const char *const *word = request->command; *word; word++)
-        json_array_append_new(command, json_text(*word));
-    return json_pack("{so si si si}", "command", command, "process", (int)summary->process, "exit_code",
-                     summary->exit_code, "signal", summary->signal);
-}
-
 static bool finish(struct session *session, struct record_summary *summary, struct error *err)
 {
     struct transcript *transcript = &session->transcript;
@@ -79,7 +71,7 @@ static bool finish(struct session *session, struct record_summary *summary, stru
     if (!recording_writer_failed(transcript->image.writer) &&
         !processes_review(&session->reader, transcript, summary, err))
         return false;
-    json_t *notes = make_notes(session->request, summary);
+    json_t *notes = record_notes(session->request, summary);
     bool ok = transcript_finish(transcript, notes, err);
     summary->kept_instructions = ok ? recording_writer_kept_instructions(transcript->image.writer) : 0;
     json_decref(notes);

@@ -1,6 +1,7 @@
 #include "runner/record/record.h"
 #include "runner/record/host.h"
 #include "runner/record/program.h"
+#include "runner/record/riscv.h"
 #include "sim/recording/recording.h"
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -26,7 +27,8 @@ bool record_program(const struct record_request *request, struct record_summary 
     struct record_target target = {0};
     *summary = (struct record_summary){0};
     bool ok = record_plan_read(&plan, request->options, err) && record_find_target(request, &target, err) &&
-              check_output(request->output, err) && record_on_host(request, &plan, target.path, summary, err);
+              check_output(request->output, err) &&
+              (target.set == SET_RV64GC ? record_riscv : record_on_host)(request, &plan, target.path, summary, err);
     struct stat status;
     if (ok && stat(request->output, &status) == 0)
         summary->bytes = (uint64_t)status.st_size;

@@ -2,12 +2,11 @@
 #ifndef RUNNER_RECORD_RISCV_H
 #define RUNNER_RECORD_RISCV_H
 
+#include "runner/record/plan.h"
 #include "runner/record/record.h"
 
-/* Whether a file starts as a RISC-V ELF file does. */
-bool record_is_riscv(const char *path);
-/* As record_program, for the executable at `path`, which stands for the command's first word. */
-bool record_riscv(const struct record_request *request, const char *path, struct record_summary *summary,
-                  struct error *err);
+/* As record_on_host. The program sees only the files below its directory, and only the request's environment. */
+bool record_riscv(const struct record_request *request, const struct record_plan *plan, const char *path,
+                  struct record_summary *summary, struct error *err);
 
 #endif

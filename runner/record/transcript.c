@@ -1,5 +1,6 @@
 #include "runner/record/transcript.h"
 #include "common/alloc.h"
+#include "runner/record/finish.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -211,20 +212,7 @@ bool transcript_finish(struct transcript *transcript, const json_t *notes, struc
         return recording_writer_finish(image->writer, NULL, 0, notes, err);
     if (!find_markers(transcript, err))
         return false;
-    recording_writer_end(image->writer);
-    for (size_t i = 0; i < recording_writer_block_count(image->writer); i++) {
-        const struct recorded_block *block = recording_writer_block_at(image->writer, i);
-        map_builder_add_code(image->map, block->pc, block->code, block->code_bytes);
-    }
-    size_t count, bytes;
-    uint64_t *returns = recording_writer_return_addresses(image->writer, &count);
-    for (size_t i = 0; i < count; i++)
-        map_builder_add_return(image->map, returns[i]);
-    free(returns);
-    void *map = map_builder_finish(image->map, &bytes);
-    bool ok = recording_writer_finish(image->writer, map, bytes, notes, err);
-    free(map);
-    return ok;
+    return record_finish(image->writer, image->map, notes, err);
 }
 
 struct enclosing {

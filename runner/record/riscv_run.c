@@ -1,0 +1,118 @@
+#include "runner/record/riscv_run.h"
+#include "common/alloc.h"
+#include <stdlib.h>
+
+enum { MOST_INSTRUCTIONS = 64, KNOWN_BLOCKS = 1 << 16 };
+
+struct known_block {
+    uint64_t pc, code_version;
+    uint64_t accessing; /* a bit for each instruction */
+    const struct channel_watch *allocator;
+    uint32_t number, count;
+    bool returns, may_change_code;
+};
+
+void riscv_run_init(struct riscv_run *run, struct guest *guest, const struct elf_image *image,
+                    struct recording_writer *writer)
+{
+    *run = (struct riscv_run){guest, writer, .known = xcalloc(KNOWN_BLOCKS, sizeof *run->known), .code_version = 1};
+    for (size_t i = 0; i < ALLOCATOR_FUNCTIONS; i++) {
+        const struct elf_symbol *symbol = elf_find_exact_symbol(image, allocator_function_name(i));
+        if (symbol && symbol->function)
+            allocations_watch(allocator_function_name(i), symbol->address, &run->allocators[i]);
+    }
+}
+
+void riscv_run_release(struct riscv_run *run)
+{
+    allocations_release(&run->allocations);
+    free(run->known);
+}
+
+/* At most `most` instructions, and none if there is no code. */
+static struct known_block read_block(struct riscv_run *run, uint64_t pc, uint32_t most)
+{
+    struct space *space = run->guest->oracle.space;
+    uint8_t code[4 * MOST_INSTRUCTIONS];
+    struct recorded_instruction instructions[MOST_INSTRUCTIONS];
+    struct access_shape accesses[MOST_INSTRUCTIONS];
+    struct recorded_block block = {.pc = pc, .code = code, .instructions = instructions, .accesses = accesses};
+    struct known_block known = {.pc = pc, .code_version = run->code_version};
+    for (bool ends = false; !ends && block.instruction_count < most;) {
+        const struct insn *insn = space_fetch(space, pc + block.code_bytes);
+        if (insn->op == OP_FETCH_FAULT ||
+            !space_read_code(space, pc + block.code_bytes, code + block.code_bytes, insn->length))
+            break;
+        if (insn->access_bytes) {
+            accesses[block.access_count++] = (struct access_shape){insn->access_bytes, insn->unit != UNIT_LOAD};
+            known.accessing |= UINT64_C(1) << block.instruction_count;
+        }
+        instructions[block.instruction_count++] = (struct recorded_instruction){insn->length, insn->access_bytes != 0};
+        block.code_bytes += insn->length;
+        known.returns = insn_closes_call(insn);
+        known.may_change_code = insn->op == OP_ECALL || insn->op == OP_FENCE_I;
+        ends = insn->control != CONTROL_NONE || insn->unit == UNIT_SYSTEM;
+    }
+    known.count = block.instruction_count;
+    known.number = known.count ? recording_writer_block(run->writer, &block) : 0;
+    for (size_t i = 0; pc && !known.allocator && i < ALLOCATOR_FUNCTIONS; i++)
+        known.allocator = run->allocators[i].pc == pc ? &run->allocators[i] : NULL;
+    return known;
+}
+
+static void enter_allocator(struct riscv_run *run, const struct channel_watch *allocator)
+{
+    const uint64_t *registers = run->guest->oracle.registers;
+    run->call.allocator = allocator;
+    run->call.sp = registers[REGISTER_SP];
+    run->call.return_address = registers[REGISTER_RA];
+    run->call.first_argument = registers[REGISTER_A0];
+    allocations_enter(&run->allocations, run->writer, 1, allocator->function, &registers[REGISTER_A0]);
+}
+
+/* A longjmp may have left it, and then there is no result. */
+static void leave_allocator(struct riscv_run *run)
+{
+    const struct hart *hart = &run->guest->oracle;
+    uint64_t result = hart->registers[REGISTER_A0];
+    bool has_result = hart->pc == run->call.return_address;
+    if (run->call.allocator->result_in_memory)
+        has_result = has_result && !result && space_read(hart->space, run->call.first_argument, &result, sizeof result);
+    allocations_leave(&run->allocations, run->writer, 1, has_result ? &result : NULL);
+    run->call.allocator = NULL;
+}
+
+static enum guest_state run_block(struct riscv_run *run, const struct known_block *block)
+{
+    uint64_t addresses[MOST_INSTRUCTIONS + 1], *next = addresses;
+    enum guest_state state = GUEST_RUNNING;
+    struct step step = {0};
+    uint32_t done = 0;
+    do {
+        state = guest_step_plain(run->guest, &step, &run->outcome);
+        *next = step.address;
+        next += block->accessing >> done & 1;
+    } while (state != GUEST_HALTED && ++done < block->count);
+    if (done)
+        recording_writer_run(run->writer,
+                             done == block->count ? block->number : read_block(run, block->pc, done).number, addresses);
+    return state;
+}
+
+enum guest_state riscv_run_on(struct riscv_run *run, uint64_t instructions)
+{
+    const struct hart *hart = &run->guest->oracle;
+    enum guest_state state = GUEST_RUNNING;
+    for (uint64_t until = hart->retired + instructions; state == GUEST_RUNNING && hart->retired < until;) {
+        struct known_block *block = &run->known[hart->pc / 2 % KNOWN_BLOCKS];
+        if (block->pc != hart->pc || block->code_version != run->code_version)
+            *block = read_block(run, hart->pc, MOST_INSTRUCTIONS);
+        if (block->allocator && !run->call.allocator)
+            enter_allocator(run, block->allocator);
+        state = run_block(run, block);
+        run->code_version += block->may_change_code;
+        if (run->call.allocator && block->returns && hart->registers[REGISTER_SP] >= run->call.sp)
+            leave_allocator(run);
+    }
+    return state;
+}
