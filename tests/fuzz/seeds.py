@@ -2,6 +2,7 @@
 import json
 import re
 import struct
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -86,6 +87,11 @@ def program(scratch):
     call("riscv64-unknown-elf-gcc", "-march=rv32i", "-mabi=ilp32", "-nostdlib", "-Wl,-n,-Ttext=0", scratch / "bare.S",
          "-o", scratch / "bare")
     return [linux_program(scratch).read_bytes(), (scratch / "bare").read_bytes()]
+
+
+def program_map(_):
+    stored = (ROOT / "tests/stored/v2/program.map").read_bytes()
+    return [stored, subprocess.run(["zstd", "-d"], input=stored[8:], capture_output=True, check=True).stdout]
 
 
 def tracker(_):
