@@ -27,6 +27,11 @@ set(CPACK_PACKAGE_CONTACT "The Microflow developers")
 set(CPACK_PACKAGE_DESCRIPTION "Microflow runs campaigns of RISC-V simulations under MPI or Slurm, records
 cause and effect in each, and says where the time goes and what would fix it.
 Example campaigns, their guest programs and libmicrotracer come with it.")
+if(has_recorder)
+  string(APPEND CPACK_PACKAGE_DESCRIPTION "
+It also records x86-64 programs as they are installed. The recorder holds
+Valgrind and is under the GNU GPL, version 2; the rest is under the MIT licence.")
+endif()
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/package_modes.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

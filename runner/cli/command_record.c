@@ -65,8 +65,8 @@ const struct command record_command = {
     .summary = "run a program and record its instructions, to simulate them later",
     .details = "The words after -- are the command: an x86-64 Linux program or script as it is installed, or a static "
                "RISC-V program. It keeps its standard streams, and its exit status becomes that of record. The whole "
-               "run is kept unless the options cut it, also if the program crashes or is interrupted. Give 'sim "
-               "--recording' the same window.",
+               "run is kept unless the options cut it, also if the program crashes or is interrupted. 'sim "
+               "--recording FILE' simulates it.",
     .example = "microflow record -o gzip.recording -- gzip -k big.txt\n"
                "microflow record -o part.recording --skip 1G --warm 30M --instructions 10M -- ./bench\n"
                "microflow record -o cc1.recording --regions auto --process cc1 -- gcc -O2 -c big.c",

@@ -1,5 +1,6 @@
 """x86-64 programs for tests: building them, recording them, and counting with Valgrind's own tools."""
 import hashlib
+import json
 import os
 import platform
 import re
@@ -8,7 +9,7 @@ import unittest
 from collections import namedtuple
 from pathlib import Path
 
-from support import BUILD, GUESTS, call, require
+from support import BUILD, GUESTS, call, microflow, require, table
 
 Counts = namedtuple("Counts", "instructions loads stores branches")
 
@@ -56,3 +57,11 @@ def valgrind_counts(*command, **options):
 
     reads = totals("cachegrind", "--branch-sim=yes")
     return Counts(reads["Ir"], reads["Dr"], totals("callgrind")["Dw"], reads["Bc"])
+
+
+def simulated_counts(recording, run):
+    """Of a whole recording. Valgrind takes each round of a string instruction for a conditional branch."""
+    result = json.loads(microflow("sim", "--recording", recording, "--trace", "--domains", "core", "-o", run).stdout)
+    [row] = table("query", run, "select count(*) as n from retired where control = 'conditional'")
+    seen = result["observations"]
+    return Counts(result["retired_instructions"], seen["loads"], seen["stores"], row["n"] + seen["string_rounds"])

@@ -1,12 +1,13 @@
 """`microflow record` on x86-64 programs: what it counts, what it leaves as it is, and what it refuses."""
+import json
 import os
 import resource
 import shutil
 import signal
 import subprocess
 
-from host import host_guest, recorded_counts, require_recorder
-from support import MICROFLOW, Case, call, microflow
+from host import host_guest, recorded_counts, require_recorder, simulated_counts, valgrind_counts
+from support import MICROFLOW, Case, call, microflow, table
 
 # Of counted.S, by hand.
 COUNTED = 5066
@@ -66,6 +67,57 @@ class Counts(Recording):
                            self.behaviours, "spins", 20 * ROUNDS)
         kept, ran = recorded_counts(done.stderr)
         self.assertIn(kept, range(100_000, ran // 4))
+
+
+class Contents(Recording):
+    def query(self, *statements, options=()):
+        """Simulates self.file, and gives each statement's rows as tuples."""
+        run, _ = self.sim("--recording", self.file, "--trace", *options)
+        return [[tuple(row.values()) for row in table("query", run, statement)] for statement in statements]
+
+    def test_accesses_and_branches_are_those_that_were_counted_by_hand(self):
+        self.record("--", self.counted, status=7)
+        # The simulator counts the locked addition once, as a load.
+        self.assertEqual(simulated_counts(self.file, self.new_path()), (COUNTED, 1025, 1013 - 1, 1000 + 2 + 12 + 12))
+
+    def test_addresses_are_those_of_the_program(self):
+        self.record("--", self.counted, status=7)
+        symbols = {line.split()[2]: int(line.split()[0], 16) for line in call("nm", self.counted).stdout.splitlines()}
+        offsets = f"select data_address - {symbols['buffer']}, data_bytes from retired where pc = {{}} order by seq"
+        loop, unused = self.query(offsets.format(symbols["window_begin"]), offsets.format(symbols["window_end"]))
+        self.assertEqual(loop, [(8 * i, 8) for i in range(1000, 0, -1)])
+        self.assertEqual(unused, [(8, 8)])
+
+    def test_counts_are_those_of_valgrinds_own_tools(self):
+        command = [host_guest("behaviours.c", "-static"), "sorts", 600]
+        environment = {"PATH": "/usr/bin:/bin"}
+        self.record("--", *command, env=environment)
+        for ours, theirs in zip(simulated_counts(self.file, self.new_path()), valgrind_counts(*command, env=environment)):
+            self.assertAlmostEqual(ours / theirs, 1, delta=0.005)
+
+    def test_a_window_between_symbols_is_simulated_as_in_the_whole_recording(self):
+        window = ["--start-pc", "window_begin", "--stop-pc", "window_end"]
+        self.record("--", self.counted, status=7)
+        whole = self.sim("--recording", self.file, *window)[1]
+        self.record(*window, "--", self.counted, status=7)
+        cut = json.loads(microflow("sim", "--recording", self.file).stdout)
+        self.assertEqual((cut["retired_instructions"], cut["cycles"]), (5000, whole["cycles"]))
+
+    def test_the_heap_has_each_outermost_call(self):
+        for flags in ([], ["-static"]):
+            with self.subTest(flags):
+                printed = self.record("--", host_guest("allocates.c", "-fno-builtin", *flags)).stdout
+                made = [(word, hex(int(address)), int(size)) for word, address, size in map(str.split, printed.splitlines())]
+                [blocks] = self.query("select allocator, address, bytes, last_seq is null from allocations "
+                                      "where first_seq is not null order by first_seq", options=["--skip-to", "main"])
+                self.assertEqual(blocks, [(*block, block[0] == "sbrk") for block in made])
+
+    def test_code_that_the_program_writes_is_recorded(self):
+        self.record("--", self.behaviours, "compiles")
+        [[(returns,)]] = self.query("select count(*) from retired where control = 'return' and pc % 4096 = 5 "
+                                    "and pc - 5 in (select pc from retired where pc % 4096 = 0)",
+                                    options=["--skip-to", "main"])
+        self.assertEqual(returns, 200)
 
 
 class Behaviours(Recording):

@@ -49,6 +49,13 @@ class Installation(Case):
             self.assertTrue(os.path.realpath(benchmark["options"]["elf"]).startswith(str(prefix.resolve())))
         self.assertIn("mincost.c",
                       self.as_user(prefix, "microflow", "diagnose", results / "runs/mincost/golden-cove").stdout)
+        self.assert_records(prefix)
+
+    def assert_records(self, prefix):
+        if (BUILD / "microflow-recorder").exists():
+            self.assertIn("General Public License", (prefix / "share/doc/microflow/NOTICE.recorder").read_text())
+            done = self.as_user(prefix, "microflow", "record", "-o", "echo.recording", "--", "sh", "-c", "exec echo hello")
+            self.assertEqual(done.stdout, "hello\n")
 
     def test_a_prefix_works_even_after_it_is_moved(self):
         call("cmake", "--install", BUILD, "--prefix", self.home / "first", umask=0o022)

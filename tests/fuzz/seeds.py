@@ -60,6 +60,19 @@ def crack(_):
     return [bytes.fromhex(code).ljust(15, b"\0") + bytes([16, 17, 33]) for code in instructions]
 
 
+def messages(_):
+    """An image with a block of a load and a return, and each other kind of message of recorder/protocol.h."""
+    def message(kind, number, *words, instructions=0, payload=b""):
+        payload = struct.pack(f"<{len(words)}Q", *words) + payload + bytes(-len(payload) % 8)
+        return struct.pack("<IHBB", number, len(payload) // 8, instructions, kind) + payload
+
+    block = struct.pack("<HHI2H4B", 2, 2, 4, 8, 8, 3, 1, 1, 1) + bytes.fromhex("488b07c3")
+    return [message(3, 0) + message(4, 0, 0x1000, 0x2000, 0, 1, payload=b"none\0") + message(2, 0, 0x1000, payload=block)
+            + message(5, 2) + message(6, 0, 0x7000, 0x9000) + message(7, 0, 0x3000, 0x4000)
+            + message(8, function, 0x3000, 0x1000, 0x2000, 0x32) + message(0, 0, 0x3000, 0x8000, instructions=2)
+            + message(9, 0, 0x3000) + message(1, 0, 0x3008, 0x8000, 0x1003) for function in range(13)]
+
+
 def number(_):
     return [b"1.5MiB", b"1h30m", b"1-2:03:04", b"0x1f", b"3.5GHz", b"2e6"]
 

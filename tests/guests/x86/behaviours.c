@@ -145,14 +145,30 @@ static int scatters(void)
     return 0;
 }
 
+static int compare(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* The C library's formatting, vector code and sorting. */
+static int sorts(void)
+{
+    char(*lines)[40] = calloc((size_t)rounds, sizeof *lines);
+    for (long i = 0; i < rounds; i++)
+        snprintf(lines[i], sizeof *lines, "%lx %g", i * 7919 % rounds, (double)i / 7);
+    qsort(lines, (size_t)rounds, sizeof *lines, compare);
+    free(lines);
+    return 0;
+}
+
 int main(int count, char **words)
 {
     static const struct {
         const char *name;
         int (*run)(void);
-    } behaviours[] = {{"threads", threads}, {"forks", forks},       {"daemonizes", daemonizes},
-                      {"closes", closes},   {"spins", spins},       {"compiles", compiles},
-                      {"mends", mends},     {"scatters", scatters}, {"waits", waits}};
+    } behaviours[] = {{"threads", threads}, {"forks", forks},       {"daemonizes", daemonizes}, {"closes", closes},
+                      {"spins", spins},     {"compiles", compiles}, {"mends", mends},           {"scatters", scatters},
+                      {"waits", waits},     {"sorts", sorts}};
     rounds = count > 2 ? atol(words[2]) : 1;
     for (size_t i = 0; count > 1 && i < sizeof behaviours / sizeof *behaviours; i++)
         if (!strcmp(words[1], behaviours[i].name))
