@@ -8,7 +8,11 @@
 #define RUNS_DIRECTORY "runs"
 #define SUMMARY_DIRECTORY "summary"
 #define CHECKPOINTS_DIRECTORY "checkpoints"
+#define RECORDINGS_DIRECTORY "recordings"
 #define SUPERSEDED_DIRECTORY "superseded"
+
+/* In a folder of those recordings. */
+#define RECORDING_FILE "program.recording"
 
 /* In a run. */
 #define RECORD_FILE "run.json"

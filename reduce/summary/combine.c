@@ -16,14 +16,16 @@ static const struct {
 } counters[] = {
     {.key = "cycles"},
     {.key = "retired_instructions", .of_instructions = true},
+    {.key = "retired_micro_ops", .of_instructions = true},
     {.key = "instruction_attempts", .of_instructions = true},
     {.key = "tma", .divides_a_whole = true},
     {.key = "observations"},
     {.key = "scheduled_time_ticks"},
     {.key = "modeled_time_ticks"},
 };
-static const char *const copied_keys[] = {"verified", "core",    "clock_basis", "period_ticks",
-                                          "inputs",   "machine", "simulator"};
+static const char *const copied_keys[] = {
+    "verified", "core",      "clock_basis",     "period_ticks",        "inputs",
+    "machine",  "simulator", "instruction_set", "wrong_path_inferred", "recording"};
 
 static bool add_counter(json_t *sums, const char *key, json_t *value, int64_t weight)
 {

@@ -68,6 +68,18 @@ bool results_is_plain_name(const char *name)
     return name && *name && *name != '.' && !strchr(name, '/');
 }
 
+char *results_only_run(const char *directory)
+{
+    struct error ignored;
+    json_t *campaign = read_campaign(directory, &ignored), *runs = json_object_get(campaign, "runs");
+    const char *benchmark = json_get_text(json_array_get(runs, 0), "benchmark", NULL);
+    const char *machine = json_get_text(json_array_get(runs, 0), "machine", NULL);
+    bool single = json_array_size(runs) == 1 && results_is_plain_name(benchmark) && results_is_plain_name(machine);
+    char *run = single ? results_run_directory(directory, benchmark, machine) : NULL;
+    json_decref(campaign);
+    return run;
+}
+
 static bool read_runs(struct results *results)
 {
     const json_t *runs = json_object_get(results->campaign, "runs");

@@ -55,6 +55,8 @@ struct results *results_open(const char *directory, struct error *err);
 void results_close(struct results *results);
 /* The name in campaign.json, after checking that file. The caller frees it. */
 char *results_read_name(const char *directory, struct error *err);
+/* The directory of the run, if these are the results of a campaign with just one; else null. The caller frees it. */
+char *results_only_run(const char *directory);
 /* Whether a name from campaign.json can be part of a path. */
 bool results_is_plain_name(const char *name);
 /* The caller frees it. */

@@ -21,6 +21,7 @@ static const struct field simulated_fields[] = {
     WORD_FIELD(struct run_result, status, status_words),
     RESULT(cycles),
     RESULT(retired_instructions),
+    RESULT(retired_micro_ops),
     RESULT(whole_program_cycles),
     RESULT(instruction_attempts),
     RESULT(ipc),

@@ -35,6 +35,7 @@ static const struct table_column columns[] = {
     USUAL_COUNTERS(COUNTER_COLUMN)
     RATES(RATE_COLUMN)
     {"diagnosed_region", CELL_INTEGER, "the region from which the diagnosis takes its evidence"},
+    {"retired_micro_ops", CELL_INTEGER, "of a recording: what its retired instructions were cracked into"},
 };
 /* clang-format on */
 
@@ -61,7 +62,7 @@ static void add_run(struct table *table, const struct results_run *run)
               in_ticks ? cell_integer((int64_t)result->period_ticks) : cell_null(),
               cell_count(result->modeled_time_ticks), cell_count(result->region_count), cell_text(run->entry.run_id),
               cell_text(status_is_good(run->status) ? NULL : run->reason) USUAL_COUNTERS(COUNTER_CELL) RATES(RATE_CELL),
-              cell_count(result->diagnosed_region));
+              cell_count(result->diagnosed_region), cell_count(result->retired_micro_ops));
 }
 
 struct table *runs_table(const struct results *results)

@@ -6,8 +6,11 @@ const struct option_spec campaign_options[] = {
     {"name", .type = OPTION_TEXT, .role = OPTION_NEUTRAL, .help = "names a benchmark or a machine, and its directory"},
     {"args", .type = OPTION_TEXT, .list = true, .help = "the program's arguments"},
     {"command", .type = OPTION_TEXT, .list = true, .help = "the words that start another simulator"},
+    {"record", .type = OPTION_TEXT, .list = true,
+     .help = "the words of a command, which is recorded once and then simulated on every machine"},
+    {"process", .type = OPTION_TEXT, .placeholder = "N|NAME", .help = "which of that command's processes is recorded"},
     {"timeout-seconds", .type = OPTION_COUNT, .unit = IN_SECONDS, .least = 1, .most = 100000000, .role = OPTION_BUDGET,
-     .help = "host time for one simulation"},
+     .help = "host time for one simulation or recording"},
     {"regions", .type = OPTION_TEXT, .placeholder = "auto|FILE",
      .help = "measure SimPoint regions of `instructions` each: auto, or a .simpoints file with its .weights beside it"},
     {"max-regions", .type = OPTION_COUNT, .least = 1, .most = 100, .help = "the most regions that auto picks"},
@@ -39,7 +42,7 @@ const struct campaign_top_key campaign_top_keys[] = {
 
 bool campaign_key_is_words(const struct option_spec *spec)
 {
-    return !strcmp(spec->name, "args") || !strcmp(spec->name, "command");
+    return !strcmp(spec->name, "args") || !strcmp(spec->name, "command") || !strcmp(spec->name, "record");
 }
 
 json_t *campaign_sim_options(const json_t *options)

@@ -1,14 +1,19 @@
 #include "runner/campaign/plan.h"
 #include "common/alloc.h"
+#include "common/embedded.h"
+#include "common/file.h"
+#include "common/lease.h"
 #include "common/number.h"
 #include "runner/campaign/external.h"
+#include "runner/campaign/plan_recorded.h"
+#include "runner/campaign/recorded_regions.h"
 #include "runner/process/host.h"
 #include "sim/driver/inputs.h"
 #include "sim/regions/regions.h"
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_regions(const struct run_options *options, const struct run_plan *resolved, struct error *err)
+bool plan_check_region_window(const struct run_options *options, struct error *err)
 {
     const char *excluded = options->skip       ? "skip"
                            : options->start_pc ? "start_pc"
@@ -16,10 +21,15 @@ static bool check_regions(const struct run_options *options, const struct run_pl
                                                : NULL;
     if (!options->instructions)
         return error_set(err, "regions need \"instructions\", the length of one region");
-    if (excluded)
-        return error_set(err, "%s cannot go with regions, which choose their own windows", excluded);
+    return !excluded || error_set(err, "%s cannot go with regions, which choose their own windows", excluded);
+}
+
+static bool check_regions(const struct run_options *options, const struct run_plan *resolved, struct error *err)
+{
+    if (!plan_check_region_window(options, err))
+        return false;
     if (!resolved->can_checkpoint && resolved->capabilities.oracle)
-        return error_set(err, "regions need a Linux program or a ChampSim trace");
+        return error_set(err, "regions need a Linux program, a recording or a ChampSim trace");
     return resolved->can_profile || !run_options_picks_regions(options) ||
            error_set(err, "automatic regions need a Linux program; give a trace its .simpoints file");
 }
@@ -41,6 +51,10 @@ static bool add_regions(struct planned_run *run, const struct run_plan *resolved
         input_identify(run->program_id,
                        json_pack("[sOIOII]", resolved->program_id, resolved->inputs, (json_int_t)options->expect_exit,
                                  choice, (json_int_t)options->instructions, (json_int_t)options->warmup));
+    else if (automatic)
+        input_identify(run->program_id, json_pack("[sOO*OI]", simulator_source_hash, resolved->inputs,
+                                                  json_object_get(resolved->options, "thread"), choice,
+                                                  (json_int_t)options->instructions));
     json_decref(choice);
     return true;
 }
@@ -53,8 +67,12 @@ static bool adopt(struct planned_run *run, const struct run_plan *resolved, stru
     if (resolved->below_safe_period)
         return error_set(err, "the period is below the core's safe period, which 'microflow clock' shows");
     memcpy(run->run_id, resolved->run_id, sizeof run->run_id);
+    json_decref(run->inputs);
+    json_decref(run->settings);
     run->inputs = json_incref(resolved->inputs);
     run->settings = json_incref(resolved->machine);
+    run->kind = RUN_SIMULATED;
+    run->can_checkpoint = resolved->can_checkpoint;
     run->certificate = resolved->in_order ? json_incref(resolved->clock) : NULL;
     run->entry.traced = options->trace;
     if (options->regions)
@@ -65,9 +83,9 @@ static bool adopt(struct planned_run *run, const struct run_plan *resolved, stru
     return true;
 }
 
-static void note_unused(struct plan *plan, const struct planned_run *run, const struct run_plan *resolved)
+void plan_note_unused(struct plan *plan, const struct planned_run *run, const char *sentences)
 {
-    char *lines = xstrdup(resolved->unused_settings ? resolved->unused_settings : "");
+    char *lines = xstrdup(sentences ? sentences : "");
     for (char *rest = lines; rest && *rest;) {
         const char *sentence = strsep(&rest, "\n");
         size_t i = 0;
@@ -83,10 +101,21 @@ static void note_unused(struct plan *plan, const struct planned_run *run, const 
 
 static bool resolve_ours(struct plan *plan, struct planned_run *run, struct error *err)
 {
+    int64_t instructions = 0;
+    if (run->options.recording) {
+        json_t *values = json_incref(run->options.values);
+        bool served = recorded_regions_adopt(values, &instructions, err);
+        run_options_release(&run->options);
+        run->options = run_options_create(values);
+        if (!served)
+            return false;
+    }
     struct run_plan *resolved = run_options_resolve(&run->options, plan->cache, err);
     bool ok = resolved && adopt(run, resolved, err);
-    if (ok)
-        note_unused(plan, run, resolved);
+    if (ok && !run->command)
+        plan_note_unused(plan, run, resolved->unused_settings);
+    for (size_t i = 0; ok && instructions && i < json_array_size(run->regions); i++)
+        json_object_set_new(json_array_get(run->regions, i), "program_instructions", json_integer(instructions));
     run_plan_destroy(resolved);
     return ok;
 }
@@ -107,11 +136,12 @@ static bool add_extras(struct planned_run *run, struct error *err)
     struct run_entry *entry = &run->entry;
     entry->host_warmups = run->options.host_warmups;
     entry->repetitions = run->options.repetitions;
-    if (run->kind != RUN_SIMULATED && entry->host_warmups + entry->repetitions)
+    bool is_one_window = run->kind != RUN_EXTERNAL && !run->options.regions;
+    if (!is_one_window && entry->host_warmups + entry->repetitions)
         return error_set(err, "repetitions and host warm-ups cannot go with regions or an external command");
     /* Changes are proposed only for the out-of-order core, and for regions only where they are traced; a campaign may
      * hold other runs too. */
-    if (!run->certificate && (run->kind == RUN_SIMULATED || (run->kind == RUN_REGIONS && entry->traced)))
+    if (!run->certificate && (is_one_window || (run->kind != RUN_EXTERNAL && entry->traced)))
         entry->confirm = run->options.confirm;
     return !entry->confirm || entry->traced ||
            error_set(err, "confirm needs \"trace\": true, to have changes to suggest");
@@ -135,6 +165,17 @@ static void number_program(struct plan *plan, struct planned_run *run)
     json_object_set_new(plan->program_numbers, run->program_id, json_integer((json_int_t)run->program));
 }
 
+static bool resolve_run(struct plan *plan, struct planned_run *run, size_t machine, struct error *err)
+{
+    if (run->options.command)
+        return resolve_external(plan, run, err);
+    if (run->options.record)
+        return plan_add_unrecorded(plan, run, machine, err);
+    if (json_object_get(run->options.values, "process"))
+        return error_set(err, "\"process\" needs \"record\", a command to record");
+    return resolve_ours(plan, run, err);
+}
+
 static bool add_run(struct plan *plan, size_t benchmark, size_t machine, struct error *err)
 {
     const struct campaign *campaign = plan->campaign;
@@ -147,7 +188,7 @@ static bool add_run(struct plan *plan, size_t benchmark, size_t machine, struct 
     if (values)
         add_usual_limits(run, values);
     run->options = run_options_create(values);
-    bool ok = values && (run->options.command ? resolve_external(plan, run, err) : resolve_ours(plan, run, err));
+    bool ok = values && resolve_run(plan, run, machine, err);
     number_program(plan, run);
     return (ok && add_extras(run, err)) || campaign_blame_run(campaign, benchmark, machine, err);
 }
@@ -171,6 +212,44 @@ struct plan *plan_load(const char *campaign_path, struct error *err)
     return plan;
 }
 
+/* A run that cannot use the recording keeps the id that stands in. */
+static void take_recording(struct plan *plan, struct planned_run *run, const char *path)
+{
+    struct error err;
+    struct planned_run before = *run;
+    json_t *values = recorded_command_strip(run->options.values);
+    json_object_set_new(values, "recording", json_string(path));
+    run_options_release(&run->options);
+    run->options = run_options_create(values);
+    json_decref(run->regions);
+    run->regions = NULL;
+    if (resolve_ours(plan, run, &err)) {
+        number_program(plan, run);
+        return;
+    }
+    run->kind = RUN_UNRECORDED;
+    memcpy(run->run_id, before.run_id, sizeof run->run_id);
+    run->refusal = xstrdup(err.text);
+}
+
+void plan_take_recording(struct plan *plan, struct recorded_command *command, const char *results)
+{
+    char *directory = recorded_command_directory(command, results), *path = path_join(directory, RECORDING_FILE);
+    lease_unfence_text(path); /* results record it */
+    command->is_sound = recorded_command_is_sound(command, directory);
+    for (size_t i = 0; command->is_sound && i < plan->run_count; i++)
+        if (plan->runs[i].command == command)
+            take_recording(plan, &plan->runs[i], path);
+    free(path);
+    free(directory);
+}
+
+void plan_take_recordings(struct plan *plan, const char *results)
+{
+    for (size_t i = 0; i < plan->command_count; i++)
+        plan_take_recording(plan, plan->commands[i], results);
+}
+
 void plan_destroy(struct plan *plan)
 {
     if (!plan)
@@ -181,7 +260,11 @@ void plan_destroy(struct plan *plan)
         json_decref(plan->runs[i].settings);
         json_decref(plan->runs[i].certificate);
         json_decref(plan->runs[i].regions);
+        free(plan->runs[i].refusal);
     }
+    for (size_t i = 0; i < plan->command_count; i++)
+        recorded_command_destroy(plan->commands[i]);
+    free(plan->commands);
     for (size_t i = 0; i < plan->unused_count; i++)
         free(plan->unused[i].sentence);
     free(plan->unused);

@@ -33,6 +33,11 @@ static bool is_trace(const struct search *search, const char *path, const json_t
     return has_hash(search, path, INPUT_CHAMPSIM, hash);
 }
 
+static bool is_recording(const struct search *search, const char *path, const json_t *hash)
+{
+    return has_hash(search, path, INPUT_RECORDING, hash);
+}
+
 static bool is_staged_file(const struct search *search, const char *path, const json_t *hash)
 {
     return has_hash(search, path, INPUT_STAGED, hash);
@@ -65,7 +70,11 @@ static bool is_machine(const struct search *search, const char *path, const json
 static const struct {
     const char *key;
     file_test *is_recorded;
-} special_files[] = {{"elf", is_program}, {"champsim", is_trace}, {"files", is_staged_file}, {"machine", is_machine}};
+} special_files[] = {{"elf", is_program},
+                     {"champsim", is_trace},
+                     {"recording", is_recording},
+                     {"files", is_staged_file},
+                     {"machine", is_machine}};
 
 /* `folder` is absolute. */
 static void add_with_parents(json_t *folders, const char *folder)

@@ -18,14 +18,14 @@ struct run_options {
     int64_t max_regions;
     int64_t host_warmups, repetitions, confirm;
 
-    const char *workload, *period;
+    const char *workload, *recording, *period;
     int64_t program, iterations;
 
     bool trace, trace_cycles;
     const char *queue;
     json_t *domains;
 
-    json_t *command, *files, *env, *set;
+    json_t *command, *record, *files, *env, *set;
     const char *stdin_path, *expect_stdout;
     int64_t expect_exit;
 };

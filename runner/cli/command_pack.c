@@ -7,12 +7,13 @@
 #include "runner/cli/command.h"
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct option_spec options[] = {
     {"output", 'o', .type = OPTION_PATH, .placeholder = "FILE", .group = "Output", .role = OPTION_LOCAL,
      .help = "the archive: .tar, .tar.gz, .tar.xz, .tar.zst or .zip"},
     {"no-mfir", .type = OPTION_FLAG, .role = OPTION_LOCAL,
-     .help = "leave out MFIR and traces; results, diagnoses and the summary's tables remain"},
+     .help = "leave out MFIR, traces and recordings; results, diagnoses and the summary's tables remain"},
     {0},
 };
 
@@ -46,10 +47,11 @@ static bool keep(const char *relative, void *context)
         return true;
     if (file_is_temporary(relative) || matches(".lock*", relative) || matches(LEASE_PREFIX "*", relative) ||
         matches(SUPERSEDED_DIRECTORY, relative) || matches(CHECKPOINTS_DIRECTORY "/*/*.checkpoint", relative) ||
-        is_in_a_run(relative, WORK_DIRECTORY))
+        matches(RECORDINGS_DIRECTORY "/*/" WORK_DIRECTORY, relative) || is_in_a_run(relative, WORK_DIRECTORY))
         return false;
     return !options_flag(call->options, "no_mfir") ||
-           !(is_in_a_run(relative, MFIR_DIRECTORY) || is_in_a_run(relative, TRACE_DIRECTORY));
+           !(is_in_a_run(relative, MFIR_DIRECTORY) || is_in_a_run(relative, TRACE_DIRECTORY) ||
+             !strcmp(basename(relative), RECORDING_FILE));
 }
 
 static bool run_pack(struct invocation *call, struct error *err)

@@ -101,8 +101,10 @@ static bool lead(struct campaign_run *run, struct error *err)
     warn_of_unused_settings(run->plan);
     const char *given = json_get_text(call->options, "output", NULL);
     run->directory = given ? xstrdup(given) : path_join("results", run->plan->campaign->name);
-    if (options_flag(call->options, "dry_run"))
+    if (options_flag(call->options, "dry_run")) {
+        plan_take_recordings(run->plan, run->directory);
         return claim_check(run->directory, err) && cli_print_table(call, estimate_table(run->plan), err);
+    }
     if (!claim_take(&run->claim, run->plan, run->directory, err))
         return false;
     announce(run);

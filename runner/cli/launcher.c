@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { USUAL_STALL_SECONDS = 60 };
+
 const struct option_spec launcher_options[] = {
     {"jobs", 'j', .type = OPTION_COUNT, .least = 1, .most = 512, .group = "Processes", .role = OPTION_LOCAL,
      .help = "tasks at a time in each process (default: one for each core, or under a launcher one for each rank)"},
@@ -56,17 +58,26 @@ static void give_up(const char *text)
     _exit(EXIT_WORK_LEFT);
 }
 
-struct transport *launcher_open_transport(const struct invocation *call, task_function *perform, struct error *err)
+static struct transport *open_transport(const struct invocation *call, bool mpi, task_function *perform,
+                                        struct error *err)
 {
-    bool mpi;
-    if (!choose_mpi(call, &mpi, err))
-        return NULL;
     struct transport_options options = {
         .slots = (int)json_get_integer(call->options, "jobs", mpi ? 1 : host_cores()),
         .perform = perform,
-        .stall_seconds = (double)json_get_integer(call->options, "stall_seconds", 0),
+        .stall_seconds = (double)json_get_integer(call->options, "stall_seconds", USUAL_STALL_SECONDS),
         .warn = warn,
         .give_up = give_up,
     };
     return mpi ? transport_open_mpi(&options, err) : transport_open_local(&options, err);
+}
+
+struct transport *launcher_open_transport(const struct invocation *call, task_function *perform, struct error *err)
+{
+    bool mpi;
+    return choose_mpi(call, &mpi, err) ? open_transport(call, mpi, perform, err) : NULL;
+}
+
+struct transport *launcher_open_local(const struct invocation *call, task_function *perform, struct error *err)
+{
+    return open_transport(call, false, perform, err);
 }

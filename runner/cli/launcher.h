@@ -9,5 +9,7 @@
 extern const struct option_spec launcher_options[];
 
 struct transport *launcher_open_transport(const struct invocation *call, task_function *perform, struct error *err);
+/* For a command that has only --jobs, and never uses MPI. */
+struct transport *launcher_open_local(const struct invocation *call, task_function *perform, struct error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "common/embedded.h"
 #include "common/file.h"
 #include "common/lease.h"
+#include "reduce/summary/results.h"
 #include "runner/cli/help.h"
 #include "runner/cli/out_of_memory.h"
 #include "runner/cli/scratch.h"
@@ -26,6 +27,22 @@ static bool check_operands(const struct command *command, const struct invocatio
     if (extra && command->takes_args)
         return error_set(err, "unexpected '%s'; the program's own arguments go after '--'", extra);
     return !extra || error_set(err, "unexpected '%s'; see 'microflow %s --help'", extra, command->name);
+}
+
+/* Where a command takes a RUN, the results of a campaign with one run stand for it. */
+static void open_single_runs(const struct command *command, struct invocation *call)
+{
+    size_t index = 0;
+    for (const char *word = command->operands; word && *word && invocation_operand(call, index); index++) {
+        size_t length = strcspn(word, " ");
+        char *run = length == strlen("RUN") && !strncmp(word, "RUN", length)
+                        ? results_only_run(invocation_operand(call, index))
+                        : NULL;
+        if (run)
+            json_array_set_new(call->operands, index, json_string_nocheck(run));
+        free(run);
+        word += length + (word[length] != 0);
+    }
 }
 
 /* A file is written under a temporary name first, which an interrupt must not leave behind. */
@@ -54,6 +71,7 @@ static bool invoke(const struct command *command, int count, char **words, int *
             json_object_set(call.given, "args", args);
         call.options = json_deep_copy(call.given);
         options_add_defaults(command->options, call.options);
+        open_single_runs(command, &call);
         ok = run_guarded(command, &call, err);
         *exit_status = call.exit_status;
     }

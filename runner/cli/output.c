@@ -39,6 +39,7 @@ static const char *const of_results[] = {CAMPAIGN_FILE,
                                          RUNS_DIRECTORY,
                                          SUMMARY_DIRECTORY,
                                          CHECKPOINTS_DIRECTORY "/",
+                                         RECORDINGS_DIRECTORY "/",
                                          SUPERSEDED_DIRECTORY,
                                          LEASE_PREFIX "*/",
                                          NULL};

@@ -5,6 +5,7 @@
 /* One line a command, in the order of the help. */
 /* clang-format off */
 #define COMMANDS(X) \
+    X(explain) \
     /* campaigns */ \
     X(run) \
     X(status) \

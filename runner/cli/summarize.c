@@ -79,14 +79,19 @@ bool cli_summarize(struct invocation *call, const char *directory, const struct 
     return ok;
 }
 
-void cli_refresh_summary(const struct lease *lease)
+bool cli_write_summary(const struct lease *lease, struct error *err)
 {
-    const char *directory = lease_path(lease);
-    struct error ignored; /* it comes again at the end of the launch */
-    struct results *results = path_has(directory, SUMMARY_DIRECTORY) ? results_open(directory, &ignored) : NULL;
-    struct summary *summary = results ? summary_create(results, &ignored) : NULL;
-    if (summary)
-        write_files(summary, &ignored);
+    struct results *results = results_open(lease_path(lease), err);
+    struct summary *summary = results ? summary_create(results, err) : NULL;
+    bool ok = summary && write_files(summary, err);
     summary_destroy(summary);
     results_close(results);
+    return ok;
+}
+
+void cli_refresh_summary(const struct lease *lease)
+{
+    struct error ignored; /* it comes again at the end of the launch */
+    if (path_has(lease_path(lease), SUMMARY_DIRECTORY))
+        cli_write_summary(lease, &ignored);
 }

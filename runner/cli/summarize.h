@@ -9,7 +9,9 @@
 /* Writes summary/, prints its main tables if `show`, and sets the exit status. `directory` is for messages. */
 bool cli_summarize(struct invocation *call, const char *directory, const struct lease *lease, bool show,
                    struct error *err);
-/* Rewrites summary/ in silence, if there is one, so that it cannot outlive the results that it came from. */
+/* Writes summary/ in silence. */
+bool cli_write_summary(const struct lease *lease, struct error *err);
+/* Rewrites it, if there is one, so that it cannot outlive the results that it came from. */
 void cli_refresh_summary(const struct lease *lease);
 /* 1 if a run did not pass, else 75 if one has work left, else 0. */
 int cli_campaign_exit_status(const struct results *results);

@@ -63,7 +63,15 @@ static bool displace_other_campaign(struct claim *claim, const char *name, struc
     return ok;
 }
 
-bool claim_take(struct claim *claim, const struct plan *plan, const char *directory, struct error *err)
+static bool write_plan(const struct plan *plan, const char *results, struct error *err)
+{
+    json_t *resolved = plan_to_json(plan);
+    bool ok = record_write(results, CAMPAIGN_FILE, resolved, err);
+    json_decref(resolved);
+    return ok;
+}
+
+bool claim_take(struct claim *claim, struct plan *plan, const char *directory, struct error *err)
 {
     *claim = (struct claim){0};
     char *absolute = claim_check(directory, err) && file_make_directories(directory, err)
@@ -74,12 +82,17 @@ bool claim_take(struct claim *claim, const struct plan *plan, const char *direct
     if (!claim->lease)
         return false;
     const char *results = lease_path(claim->lease);
-    json_t *resolved = plan_to_json(plan);
-    bool ok = displace_other_campaign(claim, plan->campaign->name, err) &&
-              record_write(results, CAMPAIGN_FILE, resolved, err) &&
-              supersede_stale_runs(plan, results, &claim->superseded, err);
-    json_decref(resolved);
-    return ok;
+    plan_take_recordings(plan, results);
+    return displace_other_campaign(claim, plan->campaign->name, err) && write_plan(plan, results, err) &&
+           supersede_stale_runs(plan, NULL, results, &claim->superseded, err);
+}
+
+bool claim_add_recording(struct plan *plan, struct recorded_command *command, const char *results, struct error *err)
+{
+    size_t superseded;
+    plan_take_recording(plan, command, results);
+    return !command->is_sound ||
+           (write_plan(plan, results, err) && supersede_stale_runs(plan, command, results, &superseded, err));
 }
 
 void claim_release(struct claim *claim)

@@ -13,8 +13,11 @@ struct claim {
 
 /* Refuses a directory in which a launch would replace the user's own files. It writes nothing. */
 bool claim_check(const char *directory, struct error *err);
-/* Makes the directory, takes its lease, writes campaign.json and puts earlier runs in their places. */
-bool claim_take(struct claim *claim, const struct plan *plan, const char *directory, struct error *err);
+/* Makes the directory, takes its lease, gives the plan the recordings that are there, writes campaign.json and puts
+ * earlier runs in their places. */
+bool claim_take(struct claim *claim, struct plan *plan, const char *directory, struct error *err);
+/* The same for the runs of a command that has just been recorded. `results` is the path of the claim's lease. */
+bool claim_add_recording(struct plan *plan, struct recorded_command *command, const char *results, struct error *err);
 /* Also safe on a zeroed claim, and after a failure. */
 void claim_release(struct claim *claim);
 

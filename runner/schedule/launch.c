@@ -25,6 +25,17 @@ void launch_note_trouble(struct launch *launch, struct active_run *run, enum sta
     launch_note_work(launch, run);
 }
 
+bool launch_join(struct launch *launch, struct active_run *first, struct active_run *run)
+{
+    if (!first)
+        return false;
+    run->next_sharer = first->next_sharer;
+    first->next_sharer = run;
+    run->waiting++;
+    launch_note_work(launch, run);
+    return true;
+}
+
 static json_t *compile_task(const struct job *job, int64_t partition)
 {
     return task_to_json(&(struct task){TASK_COMPILE, job->directory, .partition = partition});
@@ -80,6 +91,8 @@ void launch_submit(struct launch *launch, struct active_run *run, const struct t
     job->estimate_seconds = urgent ? SCHEDULER_FIRST : job->estimate_seconds;
     scheduler_submit(launch->scheduler, job);
     run->waiting++;
+    launch->progress.simulations += task->kind == TASK_SIMULATE;
+    launch->progress.confirming |= task->change != NULL;
     if (begins)
         launch_note_work(launch, run);
 }
@@ -109,7 +122,8 @@ struct launch *launch_create(struct plan *plan, const char *results, struct tran
         .results = xstrdup(results),
         .scheduler = scheduler_create(transport, plan->campaign->benchmarks.count, memory_mib),
         .runs = xcalloc(plan->run_count, sizeof *launch->runs),
-        .preparers = xcalloc(plan->run_count, sizeof(struct active_run *)),
+        .preparers = xcalloc(plan->run_count + 1, sizeof(struct active_run *)),
+        .recorders = xcalloc(plan->command_count, sizeof(struct active_run *)),
         .finished = xcalloc(plan->run_count, sizeof *launch->finished),
     };
     for (size_t i = 0; i < plan->run_count; i++) {
@@ -129,6 +143,7 @@ void launch_destroy(struct launch *launch)
     }
     scheduler_destroy(launch->scheduler);
     free(launch->preparers);
+    free(launch->recorders);
     free(launch->finished);
     free(launch->runs);
     free(launch->results);
@@ -176,10 +191,9 @@ static void begin_repair(struct launch *launch, struct active_run *run, const st
              run->planned->entry.machine, damage->reason);
 }
 
-static void release_sharers(struct launch *launch, struct active_run *preparer)
+static void release_sharers(struct launch *launch, struct active_run *first)
 {
-    launch->preparers[preparer->planned->program] = NULL;
-    for (struct active_run *run = preparer->next_sharer, *next; run; run = next) {
+    for (struct active_run *run = first->next_sharer, *next; run; run = next) {
         next = run->next_sharer;
         run->waiting--;
         advance(launch, run);
@@ -197,11 +211,16 @@ static void finish_job(struct launch *launch, struct job *job)
     } else if (!status_is_good(outcome->status)) {
         if (begins)
             record_failure(launch, &task, outcome);
-        /* Without a checkpoint a run only takes longer, and without a profile it fails by itself. */
-        if (task.kind != TASK_PREPARE)
+        /* Without a checkpoint a run only takes longer, and without a profile or a recording it fails by itself. */
+        if (!task_traits[task.kind].is_shared)
             launch_note_trouble(launch, run, outcome->status, outcome->reason);
     }
-    if (task.kind == TASK_PREPARE)
+    launch->progress.finished_simulations += task.kind == TASK_SIMULATE;
+    if (task.kind == TASK_RECORD)
+        stage_record_finish(launch, run);
+    else if (task.kind == TASK_PREPARE)
+        launch->preparers[run->planned->program] = NULL;
+    if (task_traits[task.kind].is_shared)
         release_sharers(launch, run);
     run->waiting--;
     advance(launch, run);
@@ -222,12 +241,13 @@ static void read_news(const struct launch *launch, const struct active_run *run,
 bool launch_step(struct launch *launch, struct launch_news *news)
 {
     *news = (struct launch_news){0};
-    *launch->warning = '\0';
-    struct job *job =
-        launch->reported_count < launch->finished_count ? NULL : scheduler_step(launch->scheduler, &news->warning);
+    if (launch->warning_shown)
+        *launch->warning = '\0';
+    bool has_news = *launch->warning || launch->reported_count < launch->finished_count;
+    struct job *job = has_news ? NULL : scheduler_step(launch->scheduler, &news->warning);
     if (job)
         finish_job(launch, job);
-    if (!news->warning && *launch->warning)
+    if ((launch->warning_shown = !news->warning && *launch->warning))
         news->warning = launch->warning;
     if (news->warning || launch->reported_count == launch->finished_count)
         return news->warning;

@@ -8,6 +8,8 @@
 struct launch_progress {
     size_t runs, finished; /* of those that had work left when the launch began */
     double guessed_seconds, finished_guessed_seconds;
+    size_t simulations, finished_simulations; /* that have been submitted so far */
+    bool confirming;                          /* one of those tries a change */
     int busy_slots;
 };
 

@@ -48,6 +48,9 @@ static enum need judge(const struct task *task, const struct run_request *wanted
     bool traces = task_traits[task->kind].traces;
     if (record->result.status == STATUS_PENDING || !same_text(task->change, record->request.change))
         return NEED_EVERYTHING;
+    /* A recording is known by its index, so one that was damaged has the same id once it has been repaired. */
+    if (task->options.recording && record->status == STATUS_FAILED)
+        return NEED_EVERYTHING;
     /* Each region knows best whether it is worth another try. */
     if (!record->simulated)
         return task->kind == TASK_COMBINE || is_worth_retrying(&wanted->budget, record) ? NEED_EVERYTHING

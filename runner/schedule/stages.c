@@ -30,7 +30,7 @@ static json_t *copy_options(const struct launch *launch, const struct active_run
     json_t *values = json_deep_copy(run->planned->options.values);
     if (!traced)
         sim_options_drop_tracing(values);
-    if (*run->planned->program_id) {
+    if (*run->planned->program_id && run->planned->can_checkpoint) {
         /* Results record this path, and every writer of a checkpoint gives it the same contents. */
         char *directory = program_directory(launch, run);
         lease_unfence_text(directory);
@@ -73,13 +73,8 @@ static void share_preparation(struct launch *launch, struct active_run *run)
 {
     const struct planned_run *planned = run->planned;
     struct active_run **preparer = &launch->preparers[planned->program];
-    if (*preparer) {
-        run->next_sharer = (*preparer)->next_sharer;
-        (*preparer)->next_sharer = run;
-        run->waiting++;
-        launch_note_work(launch, run);
+    if (launch_join(launch, *preparer, run))
         return;
-    }
     char *directory = program_directory(launch, run);
     struct task task = {TASK_PREPARE,
                         directory,
@@ -250,9 +245,14 @@ void stage_begin(struct launch *launch, struct active_run *run)
         void (*begin)(struct launch *launch, struct active_run *run);
         enum stage next;
     } stages[] = {
-        [STAGE_PREPARE] = {begin_preparation, STAGE_MEASURE}, [STAGE_MEASURE] = {begin_measurement, STAGE_COMBINE},
-        [STAGE_COMBINE] = {begin_combination, STAGE_REPEAT},  [STAGE_REPEAT] = {begin_repeat, STAGE_CONFIRM},
-        [STAGE_CONFIRM] = {begin_confirmation, STAGE_KEEP},   [STAGE_KEEP] = {keep_measurements, STAGE_VERIFY},
+        [STAGE_RECORD] = {stage_record_begin, STAGE_CHECK_RECORDING},
+        [STAGE_CHECK_RECORDING] = {stage_record_check, STAGE_PREPARE},
+        [STAGE_PREPARE] = {begin_preparation, STAGE_MEASURE},
+        [STAGE_MEASURE] = {begin_measurement, STAGE_COMBINE},
+        [STAGE_COMBINE] = {begin_combination, STAGE_REPEAT},
+        [STAGE_REPEAT] = {begin_repeat, STAGE_CONFIRM},
+        [STAGE_CONFIRM] = {begin_confirmation, STAGE_KEEP},
+        [STAGE_KEEP] = {keep_measurements, STAGE_VERIFY},
         [STAGE_VERIFY] = {begin_verification, STAGE_DONE},
     };
     enum stage stage = run->stage;

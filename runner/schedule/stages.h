@@ -8,6 +8,8 @@
 #include "runner/schedule/scheduler.h"
 
 enum stage {
+    STAGE_RECORD,
+    STAGE_CHECK_RECORDING,
     STAGE_PREPARE,
     STAGE_MEASURE,
     STAGE_COMBINE,
@@ -29,7 +31,7 @@ struct active_run {
     bool inherits;                  /* it rests on simulations of an earlier launch, which have not been verified */
     bool damaged;                   /* its stages are to begin again */
     int repairs;                    /* how often they have */
-    struct active_run *next_sharer; /* of the preparation that it waits for */
+    struct active_run *next_sharer; /* of the recording or the preparation that it waits for */
     struct outcome *trouble;        /* the first job that failed, in case the disk cannot record it */
 };
 
@@ -39,14 +41,23 @@ struct launch {
     struct scheduler *scheduler;
     struct active_run *runs;
     struct active_run **preparers; /* for each of the plan's programs, the run whose job prepares it */
+    struct active_run **recorders; /* the same for each of its commands */
     size_t *finished, finished_count, reported_count;
     struct launch_progress progress;
-    char warning[2048]; /* of this step */
+    char warning[2048];
+    bool warning_shown;
 };
 
 /* Begins the run's next stage, and moves on to the one after. */
 void stage_begin(struct launch *launch, struct active_run *run);
 
+/* The stages of a recording. The last is for when the job of the run that submitted it has ended. */
+void stage_record_begin(struct launch *launch, struct active_run *run);
+void stage_record_check(struct launch *launch, struct active_run *run);
+void stage_record_finish(struct launch *launch, struct active_run *recorder);
+
+/* Makes the run wait for the job that `first` has submitted for both. False if `first` is null. */
+bool launch_join(struct launch *launch, struct active_run *first, struct active_run *run);
 /* Submits what the task's directory needs, if anything, and makes the run wait for it. `urgent`: others wait too. */
 void launch_submit(struct launch *launch, struct active_run *run, const struct task *task, enum need need, bool urgent);
 void launch_note_work(struct launch *launch, struct active_run *run);

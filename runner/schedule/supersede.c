@@ -113,7 +113,8 @@ static bool restore(struct placement *placement, const char *directory, const ch
     return ok;
 }
 
-bool supersede_stale_runs(const struct plan *plan, const char *results, size_t *superseded, struct error *err)
+bool supersede_stale_runs(const struct plan *plan, const struct recorded_command *only, const char *results,
+                          size_t *superseded, struct error *err)
 {
     struct placement placement = {results, json_object(), json_object(), json_object()};
     json_t *vacant = json_object(), *wanted;
@@ -123,7 +124,7 @@ bool supersede_stale_runs(const struct plan *plan, const char *results, size_t *
         char *directory = results_run_directory(results, run->entry.benchmark, run->entry.machine),
              *id = held_id(directory);
         json_object_set_new(placement.planned, directory, json_true());
-        if (strcmp(id, run->run_id) != 0) {
+        if ((!only || run->command == only) && strcmp(id, run->run_id) != 0) {
             json_object_set_new(vacant, directory, json_string(run->run_id));
             ok = !holds_anything(directory) || supersede(&placement, directory, id, err);
         }

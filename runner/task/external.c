@@ -5,14 +5,12 @@
 #include "common/run_files.h"
 #include "common/stopwatch.h"
 #include "compiler/compile.h"
-#include "runner/process/host.h"
+#include "runner/task/command_verdict.h"
 #include "runner/task/task.h"
 #include "sim/driver/inputs.h"
 #include "sim/driver/staging.h"
-#include "sim/linux/expectation.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,41 +108,21 @@ static int await_exit(struct command *command, const sigset_t *children)
     return status;
 }
 
-static bool judge_output(struct command *command, struct error *err)
-{
-    const char *path = command->options->expect_stdout;
-    struct expectation expected = {0};
-    if (!path || !expectation_load(&expected, path, err))
-        return !path;
-    char buffer[1 << 16];
-    ssize_t bytes;
-    for (off_t at = 0; (bytes = pread(command->streams[1], buffer, sizeof buffer, at)) > 0; at += bytes)
-        expectation_feed(&expected, buffer, (size_t)bytes);
-    uint64_t line = expectation_differing_line(&expected);
-    if (line)
-        outcome_set(&command->outcome, STATUS_FAILED,
-                    "standard output differs from the expected output at line %" PRIu64, line);
-    expectation_release(&expected);
-    return true;
-}
-
-static void judge_exit(struct command *command, int status)
+static bool judge(struct command *command, int status, struct error *err)
 {
     struct outcome *outcome = &command->outcome;
-    int expected = (int)command->options->expect_exit;
     if (has_printed_too_much(command))
         outcome_set(outcome, STATUS_OUTPUT_LIMIT, "the command printed more than its limit");
-    else if (WIFSIGNALED(status))
-        outcome_set(outcome, host_is_stop_signal(WTERMSIG(status)) ? STATUS_INTERRUPTED : STATUS_CRASHED,
-                    "the command ended on signal %d (%s)%s", WTERMSIG(status), strsignal(WTERMSIG(status)),
-                    WTERMSIG(status) == SIGKILL ? "; the host may have run out of memory" : "");
-    else if (WEXITSTATUS(status) != expected)
-        outcome_set(outcome, STATUS_FAILED, "the command exited with status %d, not %d; see its stderr.txt",
-                    WEXITSTATUS(status), expected);
+    else if (!command_judge_exit(command->options, WIFSIGNALED(status) ? WTERMSIG(status) : 0, WEXITSTATUS(status),
+                                 outcome))
+        return true;
     else if (compile_progress(command->task->directory).stage != COMPILE_SEALED)
         outcome_set(outcome, STATUS_FAILED, "the command left no complete trace in {trace}; it must call mt_close");
-    else
-        outcome_set(outcome, STATUS_PASSED, "the command exited with status %d", expected);
+    char *path = path_join(command->task->directory, STDOUT_FILE);
+    bool ok = command_judge_output(command->options, path, outcome, err);
+    free(path);
+    outcome_set(outcome, STATUS_PASSED, "the command exited with status %d", WEXITSTATUS(status));
+    return ok;
 }
 
 static bool execute(struct command *command, struct error *err)
@@ -158,9 +136,9 @@ static bool execute(struct command *command, struct error *err)
         become_command(command, &former);
     if (command->pid < 0)
         return error_system(err, ERROR_IO, errno, "cannot start the command");
-    judge_exit(command, await_exit(command, &children));
+    int status = await_exit(command, &children);
     command->seconds = stopwatch_seconds() - start;
-    return judge_output(command, err);
+    return judge(command, status, err);
 }
 
 /* A command does not tell why it failed, so under a limit of the host's that may have been the cause. */

@@ -1,4 +1,5 @@
-/* What all machines share of one program: its regions, and a checkpoint from which each simulation starts. */
+/* What all machines share of one program: its regions and, if it has them, a checkpoint from which each simulation
+ * starts. */
 #include "common/file.h"
 #include "common/number.h"
 #include "common/run_files.h"
@@ -25,9 +26,8 @@ static bool profile(const struct task *task, const struct run_plan *plan, json_t
     struct workload workload;
     if (!start_program(task, plan, &workload, err))
         return false;
-    guest_untrack(workload.source->guest);
-    *regions = regions_profile(workload.source->guest, (uint64_t)options->instructions, (size_t)options->max_regions,
-                               (uint64_t)options->budget.limits[LIMIT_INSTRUCTIONS], outcome);
+    *regions = workload_regions(&workload, (uint64_t)options->instructions, (size_t)options->max_regions,
+                                (uint64_t)options->budget.limits[LIMIT_INSTRUCTIONS], outcome);
     bool ok = workload_verify(plan, err);
     workload_close(&workload);
     return ok;
@@ -100,9 +100,9 @@ static bool prepare(const struct task *task, const struct run_plan *plan, struct
     struct outcome outcome = {0};
     bool automatic = run_options_picks_regions(&task->options);
     bool ok = !automatic || profile(task, plan, &regions, &outcome, err);
-    if (ok && exceeds_budget(task, regions)) {
+    if (ok && plan->can_checkpoint && exceeds_budget(task, regions)) {
         outcome_overrule(&outcome, STATUS_INSTRUCTION_LIMIT, "the last region starts after --max-instructions");
-    } else if (ok && (regions || !automatic)) {
+    } else if (ok && plan->can_checkpoint && (regions || !automatic)) {
         ok = pass_over_program(task, plan, &regions, err);
         outcome_set(&outcome, STATUS_PASSED, "%s", "");
     }

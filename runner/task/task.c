@@ -24,6 +24,7 @@ static const struct field fields[] = {
     FIELD(struct task, known_inputs),
     FIELD(struct task, certificate),
     FIELD(struct task, inputs),
+    FIELD(struct task, named_files),
     FIELD(struct task, regions),
     FIELD(struct task, profile),
     FIELD(struct task, partition),

@@ -12,7 +12,9 @@
       .replay = task_simulate_replay) \
     X(TASK_EXTERNAL, "external", task_external, .begins = true, .simulates = true, .traces = true, \
       .replay = task_external_replay) \
-    X(TASK_PREPARE, "prepare", task_prepare, .begins = true, .simulates = true) \
+    X(TASK_RECORD, "record", task_record, .begins = true, .simulates = true, .is_shared = true, \
+      .replay = task_record_replay) \
+    X(TASK_PREPARE, "prepare", task_prepare, .begins = true, .simulates = true, .is_shared = true) \
     X(TASK_COMBINE, "combine", task_combine, .begins = true) /* the weighted whole of a run's regions */ \
     X(TASK_COMPILE, "compile", task_compile, .begins = false) \
     X(TASK_ANALYSE, "analyse", task_analyse, .begins = false) \
@@ -31,7 +33,8 @@ struct task {
 
     json_t *known_inputs; /* as input_cache_known gives them */
     json_t *certificate;  /* of an in-order core */
-    json_t *inputs;       /* prepare: the hashes that the plan saw */
+    json_t *inputs;       /* prepare and record: the hashes that the plan saw */
+    json_t *named_files;  /* record: as runner/campaign/named_files.h has them */
     json_t *regions;      /* prepare and combine: as sim/regions/regions.h has them */
     const char *profile;  /* combine: the directory of the program's profile */
     int64_t partition;    /* compile */
@@ -44,6 +47,7 @@ struct task_traits {
     task_performer *perform;
     bool begins;    /* it starts a directory's work: it writes run.json first, and result.json last */
     bool simulates; /* it runs the workload, under the run's budget */
+    bool is_shared; /* one run submits it, and others wait for it too */
     bool traces;    /* in a traced run, it writes the partitions */
     json_t *(*replay)(const struct task *task); /* the words of a command that repeats it */
 };
@@ -78,6 +82,7 @@ bool task_refuse_changed_input(struct error *err);
 #define TASK_PERFORMER(constant, name, perform, ...) task_performer perform;
 TASK_KINDS(TASK_PERFORMER)
 json_t *task_simulate_replay(const struct task *task);
+json_t *task_record_replay(const struct task *task);
 json_t *task_external_replay(const struct task *task);
 
 #endif

@@ -76,6 +76,7 @@ static uint64_t allowed_bytes(struct filesystem *fs, const struct node *node, ui
 
 int64_t node_read(struct filesystem *fs, struct node *node, uint64_t offset, void *data, uint64_t bytes)
 {
+    node->was_read = true;
     bytes = min_u64(bytes, node->bytes - min_u64(offset, node->bytes));
     for (uint64_t done = 0; done < bytes;) {
         errno = ENODATA; /* the file is shorter than the guest made it */

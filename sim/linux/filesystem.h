@@ -34,6 +34,7 @@ struct node {
     int descriptor;
     bool writable; /* within the working directory */
     bool changed;  /* its contents */
+    bool was_read; /* since this process made the guest; no checkpoint keeps it */
 };
 
 enum change_kind { CHANGE_FILE, CHANGE_NAMELESS, CHANGE_DIRECTORY, CHANGE_REMOVE, CHANGE_RENAME, CHANGE_KIND_COUNT };

@@ -196,6 +196,11 @@ int process_ending_signal(const struct guest *guest)
     return ((const struct process *)guest)->ending_signal;
 }
 
+bool process_has_read_input(const struct guest *guest)
+{
+    return ((const struct process *)guest)->input->was_read;
+}
+
 const struct unknown_call *process_unknown_calls(const struct guest *guest, size_t *count)
 {
     const struct process *p = (const struct process *)guest;

@@ -33,6 +33,9 @@ bool process_exit_code(const struct guest *guest, int *code);
 /* The signal with which Linux would have ended a program that has halted, or 0. */
 int process_ending_signal(const struct guest *guest);
 
+/* Whether it has tried to read its standard input. */
+bool process_has_read_input(const struct guest *guest);
+
 struct unknown_call {
     uint64_t number, count;
     const char *name; /* null unless it is a common one */

@@ -1,0 +1,14 @@
+#include "runner/record/check.h"
+#include "runner/record/plan.h"
+#include <stdlib.h>
+
+bool record_check(const struct record_request *request, struct record_target *target, struct error *err)
+{
+    struct record_plan plan;
+    if (!record_plan_read(&plan, request->options, err) || !record_find_target(request, target, err))
+        return false;
+    char *recorder = target->set == SET_X86_64 ? record_find_recorder(err) : NULL;
+    bool ok = recorder || target->set != SET_X86_64;
+    free(recorder);
+    return ok;
+}
