@@ -132,6 +132,7 @@ void process_begin(void)
     struct first_stack stack = disguise_first_stack(process.first_argument);
     process.entry = stack.entry;
     copy_name(process.name, VG_(args_the_exename));
+    VG_(prctl)(VKI_PR_SET_NAME, (Addr)process.name, 0, 0, 0);
     offer_name(VG_(args_the_exename));
     offer_name(stack.arguments[0]);
     VG_(atfork)(before_fork, NULL, begin_child);

@@ -106,8 +106,9 @@ static bool check_chosen(const struct review *review, const struct record_summar
 {
     const struct record_plan *plan = review->transcript->plan;
     if (!review->count || (review->chosen && !review->recorded && !review->chosen->row.is_native))
-        return error_set(err, "the program ran no instruction under the recorder%s%s", *review->messages ? ": " : "",
-                         review->messages);
+        return error_set(err, "Valgrind could not start the program, and ended with %s %d%s%s",
+                         summary->signal ? "signal" : "status", summary->signal ? summary->signal : summary->exit_code,
+                         *review->messages ? ": " : "", review->messages);
     if (!review->chosen && plan->process_name)
         return error_set(err, "--process: no process ran a program called '%s'; there were %s", plan->process_name,
                          summary->process_list);

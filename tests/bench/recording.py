@@ -54,14 +54,14 @@ def measure_speed(targets, file, name, command):
     targets.report(f"{name}: size of an instruction", os.path.getsize(file) / instructions, "bytes", most=2)
     done, seconds = cpu_seconds(microflow, "sim", "--recording", file, "--skip", instructions // 3, "--instructions",
                                 SIMULATED)
-    targets.report(f"{name}: simulated in a CPU second", json.loads(done.stdout)["retired_instructions"] / seconds / 1e6,
-                   "M", least=3)
+    simulated = json.loads(done.stdout)["retired_instructions"]
+    targets.report(f"{name}: simulated in a CPU second", simulated / seconds / 1e6, "M", least=3)
 
 
 def compare_counts(targets, scratch, name, command):
     record(scratch / "recording", command)
     pairs = zip(Counts._fields, simulated_counts(scratch / "recording", scratch / name),
-                valgrind_counts(*command, env=ENVIRONMENT))
+                valgrind_counts(*command, env=ENVIRONMENT), strict=True)
     for kind, ours, theirs in pairs:
         targets.report(f"{name}: {ours} {kind}, against {theirs}", abs(ours / theirs - 1) * 100, "%", most=0.5)
     shutil.rmtree(scratch / name)

@@ -53,7 +53,7 @@ def valgrind_counts(*command, **options):
             file = Path(directory, "out")
             valgrind(tool, f"--{tool}-out-file={file}", "--cache-sim=yes", *flags, *command, **options)
             fields = dict(re.findall(r"^(events|summary): (.*)", file.read_text(), re.M))
-        return dict(zip(fields["events"].split(), map(int, fields["summary"].split())))
+        return dict(zip(fields["events"].split(), map(int, fields["summary"].split()), strict=False))
 
     reads = totals("cachegrind", "--branch-sim=yes")
     return Counts(reads["Ir"], reads["Dr"], totals("callgrind")["Dw"], reads["Bc"])

@@ -38,8 +38,8 @@ class Counts(Recording):
                                       f"({self.file.stat().st_size} bytes); the program exited with 7\n")
 
     def test_a_fault_keeps_the_instructions_before_it(self):
-        faults = {"mov 0, %rdx": signal.SIGSEGV, "movaps 1(%rbx), %xmm0": signal.SIGSEGV, "divl 9000(%rbx)": signal.SIGFPE,
-                  "div %ecx": signal.SIGFPE, "ud2": signal.SIGILL}
+        faults = {"mov 0, %rdx": signal.SIGSEGV, "movaps 1(%rbx), %xmm0": signal.SIGSEGV,
+                  "divl 9000(%rbx)": signal.SIGFPE, "div %ecx": signal.SIGFPE, "ud2": signal.SIGILL}
         for instruction, number in faults.items():
             with self.subTest(instruction):
                 done = self.record("--", host_guest("counted.S", f"-DFAULT={instruction}"), status=128 + number)
@@ -92,7 +92,8 @@ class Contents(Recording):
         command = [host_guest("behaviours.c", "-static"), "sorts", 600]
         environment = {"PATH": "/usr/bin:/bin"}
         self.record("--", *command, env=environment)
-        for ours, theirs in zip(simulated_counts(self.file, self.new_path()), valgrind_counts(*command, env=environment)):
+        expected = valgrind_counts(*command, env=environment)
+        for ours, theirs in zip(simulated_counts(self.file, self.new_path()), expected, strict=True):
             self.assertAlmostEqual(ours / theirs, 1, delta=0.005)
 
     def test_a_window_between_symbols_is_simulated_as_in_the_whole_recording(self):
@@ -107,7 +108,8 @@ class Contents(Recording):
         for flags in ([], ["-static"]):
             with self.subTest(flags):
                 printed = self.record("--", host_guest("allocates.c", "-fno-builtin", *flags)).stdout
-                made = [(word, hex(int(address)), int(size)) for word, address, size in map(str.split, printed.splitlines())]
+                lines = map(str.split, printed.splitlines())
+                made = [(word, hex(int(address)), int(size)) for word, address, size in lines]
                 [blocks] = self.query("select allocator, address, bytes, last_seq is null from allocations "
                                       "where first_seq is not null order by first_seq", options=["--skip-to", "main"])
                 self.assertEqual(blocks, [(*block, block[0] == "sbrk") for block in made])
@@ -215,14 +217,15 @@ class Refusals(Recording):
                                ("is a directory", self.scratch),
                                ("not executable", self.new_file("program", elf)),
                                ("another machine", self.executable_file(elf[:18] + bytes([183, 0]) + elf[20:])),
+                               ("could not start the program", self.executable_file(elf[:2000])),
                                ("neither an ELF executable nor a script", self.executable_file(b"\0\1\2")),
                                ("the interpreter of .*/no/such", self.executable_file("#!/no/such/shell\n"))]:
             with self.subTest(words):
                 self.assert_fails(words, "--", program)
 
     def test_a_32_bit_program_is_refused_and_runs_natively_as_a_child(self):
-        program = self.executable("old.S", ".globl _start\n_start: mov $1, %eax\nmov $5, %ebx\nint $0x80\n", "gcc", "-m32",
-                                  "-static", "-nostdlib")
+        program = self.executable("old.S", ".globl _start\n_start: mov $1, %eax\nmov $5, %ebx\nint $0x80\n",
+                                  "gcc", "-m32", "-static", "-nostdlib")
         self.assert_fails("32-bit program", "--", program)
         self.assert_fails("went on to run old", "--", "sh", "-c", 'exec "$0"', program)
         command = ["sh", "-c", '"$0"; exit $?', program]
@@ -245,7 +248,8 @@ class Refusals(Recording):
     def test_only_a_recording_is_replaced(self):
         notes = self.new_file("notes.txt", "precious")
         run, _ = self.sim("--program", 1)
-        for words, file in [("is no recording", notes), ("is a directory", run), ("belongs to the run", run / "result.json")]:
+        for words, file in [("is no recording", notes), ("is a directory", run),
+                            ("belongs to the run", run / "result.json")]:
             self.assertIn(words, microflow("record", "-o", file, "--", self.counted, status=2).stderr)
         self.assertEqual(notes.read_text(), "precious")
         self.record("--", self.counted, status=7)
