@@ -43,9 +43,10 @@ static inline uint8_t *bytes_room(struct bytes *bytes, size_t more)
 
 static inline void bytes_put(struct bytes *bytes, const void *data, size_t count)
 {
-    if (count)
-        memcpy(bytes_room(bytes, count), data, count);
+    uint8_t *room = bytes_room(bytes, count);
     bytes->count += count;
+    if (count)
+        memcpy(room, data, count);
 }
 
 static inline void bytes_put_number(struct bytes *bytes, uint64_t number)

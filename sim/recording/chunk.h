@@ -29,10 +29,12 @@ enum { CHUNK_AREAS = 64 };
 struct site {
     uint64_t last, stride;
     uint64_t offset; /* from its neighbour: the latest address of any site in the same area of memory */
+    size_t area;     /* of `last` */
 };
 
 struct chunk_block {
-    uint32_t number, first_site, accesses;
+    uint64_t pc;
+    uint32_t number, first_site, instructions, accesses;
     uint32_t successors[2];
 };
 
@@ -46,7 +48,7 @@ struct chunk_model {
 
 void chunk_model_reset(struct chunk_model *model);
 /* Gives the block's number in the chunk. Its sites start from `address`. */
-uint32_t chunk_model_add(struct chunk_model *model, uint32_t number, uint32_t accesses, uint64_t address);
+uint32_t chunk_model_add(struct chunk_model *model, const struct block_table *table, uint32_t number, uint64_t address);
 void chunk_model_release(struct chunk_model *model);
 
 static inline size_t chunk_area(uint64_t address)
@@ -56,8 +58,9 @@ static inline size_t chunk_area(uint64_t address)
 
 static inline void chunk_model_learn(struct chunk_model *model, struct site *site, uint64_t neighbour, uint64_t address)
 {
-    *site = (struct site){address, address - site->last, address - neighbour};
-    model->neighbours[chunk_area(address)] = address;
+    size_t area = chunk_area(address);
+    *site = (struct site){address, address - site->last, address - neighbour, area};
+    model->neighbours[area] = address;
 }
 
 static inline void chunk_block_learn(struct chunk_block *block, uint32_t successor)

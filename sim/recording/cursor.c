@@ -47,14 +47,14 @@ static bool leave(struct recording_cursor *cursor)
     return false;
 }
 
-static bool fail(struct recording_cursor *cursor)
+static __attribute__((noinline)) bool fail(struct recording_cursor *cursor)
 {
     cursor->is_damaged = true;
     part_file_malformed(&cursor->recording->file, cursor->chunk, &cursor->damage);
     return leave(cursor);
 }
 
-static bool decode_surprise(struct recording_cursor *cursor, uint8_t code)
+static __attribute__((noinline)) bool decode_surprise(struct recording_cursor *cursor, uint8_t code)
 {
     struct chunk_model *model = &cursor->model;
     const struct block_table *table = &cursor->recording->blocks;
@@ -64,7 +64,7 @@ static bool decode_surprise(struct recording_cursor *cursor, uint8_t code)
         uint64_t number = unfold(value) + (model->block_count ? model->blocks[model->block_count - 1].number : 0);
         if (number >= table->count || !table->blocks[number].whole || model->block_count >= table->count)
             return false;
-        value = chunk_model_add(model, (uint32_t)number, table->blocks[number].accesses, cursor->latest_address);
+        value = chunk_model_add(model, table, (uint32_t)number, cursor->latest_address);
     }
     if (parser->failed || code > STEP_LISTED || value >= model->block_count)
         return false;
@@ -96,7 +96,7 @@ static bool enter(struct recording_cursor *cursor, const struct part *chunk)
     return (code && *code == STEP_NEW && decode_surprise(cursor, STEP_NEW)) || fail(cursor);
 }
 
-static bool enter_next(struct recording_cursor *cursor)
+static __attribute__((noinline)) bool enter_next(struct recording_cursor *cursor)
 {
     const struct recording *recording = cursor->recording;
     if (!cursor->has_moved) {
@@ -121,7 +121,7 @@ static inline bool decode_addresses(struct recording_cursor *cursor, const struc
     uint64_t address = cursor->latest_address;
     for (size_t i = 0, count = block->accesses; i < count; i++, site++) {
         unsigned kind = *code++ % CODES;
-        uint64_t neighbour = cursor->model.neighbours[chunk_area(site->last)], folded;
+        uint64_t neighbour = cursor->model.neighbours[site->area], folded;
         memcpy(&folded, difference, sizeof folded);
         difference += lengths[kind];
         address = site->last + unfold(folded & masks[kind]) + (site->stride & -(uint64_t)(kind == ADDRESS_STRIDE));
@@ -135,7 +135,7 @@ static inline bool decode_addresses(struct recording_cursor *cursor, const struc
     return code <= codes->end && difference <= differences->end;
 }
 
-static bool is_used_up(const struct recording_cursor *cursor)
+static __attribute__((noinline)) bool is_used_up(const struct recording_cursor *cursor)
 {
     for (size_t i = CHUNK_BLOCKS; i < CHUNK_SECTIONS; i++)
         if (!parser_done(&cursor->parsers[i]))
@@ -149,7 +149,7 @@ bool recording_cursor_next(struct recording_cursor *cursor, struct recorded_step
         return false;
     const struct chunk_block *block = &cursor->model.blocks[cursor->local];
     *step = (struct recorded_step){block->number, cursor->position, cursor->addresses, cursor->chunk->next_pc};
-    cursor->position += next_block(cursor)->instructions;
+    cursor->position += block->instructions;
     if (UNLIKELY(!decode_addresses(cursor, block)))
         return fail(cursor);
     struct parser *codes = &cursor->parsers[CHUNK_STEP_CODES];
@@ -160,7 +160,7 @@ bool recording_cursor_next(struct recording_cursor *cursor, struct recorded_step
         cursor->local = block->successors[code];
     else if (!decode_surprise(cursor, code))
         return fail(cursor);
-    step->next_pc = next_block(cursor)->pc;
+    step->next_pc = cursor->model.blocks[cursor->local].pc;
     return true;
 }
 

@@ -188,6 +188,17 @@ static __attribute__((noinline)) void decide(struct recording_writer *writer, co
         decision.keeps ? min_u64(decision.until, thread->chunk.positions.start + CHUNK_INSTRUCTIONS) : decision.until;
 }
 
+/* A block has so few addresses that a call of memcpy would take longer than the copying. */
+static inline void keep_step(struct writer_thread *thread, uint32_t number, const uint8_t *addresses, size_t bytes)
+{
+    uint8_t *room = bytes_room(&thread->addresses, bytes);
+    if ((thread->addresses.count += bytes) >= CHUNK_ADDRESS_BYTES)
+        thread->until = 0;
+    for (size_t i = 0; i < bytes; i += sizeof(uint64_t))
+        memcpy(room + i, addresses + i, sizeof(uint64_t));
+    bytes_put(&thread->steps, &number, sizeof number);
+}
+
 void recording_writer_run(struct recording_writer *writer, uint32_t number, const void *addresses)
 {
     struct writer_thread *thread = writer->thread;
@@ -198,12 +209,8 @@ void recording_writer_run(struct recording_writer *writer, uint32_t number, cons
         decide(writer, block);
     else if (thread->projection)
         projection_add(thread->projection, block->signs, block->instructions);
-    if (thread->keeps) {
-        bytes_put(&thread->steps, &number, sizeof number);
-        bytes_put(&thread->addresses, addresses, block->accesses * sizeof(uint64_t));
-        if (UNLIKELY(thread->addresses.count >= CHUNK_ADDRESS_BYTES))
-            thread->until = 0;
-    }
+    if (thread->keeps)
+        keep_step(thread, number, addresses, block->accesses * sizeof(uint64_t));
     thread->position += block->instructions;
     open_calls_follow(&thread->calls, block, addresses);
 }
