@@ -107,6 +107,21 @@ def program_map(_):
     return [stored, subprocess.run(["zstd", "-d"], input=stored[8:], capture_output=True, check=True).stdout]
 
 
+def recording(scratch):
+    """Whole and cut, of a RISC-V program and, where there is a recorder, of x86-64 ones."""
+    (scratch / "end.c").write_text("long a[9];\nvoid *malloc(unsigned long n) { return a + n; }\n"
+                                   "void _start(void) { for (int i = 0; i < 40; i++) a[i & 7] = (long)malloc(i + 1);\n"
+                                   '__asm__("li a0, 0; li a7, 93; ecall"); }\n')
+    call("riscv64-linux-gnu-gcc", "-O0", "-static", "-nostdlib", "-fno-builtin", "-mno-relax", "end.c", "-o", "end", cwd=scratch)
+    for name in "stored", "counted":
+        call("gcc", "-static", "-nostdlib", ROOT / f"tests/guests/x86/{name}.S", "-o", scratch / name, status=None)
+    runs = [["./end"], ["--skip", 100, "--instructions", 50, "./end"], ["--regions", "auto", "--instructions", 100, "./end"],
+            ["./stored"], ["./counted"]]
+    for number, words in enumerate(runs):
+        microflow("record", "-o", f"{number}.recording", *words[:-1], "--", words[-1], cwd=scratch, status=0 if "./end" in words else None)
+    return [file.read_bytes() for file in sorted(scratch.glob("*.recording"))]
+
+
 def tracker(_):
     """One frame, one stack and two blocks, inside a call of each of the allocator's functions."""
     rest = [0x1004, 0x8000, 0x1004, *[0] * 15, 0x1000, 0x3000, 0, 1, 0x9000, 24, 0, 0]
