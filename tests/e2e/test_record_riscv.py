@@ -1,9 +1,9 @@
 """`microflow record` on RISC-V programs. The oracle's own run of each is what a recording is held against."""
-import re
 import signal
 
+from host import recorded_counts
 from mfir import columns
-from support import Case, guest, microflow, symbol
+from support import Case, microflow, symbol
 
 COMPILER = ["riscv64-linux-gnu-gcc", "-O1", "-g", "-static"]
 SUMS = r"""
@@ -36,23 +36,27 @@ class RiscvRecordings(Case):
         file = self.new_path("recording")
         return file, microflow("record", "-o", file, *words, cwd=options.pop("cwd", file.parent), **options)
 
+    def rows(self, relation, names, *options):
+        run, _ = self.sim(*options, "--trace")
+        microflow("compile", run)
+        return list(zip(*(column.tolist() for column in columns(run, relation, names))))
+
     def test_a_recording_retires_what_the_program_does(self):
-        program = guest("cases/sort.c")
-        window = ["--skip-to", "roi_begin", "--instructions", 20000]
-        file, done = self.record(*window, "--", program)
-        executed, replayed = (self.sim(*source, *window, "--trace")[0] for source in (["--elf", program], ["--recording", file]))
-        for relation, name in ("retired", "pc"), ("retired", "control"):
-            self.assertEqual(columns(replayed, relation, name)[0].tolist(), columns(executed, relation, name)[0].tolist())
-        whole = microflow("sim", "--elf", program, "--skip", "100G", "-o", self.new_path(), status=1)
-        self.assertIn("recorded " + re.search(r"ends after (\d+ instructions)", whole.stderr)[1], done.stderr.replace("kept", "recorded") )
+        window = ["--skip-to", "sum", "--instructions", 20000]
+        file, done = self.record(*window, "--", self.sums)
+        self.assertEqual(self.rows("retired", "pc control", "--recording", file, *window),
+                         self.rows("retired", "pc control", "--elf", self.sums, *window))
+        self.assertEqual(recorded_counts(done.stderr)[1], self.sim("--elf", self.sums)[1]["retired_instructions"])
 
     def test_the_heap_is_the_one_that_the_oracle_follows(self):
-        window = ["--skip", 100000, "--instructions", 30000, "--trace"]
+        window = ["--skip", 100000, "--instructions", 30000]
         file, _ = self.record("--", self.sums)
-        heaps = [sorted(zip(*(column.tolist() for column in columns(self.sim(*source, *window)[0], "allocations", "address", "bytes", "first_seq", "last_seq"))))
-                 for source in (["--elf", self.sums], ["--recording", file])]
-        self.assertGreater(len(heaps[0]), 10)
-        self.assertEqual([block[:2] for block in heaps[1]], [block[:2] for block in heaps[0]])
+        executed, replayed = (sorted(self.rows("allocations", "address bytes allocator", *source, *window))
+                              for source in (["--elf", self.sums], ["--recording", file]))
+        self.assertGreater(len(executed), 10)
+        # Only a recording knows the block of a call that is still under way when the window ends.
+        self.assertLessEqual(set(executed), set(replayed))
+        self.assertLessEqual(len(replayed), len(executed) + 1)
 
     def test_a_cut_recording_simulates_as_the_whole_one_does(self):
         whole, _ = self.record("--", self.sums)
