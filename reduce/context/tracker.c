@@ -151,14 +151,24 @@ static void leave_stub(struct tracker *tracker, struct context_tree *tree, int64
         tracker->context = context_tree_enter(tree, context, stub.function_pc, function_pc);
 }
 
+/* A compiler moves a function's unlikely code to a symbol of its own, which is entered and left by jumps. */
+static bool is_cold_part(const struct software_function *part, const struct software_function *whole)
+{
+    return whole && whole->symbol && part->symbol && strstr(part->symbol, ".cold") &&
+           symbol_stands_for(whole->symbol, part->symbol);
+}
+
 /* Into another function, by neither a call nor a return. */
 static enum transition move_across(struct tracker *tracker, struct context_tree *tree, int64_t pc, int64_t function_pc)
 {
     bool entry = pc == function_pc;
     if (function_pc == MFIR_NULL || function_pc == tree->nodes[tracker->context].function_pc)
         return TRANSITION_OTHER;
+    const struct software_function *function = software_function_at(tree->software, pc);
+    if (is_cold_part(function, function_of(tree, tracker->context)))
+        return TRANSITION_OTHER;
     int64_t stub = stub_left(tracker, tree);
-    if (stub != MFIR_NULL && !is_lazy_binding(software_function_at(tree->software, pc))) {
+    if (stub != MFIR_NULL && !is_lazy_binding(function)) {
         leave_stub(tracker, tree, stub, function_pc);
         return TRANSITION_CALL;
     }

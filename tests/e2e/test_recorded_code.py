@@ -3,7 +3,7 @@ import re
 import shutil
 
 from host import require_recorder
-from support import GUESTS, WINDOW, Case, call, microflow, require, table
+from support import GUESTS, WINDOW, Case, call, microflow, require, symbol, table
 from test_user_code import line_of, paths, places
 
 PLACES, LIBRARY = "x86/places.c", "x86/places_library.c"
@@ -98,6 +98,11 @@ class AsUsersBuild(Recorded):
         self.assertEqual([path for path in self.tree if "after_signal" in path], ["everything signals after_signal"])
         self.assertIn("everything clears", self.tree)
 
+    def test_a_cold_part_is_no_call(self):
+        self.assertIn("unlikely.cold", functions_of(self.kept))
+        self.assertEqual([path for path in self.tree if "unlikely" in path],
+                         ["everything unlikely", "everything unlikely seldom"])
+
     def test_the_tree_counts_instructions(self):
         self.assertEqual(self.tree["everything signals after_signal"]["self_instructions"], 2)  # a store and a return
 
@@ -139,6 +144,14 @@ class OtherBuilds(Recorded):
             self.assertEqual(sizes[names[name]], expected[name][1])
         self.assertLessEqual({(names["copies"], None, "memcpy"), (names["sorts"], None, "qsort"),
                               (names["compare"], None, None), ("library_sum", None, None)}, places(run))
+
+
+class Aliases(Case):
+    def test_the_standard_name_wins_in_a_risc_v_program(self):
+        program = self.executable("same.c", "#include <string.h>\nchar a[99], b[99];\nint main(int n) { return memcmp(a, b, 98 + n); }",
+                                  "riscv64-linux-gnu-gcc", "-O1", "-g", "-static")
+        self.assertEqual(symbol(program, "bcmp"), symbol(program, "memcmp"))
+        self.assertIn(("main", 3, "memcmp"), places(self.sim("--elf", program, "--trace", "--start-pc", "main")[0]))
 
 
 class ReplacedCode(Recorded):

@@ -102,6 +102,15 @@ def program(scratch):
     return [linux_program(scratch).read_bytes(), (scratch / "bare").read_bytes()]
 
 
+def module(scratch):
+    source = scratch / "say.c"
+    source.write_text("int puts(const char *);\nstatic inline int say(void) { return puts(\"\"); }\n"
+                      "int main(void) { return say() + 1; }\n")
+    for name, flag in (("whole", "-g"), ("stripped", "-s")):
+        call("gcc", "-O2", flag, "-Wl,-z,noseparate-code,-z,norelro", source, "-o", scratch / name)
+    return [file.read_bytes() for file in (scratch / "whole", scratch / "stripped", linux_program(scratch))]
+
+
 def program_map(_):
     stored = (ROOT / "tests/stored/v2/program.map").read_bytes()
     return [stored, subprocess.run(["zstd", "-d"], input=stored[8:], capture_output=True, check=True).stdout]

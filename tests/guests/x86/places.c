@@ -67,6 +67,21 @@ KERNEL void signals(void)
     sink = 4;
 }
 
+__attribute__((noinline, cold)) void seldom(void)
+{
+    sink = 6;
+}
+
+/* GCC moves the call to a part of its own, "unlikely.cold". */
+KERNEL void unlikely(void)
+{
+    if (length) {
+        seldom();
+        sink = 7;
+    }
+    sink = 8;
+}
+
 /* The loop starts with a string instruction, which runs many rounds in each of its 3 iterations. */
 KERNEL void clears(void)
 {
@@ -85,6 +100,7 @@ KERNEL void everything(void)
     uses_helper();
     sorts();
     signals();
+    unlikely();
     clears();
     sink = 5;
 }
