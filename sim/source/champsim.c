@@ -4,14 +4,14 @@
 #include "common/number.h"
 #include "common/vocabulary.h"
 #include "sim/source/batch.h"
+#include "sim/source/champsim_format.h"
 #include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { IS_BRANCH_AT = 8, TAKEN_AT = 9, DESTINATIONS_AT = 10, WORD_BYTES = 8 };
-enum { INPUT_SLOTS = 4 };                                        /* for source registers, and for load addresses */
-enum { CHAMPSIM_SP = 6, CHAMPSIM_FLAGS = 25, CHAMPSIM_IP = 26 }; /* registers */
+enum { INPUT_SLOTS = 4 }; /* for source registers, and for load addresses */
 enum { USES_SP = 1, USES_FLAGS = 2, USES_IP = 4, USES_OTHER = 8 };
 enum { SAMPLE_BYTES = 96 * 1024, PLAUSIBLE_PERCENT = 90 };
 
