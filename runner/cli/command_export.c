@@ -152,7 +152,7 @@ static bool run(struct invocation *call, struct error *err)
 
 const struct command export_command = {
     .name = "export",
-    .operands = "RUN|RECORDING",
+    .operands = "RECORDING|RUN",
     .summary = "write a run for Konata or Perfetto, or a recording for ChampSim",
     .details =
         "A run's window lies around the chain of the worst symptom, or of the instruction that the options choose. "
@@ -161,7 +161,7 @@ const struct command export_command = {
         ".bz2 or .zst.",
     .example = "microflow export run --to kanata -o chain.log\n"
                "microflow export run --to perfetto --seq 81979 --instructions 500 -o load.json\n"
-               "microflow export gzip.mfr --to champsim --skip 10M --instructions 50M -o gzip.champsimtrace.xz",
+               "microflow export gzip.recording --to champsim --skip 10M --instructions 50M -o gzip.champsimtrace.xz",
     .options =
         OPTION_TABLES(export_options, recording_options, cycle_options, filter_options, seq_options, region_options),
     .output = OUTPUT_FILE,

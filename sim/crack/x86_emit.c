@@ -64,4 +64,7 @@ void emit_access(struct emitter *emitter, enum unit unit, const struct memory_op
         ++*next;
     if (*next < emitter->access_count)
         op->access = (uint8_t)(*next)++;
+    /* Valgrind reads only the half of a vector that is used, which may be the upper one. */
+    if (emitter->access_count == 1 && op->access == 0)
+        op->access_bytes = (uint8_t)min_u64(op->access_bytes, max_u64(emitter->accesses[0].bytes, 1));
 }

@@ -216,6 +216,7 @@ TEST(the_accesses_that_valgrind_sees_are_matched_to_those_of_hardware)
 {
     check("vfmadd231ps xmm0, xmm1, [rdi]", "c4e271b807", "L4 L4 L4 L4", "t0 = load16@0 rdi; v0 = fp-fused v0 v1 t0");
     check("test [rdi], eax", "8507", "", "t0 = load4@? rdi; cf flags = alu rax t0");
+    check("vperm2f128 ymm0, ymm1, [rdi], 0x31", "c4e375060731", "L16", "t0 = load16@0 rdi; v0 = vector-cross v1 t0");
     check("bts rax, rcx", "480fabc8", "S8 L1 S1 L8", "rax cf = alu rax rcx");
     check("bt [rdi], rcx", "480fa30f", "L1", "t0 = load1@0 rdi rcx; cf = alu rcx t0");
     check("maskmovdqu xmm0, xmm1", "660ff7c1", "L16 S16", "t0 = vector-alu v0 v1; store16@1 rdi t0");
