@@ -59,7 +59,7 @@ static bool run(struct invocation *call, struct error *err)
                   "\n.fi\n");
     print_between(
         ".SH DESCRIPTION\n",
-        "Microflow runs campaigns of RISC-V simulations, records cause and effect in each, and says where the "
+        "Microflow simulates x86-64 and RISC-V programs, records cause and effect in each, and says where the "
         "time goes and what would fix it. RUN is one run's directory, and RESULTS a campaign's. Results go to "
         "standard output; progress and errors go to standard error.",
         "\n.SH COMMANDS\n");
