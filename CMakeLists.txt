@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(microflow VERSION 0.1.0 LANGUAGES C ASM
-        DESCRIPTION "Causal performance analysis of RISC-V simulation campaigns")
+        DESCRIPTION "Causal performance analysis of x86-64 and RISC-V programs")
 
 option(MICROFLOW_LTO "Optimise the microflow program across files" ON)
 option(MICROFLOW_RECORDER "Build the recorder of x86-64 programs, if this host has Valgrind" ON)

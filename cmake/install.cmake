@@ -24,7 +24,7 @@ install_printed(schema campaign.schema.json ${CMAKE_INSTALL_DATADIR}/microflow)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Microflow developers")
-set(CPACK_PACKAGE_DESCRIPTION "Microflow runs campaigns of RISC-V simulations under MPI or Slurm, records
+set(CPACK_PACKAGE_DESCRIPTION "Microflow simulates x86-64 and RISC-V programs, also under MPI or Slurm, records
 cause and effect in each, and says where the time goes and what would fix it.
 Example campaigns, their guest programs and libmicrotracer come with it.")
 if(has_recorder)

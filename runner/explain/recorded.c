@@ -220,7 +220,8 @@ static bool prepare_program(const struct subject_request *request, struct subjec
     char *path = path_join(request->directory, RECORDING_FILE);
     struct record_request own = create_request(request, path);
     struct record_summary summary;
-    bool ok = subject->is_kept = record_program(&own, &summary, err);
+    bool ok = record_program(&own, &summary, err);
+    subject->is_kept = ok || (own.stdout_path && file_read_start(own.stdout_path, &(char){0}, 1));
     request->pause(request->context);
     if (ok && *summary.warning)
         subject_note(subject, "%s", summary.warning);

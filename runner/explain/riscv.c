@@ -9,6 +9,8 @@
 #include "sim/driver/setup.h"
 #include "sim/linux/process.h"
 #include <elf.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -115,11 +117,21 @@ static bool run_program(const struct subject_request *request, struct subject *s
            (riscv_inputs_save_stdin(request, subject, err) && run_program(request, subject, pass, err));
 }
 
+/* A reader that has had enough, as `head` has, does not end the explanation. */
+static bool pass_on(const char *path, int descriptor, const char *name, struct error *err)
+{
+    sighandler_t former = signal(SIGPIPE, SIG_IGN);
+    bool ok = file_copy_out(path, descriptor, name, err);
+    signal(SIGPIPE, former);
+    struct pollfd reader = {descriptor, POLLOUT, 0};
+    return ok || (poll(&reader, 1, 0) == 1 && reader.revents & POLLERR);
+}
+
 static bool pass_on_output(const struct subject_request *request, struct error *err)
 {
     char *out = path_join(request->directory, STDOUT_FILE), *errors = path_join(request->directory, STDERR_FILE);
-    bool ok = (request->stdout_path || file_copy_out(out, STDOUT_FILENO, "standard output", err)) &&
-              file_copy_out(errors, STDERR_FILENO, "standard error", err);
+    bool ok = (request->stdout_path || pass_on(out, STDOUT_FILENO, "standard output", err)) &&
+              pass_on(errors, STDERR_FILENO, "standard error", err);
     free(errors);
     free(out);
     return ok;

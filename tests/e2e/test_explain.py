@@ -69,6 +69,13 @@ class RiscV(Explaining):
         with self.start("--", self.program, stdin=subprocess.PIPE) as process:
             self.assertEqual(process.wait(120), 0)
 
+    def test_a_reader_that_has_gone_does_not_end_it(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with self.start("--", self.program, self.new_file("text", "unread"), stdout=writer) as process:
+            os.close(writer)
+            self.assertIn("\nWhat ", process.stderr.read())
+
     def test_a_long_program_gets_regions(self):
         explained = self.explained(*SMALL_REGIONS, "--env", "ROUNDS=50000", "--env", "END=3", "--", self.program)
         _, whole = self.sim("--elf", self.program, "--env", "ROUNDS=50000", "--env", "END=3", "--expect-exit", 3)
