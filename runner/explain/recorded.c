@@ -198,12 +198,6 @@ static void release_request(struct record_request *request)
     json_decref((json_t *)request->options);
 }
 
-static bool is_anything(const struct subject_request *request)
-{
-    (void)request;
-    return true;
-}
-
 static bool check_program(const struct subject_request *request, struct error *err)
 {
     struct record_request own = create_request(request, NULL);
@@ -234,4 +228,4 @@ static bool prepare_program(const struct subject_request *request, struct subjec
     return ok;
 }
 
-const struct subject_kind host_subject = {"recording", is_anything, check_program, prepare_program};
+const struct subject_kind host_subject = {"recording", NULL, check_program, prepare_program};

@@ -1,4 +1,5 @@
 #include "runner/explain/subject.h"
+#include "common/alloc.h"
 #include <stdarg.h>
 #include <string.h>
 
@@ -29,11 +30,11 @@ const struct option_spec subject_options[] = {
 
 const struct subject_kind *subject_kind_of(const struct subject_request *request)
 {
-    static const struct subject_kind *const kinds[] = {&recording_subject, &riscv_subject, &host_subject};
-    const struct subject_kind *const *kind = kinds;
-    while (!(*kind)->recognises(request))
-        kind++;
-    return *kind;
+    static const struct subject_kind *const kinds[] = {&recording_subject, &riscv_subject};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->recognises(request))
+            return kinds[i];
+    return &host_subject;
 }
 
 void subject_note(struct subject *subject, const char *format, ...)

@@ -29,7 +29,7 @@ struct subject {
 
 struct subject_kind {
     const char *activity; /* what `prepare` does: "recording". Null if it runs no program */
-    /* By the file's contents. */
+    /* By the file's contents. Null for the host's programs, which are all the rest. */
     bool (*recognises)(const struct subject_request *request);
     /* Refuses what it can without running or writing anything. The request has no directory yet. */
     bool (*check)(const struct subject_request *request, struct error *err);
