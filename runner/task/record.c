@@ -62,6 +62,23 @@ static void watch_budget(void *context, uint64_t instructions)
     _exit(0);
 }
 
+/* The environment lies on the program's stack, so a launcher's variables would change every recording. */
+static void narrow_environment(void)
+{
+    static const char *const names[] = {"HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PATH"};
+    char *values[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        values[i] = value ? xstrdup(value) : NULL;
+    }
+    clearenv();
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (values[i])
+            setenv(names[i], values[i], 1);
+        free(values[i]);
+    }
+}
+
 static bool run_command(struct recording_task *own, struct error *err)
 {
     const struct run_options *options = &own->task->options;
@@ -80,6 +97,7 @@ static bool run_command(struct recording_task *own, struct error *err)
                                      .stderr_path = own->stderr_path,
                                      .progress = watch_budget,
                                      .context = own};
+    narrow_environment();
     double start = stopwatch_seconds();
     bool ok = record_program(&request, &own->summary, err);
     json_object_set_new(own->result, "host", json_pack("{sf}", "execution_seconds", stopwatch_seconds() - start));

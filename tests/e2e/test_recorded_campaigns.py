@@ -1,5 +1,6 @@
 """Campaigns whose benchmarks are recordings, or commands that are recorded once."""
 import json
+import os
 import shutil
 import signal
 import tarfile
@@ -77,6 +78,12 @@ class Commands(Recorded):
         self.assertLess(before.items(), stamps(self.results).items())
         self.assertFalse((self.results / "superseded").exists())
 
+    def test_the_results_do_not_depend_on_the_launchs_variables_or_directory(self):
+        campaign = write_campaign(self.directory, [{"name": "b", "record": ["true"], **WINDOW}], ONE_MACHINE)
+        run(campaign, self.results)
+        run(campaign, self.directory / "other results", variables={"LONG": "x" * 1000})
+        self.assertEqual(summaries(self.results), summaries(self.directory / "other results"))
+
     def test_a_changed_input_is_recorded_again_and_the_users_files_stay(self):
         outside = self.new_file("outside", "1\n")
         inputs = [self.directory / name for name in ("named", "staged", "input")] + [outside]
@@ -135,11 +142,15 @@ class Commands(Recorded):
         self.assertFalse((self.results / "superseded").exists())
 
     def test_a_kill_while_recording_leaves_no_process_and_resumes(self):
-        campaign = write_campaign(self.directory, [self.shell('while [ ! -e "$0.gate" ]; do :; done')], ONE_MACHINE)
+        campaign = write_campaign(self.directory, [self.shell('echo $$ > "$0.pid"; while [ ! -e "$0.gate" ]; do :; done')],
+                                  ONE_MACHINE)
+        pid = self.directory / "log.pid"
+        self.addCleanup((self.directory / "log.gate").touch)
         with Launch(campaign, self.results) as launch:
-            wait_until(self.log.exists, "the command runs")
+            wait_until(lambda: pid.exists() and pid.read_text(), "the command runs")
             launch.process.send_signal(signal.SIGKILL)
             launch.finish()
+        wait_until(lambda: not os.path.exists(f"/proc/{pid.read_text().strip()}/cwd"), "the command has ended", 20)
         microflow("status", self.results, status=75)
         (self.directory / "log.gate").touch()
         run(campaign, self.results)
