@@ -115,18 +115,8 @@ static bool refuse_unknown(const struct elf_image *image, const char *name, stru
     return false;
 }
 
-const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const char *name, struct error *err)
-{
-    struct matches matches = find_matches(image, name);
-    bool ok =
-        matches.count == 1 || (matches.count ? refuse_several(&matches, name, err) : refuse_unknown(image, name, err));
-    const struct elf_symbol *found = ok ? matches.at[0] : NULL;
-    free(matches.at);
-    return found;
-}
-
-bool elf_require_address(const struct elf_image *images, size_t count, const char *name, uint64_t *address,
-                         struct error *err)
+static const struct elf_symbol *require_among(const struct elf_image *images, size_t count, const char *name,
+                                              struct error *err)
 {
     struct matches matches = {0};
     for (size_t i = 0; i < count && !matches.count; i++)
@@ -135,13 +125,24 @@ bool elf_require_address(const struct elf_image *images, size_t count, const cha
         refuse_unknown(count ? images : &(struct elf_image){0}, name, err);
     else if (matches.count > 1)
         refuse_several(&matches, name, err);
-    else if (matches.at[0]->indirect)
-        error_format(err, ERROR_INPUT, 0,
-                     "'%s' has several versions, of which one is chosen at run time; name its caller", name);
-    else
-        *address = matches.at[0]->address;
-    bool found = matches.count == 1 && !matches.at[0]->indirect;
+    const struct elf_symbol *found = matches.count == 1 ? matches.at[0] : NULL;
     free(matches.at);
+    return found;
+}
+
+const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const char *name, struct error *err)
+{
+    return require_among(image, 1, name, err);
+}
+
+bool elf_require_address(const struct elf_image *images, size_t count, const char *name, uint64_t *address,
+                         struct error *err)
+{
+    const struct elf_symbol *found = require_among(images, count, name, err);
+    if (found && found->indirect)
+        return error_set(err, "'%s' has several versions, of which one is chosen at run time; name its caller", name);
+    if (found)
+        *address = found->address;
     return found;
 }
 
