@@ -46,6 +46,7 @@ static bool count_objects(struct analysis *analysis, struct table *table, struct
     (void)err;
     if (lacks_addresses(analysis, table))
         return true;
+    analysis_note_wrong_path(analysis->info, table);
     const struct objects_counted *objects = objects_count(analysis);
     for (size_t i = 0; i < objects->count; i++) {
         const struct object_counts *counts = &objects->at[i];
@@ -140,6 +141,7 @@ static bool count_misses(struct analysis *analysis, struct table *table, struct 
     (void)err;
     if (analysis_lacks_requests(analysis, table) || lacks_addresses(analysis, table))
         return true;
+    analysis_note_wrong_path(analysis->info, table);
     const struct objects_counted *objects = objects_count(analysis);
     for (size_t i = 0; i < objects->count; i++)
         add_misses(analysis, i, &objects->at[i], table);

@@ -72,6 +72,7 @@ function symptomSection(run) {
     waits.rows.length > 0
       ? dataTable(waits)
       : html("p", {}, symptoms.rows.length ? "No instruction waits." : "Not known."),
+    run.trace?.micro_ops && note("An instruction's waits are summed over its micro-ops."),
     run.regions > 0 && note("The worst instance of each is that of one region; the other counts are weighted sums."),
     html("h3", {}, "Who is on the critical path"),
     dataTable(causes),

@@ -268,6 +268,7 @@ function chainSection(run, {chain, chain_stages: stages, holders}) {
     stages.rows.length > 0 && chainChart(chain.rows, stages.rows),
     notesOf(chain),
     holders.rows.length > 0 && !run.trace?.in_order && holderTable(holders),
+    run.trace?.micro_ops && note("A row of the pipeline, and a holder, is one micro-op of its instruction."),
     foldedTable("Every hop", chain, [
       "hop",
       "seq",

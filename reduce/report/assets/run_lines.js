@@ -50,6 +50,18 @@ function fileListing({file, lines, share, problem}, shared) {
   ];
 }
 
+// An installed program seldom has lines, but its functions and libraries are known.
+function linelessSection(lines) {
+  const recorded = lines.rows.some(row => row.module != null);
+  return section(
+    "lines",
+    "Source lines",
+    "No costly code has a source line. That needs a program built with -g" +
+      (recorded ? ", or its debug symbols installed. These are the costliest functions." : "."),
+    recorded && dataTable({...lines, total: 0}, ["function", "module", "via", "share", "cycles", "instructions"]),
+  );
+}
+
 function linesSection({lines, source}) {
   if (!lines) return null;
   const placed = lines.rows.filter(row => row.file != null),
@@ -60,8 +72,7 @@ function linesSection({lines, source}) {
       return {file, lines: mergedLines(costs, texts), share: sum(costs, row => row.share), problem: texts[0].problem};
     })
     .sort((a, b) => b.share - a.share);
-  if (!files.length)
-    return section("lines", "Source lines", "No costly code has a source line. That needs a program built with -g.");
+  if (!files.length) return linelessSection(lines);
   const shared = {
     hottest: Math.max(...files.flatMap(file => file.lines.map(one => sum(one.costs, row => row.share)))),
     hasCallees: calleesInWords(placed) !== "",
