@@ -69,11 +69,20 @@ static json_t *read_trace(const char *window, const struct run_result *result)
     return json_pack("{sb sb}", "in_order", true, "replayable", false);
 }
 
+void entry_describe_recording(json_t *json, const struct run_result *result)
+{
+    if (result->retired_micro_ops > 0)
+        json_object_set_new(json, "retired_micro_ops", json_integer(result->retired_micro_ops));
+    if (result->wrong_path_inferred)
+        json_object_set_new(json, "wrong_path_inferred", json_true());
+}
+
 struct entry entry_open(json_t *json, const char *directory, const struct run_result *result, bool analysed)
 {
     struct error ignored;
     struct entry entry = {.json = json, .directory = directory, .analysed = analysed};
     json_object_set_new(json, "analysed", json_boolean(analysed));
+    entry_describe_recording(json, result);
     if (result->region_count > 0 && run_regions_read(&entry.regions, directory, NULL, &ignored))
         list_regions(&entry);
     if (analysed) {

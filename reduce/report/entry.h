@@ -32,4 +32,7 @@ struct page_budget page_budget_of(const json_t *data);
 void entry_add_detail(struct entry *entry, struct page_budget *budget);
 void entry_add_other_regions(struct entry *entry, struct page_budget *budget);
 
+/* Adds what only a recording's result has, which an untraced run must show too. entry_open does so itself. */
+void entry_describe_recording(json_t *json, const struct run_result *result);
+
 #endif

@@ -98,6 +98,7 @@ bool report_run(const struct reported_run *run, const char *path, struct error *
     if (has_result && !run_result_read(&result, run->window, err))
         return false;
     json_t *json = has_result ? describe_result(&result) : describe_window(analysis_mfir(run->analysis));
+    entry_describe_recording(json, &result);
     if (run->region)
         json_object_update_new(json, describe_region(run->directory, run->region));
     struct report_data data = create_data(run->directory);

@@ -22,6 +22,7 @@ static const struct field simulated_fields[] = {
     RESULT(cycles),
     RESULT(retired_instructions),
     RESULT(retired_micro_ops),
+    RESULT(wrong_path_inferred),
     RESULT(whole_program_cycles),
     RESULT(instruction_attempts),
     RESULT(ipc),

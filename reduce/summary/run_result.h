@@ -80,6 +80,8 @@ struct run_result {
     int64_t region_count, diagnosed_region;
     const char *counts_cover; /* of a weighted whole; the first release did not say */
 
+    bool wrong_path_inferred;
+
     struct host_cost host;
     int64_t trace_dropped;
     bool host_out_of_memory;

@@ -81,7 +81,7 @@ class KnownCounts(Recorded):
     def test_whatever_shows_the_wrong_path_says_that_it_is_inferred(self):
         for module in ("tma", "tma_by_pc", "tma_by_function", "tma_over_time", "tma_instructions", "wrong_path", "bursts",
                        "wrong_path_memory", "ras_cascade", "iq_occupancy", "iq_samples", "mispredict_cost", "holders",
-                       "evictions", "objects"):
+                       "evictions", "objects", "object_misses"):
             self.assertEqual(microflow("analyze", self.traced, module).stderr.count(INFERRED), 1, module)
         for relation in "lifecycles", "squashed", "requests", "events", "retired":
             said = microflow("query", self.traced, f"select pc from {relation} limit 1").stderr
@@ -184,3 +184,8 @@ class Report(Recorded, Page):
                                         "[row.cells[0].textContent, row.classList.contains('jump')])")
         self.assertFalse(dict(listing)[self.label("update_call")], "a long instruction is no gap in the listing")
         self.assertIn("micro-ops", self.browser.texts("#code th"))
+
+        microflow("report", self.sim("--recording", self.recording)[0], "-o", page)
+        self.open(page)
+        self.assert_shows(self.figures()["micro-ops"], sql_value(self.traced, "select count(*) from retired"))
+        self.assertIn(INFERRED, self.text("[data-caution]").lower())

@@ -15,7 +15,8 @@ function regionCaution({number, of, share}) {
 
 // Those that hold for every figure of a run, or of one of its regions.
 function runCautions(run) {
-  const {inferred, wrong_path_inferred: rebuilt, dropped, status, notes = []} = run.trace ?? {};
+  const {inferred, dropped, status, notes = []} = run.trace ?? {},
+    rebuilt = run.wrong_path_inferred || run.trace?.wrong_path_inferred;
   return [
     !run.good && {tag: run.status, text: `The run's status is ${run.status}: figures cover only what ran until then.`},
     status === "prefix" && run.good && {tag: "incomplete", text: "These figures cover only the start of the trace."},

@@ -27,10 +27,10 @@ function note(...content) {
   return html("p", {class: "note"}, content);
 }
 
-// A view says once, at its top, that the wrong path is inferred.
+// A view says in its own words, and once, that slots hold micro-ops and that the wrong path is inferred.
 function notesOf(table) {
   const shown = 8,
-    notes = table.notes.filter(text => !text.endsWith(INFERRED_WRONG_PATH)),
+    notes = table.notes.filter(text => !text.endsWith(INFERRED_WRONG_PATH) && !text.endsWith("holds a micro-op")),
     rest = notes.slice(shown);
   const more =
     rest.length > 0 && folded(`${count(rest.length)} more notes`, () => rest.map(text => note(sentence(text))));

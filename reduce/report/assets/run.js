@@ -8,6 +8,7 @@ function runFigures(run) {
     ["weight", run.weight && percent(run.weight)],
     [`cycles${estimate}`, formatCell(run.cycles)],
     [`instructions${estimate}`, formatCell(run.retired_instructions)],
+    ["micro-ops", !estimate && formatCell(run.retired_micro_ops)],
     [`IPC${estimate}`, run.cycles > 0 && (run.retired_instructions / run.cycles).toFixed(3)],
     [
       `over ${speedup?.baseline}, in ${speedup?.basis}`,

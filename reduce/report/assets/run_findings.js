@@ -34,6 +34,7 @@ function placeInWords(row) {
   return [
     row.function != null ? ["In ", code(row.function)] : row.pc ? ["At ", code(row.pc)] : "In many places",
     row.file != null && html("span", {title: row.file}, ` (${sourceLine(row)})`),
+    row.module != null && !row.function?.includes(row.module) && [" of ", code(row.module)],
     row.via != null && [", inside ", code(row.via)],
     row.object != null && [", on ", object],
     ".",

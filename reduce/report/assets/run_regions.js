@@ -68,6 +68,7 @@ async function regionView(report, whole, region) {
     ...region,
     good: true,
     analysed: whole.analysed,
+    wrong_path_inferred: whole.wrong_path_inferred,
     lacks_findings: whole.lacks_findings,
     trace: region.trace ?? whole.trace,
     directory: runDirectory(report, whole),

@@ -38,7 +38,8 @@ function topdownSection(run) {
   return section(
     "topdown",
     "Top-down tree",
-    "Where every dispatch slot went. Each level divides the one above it.",
+    "Where every dispatch slot went. Each level divides the one above it." +
+      (run.retired_micro_ops || run.trace?.micro_ops ? " A slot holds one micro-op." : ""),
     table.rows.length > 0 &&
       chart(
         {title: "Dispatch slots", width: WIDE, height: depth * TREE_LEVEL_HEIGHT, entries: topdownLegend()},
