@@ -12,7 +12,6 @@ bool block_is_valid(const struct recorded_block *block)
     uint32_t bytes = 0, accesses = 0;
     for (size_t i = 0; i < block->instruction_count; i++) {
         struct recorded_instruction instruction = block->instructions[i];
-        /* Valgrind's request to a tool is one instruction to it, and longer than any real one. */
         if (!instruction.length || instruction.access_count > CRACK_LIMIT_ACCESSES)
             return false;
         bytes += instruction.length;

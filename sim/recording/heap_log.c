@@ -54,7 +54,10 @@ static void complete_release(struct heap_log *log, struct allocator_visit *visit
 void heap_log_enter(struct heap_log *log, struct allocator_visit *visit, const struct call_stack *calls, uint64_t clock)
 {
     complete_release(log, visit, clock);
-    *visit = (struct allocator_visit){.is_open = true, .clock = clock, .stack = heap_number_calls(&log->heap, calls)};
+    visit->is_open = true;
+    visit->clock = clock;
+    visit->depth = min_u64(calls->depth, HEAP_FRAMES);
+    memcpy(visit->frames + 1, calls->frames + 1 + calls->depth - visit->depth, visit->depth * sizeof *visit->frames);
 }
 
 void heap_log_allocate(struct heap_log *log, struct allocator_visit *visit, enum allocator allocator, uint64_t address,
@@ -66,10 +69,11 @@ void heap_log_allocate(struct heap_log *log, struct allocator_visit *visit, enum
     /* A block that is resized lives while it is copied from, unless the new one overlaps it. */
     bool overlaps = ranges_overlap(visit->released, (struct recorded_range){address, address + bytes});
     complete_release(log, visit, overlaps ? first : clock);
-    if (visit->stack == NUMBERING_NONE || bytes >= SPACE_BYTES || address > INT64_MAX - bytes)
+    size_t stack = heap_number_calls(&log->heap, &(struct call_stack){.frames = visit->frames, .depth = visit->depth});
+    if (stack == NUMBERING_NONE || bytes >= SPACE_BYTES || address > INT64_MAX - bytes)
         log->heap.omitted++;
     else
-        heap_add(&log->heap, heap_block_of(allocator, address, bytes, visit->stack, first));
+        heap_add(&log->heap, heap_block_of(allocator, address, bytes, stack, first));
 }
 
 void heap_log_free(struct heap_log *log, struct allocator_visit *visit, uint64_t address, uint64_t clock)

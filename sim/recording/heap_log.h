@@ -9,7 +9,10 @@
 struct allocator_visit {
     bool is_open;
     uint64_t clock;
-    size_t stack;
+    /* The innermost calls, as in struct call_stack. They get a number only if a block is made, since numbers run out.
+     */
+    struct call_frame frames[1 + HEAP_FRAMES];
+    size_t depth;
     enum { RELEASE_NONE, RELEASE_FREE, RELEASE_UNMAP } release;
     struct recorded_range released;
 };

@@ -34,13 +34,20 @@ bool part_file_malformed(const struct part_file *file, const struct part *part, 
     return part_file_damaged(file, part, "is malformed", err);
 }
 
-static bool read_section(struct part_file *file, struct parser *parser, struct bytes *section)
+/* Only these three grow with the program. */
+static uint64_t section_limit(enum part_kind kind)
+{
+    return kind == PART_BLOCKS || kind == PART_MAP || kind == PART_INDEX ? RECORDING_LIMIT_SECTION_BYTES
+                                                                         : JSON_LIMIT_BYTES;
+}
+
+static bool read_section(struct part_file *file, enum part_kind kind, struct parser *parser, struct bytes *section)
 {
     size_t stored_bytes = ZSTD_findFrameCompressedSize(parser->at, parser_left(parser));
     const uint8_t *stored = ZSTD_isError(stored_bytes) ? NULL : parser_take(parser, stored_bytes);
     uint64_t bytes = stored ? ZSTD_getFrameContentSize(stored, stored_bytes) : UINT64_MAX;
     /* No block of zstd's is below 4 bytes, or gives more than ZSTD_BLOCKSIZE_MAX. */
-    if (bytes > RECORDING_LIMIT_SECTION_BYTES || bytes > stored_bytes / 4 * ZSTD_BLOCKSIZE_MAX)
+    if (bytes > section_limit(kind) || bytes > stored_bytes / 4 * ZSTD_BLOCKSIZE_MAX)
         return false;
     section->count = 0;
     uint8_t *data = bytes_room(section, bytes + SECTION_PADDING);
@@ -66,7 +73,7 @@ bool part_file_read(struct part_file *file, const struct part *part, struct byte
         return part_file_damaged(file, part, "fails its checksum", err);
     struct parser parser = {stored, stored + part->bytes, false};
     for (size_t i = 0; i < count; i++)
-        if (!read_section(file, &parser, &sections[i]))
+        if (!read_section(file, part->kind, &parser, &sections[i]))
             return part_file_malformed(file, part, err);
     return true;
 }

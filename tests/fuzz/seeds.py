@@ -116,19 +116,35 @@ def program_map(_):
     return [stored, subprocess.run(["zstd", "-d"], input=stored[8:], capture_output=True, check=True).stdout]
 
 
+def without_checksums(stored):
+    """A recording as the fuzzers' build would have written it; docs/recording-format.md gives the index."""
+    offset = int.from_bytes(stored[-24:-16], "little")
+    index = bytearray(subprocess.run(["zstd", "-d"], input=stored[offset:-24], capture_output=True, check=True).stdout)
+
+    def after_numbers(at, count):
+        for _ in range(count):
+            at = next(end for end in range(at, len(index)) if index[end] < 128) + 1
+        return at
+
+    at = after_numbers(0, 7)
+    at = after_numbers(at, 1 + 4 * index[at])
+    while at < len(index):
+        kind, at = index[at], after_numbers(at, 2)
+        index[at:at + 8] = bytes(8)
+        at = after_numbers(at + 8, {0: 4, 1: 2}.get(kind, 0))
+    packed = subprocess.run(["zstd", f"--stream-size={len(index)}"], input=index, capture_output=True, check=True).stdout
+    return stored[:offset] + packed + stored[-24:-16] + bytes(8) + stored[-8:]
+
+
 def recording(scratch):
-    """Whole and cut, of a RISC-V program and, where there is a recorder, of x86-64 ones."""
     (scratch / "end.c").write_text("long a[9];\nvoid *malloc(unsigned long n) { return a + n; }\n"
                                    "void _start(void) { for (int i = 0; i < 40; i++) a[i & 7] = (long)malloc(i + 1);\n"
                                    '__asm__("li a0, 0; li a7, 93; ecall"); }\n')
     call("riscv64-linux-gnu-gcc", "-O0", "-static", "-nostdlib", "-fno-builtin", "-mno-relax", "end.c", "-o", "end", cwd=scratch)
-    for name in "stored", "counted":
-        call("gcc", "-static", "-nostdlib", ROOT / f"tests/guests/x86/{name}.S", "-o", scratch / name, status=None)
-    runs = [["./end"], ["--skip", 100, "--instructions", 50, "./end"], ["--regions", "auto", "--instructions", 100, "./end"],
-            ["./stored"], ["./counted"]]
-    for number, words in enumerate(runs):
-        microflow("record", "-o", f"{number}.recording", *words[:-1], "--", words[-1], cwd=scratch, status=0 if "./end" in words else None)
-    return [file.read_bytes() for file in sorted(scratch.glob("*.recording"))]
+    for number, cut in enumerate([[], ["--skip", 100, "--instructions", 50], ["--regions", "auto", "--instructions", 100]]):
+        microflow("record", "-o", f"{number}.recording", *cut, "--", "./end", cwd=scratch)
+    return [without_checksums((ROOT / "tests/stored/recording-v1").read_bytes()),
+            *(file.read_bytes() for file in sorted(scratch.glob("*.recording")))]
 
 
 def tracker(_):
