@@ -3,6 +3,7 @@ import json
 import os
 import re
 
+from host import require_recorder
 from support import BUILD, ROOT, Case, call
 
 
@@ -13,6 +14,10 @@ def blocks(page):
 def shape(text):
     """Its words, without the figures that move with the version of the cross-compiler."""
     return re.sub(r"0x[0-9a-f]+|[\d.]+", "0", re.sub(r"`.*?`", "", text, flags=re.S)).split()
+
+
+def labels(text):
+    return re.findall(r"^[A-Z]\w+", text, re.M)
 
 
 def anchors(page):
@@ -27,12 +32,12 @@ def broken_links(page):
 
 
 class Manual(Case):
-    def follow(self, page, directory, replacements=(), **variables):
+    def follow(self, shown_blocks, directory, replacements=(), **variables):
         environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", **variables}
         # The pages show guests built by this compiler. With another, causes may change places, so only the start counts.
         words = None if "(Debian 12." in call("riscv64-linux-gnu-gcc", "--version").stdout else 12
         printed, shown = "", 0
-        for kind, text in blocks(page):
+        for kind, text in shown_blocks:
             if kind == "sh":
                 for old in replacements:
                     text = text.replace(old, replacements[old])
@@ -46,7 +51,7 @@ class Manual(Case):
 
     def test_the_tutorial_ends_with_a_faster_program(self):
         directory = self.new_directory()
-        self.follow("docs/tutorial.md", directory)
+        self.follow(blocks("docs/tutorial.md"), directory)
         before, after = (json.loads((directory / name).read_text())["cycles"] for name in ("before.json", "after.json"))
         self.assertLess(after, before / 2)
         self.assertTrue((directory / "results/filter/summary/report.html").exists())
@@ -56,7 +61,19 @@ class Manual(Case):
             self.skipTest("the README's commands use the checkout's build/")
         results = str(self.new_path())
         # `make test` is the command that is running this test.
-        self.follow("README.md", ROOT, {"make test": "true", "results/quickstart": results}, RESULTS=results)
+        self.follow(blocks("README.md")[2:], ROOT, {"make test": "true", "results/quickstart": results}, RESULTS=results)
+
+    def test_the_readmes_first_example(self):
+        """Its words depend on the host's gzip, so only the labels of its lines are compared, on a smaller input."""
+        require_recorder()
+        (_, commands), (_, shown) = blocks("README.md")[:2]
+        directory = self.new_directory()
+        (directory / "build").symlink_to(BUILD)
+        (directory / "small").write_bytes((BUILD / "microflow").read_bytes()[:100_000])
+        commands = commands.replace("make\n", "").replace("-c build/microflow", "-c small")
+        printed = call("bash", "-ec", commands, cwd=directory).stderr
+        self.assertEqual([label for label in labels(printed) if label in labels(shown)], labels(shown), printed)
+        self.assertTrue((directory / re.search(r"^Report +(.*)", shown, re.M)[1]).exists())
 
     def test_every_link_leads_to_a_page_and_a_heading(self):
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
