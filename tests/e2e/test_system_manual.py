@@ -69,7 +69,7 @@ class Manual(Case):
         (_, commands), (_, shown) = blocks("README.md")[:2]
         directory = self.new_directory()
         (directory / "build").symlink_to(BUILD)
-        (directory / "small").write_bytes((BUILD / "microflow").read_bytes()[:100_000])
+        (directory / "small").write_bytes((BUILD / "microflow").read_bytes()[:5000])
         commands = commands.replace("make\n", "").replace("-c build/microflow", "-c small")
         printed = call("bash", "-ec", commands, cwd=directory).stderr
         self.assertEqual([label for label in labels(printed) if label in labels(shown)], labels(shown), printed)
