@@ -118,29 +118,37 @@ static struct uop *next_from_records(struct core *core)
 }
 
 /* A uop for the micro-op in the next slot, which goes on to the next one in memory. */
-static struct uop *new_micro_op(struct core *core, const struct path_op *op)
+__attribute__((always_inline)) static inline struct uop *new_micro_op(struct core *core, struct path_op op)
 {
-    const struct source_code *code = op->code;
-    const struct micro_op *micro_op = &code->micro_ops[op->index];
+    const struct source_code *code = op.code;
+    const struct micro_op micro_op = code->micro_ops[op.index];
     uint64_t slot = core->predicted & core->mask;
-    bool last = op->index + 1 == code->micro_op_count;
-    core->micro_ops[slot] = *op;
+    bool last = op.index + 1 == code->micro_op_count;
+    core->micro_ops[slot] = op;
     struct uop *uop = new_uop(core, code->pc);
-    uop->insn = (struct insn){.rd = micro_op->destinations[0],
+    uop->insn = (struct insn){.rd = micro_op.destinations[0],
                               .length = code->length,
-                              .unit = micro_op->unit,
+                              .unit = micro_op.unit,
                               .control = last ? code->control : CONTROL_NONE,
-                              .access_bytes = (uint8_t)(micro_op->access_bytes * op->rounds)};
-    memcpy(uop->sources, micro_op->sources, sizeof uop->sources);
-    memcpy(core->more_registers[slot].names, micro_op->destinations, sizeof micro_op->destinations);
-    uop->more_destinations = (uint8_t)(micro_op->destination_count - (micro_op->destination_count != 0));
-    uop->destination = micro_op->destination;
-    uop->micro_op = op->index;
-    uop->more_rounds = (uint8_t)(op->rounds - 1);
+                              .access_bytes = (uint8_t)(micro_op.access_bytes * op.rounds)};
+    memcpy(uop->sources, micro_op.sources, sizeof uop->sources);
+    memcpy(core->more_registers[slot].names, micro_op.destinations, sizeof micro_op.destinations);
+    uop->more_destinations = (uint8_t)(micro_op.destination_count - (micro_op.destination_count != 0));
+    uop->destination = micro_op.destination;
+    uop->micro_op = op.index;
+    uop->more_rounds = (uint8_t)(op.rounds - 1);
     uop->next_pc = last ? code->pc + code->length : code->pc;
-    if (unit_serializes(micro_op->unit))
+    if (unit_serializes(micro_op.unit))
         core->frontend.predict_cycle = NEVER;
     return uop;
+}
+
+static const struct source_code *code_after(const struct core *core, const struct source_code *code)
+{
+    if (!core->wrong_path)
+        return NULL;
+    bool follows = code->following && code->following->pc == core->frontend.pc;
+    return follows ? code->following : core->source->ops->code_at(core->source, core->frontend.pc);
 }
 
 static struct uop *next_from_wrong_path(struct core *core)
@@ -149,7 +157,7 @@ static struct uop *next_from_wrong_path(struct core *core)
     const struct path_op *previous = &core->micro_ops[(core->predicted - 1) & core->mask];
     struct path_op op = {.code = previous->code, .index = (uint8_t)(previous->index + 1), .rounds = 1};
     if (op.index == op.code->micro_op_count) {
-        op.code = core->wrong_path ? core->source->ops->code_at(core->source, front->pc) : NULL;
+        op.code = code_after(core, op.code);
         op.index = 0;
     }
     if (!op.code) {
@@ -157,13 +165,13 @@ static struct uop *next_from_wrong_path(struct core *core)
         front->predict_cycle = NEVER;
         return NULL;
     }
-    struct uop *uop = new_micro_op(core, &op);
+    struct uop *uop = new_micro_op(core, op);
     if (uop->insn.control)
         ask_branch_unit(core, uop, op.code->target);
     return uop;
 }
 
-__attribute__((noinline)) static struct uop *next_from_path(struct core *core)
+static struct uop *next_from_path(struct core *core)
 {
     struct frontend *front = &core->frontend;
     if (front->wrong_from)
@@ -181,7 +189,7 @@ __attribute__((noinline)) static struct uop *next_from_path(struct core *core)
     }
     if (op->address != SOURCE_NO_ADDRESS && core->wrong_path)
         wrong_path_learn(core->wrong_path, op, core->predicted);
-    struct uop *uop = new_micro_op(core, op);
+    struct uop *uop = new_micro_op(core, *op);
     if (op->code->repeats && op->next_pc == uop->pc)
         uop->next_pc = uop->pc;
     if (uop->insn.control && !predict_known(core, uop, path_op_is_taken(op), path_op_target(op))) {
@@ -201,18 +209,16 @@ static void prefetch_line(struct core *core, uint64_t pc)
     hierarchy_access(core->memory, &access, core->cycle);
 }
 
-bool predict_step(struct core *core)
+/* Compiled once for each kind of source. */
+__attribute__((always_inline)) static inline bool predict_block(struct core *core,
+                                                                struct uop *(*next_uop)(struct core *core))
 {
     struct frontend *front = &core->frontend;
     uint32_t queued = front->block_tail - front->block_head;
-    if (core->cycle < front->predict_cycle || (queued && queued >= core->machine.fetch.ftq))
-        return false;
     uint64_t first = core->predicted;
     bool btb_redirect = false;
     while (front->predict_cycle != NEVER) {
-        const struct uop *uop = core->source_has.oracle ? next_from_program(core)
-                                : core->records         ? next_from_records(core)
-                                                        : next_from_path(core);
+        const struct uop *uop = next_uop(core);
         if (!uop)
             break;
         front->pc = uop->next_pc;
@@ -234,4 +240,15 @@ bool predict_step(struct core *core)
     if (core->machine.fetch.ftq && ahead_of_fetch)
         prefetch_line(core, uop_at(core, first)->pc);
     return true;
+}
+
+bool predict_step(struct core *core)
+{
+    const struct frontend *front = &core->frontend;
+    uint32_t queued = front->block_tail - front->block_head;
+    if (core->cycle < front->predict_cycle || (queued && queued >= core->machine.fetch.ftq))
+        return false;
+    if (core->source_has.oracle)
+        return predict_block(core, next_from_program);
+    return core->records ? predict_block(core, next_from_records) : predict_block(core, next_from_path);
 }

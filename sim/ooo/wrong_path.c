@@ -96,17 +96,18 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 }
 
 /* The hash of a micro-op and its operands. With no operand in a register, it may have the pc for one. */
-static uint64_t key_of(const struct wrong_path *wrong, const struct values *values, const struct path_op *op)
+static inline uint64_t key_of(const struct wrong_path *wrong, const struct values *values, const struct path_op *op)
 {
     const struct micro_op *micro_op = &op->code->micro_ops[op->index];
-    uint64_t key = mix(op->code->signature + op->index, wrong->episode << 8);
-    for (unsigned i = 0; i < micro_op->source_count; i++)
-        key = mix(key, values->registers[micro_op->sources[i]]);
-    return micro_op->source_count ? key : mix(key, op->code->pc);
+    const uint32_t *symbols = values->registers;
+    const uint8_t *sources = micro_op->sources;
+    uint64_t key = op->code->signature + op->index + (wrong->episode << 8) + (sources[0] ? 0 : op->code->pc << 16);
+    key = mix(key, (uint64_t)symbols[sources[0]] << 32 | symbols[sources[1]]);
+    return mix(key, (uint64_t)symbols[sources[2]] << 32 | symbols[sources[3]]);
 }
 
 /* A load's result also depends on what its path has stored there since the branch. */
-static void assign(const struct wrong_path *wrong, struct values *values, const struct path_op *op, uint64_t key)
+static inline void assign(const struct wrong_path *wrong, struct values *values, const struct path_op *op, uint64_t key)
 {
     const struct micro_op *micro_op = &op->code->micro_ops[op->index];
     if (op->address != SOURCE_NO_ADDRESS) {
@@ -116,8 +117,10 @@ static void assign(const struct wrong_path *wrong, struct values *values, const 
         else if (word->address == op->address && word->episode == wrong->episode)
             key = mix(key, word->symbol);
     }
-    for (unsigned i = 0; i < micro_op->destination_count; i++)
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < MICRO_OP_REGISTERS; i++)
         values->registers[micro_op->destinations[i]] = (uint32_t)key;
+    values->registers[0] = 0;
     values->position++;
 }
 

@@ -75,7 +75,7 @@ static bool is_same(const struct source_code *a, const struct source_code *b)
 }
 
 /* Takes the code. */
-static const struct source_code *intern(struct code_cache *cache, struct source_code *code)
+static struct source_code *intern(struct code_cache *cache, struct source_code *code)
 {
     size_t number = numbering_add(&cache->pcs, (int64_t)code->pc), searched = 0;
     ARRAY_RESERVE(cache->latest, cache->latest_capacity, number + 1);
@@ -123,6 +123,7 @@ const struct cracked_block *code_cache_add(struct code_cache *cache, uint32_t nu
 {
     struct cracked_block *added = xcalloc(1, sizeof *added + (block->instruction_count + 1) * sizeof *added->entries);
     uint32_t offset = 0, access = 0;
+    struct source_code *previous = NULL;
     for (; added->count < block->instruction_count; added->count++) {
         struct recorded_instruction recorded = block->instructions[added->count];
         uint64_t pc = block->pc + offset;
@@ -134,9 +135,11 @@ const struct cracked_block *code_cache_add(struct code_cache *cache, uint32_t nu
                          recorded.length, pc);
             return NULL;
         }
-        added->entries[added->count] =
-            (struct block_entry){.code = intern(cache, make_code(pc, block->code + offset, recorded.length, &cracked)),
-                                 .first_access = access};
+        struct source_code *code = intern(cache, make_code(pc, block->code + offset, recorded.length, &cracked));
+        added->entries[added->count] = (struct block_entry){.code = code, .first_access = access};
+        if (previous)
+            previous->following = code;
+        previous = code;
         offset += recorded.length;
         access += recorded.access_count;
     }

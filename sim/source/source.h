@@ -31,12 +31,13 @@ struct source_record {
 
 /* An instruction of the program, cracked. It lasts as long as its source. */
 struct source_code {
-    uint64_t pc, target; /* the second is a direct branch's */
-    uint64_t signature;  /* a hash of its bytes */
-    size_t first_number; /* a source numbers its code's micro-ops from 0 */
+    const struct source_code *following; /* the next in memory, where a block has shown it; it spares `code_at` */
+    uint64_t pc, target;                 /* the second is a direct branch's */
+    uint64_t signature;                  /* a hash of its bytes */
+    size_t first_number;                 /* a source numbers its code's micro-ops from 0 */
     uint8_t length, control, micro_op_count;
-    bool repeats; /* as in crack.h */
-    struct micro_op micro_ops[];
+    bool repeats;                /* as in crack.h */
+    struct micro_op micro_ops[]; /* their lists of registers are filled up with 0 */
 };
 
 /* One run of it, or of several of its rounds. Those count as an instruction each, but share their micro-ops, whose
