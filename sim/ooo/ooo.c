@@ -152,6 +152,10 @@ static void report(const struct core *core)
                             json_integer((json_int_t)core->counts.string_rounds));
     if (simulation->window.phase == WINDOW_OPEN)
         hierarchy_count_report(core->memory, simulation->observations);
+    /* What lies just beyond a window has a part in its cycles. */
+    const char *damage = core->source->ops->is_past_run ? core->source->ops->damage(core->source) : NULL;
+    if (damage)
+        outcome_set(&simulation->outcome, STATUS_FAILED, "%s", damage);
     if (simulation->window.filled)
         simulation_stop(simulation, STATUS_REGION);
 }

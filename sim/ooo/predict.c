@@ -117,6 +117,15 @@ static struct uop *next_from_records(struct core *core)
     return uop;
 }
 
+static void prefetch_line(struct core *core, uint64_t pc)
+{
+    if (pc / LINE_BYTES == core->frontend.prefetched_line)
+        return;
+    core->frontend.prefetched_line = pc / LINE_BYTES;
+    struct access access = {.address = pc, .pc = pc, .seq = MT_NULL, .kind = ACCESS_PREFETCH};
+    hierarchy_access(core->memory, &access, core->cycle);
+}
+
 /* A uop for the micro-op in the next slot, which goes on to the next one in memory. */
 __attribute__((always_inline)) static inline struct uop *new_micro_op(struct core *core, struct path_op op)
 {
@@ -161,6 +170,8 @@ static struct uop *next_from_wrong_path(struct core *core)
         op.index = 0;
     }
     if (!op.code) {
+        if (core->wrong_path) /* whatever the code is, fetch would ask for its line */
+            prefetch_line(core, front->pc);
         front->lost = true;
         front->predict_cycle = NEVER;
         return NULL;
@@ -198,15 +209,6 @@ static struct uop *next_from_path(struct core *core)
             wrong_path_begin(core->wrong_path, core->predicted);
     }
     return uop;
-}
-
-static void prefetch_line(struct core *core, uint64_t pc)
-{
-    if (pc / LINE_BYTES == core->frontend.prefetched_line)
-        return;
-    core->frontend.prefetched_line = pc / LINE_BYTES;
-    struct access access = {.address = pc, .pc = pc, .seq = MT_NULL, .kind = ACCESS_PREFETCH};
-    hierarchy_access(core->memory, &access, core->cycle);
 }
 
 /* Compiled once for each kind of source. */

@@ -11,6 +11,9 @@
 static_assert(SOURCE_NO_ADDRESS == RECORDED_NO_ADDRESS, "addresses are passed on as they are");
 
 enum { SPANS_LISTED = 12 };
+/* The wrong path knows the code that has run since warming began, and that of so many instructions to come. That is
+ * less than a cut keeps beyond its window, so the rest of the recording makes no difference. */
+enum { SCOUTED_INSTRUCTIONS = 1 << 15, SCOUT_SEEKS_BEYOND = 1 << 22 };
 
 static struct recorded_reader *reader_of(const struct source *source)
 {
@@ -43,6 +46,8 @@ static void destroy(struct source *source)
     recorded_trace_destroy(reader->trace);
     code_cache_release(&reader->cache);
     recording_cursor_destroy(reader->cursor);
+    if (reader->scout)
+        recording_cursor_destroy(reader->scout);
     recording_close(reader->recording);
     free(reader->path);
     free(reader);
@@ -268,9 +273,38 @@ static bool next_instruction(struct source *source, uint64_t most_rounds, struct
     return true;
 }
 
-static const struct source_code *code_at(const struct source *source, uint64_t pc)
+/* Bytes that cannot be cracked are left for the true path to meet. */
+static void scout_ahead(struct recorded_reader *reader)
 {
-    return code_cache_find(&reader_of(source)->cache, pc);
+    bool seeks = !reader->scout || reader->scouted + SCOUT_SEEKS_BEYOND < reader->position;
+    if (!reader->scout)
+        reader->scout = recording_cursor_create(reader->recording, reader->thread->number);
+    if (seeks)
+        reader->scouted = reader->position;
+    bool moves = !seeks || recording_cursor_seek(reader->scout, reader->position);
+    struct recorded_step step;
+    struct error ignored;
+    while (moves && reader->scouted < reader->position + SCOUTED_INSTRUCTIONS &&
+           recording_cursor_next(reader->scout, &step)) {
+        const struct recorded_block *block = recording_block(reader->recording, step.block);
+        if (!code_cache_block(&reader->cache, step.block))
+            code_cache_add(&reader->cache, step.block, block, &ignored);
+        reader->scouted = step.position + block->instruction_count;
+    }
+    if (recording_cursor_damage(reader->scout) && !reader->failed) {
+        reader->failed = reader->ended = true;
+        error_format(&reader->failure, ERROR_DAMAGED, 0, "%s", recording_cursor_damage(reader->scout));
+    }
+}
+
+static const struct source_code *code_at(struct source *source, uint64_t pc)
+{
+    struct recorded_reader *reader = reader_of(source);
+    const struct source_code *code = code_cache_find(&reader->cache, pc);
+    if (code || reader->ended)
+        return code;
+    scout_ahead(reader);
+    return code_cache_find(&reader->cache, pc);
 }
 
 static uint64_t position(const struct source *source)

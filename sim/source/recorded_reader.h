@@ -22,6 +22,9 @@ struct recorded_reader {
     struct error failure;
     uint64_t joined_addresses[CRACK_LIMIT_ACCESSES]; /* of the first of several rounds */
 
+    struct recording_cursor *scout; /* it reads ahead for code; null until the wrong path first lacks some */
+    uint64_t scouted;               /* its position */
+
     struct recorded_trace *trace; /* null unless one has begun */
 };
 
