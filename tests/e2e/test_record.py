@@ -168,7 +168,7 @@ class Behaviours(Recording):
 
     def test_the_program_gets_its_own_arguments_environment_and_streams(self):
         home = self.new_file(".valgrindrc", "--no-such-option\n").parent
-        for preload in ({}, {"LD_PRELOAD": "libm.so.6"}):
+        for preload in ({}, {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0"}):
             environment = {"PATH": "/usr/bin:/bin", "HOME": str(home), "VALGRIND_OPTS": "--no-such-option", **preload}
             command = ["sh", "-c", 'read line; echo "$0" "$@" "$line"; echo oops >&2; exec env', "--help", "a b", ""]
             options = {"env": environment, "cwd": home, "input": "typed\n"}
