@@ -29,15 +29,15 @@ static bool check_operands(const struct command *command, const struct invocatio
     return !extra || error_set(err, "unexpected '%s'; see 'microflow %s --help'", extra, command->name);
 }
 
-/* Where a command takes a RUN, the results of a campaign with one run stand for it. */
+/* Where a command takes a RUN and no RESULTS, the results of a campaign with one run stand for it. */
 static void open_single_runs(const struct command *command, struct invocation *call)
 {
     size_t index = 0;
     for (const char *word = command->operands; word && *word && invocation_operand(call, index); index++) {
         size_t length = strcspn(word, " ");
-        char *run = length == strlen("RUN") && !strncmp(word, "RUN", length)
-                        ? results_only_run(invocation_operand(call, index))
-                        : NULL;
+        bool wants_run =
+            memmem(word, length, "RUN", strlen("RUN")) && !memmem(word, length, "RESULTS", strlen("RESULTS"));
+        char *run = wants_run ? results_only_run(invocation_operand(call, index)) : NULL;
         if (run)
             json_array_set_new(call->operands, index, json_string_nocheck(run));
         free(run);

@@ -96,17 +96,15 @@ static bool cover(const struct subject_request *request, struct subject *subject
     subject->instructions = thread->instructions;
     note_ending(subject, info->notes);
     note_threads(subject, info, thread->number);
-    bool is_whole = recorded_thread_is_whole(thread), is_marked = coverage_is_marked(request);
-    if (!is_marked && is_whole && thread->instructions <= coverage_most_instructions(request))
-        json_object_set_new(subject->benchmark, "skip", json_integer(0));
-    else if (!is_marked && info->region_length)
-        subject_copy_keys(subject->benchmark, request->given, "instructions");
-    else if (!is_marked && is_whole)
-        coverage_set_regions(request, subject);
-    else
+    bool is_whole = recorded_thread_is_whole(thread);
+    if (coverage_is_marked(request) || (!is_whole && !info->region_length))
         return cover_window(request, subject, plan, thread, err);
-    if (json_object_get(subject->benchmark, "skip") && info->region_length)
-        json_object_set_new(subject->benchmark, "instructions", json_integer((json_int_t)thread->instructions));
+    /* A recording of regions brings those along, unless the benchmark places a window. */
+    if (is_whole && thread->instructions <= coverage_most_instructions(request))
+        json_object_update_new(subject->benchmark,
+                               json_pack("{si sI}", "skip", 0, "instructions", (json_int_t)thread->instructions));
+    else if (!info->region_length)
+        coverage_set_regions(request, subject);
     return true;
 }
 

@@ -127,6 +127,14 @@ class RiscV(Explaining):
             self.assertEqual(process.wait(60), 75)
         self.assertEqual(list(self.directory.iterdir()), [])
 
+    def test_an_interrupt_of_the_simulation_says_how_to_resume(self):
+        with self.start("--env", "ROUNDS=1500000", "--", self.program, stdin=subprocess.DEVNULL) as process:
+            self.assertTrue(any("simulating" in line for line in iter(process.stderr.readline, "")))
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(process.wait(60), 75)
+            folder = process.stderr.read().split()[-1]
+        self.assertNotIn("at work", microflow("status", folder, cwd=self.directory, status=75).stdout)
+
     def test_a_terminal_gets_a_bar_that_is_gone_in_the_end(self):
         ours, theirs = pty.openpty()
         process = self.start("--", self.program, stdin=subprocess.DEVNULL, stderr=theirs, env={**os.environ, "TERM": "xterm"})
