@@ -1,4 +1,5 @@
 #include "runner/task/external_result.h"
+#include "reduce/analysis/micro_ops.h"
 #include "reduce/modules/registry.h"
 #include <inttypes.h>
 
@@ -17,9 +18,11 @@ static int64_t count_retired(struct mfir *mfir)
     const struct mfir_info *info = mfir_info(mfir);
     int64_t count = 0;
     struct mfir_scan scan;
-    for (mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_COMMIT)); mfir_scan_next(&scan);)
+    for (mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_COMMIT) | INSTRUCTION_COUNT_COLUMNS);
+         mfir_scan_next(&scan);)
         for (size_t i = 0; i < scan.rows; i++)
-            count += scan.column[INSN_COMMIT][i] >= info->start_cycle && scan.column[INSN_COMMIT][i] < info->end_cycle;
+            if (scan.column[INSN_COMMIT][i] >= info->start_cycle && scan.column[INSN_COMMIT][i] < info->end_cycle)
+                count += scan_instructions(&scan, i);
     mfir_scan_end(&scan);
     return count;
 }

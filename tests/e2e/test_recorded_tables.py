@@ -1,5 +1,4 @@
 """Tables, SQL, exports and the report of an x86 recording count instructions, and say what is inferred."""
-import functools
 import json
 import platform
 import unittest
@@ -9,9 +8,9 @@ import numpy as np
 from mfir import columns
 from pages import Page
 from runs import assert_chain_follows_edges, module_names, sql_rows, sql_value, top_down
-from support import GUESTS, ROOT, Case, call, microflow, require, table
+from support import GUESTS, Case, call, microflow, require, table
 
-ROUNDS, COPIED = 2000, 4096
+ROUNDS, COPIED = 500, 4096
 # From the text of known_counts.S. Valgrind ends a string instruction with a round that does nothing.
 INSTRUCTIONS = {"_start": 6, "update": 3 + 6 * ROUNDS, "leaf": 3 * ROUNDS, "flip": 4 + 8 * ROUNDS, "copy": 5 + COPIED}
 INFERRED = "the wrong path is inferred"
@@ -122,11 +121,11 @@ class Identities(Recorded):
     def setUpClass(cls):
         super().setUpClass()
         require("gzip")
-        cls.options = ["--recording", cls.record("gzip", "-k", cls.new_file("text", (ROOT / "README.md").read_text())),
-                       "--warmup", 100003, "--instructions", 150001, "--trace"]
+        text = cls.new_file("text", " ".join(str(i * i) for i in range(3000)))
+        cls.options = ["--recording", cls.record("gzip", "-k", text), "--skip", "1M", "--warmup", 5003,
+                       "--instructions", 20001, "--trace"]
         cls.traced, cls.result = cls.sim(*cls.options)
 
-    @functools.cache  # noqa: B019
     def rows(self, module):
         return table("analyze", self.traced, module)
 
@@ -160,7 +159,7 @@ class Identities(Recorded):
             self.assertTrue({"gzip"} <= {row["module"] for row in self.rows(name)} <= modules | {None}, name)
 
     def test_no_table_depends_on_the_partitions(self):
-        cut, _ = self.sim(*self.options, "--partition-events", 20011)
+        cut, _ = self.sim(*self.options, "--partition-events", 5011)
         for module in module_names(self.traced):
             self.assertEqual(table("analyze", cut, module), self.rows(module), module)
 

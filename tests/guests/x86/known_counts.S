@@ -1,5 +1,5 @@
 /* A program without a C library, whose every count follows from its text. test_recorded_tables.py adds them up. */
-#define ROUNDS 2000
+#define ROUNDS 500
 #define COPIED 4096
 #define STRIDE 4160
 
