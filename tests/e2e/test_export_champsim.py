@@ -64,11 +64,13 @@ class X86(Exporting):
         locked, count, branch = turn[-3:]
         self.assertEqual((len(locked.loads), locked.loads), (1, locked.stores))
         self.assertEqual((count.writes - count.reads, branch.reads), ({FLAGS}, {FLAGS, IP}))
-        self.assertEqual([sum(len(record.loads) for record in turn), sum(len(record.stores) for record in turn)], [10, 7])
+        self.assertEqual(sum(len(record.loads) for record in turn), 10)
+        self.assertEqual(sum(len(record.stores) for record in turn), 7)
 
     def test_a_window_is_that_part_of_the_whole(self):
         whole = self.export()
-        for options, start, end in ((["--skip", 100, "--instructions", 50], 100, 150), (["--instructions", "1G"], 0, ALL),
+        for options, start, end in ((["--skip", 100, "--instructions", 50], 100, 150),
+                                    (["--instructions", "1G"], 0, ALL),
                                     (["--start-pc", "turn", "--stop-pc", "done", "--thread", 1], 1, ALL - 3),
                                     (["--skip", 2, "--skip-to", "turn"], 1 + TURN, ALL)):
             self.assertEqual(self.export(*options), whole[64 * start:64 * end], options)
@@ -78,24 +80,28 @@ class X86(Exporting):
             return subprocess.run(["zstd", "-d"], input=data, capture_output=True, check=True).stdout
 
         whole = self.export()
-        for ending, expand in {"xz": lzma.decompress, "gz": gzip.decompress, "bz2": bz2.decompress, "zst": unzstd}.items():
+        expanders = {"xz": lzma.decompress, "gz": gzip.decompress, "bz2": bz2.decompress, "zst": unzstd}
+        for ending, expand in expanders.items():
             self.assertEqual(expand(self.export(name=f"trace.{ending}")), whole)
 
     def test_a_refusal_leaves_the_files_as_they_were(self):
         kept, recording = self.new_file("kept", "kept"), self.file.read_bytes()
         cut = self.new_file("cut", recording[:len(recording) // 2])
-        for words, file, options in (("ends after 2204", self.file, ["--skip", ALL]), ("thread 2", self.file, ["--thread", 2]),
+        for words, file, options in (("ends after 2204", self.file, ["--skip", ALL]),
+                                     ("thread 2", self.file, ["--thread", 2]),
                                      ("before the window opens", self.file, ["--skip-to", "0x10"]),
                                      ("before the window closes", self.file, ["--stop-pc", "0x10"]),
-                                     ("--seq is for a run", self.file, ["--seq", 1]), ("is a directory", self.scratch, []),
+                                     ("--seq is for a run", self.file, ["--seq", 1]),
+                                     ("is a directory", self.scratch, []),
                                      (str(cut), cut, [])):
             done = microflow("export", file, "--to", "champsim", "-o", kept, *options, status=None)
             self.assertIn(done.returncode, (1, 2))
             self.assertIn(words, done.stderr)
         self.assertEqual((list(kept.parent.iterdir()), kept.read_text()), ([kept], "kept"))
-        self.assertIn("the recording itself", microflow("export", self.file, "--to", "champsim", "-o", self.file, status=2).stderr)
+        export = ["export", self.file, "--to", "champsim", "-o"]
+        self.assertIn("the recording itself", microflow(*export, self.file, status=2).stderr)
         self.assertEqual(self.file.read_bytes(), recording)
-        self.assertIn("No space left", microflow("export", self.file, "--to", "champsim", "-o", "/dev/full", status=1).stderr)
+        self.assertIn("No space left", microflow(*export, "/dev/full", status=1).stderr)
         self.assertIn("--skip needs a recording",
                       microflow("export", self.scratch, "--to", "kanata", "--skip", 1, "-o", kept, status=2).stderr)
 

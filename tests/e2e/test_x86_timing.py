@@ -25,8 +25,9 @@ class Loops(Case):
         self.assertAlmostEqual(result["cycles"] / TURNS, cycles, delta=0.05 + cycles / 100, msg=body)
 
     def test_a_chain_takes_the_latency_of_its_unit(self):
-        chains = {"vector_alu": "paddd xmm0, xmm1", "vector_mul": "pmaddwd xmm0, xmm1", "vector_shuffle": "pshufb xmm0, xmm1",
-                  "vector_cross": "packsswb xmm0, xmm1", "vector_crypto": "aesenc xmm0, xmm1", "short_div": "xor edx, edx; div ecx",
+        chains = {"vector_alu": "paddd xmm0, xmm1", "vector_mul": "pmaddwd xmm0, xmm1",
+                  "vector_shuffle": "pshufb xmm0, xmm1", "vector_cross": "packsswb xmm0, xmm1",
+                  "vector_crypto": "aesenc xmm0, xmm1", "short_div": "xor edx, edx; div ecx",
                   "div": "xor edx, edx; div rcx", "mul": "popcnt rax, rax"}
         for key, body in chains.items():
             self.assert_turn_takes(37, body, f"latency.{key}=37")
@@ -42,7 +43,8 @@ class Loops(Case):
         file = self.record("; ".join(f"pshufd xmm{number}, xmm15, 0" for number in range(12)))
         run, result = self.sim("--recording", file, "--trace")
         self.assertAlmostEqual(result["cycles"] / TURNS, 12 / 3, delta=0.2)
-        for row, units in zip(table("whatif", run, "--confirm", *scenarios("units.vector=1", "units.vector=4")), (1, 4), strict=True):
+        rows = table("whatif", run, "--confirm", *scenarios("units.vector=1", "units.vector=4"))
+        for row, units in zip(rows, (1, 4), strict=True):
             self.assertAlmostEqual(row["predicted_cycles"] / TURNS, 12 / units, delta=0.2)
             self.assertAlmostEqual(row["simulated_cycles"] / TURNS, 12 / units, delta=0.2)
         diagnosis = " ".join(microflow("diagnose", run).stdout.split())
