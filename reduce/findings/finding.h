@@ -44,7 +44,7 @@ enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
  * X(constant, name, the words before the figure, those after it) */
 #define GAIN_BASES(X) \
     X(GAIN_CRITICAL_PATH, "critical-path", "at most", "which is all the time that it takes; a real change saves less") \
-    X(GAIN_ESTIMATE, "estimate", "roughly", "by an estimate that allows for what would slow the code next") \
+    X(GAIN_ESTIMATE, "estimate", "roughly", "judging by the counts that were recorded") \
     X(GAIN_REPLAY, "replay", "up to", "as a replay of the run without this cost shows; a real change has costs of its own")
 enum gain_basis { GAIN_BASES(WORD_CONSTANT) GAIN_BASIS_COUNT };
 /* clang-format on */

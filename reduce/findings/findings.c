@@ -115,8 +115,8 @@ static void fit_remedy_to_missing_source(struct finding *finding)
 {
     if (!finding->module || finding->file || finding->mechanism == MECHANISM_COLD_START)
         return;
-    char *remedy = xformat("The recording has no source for this code in %s. If it is not yours, try other options, "
-                           "less input or another version. Its author could do this: %s",
+    char *remedy = xformat("This code of %s came without source lines. If you only use it, try other options, less "
+                           "input or another version. If you can change it, build it with -g to see the line. %s",
                            finding->module, finding->remedy);
     free(finding->remedy);
     finding->remedy = remedy;

@@ -3,15 +3,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+char *symbol_in_words(const char *function, const char *module)
+{
+    bool unnamed = !strncmp(function, module, strlen(module)) && function[strlen(module)] == '+';
+    return unnamed ? xformat("the unnamed function %s", function) : xformat("%s (%s)", function, module);
+}
+
 char *place_in_words(struct place place)
 {
+    if (place.function && place.module && !place.file)
+        return symbol_in_words(place.function, place.module);
     if (!place.function && place.pc == MFIR_NULL)
         return xstrdup("code whose address the trace does not give");
     char *text = place.function ? xstrdup(place.function) : xformat("the code at 0x%" PRIx64, (uint64_t)place.pc);
     if (place.file)
         text_append(&text, " (%s:%" PRId64 ")", basename(place.file), place.line);
-    else if (place.module)
-        text_append(&text, " (%s)", place.module);
     else if (place.function && place.pc != MFIR_NULL)
         text_append(&text, " (at 0x%" PRIx64 ")", (uint64_t)place.pc);
     return text;

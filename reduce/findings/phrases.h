@@ -7,7 +7,9 @@
 
 /* "put_key (packer.c:11)", or the name or the address alone if that is all that is known. The caller frees it. */
 char *place_in_words(struct place place);
-/* The same for the user's place of an instruction. */
+/* For a function without source: "deflate (libz.so.1)", or "the unnamed function gzip+0x4290". The caller frees it. */
+char *symbol_in_words(const char *function, const char *module);
+/* As place_in_words, for the user's place of an instruction. */
 char *instruction_in_words(struct analysis *analysis, int64_t pc, int64_t seq);
 /* "1 cycle" or "1,024 cycles", to the nearest. */
 struct quantity cycles_in_words(double cycles);

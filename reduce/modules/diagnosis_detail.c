@@ -1,4 +1,4 @@
-#include "reduce/findings/quantities.h"
+#include "reduce/findings/phrases.h"
 #include "reduce/modules/diagnosis_page.h"
 #include "reduce/modules/diagnosis_words.h"
 #include "reduce/modules/registry.h"
@@ -49,12 +49,13 @@ static struct phrase describe(struct page *page, int64_t pc)
     append(&phrase, "0x%" PRIx64, (uint64_t)pc);
     if (site && site->disassembly)
         append(&phrase, " `%s`", site->disassembly);
+    bool has_line = place.file && place.user;
+    char *symbol = !has_line && place.function && place.module ? symbol_in_words(place.function, place.module) : NULL;
     if (place.function)
-        append(&phrase, " in %s", place.function);
-    if (place.file && place.user)
+        append(&phrase, " in %s", symbol ? symbol : place.function);
+    if (has_line)
         append(&phrase, " (%s:%" PRId64 ")", basename(place.file), place.line);
-    else if (place.module)
-        append(&phrase, " (%s)", place.module);
+    free(symbol);
     return phrase;
 }
 
@@ -191,7 +192,8 @@ void page_say_totals(struct page *page)
     page_say(page, "Measured", "%s%s cycles, on a core that can start %" PRId64 " operation%s a cycle.%s%s",
              view->whole ? "An estimated " : "", count_in_words(view->cycles).text, view->width,
              view->width == 1 ? "" : "s", slots.text, *slots.text ? "." : "");
-    if (*causes.text)
+    /* Without overlap, the findings are the stalls. */
+    if (*causes.text && !view->in_order)
         page_say(page, "Waits", "By what held the core up at each moment, whatever the root cause: %s.", causes.text);
 }
 
@@ -229,6 +231,13 @@ static void append_binding_hop(struct page *page, struct phrase *text)
            cause < 0 ? name : cause_in_plain_words((enum cause)cause, page->view->in_order));
 }
 
+static bool infers_wrong_path(struct page *page)
+{
+    const struct analysis *analysis = run_view_analysis(page->view, page->diagnosis.evidence.number, page->err);
+    page->failed |= !analysis;
+    return analysis && analysis->info->wrong_path_inferred;
+}
+
 static bool append_holders(struct page *page, struct phrase *text)
 {
     const struct table *holders = run_view_table(page->view, &holders_module, page->err);
@@ -249,7 +258,8 @@ static bool append_holders(struct page *page, struct phrase *text)
         append(text, " %s",
                mshrs ? "took turns in the L1 cache's slots for misses" : "passed through main memory's queue");
         if (wrong)
-            append(text, ", %" PRId64 " of them after a wrong guess", wrong);
+            append(text, ", %" PRId64 " of them after a wrong guess%s", wrong,
+                   infers_wrong_path(page) ? " (inferred from the code)" : "");
         append(text, ".");
         shown++;
     }

@@ -1,6 +1,7 @@
 #include "reduce/modules/diagnosis_text.h"
 #include "common/text.h"
 #include "reduce/findings/findings.h"
+#include "reduce/findings/phrases.h"
 #include "reduce/fixes/fixes.h"
 #include "reduce/fixes/fixes_text.h"
 #include "reduce/modules/diagnosis_page.h"
@@ -35,11 +36,11 @@ static char *name_place(struct page *page, const struct finding *finding, const 
     if (finding->file && finding->function)
         return xformat("%s%s (%s:%" PRId64 ")", before_function, finding->function, basename(finding->file),
                        finding->line);
-    if (finding->module && finding->function)
-        return xformat("%s%s (%s)", before_function, finding->function, finding->module);
-    char *instruction = page_describe_instruction(page, finding->place_pc),
-         *text = xformat("%s%s", before_address, instruction);
-    free(instruction);
+    bool symbol = finding->module && finding->function;
+    char *place = symbol ? symbol_in_words(finding->function, finding->module)
+                         : page_describe_instruction(page, finding->place_pc);
+    char *text = xformat("%s%s", symbol ? before_function : before_address, place);
+    free(place);
     return text;
 }
 
