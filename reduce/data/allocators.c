@@ -1,4 +1,5 @@
 #include "reduce/data/allocators.h"
+#include "common/sorted.h"
 #include "reduce/context/tracker.h"
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@ enum { WRAPPER_BYTES = 400, MOST_CALLERS = 12, MOST_RETURNS = 64, ARRAY_BYTES = 
 struct caller {
     const char *function, *file;
     int64_t line, pc;
-    bool is_short;
+    bool may_wrap;
 };
 
 struct sizes {
@@ -38,6 +39,15 @@ static bool is_helper_of_a_header(const struct frame *frames, size_t count)
            strcmp(frames[0].file, frames[1].file) != 0;
 }
 
+static bool may_be_wrapper(const struct software *software, const struct software_function *function)
+{
+    const struct software_tables *tables = software_tables(software);
+    if (!function || function->end_pc - function->pc > WRAPPER_BYTES)
+        return false;
+    size_t loop = SORTED_BELOW(tables->loops, tables->loop_count, function->pc);
+    return loop == tables->loop_count || tables->loops[loop].pc >= function->end_pc;
+}
+
 /* Where no frame is the user's, all count. */
 static struct stack read_stack(struct analysis *analysis, const int64_t *returns, size_t count, bool any_user)
 {
@@ -49,9 +59,9 @@ static struct stack read_stack(struct analysis *analysis, const int64_t *returns
         struct frame frames[LIMIT_INLINED_FRAMES];
         size_t inlined = frames_at(analysis->contexts, pc, frames);
         for (size_t at = !i && is_helper_of_a_header(frames, inlined); at < inlined && depth < MOST_CALLERS; at++) {
-            bool is_short = frames[at].inlined || (function && function->end_pc - function->pc <= WRAPPER_BYTES);
+            bool may_wrap = frames[at].inlined || may_be_wrapper(analysis->software, function);
             if (frames[at].user || !any_user)
-                callers[depth++] = (struct caller){frames[at].function, frames[at].file, frames[at].line, pc, is_short};
+                callers[depth++] = (struct caller){frames[at].function, frames[at].file, frames[at].line, pc, may_wrap};
         }
     }
     struct stack stack = {.callers = xcalloc(depth + 1, sizeof *callers), .depth = depth};
@@ -109,11 +119,20 @@ static bool callers_choose_size(const struct stack *stacks, size_t count, size_t
     return callers > 1 && (differ || all.least >= ARRAY_BYTES || all.blocks == callers);
 }
 
+static bool recurs(const struct stack *stacks, size_t count, size_t depth)
+{
+    for (const struct stack *stack = stacks; stack < stacks + count; stack++)
+        for (size_t outer = depth + 1; outer < stack->depth; outer++)
+            if (!compare_text(stack->callers[outer].function, stack->callers[depth].function))
+                return true;
+    return false;
+}
+
 /* The stacks have the same callers up to `depth`. Returns the depth at which their callers differ if all the functions
  * before that are wrappers, and otherwise 0. */
 static size_t find_end_of_wrappers(const struct stack *stacks, size_t count, size_t depth)
 {
-    for (; depth < stacks->depth && stacks->callers[depth].is_short; depth++)
+    for (; depth < stacks->depth && stacks->callers[depth].may_wrap && !recurs(stacks, count, depth); depth++)
         if (count_alike(stacks, count, depth + 1) < count)
             return callers_choose_size(stacks, count, depth + 1) ? depth + 1 : 0;
     return 0;

@@ -3,7 +3,8 @@
  * A wrapper, such as xmalloc, is a short function that leaves the size to its callers. That shows in the recorded
  * blocks: those that it makes for different lines have different sizes, or are each an array of their own. A short
  * function that only a wrapper calls is one too, and so is one that is inlined from a header and calls the allocator
- * itself. A constructor, such as new_node, makes many blocks of one size for every caller, and keeps its name. */
+ * itself. A constructor, such as new_node, makes many blocks of one size for every caller, and keeps its name. So does
+ * a function that recurs, or that is seen to have a loop: it does work of its own. */
 #ifndef REDUCE_DATA_ALLOCATORS_H
 #define REDUCE_DATA_ALLOCATORS_H
 

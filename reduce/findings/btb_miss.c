@@ -3,6 +3,8 @@
 #include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/quantities.h"
+#include "reduce/findings/sample.h"
+#include <stdlib.h>
 
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
@@ -19,6 +21,9 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     finding->remedy =
         xstrdup("Jump less: inline small functions, lay the usual path out in a straight line, and run one "
                 "part of the code over many items before the next part.");
+    struct sample *sample = sample_take(facts, hotspot);
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    free(sample);
 }
 
 static bool find(struct window_facts *facts, struct error *err)

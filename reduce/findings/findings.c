@@ -1,4 +1,5 @@
 #include "reduce/findings/findings.h"
+#include "common/text.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/replayed_gain.h"
 #include <stdlib.h>
@@ -111,8 +112,10 @@ static void note_what_is_lacking(const struct analysis *analysis, struct table *
 }
 
 /* An installed program's user may well have no source, and can then only change what it is asked to do. */
-static void fit_remedy_to_missing_source(struct finding *finding)
+static void fit_remedy_to_recording(struct finding *finding)
 {
+    if (finding->module && finding->mechanism == MECHANISM_COLD_START)
+        text_append(&finding->remedy, " If the recording was cut, record again with that option too.");
     if (!finding->module || finding->file || finding->mechanism == MECHANISM_COLD_START)
         return;
     char *remedy = xformat("This code of %s came without source lines. If you only use it, try other options, less "
@@ -203,7 +206,7 @@ static struct search *search_view(struct run_view *view, struct error *err)
     }
     for (size_t i = 0; i < search->findings.count; i++) {
         struct finding *finding = &search->findings.at[i];
-        fit_remedy_to_missing_source(finding);
+        fit_remedy_to_recording(finding);
         finding->cycles = scale_count(view->scale, finding->cycles);
         finding->saved_cycles = scale_count(view->scale, max_i64(finding->saved_cycles, 0));
     }
@@ -217,24 +220,45 @@ const struct findings *findings_detected(struct run_view *view, struct error *er
     return search ? &search->findings : NULL;
 }
 
-/* Returns how many. */
-static size_t choose_removals(struct search *search, const struct tally *path, struct scenario *scenarios,
-                              struct finding **chosen)
+/* Findings in the same code share a scenario. */
+struct removals {
+    char *settings[MOST_REPLAYED];
+    size_t count;
+    struct finding *findings[MOST_REPLAYED];
+    size_t scenario_of[MOST_REPLAYED], finding_count;
+};
+
+/* Takes the settings. */
+static void add_removal(struct removals *removals, struct finding *finding, char *settings,
+                        const struct machine *machine, struct scenario *scenarios)
 {
-    size_t count = 0;
+    size_t at = 0;
+    while (at < removals->count && strcmp(removals->settings[at], settings) != 0)
+        at++;
+    struct error ignored;
+    if (at < removals->count) {
+        free(settings);
+    } else if (scenario_parse(&scenarios[at], settings, machine, NULL, &ignored) && !scenarios[at].refused) {
+        removals->settings[removals->count++] = settings;
+    } else {
+        scenario_free(&scenarios[at]);
+        free(settings);
+        return;
+    }
+    removals->findings[removals->finding_count] = finding;
+    removals->scenario_of[removals->finding_count++] = at;
+}
+
+static struct removals choose_removals(struct search *search, const struct tally *path, struct scenario *scenarios)
+{
+    struct removals removals = {0};
     for (size_t i = 0; search->replayable && !search->ranked && i < search->findings.count; i++) {
         struct finding *finding = &search->findings.at[i];
-        char *settings = count < MOST_REPLAYED ? replayed_gain_settings(finding, path) : NULL;
-        struct error ignored;
-        if (!settings)
-            continue;
-        if (scenario_parse(&scenarios[count], settings, &search->machine, NULL, &ignored) && !scenarios[count].refused)
-            chosen[count++] = finding;
-        else
-            scenario_free(&scenarios[count]);
-        free(settings);
+        char *settings = removals.finding_count < MOST_REPLAYED ? replayed_gain_settings(finding, path) : NULL;
+        if (settings)
+            add_removal(&removals, finding, settings, &search->machine, scenarios);
     }
-    return count;
+    return removals;
 }
 
 bool findings_predict(struct run_view *view, const struct scenario *scenarios, size_t count,
@@ -246,17 +270,19 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
         return false;
     struct scenario *all = xcalloc(count + MOST_REPLAYED, sizeof *all);
     struct prediction *results = xcalloc(count + MOST_REPLAYED, sizeof *results);
-    struct finding *chosen[MOST_REPLAYED];
-    size_t removals = choose_removals(search, path, all + count, chosen);
+    struct removals removals = choose_removals(search, path, all + count);
     for (size_t i = 0; i < count; i++)
         all[i] = scenarios[i];
     *unchanged_cycles = view->cycles;
-    bool ok = !(count + removals) || whatif_predict(view, all, count + removals, results, unchanged_cycles, err);
+    bool ok =
+        !(count + removals.count) || whatif_predict(view, all, count + removals.count, results, unchanged_cycles, err);
     for (size_t i = 0; i < count; i++)
         predictions[i] = results[i];
-    for (size_t i = 0; i < removals; i++) {
-        if (ok)
-            replayed_gain_apply(chosen[i], path, max_i64(*unchanged_cycles - results[count + i].cycles, 0));
+    for (size_t i = 0; ok && i < removals.finding_count; i++)
+        replayed_gain_apply(removals.findings[i], path,
+                            max_i64(*unchanged_cycles - results[count + removals.scenario_of[i]].cycles, 0));
+    for (size_t i = 0; i < removals.count; i++) {
+        free(removals.settings[i]);
         scenario_free(&all[count + i]);
     }
     keep_what_stands_out(&search->findings, view);

@@ -1,8 +1,8 @@
 /* System calls, fences and atomic operations, before which the core drains and after which it refills. */
-#include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/findings/sample.h"
+#include <stdlib.h>
 
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
@@ -14,6 +14,12 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->cycles, hotspot->instances)));
     finding->remedy = xstrdup("Do it once for many items: collect the updates in a local variable or a buffer, and use "
                               "plain accesses for data that is not shared.");
+    if (facts->analysis->info->in_order)
+        return;
+    struct sample *sample = sample_take(facts, hotspot);
+    sample_remove(sample, hotspot->top->pc);
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    free(sample);
 }
 
 static bool find(struct window_facts *facts, struct error *err)

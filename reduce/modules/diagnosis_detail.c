@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_CAUSES = 4, SHOWN_HOLDERS = 2, TYPICAL_PERCENT = 2, TEXT_BYTES = 1024 };
+enum { SHOWN_CAUSES = 4, SHOWN_HOLDERS = 2, TYPICAL_PERCENT = 2, TELLING_CYCLES = 50, TEXT_BYTES = 1024 };
 
 struct phrase {
     char text[TEXT_BYTES];
@@ -278,7 +278,7 @@ bool page_say_worst_wait(struct page *page, bool always)
     for (size_t i = 0; i < path->count; i++)
         cycles += tally_key(path, i)[PATH_PC] == pc ? tally_values(path, i)[PATH_CYCLES] : 0;
     bool typical = page_percent(page, cycles) >= TYPICAL_PERCENT;
-    if (!typical && !always)
+    if ((!typical || hop_cycles(chain, 0) < TELLING_CYCLES) && !always)
         return true;
     struct phrase text = {""};
     if (page->view->whole)

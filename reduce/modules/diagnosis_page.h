@@ -27,7 +27,7 @@ char *page_describe_instruction(struct page *page, int64_t pc);
 bool page_say_largest_causes(struct page *page);
 /* The cycles and the slots, and the causes in one sentence. */
 void page_say_totals(struct page *page);
-/* The single longest wait and what it leads to; unless `always`, only if it is typical of the run. */
+/* The single longest wait and what it leads to; unless `always`, only if it is long, and typical of the run. */
 bool page_say_worst_wait(struct page *page, bool always);
 /* The function with most cycles of the critical path, as in " Most of the time is in f.", or "". The caller frees it.
  */

@@ -200,7 +200,9 @@ static bool say_all(struct page *page, const struct findings *findings)
     bool found = findings->count && !(view->filter.given & FILTER_CLASS),
          empty = !found && page->diagnosis.kind == DIAGNOSIS_EMPTY;
     if (view->label)
-        page_say(page, view->whole ? "Regions" : "Region", "This is %s.", view->label);
+        page_say(page, view->whole ? "Regions" : "Region", "This is %s.%s", view->label,
+                 view->whole ? " A region is a short sample, which stands for the parts of the run that are like it."
+                             : "");
     if (found)
         say_findings(page, findings);
     say_cold_start(page, findings);

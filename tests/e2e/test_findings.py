@@ -142,6 +142,7 @@ class Loops(LoopCase):
     def test_atomics_run_alone(self):
         row = self.first(self.loop("amoadd.d a0, s1, (s0)")[0], "serialization")
         self.assertAlmostEqual(figure(r"([\d,]+) times", row["evidence"]), 1000, delta=2)
+        self.assertEqual(row["basis"], "estimate")
 
     def test_two_causes_are_two_findings_in_the_order_of_their_gains_and_a_filter_picks_one(self):
         steps = {"other": "mul a0, a0, s1; mul a0, a0, s1", "slow": "divu a0, a0, s1"}

@@ -22,6 +22,9 @@ class Structures(Case):
         self.assertEqual({name: row["blocks"] for name, row in self.heap_objects("table").items()},
                          {"heap:make_table": 1, "heap:new_node": 4096 + 1})
 
+    def test_a_function_that_uses_its_block_is_no_wrapper(self):
+        self.assertEqual(set(self.heap_objects("own")), {"heap:with_scratch", "heap:halve"})
+
     def test_two_calls_of_a_wrapper_in_one_function_are_two_objects(self):
         lines = (GUESTS / SOURCE).read_text().splitlines()
         spare = next(number for number, text in enumerate(lines, 1) if "/* spare */" in text)

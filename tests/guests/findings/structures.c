@@ -174,6 +174,29 @@ KERNEL uint64_t two_objects(void)
     return at;
 }
 
+/* Both leave the size to their callers, but use the block themselves. */
+KERNEL uint64_t with_scratch(size_t count)
+{
+    volatile uint64_t *scratch = malloc(count * sizeof *scratch);
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = i;
+    return scratch[0];
+}
+
+KERNEL uint64_t halve(size_t count)
+{
+    volatile uint64_t *scratch = malloc(count * sizeof *scratch);
+    *scratch = count;
+    return count > 1 ? halve(count / 2) ^ halve(count / 3 + 1) ^ *scratch : 1;
+}
+
+KERNEL uint64_t own_blocks(void)
+{
+    uint64_t sum = with_scratch(ROWS);
+    sum += with_scratch(COLUMNS);
+    return sum + halve(COLUMNS);
+}
+
 static int compare(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
@@ -197,10 +220,11 @@ int main(int count, char **arguments)
         const char *name;
         void (*make)(void);
         uint64_t (*run)(void);
-    } kernels[] = {{"table", make_table, in_table},    {"tree", make_tree, in_tree},
-                   {"list", make_list, in_list},       {"sorted", make_sorted, in_sorted},
-                   {"columns", make_rows, by_columns}, {"column", make_rows, by_one_column},
-                   {"pair", make_rows, two_objects},   {"libraries", make_rows, two_libraries}};
+    } kernels[] = {{"table", make_table, in_table},        {"tree", make_tree, in_tree},
+                   {"list", make_list, in_list},           {"sorted", make_sorted, in_sorted},
+                   {"columns", make_rows, by_columns},     {"column", make_rows, by_one_column},
+                   {"pair", make_rows, two_objects},       {"own", make_rows, own_blocks},
+                   {"libraries", make_rows, two_libraries}};
     size_t kernel = 0;
     while (strcmp(kernels[kernel].name, arguments[count - 1]) != 0)
         kernel++;
