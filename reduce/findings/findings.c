@@ -1,6 +1,7 @@
 #include "reduce/findings/findings.h"
 #include "common/text.h"
 #include "reduce/findings/mechanisms.h"
+#include "reduce/findings/quantities.h"
 #include "reduce/findings/replayed_gain.h"
 #include <stdlib.h>
 #include <string.h>
@@ -297,6 +298,21 @@ const struct findings *findings_ranked(struct run_view *view, struct error *err)
 {
     int64_t unchanged_cycles;
     return findings_predict(view, NULL, 0, NULL, &unchanged_cycles, err) ? findings_detected(view, err) : NULL;
+}
+
+/* With so few regions, unlike phases share one, and whichever of them it falls in gets the time of all. */
+void findings_note_sampling(const struct run_view *view, const struct findings *findings, struct table *table)
+{
+    enum { FEW_REGIONS = 3, MANY_INTERVALS = 10 };
+    if (!view->whole || !findings->count || !findings->at->region || view->regions.count > FEW_REGIONS)
+        return;
+    const struct run_region *region = &view->regions.at[findings->at->region - 1];
+    if (2 * region->share > 1 && region->intervals >= MANY_INTERVALS)
+        table_note(table,
+                   "the first finding rests on one sample of %s instructions, which stands for %.0f%% of the run; if "
+                   "the program has several phases, "
+                   "its share may be far too high, so use more regions, or longer ones",
+                   count_in_words(region->instructions).text, 100 * region->share);
 }
 
 void findings_note(struct run_view *view, struct table *table)

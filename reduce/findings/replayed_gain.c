@@ -47,5 +47,6 @@ void replayed_gain_apply(struct finding *finding, const struct tally *path, int6
     finding->basis = alone ? GAIN_REPLAY : GAIN_ESTIMATE;
     finding->saved_cycles =
         alone ? saved_cycles
-              : min_i64(scale_count((struct scale){finding->ideal_cycles, all}, saved_cycles), finding->cycles);
+              : min_i64(scale_count((struct scale){finding->ideal_cycles, max_i64(all, 1)}, saved_cycles),
+                        finding->cycles);
 }

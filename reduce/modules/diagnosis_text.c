@@ -167,11 +167,12 @@ static void say_notes(struct page *page, const char *label, const struct table *
         page_say(page, i == first ? label : "", "%c%s.", toupper((unsigned char)*table->notes[i]), table->notes[i] + 1);
 }
 
-static bool say_caveats(struct page *page)
+static bool say_caveats(struct page *page, const struct findings *findings)
 {
     struct run_view *view = page->view;
     struct table *caveats = table_create(NULL, 0), *lacks = table_create(NULL, 0);
     bool ok = run_view_note_caveats(view, caveats, page->err) && critical_path_note_inference(view, caveats, page->err);
+    findings_note_sampling(view, findings, caveats);
     for (size_t i = view->label ? 1 : 0; i < caveats->note_count; i++)
         page_say(page, "Caution", "%s.", caveats->notes[i]);
     findings_note(view, lacks);
@@ -206,7 +207,7 @@ static bool say_all(struct page *page, const struct findings *findings)
     if (found)
         say_findings(page, findings);
     say_cold_start(page, findings);
-    if ((!found && !say_no_finding(page)) || !say_caveats(page) ||
+    if ((!found && !say_no_finding(page)) || !say_caveats(page, findings) ||
         (!empty && !fixes_say(view, say_paragraph, page, page->err)))
         return false;
     page_say_totals(page);

@@ -34,6 +34,7 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
     }
     if (!findings->count)
         table_note(table, "nothing stands out");
+    findings_note_sampling(view, findings, table);
     findings_note(view, table);
     return true;
 }

@@ -5,6 +5,7 @@ from loops import RANDOM, SEED, LoopCase, repeat
 from misses import CACHES
 from support import GUESTS, WINDOW, Case, guest, settings, table
 from test_findings import diagnosis, figure, findings
+from test_weighted_whole import RegionsCase
 
 SOURCE = "findings/structures.c"
 
@@ -132,3 +133,11 @@ class Spills(Case):
         run, _ = self.sim("--elf", guest("findings/spills.c"), "--trace", *WINDOW)
         for row in table("analyze", run, "objects"):
             self.assertTrue(row["l1d_misses"] >= row["l2_misses"] >= row["llc_misses"], row)
+
+
+class FewRegions(RegionsCase):
+    def test_a_finding_that_rests_on_one_heavy_region_has_a_caution(self):
+        def text(points):
+            return diagnosis(self.launch(guest("campaign/phases.c"), points, args=["100"], instructions="4K", trace=True))
+        self.assertIn("rests on one sample of 4,000 instructions", text({18: 0.97, 30: 0.03}))
+        self.assertNotIn("rests on", text({4: 0.25, 8: 0.25, 12: 0.25, 18: 0.25}))

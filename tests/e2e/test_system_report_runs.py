@@ -84,12 +84,12 @@ class InOrder(Page):
 
     def test_what_fails_its_checksum_is_never_shown(self):
         run = shutil.copytree(self.results / "runs/calls/five", self.new_path(), ignore=shutil.ignore_patterns("mfir"))
-        for name, old, new in ("diagnosis.txt", "1-wide", "9-wide"), ("tables/report.json", "true", "false"):
+        for name, old, new in ("diagnosis.txt", "start 1 op", "start 9 op"), ("tables/report.json", "true", "false"):
             (run / name).write_text((run / name).read_text().replace(old, new, 1))
         microflow("report", run)
         self.assertEqual(self.open(run / "report.html"),
                          ["findings", "fixes", "diagnosis", "topdown", "detail", "symptoms"])
-        self.assertNotIn("9-wide", (run / "report.html").read_text())
+        self.assertNotIn("start 9 op", (run / "report.html").read_text())
         for section in "#diagnosis", "#detail":
             self.assertIn("missing or damaged", self.text(section))
 
