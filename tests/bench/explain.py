@@ -48,7 +48,8 @@ PROGRAMS = {
 def write_inputs(directory):
     """Words whose frequencies fall as those of a language do."""
     chance = random.Random(1)
-    words = ["".join(chance.choices("etaoinshrdlucmfwypvbgkqjxz", range(26, 0, -1), k=chance.randint(2, 10))) for _ in range(50000)]
+    words = ["".join(chance.choices("etaoinshrdlucmfwypvbgkqjxz", range(26, 0, -1), k=chance.randint(2, 10)))
+             for _ in range(50000)]
     text = " ".join(chance.choices(words, [1 / rank for rank in range(1, len(words) + 1)], k=3_200_000))
     for name, content in {"big.txt": text, "small.txt": text[:2_000_000], "load.sql": SQL, "count.py": PYTHON,
                           "map.js": JAVASCRIPT}.items():
@@ -58,7 +59,8 @@ def write_inputs(directory):
 def measure(targets, name, program, directory):
     native = cost_of(*program.command, cwd=directory).seconds
     start = time.monotonic()
-    done, seconds = cpu_seconds(call, MICROFLOW, "explain", "-j", 2, "--format", "json", "-o", name, "--", *program.command,
+    done, seconds = cpu_seconds(call, MICROFLOW, "explain", "-j", 2, "--format", "json", "-o", name, "--",
+                                *program.command,
                                 cwd=directory, timeout=3600)
     elapsed = time.monotonic() - start
     explained = json.loads(done.stdout)

@@ -53,7 +53,8 @@ class RiscV(Explaining):
         self.assertEqual(done.stdout, "")
         self.assertIn(microflow("diagnose", folder).stdout, done.stderr)
         self.assertTrue((folder / "summary/report.html").exists())
-        self.assertEqual(table("query", folder, "select count(*) n from retired"), [{"n": whole["retired_instructions"]}])
+        self.assertEqual(table("query", folder, "select count(*) n from retired"),
+                         [{"n": whole["retired_instructions"]}])
         for line in done.stderr.split("\nNext ")[1].splitlines():
             microflow(*shlex.split(line, comments=True)[1:], cwd=self.directory)
 
@@ -85,15 +86,18 @@ class RiscV(Explaining):
 
     def test_a_program_that_crashes_is_explained_up_to_there(self):
         for rounds, regions in (100, 0), (50000, 2):
-            explained = self.explained(*SMALL_REGIONS, "--env", f"ROUNDS={rounds}", "--env", "END=crash", "--", self.program)
+            explained = self.explained(*SMALL_REGIONS, "--env", f"ROUNDS={rounds}", "--env", "END=crash", "--",
+                                       self.program)
             self.assertEqual((explained["status"], explained["regions"]), ("region", regions))
             self.assertIn("did not finish", " ".join(explained["notes"]))
 
     def test_markers_give_the_window_that_sim_measures(self):
         markers = ["--start-pc", "work", "--stop-pc", "after_work"]
         _, window = self.sim("--elf", self.program, *markers)
-        self.assertEqual(self.explained(*markers, "--", self.program)["retired_instructions"], window["retired_instructions"])
-        self.assertEqual(self.explained("--skip-to", "work", "--instructions", 99, "--", self.program)["retired_instructions"], 99)
+        self.assertEqual(self.explained(*markers, "--", self.program)["retired_instructions"],
+                         window["retired_instructions"])
+        self.assertEqual(self.explained("--skip-to", "work", "--instructions", 99, "--",
+                                        self.program)["retired_instructions"], 99)
 
     def test_confirm_measures_fixes(self):
         explained = self.explained("--confirm", "--machine", "small", "--", self.program)
@@ -137,7 +141,8 @@ class RiscV(Explaining):
 
     def test_a_terminal_gets_a_bar_that_is_gone_in_the_end(self):
         ours, theirs = pty.openpty()
-        process = self.start("--", self.program, stdin=subprocess.DEVNULL, stderr=theirs, env={**os.environ, "TERM": "xterm"})
+        process = self.start("--", self.program, stdin=subprocess.DEVNULL, stderr=theirs,
+                             env={**os.environ, "TERM": "xterm"})
         os.close(theirs)
         shown = b""
         with open(ours, "rb", buffering=0) as terminal:
@@ -177,10 +182,12 @@ class Recorded(Explaining):
 
     def test_a_recording_is_explained_on_standard_output(self):
         microflow("record", "-o", "whole", "--", self.counted, cwd=self.directory, status=7)
-        microflow("record", "-o", "cut", "--skip", 1000, "--instructions", 500, "--", self.counted, cwd=self.directory, status=7)
+        microflow("record", "-o", "cut", "--skip", 1000, "--instructions", 500, "--", self.counted, cwd=self.directory,
+                  status=7)
         self.assertTrue(self.explain("--recording", "whole").stdout.startswith("What "))
         self.assertEqual(self.explained("--", "cut")["retired_instructions"], 500)
-        self.assertEqual(self.explained("--skip-to", "window_end", "--", "whole")["retired_instructions"], COUNTED - 2 - COUNTED_LOOP)
+        self.assertEqual(self.explained("--skip-to", "window_end", "--", "whole")["retired_instructions"],
+                         COUNTED - 2 - COUNTED_LOOP)
         self.assertEqual(self.explained("--instructions", 1000, "--max-regions", 2, "--", "whole")["regions"], 2)
 
     def test_the_busiest_thread_is_explained_unless_another_is_chosen(self):

@@ -26,7 +26,8 @@ class Recorded(CampaignCase):
     def shell(self, script, *words, **keys):
         """A benchmark whose every execution adds a line to self.log."""
         self.log = self.directory / "log"
-        return {"name": "sh", "record": ["sh", "-c", f'echo >> "$0"; {script}', str(self.log), *words], **WINDOW, **keys}
+        return {"name": "sh", "record": ["sh", "-c", f'echo >> "$0"; {script}', str(self.log), *words], **WINDOW,
+                **keys}
 
     def executions(self):
         return len(self.log.read_text())
@@ -50,8 +51,10 @@ class Files(Recorded):
                      {"name": "file", "recording": "whole", "regions": "two.simpoints", "instructions": 500},
                      {"name": "kept", "recording": "kept"}], ONE_MACHINE, defaults={"trace": True})
         window, *estimated = rows(self.results, "runs")
-        _, alone = self.sim("--recording", self.directory / "whole", "--machine", "small", "--skip", 1000, "--instructions", 500)
-        self.assertEqual((window["cycles"], window["retired_micro_ops"]), (str(alone["cycles"]), str(alone["retired_micro_ops"])))
+        _, alone = self.sim("--recording", self.directory / "whole", "--machine", "small", "--skip", 1000,
+                            "--instructions", 500)
+        self.assertEqual((window["cycles"], window["retired_micro_ops"]),
+                         (str(alone["cycles"]), str(alone["retired_micro_ops"])))
         for row in estimated:
             self.assertEqual(row["regions"], "2")
             self.assertAlmostEqual(int(row["retired_instructions"]), COUNTED, delta=COUNTED // 50)
@@ -60,8 +63,10 @@ class Files(Recorded):
     def test_regions_that_a_recording_cannot_serve_are_refused(self):
         self.record("cut", "--skip", 1000, "--instructions", 500)
         self.record("kept", "--regions", "auto", "--instructions", 500)
-        self.assert_preflight_refuses("only a window", [{"name": "b", "recording": "cut", "regions": "auto", "instructions": 100}])
-        self.assert_preflight_refuses("regions of 500 instructions", [{"name": "b", "recording": "kept", "instructions": 100}])
+        self.assert_preflight_refuses("only a window",
+                                      [{"name": "b", "recording": "cut", "regions": "auto", "instructions": 100}])
+        self.assert_preflight_refuses("regions of 500 instructions",
+                                      [{"name": "b", "recording": "kept", "instructions": 100}])
 
 
 class Commands(Recorded):
@@ -124,7 +129,8 @@ class Commands(Recorded):
                        "max_instructions": "1M"}]
         self.launch(benchmarks, status=1)
         found = {(row["benchmark"], row["status"]) for row in table_of_status(self.results)}
-        self.assertEqual(found, {("exits", "failed"), ("good", "passed"), ("lost", "failed"), ("spins", "instruction-limit")})
+        self.assertEqual(found,
+                         {("exits", "failed"), ("good", "passed"), ("lost", "failed"), ("spins", "instruction-limit")})
         first = table_of_status(self.results)[0]
         self.assertIn("exited with status 7, not 0", first["reason"])
         self.assertRegex(first["replay"], "^microflow record .*counted")
@@ -142,7 +148,8 @@ class Commands(Recorded):
         self.assertFalse((self.results / "superseded").exists())
 
     def test_a_kill_while_recording_leaves_no_process_and_resumes(self):
-        campaign = write_campaign(self.directory, [self.shell('echo $$ > "$0.pid"; while [ ! -e "$0.gate" ]; do :; done')],
+        campaign = write_campaign(self.directory,
+                                  [self.shell('echo $$ > "$0.pid"; while [ ! -e "$0.gate" ]; do :; done')],
                                   ONE_MACHINE)
         pid = self.directory / "log.pid"
         self.addCleanup((self.directory / "log.gate").touch)
