@@ -89,7 +89,8 @@ class TwoPhases(RegionsCase):
         self.assertAlmostEqual(float(row["share"]), share, places=4)
         text = microflow("diagnose", self.whole).stdout
         self.assertEqual((self.whole / "diagnosis.txt").read_text(), text)
-        for words in ("of the whole run goes to a chain", f"{share:.0%} computing results that later instructions need, in divide",
+        for words in ("of the whole run goes to a chain",
+                      f"{share:.0%} computing results that later instructions need, in divide",
                       "estimated from 4 weighted regions",
                       f"An estimated {self.result['cycles']:,} cycles, on a core that can start 12",
                       "From region 1 of 4, where execute costs most"):

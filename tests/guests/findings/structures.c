@@ -180,14 +180,18 @@ KERNEL uint64_t with_scratch(size_t count)
     volatile uint64_t *scratch = malloc(count * sizeof *scratch);
     for (size_t i = 0; i < count; i++)
         scratch[i] = i;
-    return scratch[0];
+    uint64_t result = scratch[count - 1];
+    free((void *)scratch);
+    return result;
 }
 
 KERNEL uint64_t halve(size_t count)
 {
     volatile uint64_t *scratch = malloc(count * sizeof *scratch);
     *scratch = count;
-    return count > 1 ? halve(count / 2) ^ halve(count / 3 + 1) ^ *scratch : 1;
+    uint64_t result = count > 1 ? halve(count / 2) ^ halve(count / 3 + 1) ^ *scratch : 1;
+    free((void *)scratch);
+    return result;
 }
 
 KERNEL uint64_t own_blocks(void)
