@@ -157,7 +157,7 @@ static const struct source_code *code_after(const struct core *core, const struc
     if (!core->wrong_path)
         return NULL;
     bool follows = code->following && code->following->pc == core->frontend.pc;
-    return follows ? code->following : core->source->ops->code_at(core->source, core->frontend.pc);
+    return follows ? code->following : core->source->ops->code_at(core->source, code->pc, core->frontend.pc);
 }
 
 static struct uop *next_from_wrong_path(struct core *core)

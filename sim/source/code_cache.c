@@ -92,6 +92,15 @@ static struct source_code *intern(struct code_cache *cache, struct source_code *
     return code;
 }
 
+const struct source_code *code_cache_add_unrun(struct code_cache *cache, uint64_t pc, const uint8_t *bytes,
+                                               size_t byte_count)
+{
+    struct cracked cracked;
+    if (!crack_instruction(cache->set, pc, bytes, byte_count, NULL, 0, &cracked))
+        return NULL;
+    return intern(cache, make_code(pc, bytes, cracked.length, &cracked));
+}
+
 /* An atomic counts as a store, since it asks for its line in order to write it. */
 static void list_touches(struct cracked_block *block)
 {

@@ -39,7 +39,10 @@ void code_cache_release(struct code_cache *cache);
 /* Null if the block has bytes that are no instruction. */
 const struct cracked_block *code_cache_add(struct code_cache *cache, uint32_t number,
                                            const struct recorded_block *block, struct error *err);
-/* Null unless a block that was added has an instruction there. Of code that was rewritten, it is the latest. */
+/* An instruction whose accesses are unknown. Null if `bytes` start with none. */
+const struct source_code *code_cache_add_unrun(struct code_cache *cache, uint64_t pc, const uint8_t *bytes,
+                                               size_t byte_count);
+/* Null unless what was added has an instruction there. Of code that was rewritten, it is the latest. */
 const struct source_code *code_cache_find(const struct code_cache *cache, uint64_t pc);
 
 /* Null unless it has been added. */

@@ -11,8 +11,8 @@
 static_assert(SOURCE_NO_ADDRESS == RECORDED_NO_ADDRESS, "addresses are passed on as they are");
 
 enum { SPANS_LISTED = 12 };
-/* The wrong path knows the code that has run since warming began, and that of so many instructions to come. That is
- * less than a cut keeps beyond its window, so the rest of the recording makes no difference. */
+/* The wrong path knows the code that has run since warming began, that of so many instructions to come, and the
+ * rest of their functions. That is less than a cut keeps, so the rest of the recording makes no difference. */
 enum { SCOUTED_INSTRUCTIONS = 1 << 15, SCOUT_SEEKS_BEYOND = 1 << 22 };
 
 static struct recorded_reader *reader_of(const struct source *source)
@@ -45,6 +45,7 @@ static void destroy(struct source *source)
     struct recorded_reader *reader = reader_of(source);
     recorded_trace_destroy(reader->trace);
     code_cache_release(&reader->cache);
+    unrun_code_release(&reader->unrun);
     recording_cursor_destroy(reader->cursor);
     if (reader->scout)
         recording_cursor_destroy(reader->scout);
@@ -297,14 +298,28 @@ static void scout_ahead(struct recorded_reader *reader)
     }
 }
 
-static const struct source_code *code_at(struct source *source, uint64_t pc)
+static void read_unrun_code(struct recorded_reader *reader)
+{
+    size_t bytes = 0;
+    const void *stored = recording_map(reader->recording, &bytes, &reader->failure);
+    struct program_map *map = stored && bytes ? program_map_parse(stored, bytes, reader->path, &reader->failure) : NULL;
+    if (map)
+        unrun_code_init(&reader->unrun, map);
+    else if (!stored || bytes)
+        reader->failed = reader->ended = true;
+}
+
+static const struct source_code *code_at(struct source *source, uint64_t from, uint64_t pc)
 {
     struct recorded_reader *reader = reader_of(source);
     const struct source_code *code = code_cache_find(&reader->cache, pc);
     if (code || reader->ended)
         return code;
+    if (!reader->scout)
+        read_unrun_code(reader);
     scout_ahead(reader);
-    return code_cache_find(&reader->cache, pc);
+    code = code_cache_find(&reader->cache, pc);
+    return code ? code : unrun_code_add(&reader->unrun, &reader->cache, from, pc);
 }
 
 static uint64_t position(const struct source *source)

@@ -4,6 +4,7 @@
 
 #include "sim/source/code_cache.h"
 #include "sim/source/recorded.h"
+#include "sim/source/unrun_code.h"
 
 struct recorded_reader {
     struct source source;
@@ -24,6 +25,7 @@ struct recorded_reader {
 
     struct recording_cursor *scout; /* it reads ahead for code; null until the wrong path first lacks some */
     uint64_t scouted;               /* its position */
+    struct unrun_code unrun;        /* read when the scout is made */
 
     struct recorded_trace *trace; /* null unless one has begun */
 };

@@ -101,8 +101,8 @@ struct source_ops {
     bool (*next)(struct source *source, struct source_record *record);
     /* The same, of a source with micro-ops. It joins at most `most_rounds` rounds. */
     bool (*next_instruction)(struct source *source, uint64_t most_rounds, struct source_instruction *instruction);
-    /* With an inferred wrong path: the code at `pc`, or null if it is unknown. */
-    const struct source_code *(*code_at)(struct source *source, uint64_t pc);
+    /* With an inferred wrong path: the code at `pc`, to which fetch comes from `from`, or null if it is unknown. */
+    const struct source_code *(*code_at)(struct source *source, uint64_t from, uint64_t pc);
     /* After `next` or `next_instruction` is false: null at a clean end, else what is wrong, with the file and the
      * place. */
     const char *(*damage)(const struct source *source);
