@@ -32,7 +32,8 @@ void program_trace_calls(struct mt_tracer *tracer, const uint64_t *return_addres
     for (size_t i = first; i < count; i++)
         json_array_append_new(addresses, json_integer((json_int_t)return_addresses[i]));
     describe(tracer, "call_stack", addresses);
-    describe(tracer, "omitted_calls", json_integer((json_int_t)(omitted + first)));
+    omitted += first;
+    describe(tracer, "omitted_calls", json_integer((json_int_t)omitted));
 }
 
 struct program_trace *program_trace_create(struct mt_tracer *tracer)
