@@ -7,6 +7,7 @@
 #include "reduce/context/contexts_state.h"
 
 enum { LEAST_STRETCH_ROWS = 1 << 16, MOST_STRETCHES = 1 << 11, KEPT_CHANGES = 1 << 20 };
+enum { MOST_REVEALED_CALLERS = 1024 };
 
 struct change {
     int64_t seq, context;
@@ -21,8 +22,8 @@ struct stretch {
 
 /* The call stack at the start, innermost first. */
 struct callers {
-    int64_t return_addresses[LIMIT_OPEN_CALLS];
-    size_t count;
+    int64_t *return_addresses;
+    size_t count, limit;
 };
 
 struct contexts *contexts_create(struct mfir *mfir, const struct software *software)
@@ -101,7 +102,7 @@ static void survey_chunk(struct contexts *contexts, struct tracker *tracker, con
             instructions = 0;
             enum transition transition = tracker_move(tracker, &contexts->tree, pcs[i]);
             contexts->tree.nodes[tracker->context].calls += transition == TRANSITION_CALL && edges[i] != 1;
-            if (transition == TRANSITION_UNDERFLOW && callers->count < LIMIT_OPEN_CALLS)
+            if (transition == TRANSITION_UNDERFLOW && callers->count < callers->limit)
                 callers->return_addresses[callers->count++] = pcs[i];
             add_change(contexts, stretch, scan->column[INSN_SEQ][i], tracker->context);
         }
@@ -141,19 +142,21 @@ static void build(struct contexts *contexts)
     if (contexts->tree.count)
         return;
     const struct mfir_info *info = mfir_info(contexts->mfir);
-    struct callers callers = {0};
-    for (; callers.count < min_u64(info->call_depth, LIMIT_OPEN_CALLS); callers.count++)
+    struct callers callers = {.limit = info->call_depth + MOST_REVEALED_CALLERS};
+    callers.return_addresses = xcalloc(callers.limit, sizeof *callers.return_addresses);
+    for (; callers.count < info->call_depth; callers.count++)
         callers.return_addresses[callers.count] = info->call_stack[info->call_depth - 1 - callers.count];
-    size_t recorded = callers.count;
     survey(contexts, &callers);
-    if (callers.count > recorded)
+    if (callers.count > info->call_depth)
         survey(contexts, &callers);
+    free(callers.return_addresses);
     for (size_t i = contexts->tree.count; i--;) {
         struct context *node = &contexts->tree.nodes[i];
         node->total_instructions += node->self_instructions;
         if (node->parent != MFIR_NULL)
             contexts->tree.nodes[node->parent].total_instructions += node->total_instructions;
     }
+    contexts_find_library_calls(contexts);
 }
 
 static void replay(struct contexts *contexts, struct stretch *stretch)

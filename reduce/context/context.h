@@ -17,7 +17,8 @@ struct context {
     int64_t function_pc; /* its first address, or MFIR_NULL */
     bool library;        /* the function is not the user's */
     /* The outermost context in the chain, this one included, that is a library's and has a user's function above it;
-     * or MFIR_NULL. For a comparison that qsort calls back, it is qsort's. */
+     * or MFIR_NULL. For a comparison that qsort calls back, it is qsort's. A call that does little but call back, as
+     * that of a std::function, is passed over. */
     int64_t library_call;
     /* In the window. Recursive calls count; the total includes the contexts below. */
     int64_t calls, self_instructions, total_instructions;

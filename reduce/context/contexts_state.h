@@ -13,4 +13,7 @@ struct contexts {
     int64_t found, found_from, found_to; /* the last answer, and the seqs for which it holds */
 };
 
+/* Sets each `library_call`, once the instructions are counted. */
+void contexts_find_library_calls(struct contexts *contexts);
+
 #endif

@@ -56,13 +56,15 @@ static bool search_address(struct search *search, const struct contexts *context
     return true;
 }
 
-static struct place search_context(struct contexts *contexts, int64_t context, int64_t pc, bool outermost)
+/* It goes on past callbacks until it has left `call`, which may be MFIR_NULL. */
+static struct place search_context(struct contexts *contexts, int64_t context, int64_t pc, int64_t call)
 {
-    struct search search = {.outermost = outermost};
+    struct search search = {.outermost = call != MFIR_NULL};
     while (search_address(&search, contexts, context, pc) && context != CONTEXT_ROOT) {
         const struct context *node = contexts_get(contexts, context);
         if (node->call_pc == MFIR_NULL)
             break;
+        search.outermost &= context != call;
         pc = node->call_pc;
         context = node->parent;
     }
@@ -71,12 +73,12 @@ static struct place search_context(struct contexts *contexts, int64_t context, i
 
 struct place place_of(struct contexts *contexts, int64_t context, int64_t pc)
 {
-    return search_context(contexts, context, pc, false);
+    return search_context(contexts, context, pc, MFIR_NULL);
 }
 
 struct place place_of_library_call(struct contexts *contexts, int64_t context, int64_t pc)
 {
-    return search_context(contexts, context, pc, true);
+    return search_context(contexts, context, pc, contexts_get(contexts, context)->library_call);
 }
 
 struct place place_of_returns(struct contexts *contexts, const int64_t *return_addresses, size_t count)

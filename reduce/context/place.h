@@ -22,7 +22,7 @@ struct place {
 /* With CONTEXT_ROOT, only the frames that are inlined at `pc` count, and no pass over the trace is made. */
 struct place place_of(struct contexts *contexts, int64_t context, int64_t pc);
 /* The same, but a callback counts as part of the library that called it: this is the user's line that makes the
- * outermost call of a library, real or inlined. For the comparison of a qsort, it is the line that calls qsort. */
+ * context's `library_call`. For the comparison of a qsort, it is the line that calls qsort. */
 struct place place_of_library_call(struct contexts *contexts, int64_t context, int64_t pc);
 /* For a call stack, innermost first. `via` is null if the innermost call is the user's own. */
 struct place place_of_returns(struct contexts *contexts, const int64_t *return_addresses, size_t count);

@@ -75,10 +75,7 @@ static int64_t add_callee(struct context_tree *tree, int64_t caller, int64_t cal
         return context_tree_enter(tree, parent->parent, parent->call_pc, function_pc);
     if (tree->count >= LIMIT_CONTEXTS && caller != CONTEXT_ROOT)
         return context_tree_enter(tree, CONTEXT_ROOT, MFIR_NULL, function_pc);
-    int64_t library_call = parent->library_call;
-    if (library_call == MFIR_NULL && library && below_user)
-        library_call = (int64_t)tree->count;
-    return add_node(tree, (struct context){caller, call_pc, function_pc, library, .library_call = library_call});
+    return add_node(tree, (struct context){caller, call_pc, function_pc, library, .library_call = MFIR_NULL});
 }
 
 int64_t context_tree_enter(struct context_tree *tree, int64_t caller, int64_t call_pc, int64_t function_pc)

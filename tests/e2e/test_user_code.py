@@ -125,7 +125,57 @@ class Libraries(Case):
         self.assertIn(str(directory / "src/a.c"), {row["file"] for row in table("analyze", run, "lines")})
 
 
+class Callbacks(Case):
+    SOURCE = """#include <algorithm>
+        #include <cstdlib>
+        #include <cstring>
+        #include <functional>
+        #include <pthread.h>
+        char text[200], *words[200];
+        volatile char mask;
+        static inline __attribute__((always_inline)) void scan() { for (size_t i = 0; i < strlen(text); i++) text[i] ^= mask; }
+        __attribute__((noinline)) void job() { scan(); }
+        int compare(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
+        std::function<void()> direct = [] { scan(); }, indirect = [] { job(); mask = 0; };
+        pthread_once_t once = PTHREAD_ONCE_INIT;
+        extern "C" __attribute__((noinline)) void begin(char how) {
+            if (how == 'd') direct();
+            if (how == 'i') indirect();
+            if (how == 'o') pthread_once(&once, job);
+            if (how == 'e') std::for_each(text, text + 1, [](char) { scan(); });
+            if (how == 'q') qsort(words, 200, sizeof *words, compare);
+            mask = 0;
+        }
+        int main(int, char **argv) {
+            for (int i = 0; i < 199; i++) text[i] = 'a' + i * i % 23;
+            for (int i = 0; i < 200; i++) words[i] = text + i;
+            begin(*argv[1]);
+        }"""
+
+    def first_finding(self, program, how):
+        run = self.sim("--elf", program, "--trace", "--skip-to", "begin", "--warm", "all", "--instructions", "20K",
+                       "--", how)[0]
+        row = next(row for row in table("analyze", run, "findings") if row["mechanism"] == "work")
+        return row["function"], row["via"]
+
+    def test_a_library_answers_for_a_callback_only_if_it_does_work_of_its_own(self):
+        program = self.executable("callbacks.cc", self.SOURCE, "riscv64-linux-gnu-g++", "-O2", "-g", "-static")
+        for how in ("direct", "indirect", "once", "each"):
+            with self.subTest(how):
+                self.assertEqual(self.first_finding(program, how), ("scan", "strlen"))
+        self.assertEqual(self.first_finding(program, "qsort"), ("begin", "qsort"))
+
+
 class LongTrace(Contexts):
+    def test_a_trace_that_starts_deep_in_a_recursion_keeps_the_outer_callers(self):
+        program = self.executable("deep.c", """volatile int sink;
+            __attribute__((noinline)) void bottom(void) { sink++; }
+            __attribute__((noinline)) void descend(int n) { if (n) descend(n - 1); else bottom(); sink++; }
+            int main(void) { descend(3000); bottom(); return 0; }""", "riscv64-linux-gnu-gcc", "-O1", "-static")
+        run, result = self.sim("--elf", program, "--trace", "--skip-to", "bottom")
+        self.assertEqual(set(paths(run)), {"main", "main descend", "main descend bottom", "main bottom"})
+        self.assertEqual(paths(run, "_start")["_start"]["total_instructions"], result["retired_instructions"])
+
     def test_more_changes_of_context_than_are_kept(self):
         rounds = 300_000
         program = self.executable("calls.S", f"""
