@@ -138,6 +138,7 @@ class Spills(Case):
 class FewRegions(RegionsCase):
     def test_a_finding_that_rests_on_one_heavy_region_has_a_caution(self):
         def text(points):
-            return diagnosis(self.launch(guest("campaign/phases.c"), points, args=["100"], instructions="4K", trace=True))
+            run = self.launch(guest("campaign/phases.c"), points, args=["100"], instructions="4K", trace=True)
+            return diagnosis(run)
         self.assertIn("rests on one sample of 4,000 instructions", text({18: 0.97, 30: 0.03}))
         self.assertNotIn("rests on", text({4: 0.25, 8: 0.25, 12: 0.25, 18: 0.25}))

@@ -9,7 +9,8 @@ COMPILER = ["riscv64-linux-gnu-gcc", "-O1", "-g", "-static"]
 SUMS = r"""
 #include <stdio.h>
 #include <stdlib.h>
-__attribute__((noinline)) long sum(const long *words, long count) { long s = 0; while (count) s += words[--count]; return s; }
+__attribute__((noinline)) long sum(const long *words, long count)
+{ long s = 0; while (count) s += words[--count]; return s; }
 int main(int count, char **words) {
     if (count > 1 && *words[1] == '!') return *(volatile int *)8;
     long first = 0, total = 0, *kept = calloc(5000, 8);
@@ -39,7 +40,7 @@ class RiscvRecordings(Case):
     def rows(self, relation, names, *options):
         run, _ = self.sim(*options, "--trace")
         microflow("compile", run)
-        return list(zip(*(column.tolist() for column in columns(run, relation, names))))
+        return list(zip(*(column.tolist() for column in columns(run, relation, names)), strict=True))
 
     def test_a_recording_retires_what_the_program_does(self):
         window = ["--skip-to", "sum", "--instructions", 20000]

@@ -77,7 +77,8 @@ class AsUsersBuild(Recorded):
         sites = query(self.traced, "select pc, line from sites where file like '%/places.c'")
         self.assertGreater(len(sites), 60)
         answers = call("addr2line", "-e", self.kept, *(hex(int(site["pc"], 0) - bias) for site in sites)).stdout
-        self.assertEqual([site["line"] for site in sites], [int(line) for line in re.findall(r"places\.c:(\d+)", answers)])
+        self.assertEqual([site["line"] for site in sites],
+                         [int(line) for line in re.findall(r"places\.c:(\d+)", answers)])
 
     def test_an_access_finds_its_global_object(self):
         sizes = {row["object"]: row["bytes"] for row in table("analyze", self.traced, "objects")}
@@ -85,7 +86,8 @@ class AsUsersBuild(Recorded):
 
     def test_lazy_binding_leaves_one_context_for_all_calls(self):
         stub = "everything copies memcpy@plt"
-        callees = {path[len(stub) + 1:]: row["calls"] for path, row in self.tree.items() if path.rpartition(" ")[0] == stub}
+        callees = {path[len(stub) + 1:]: row["calls"] for path, row in self.tree.items()
+                   if path.rpartition(" ")[0] == stub}
         self.assertEqual(callees.pop("_dl_runtime_resolve@plt"), 1)
         self.assertEqual(list(callees.values()), [3])
 
@@ -138,7 +140,8 @@ class OtherBuilds(Recorded):
         expected = functions_of(program)
         call("strip", program, program.with_name("libplaces.so"))
         run = self.trace(program)[0]
-        sizes = {row["name"]: int(row["end_pc"], 0) - int(row["pc"], 0) for row in query(run, "select * from functions")}
+        sizes = {row["name"]: int(row["end_pc"], 0) - int(row["pc"], 0)
+                 for row in query(run, "select * from functions")}
         names = {name: f"places+{address:#x}" for name, (address, _) in expected.items()}
         for name in ("copies", "compare", "everything"):
             self.assertEqual(sizes[names[name]], expected[name][1])
@@ -148,8 +151,8 @@ class OtherBuilds(Recorded):
 
 class Aliases(Case):
     def test_the_standard_name_wins_in_a_risc_v_program(self):
-        program = self.executable("same.c", "#include <string.h>\nchar a[99], b[99];\nint main(int n) { return memcmp(a, b, 98 + n); }",
-                                  "riscv64-linux-gnu-gcc", "-O1", "-g", "-static")
+        source = "#include <string.h>\nchar a[99], b[99];\nint main(int n) { return memcmp(a, b, 98 + n); }"
+        program = self.executable("same.c", source, "riscv64-linux-gnu-gcc", "-O1", "-g", "-static")
         self.assertEqual(symbol(program, "bcmp"), symbol(program, "memcmp"))
         self.assertIn(("main", 3, "memcmp"), places(self.sim("--elf", program, "--trace", "--start-pc", "main")[0]))
 
@@ -170,6 +173,7 @@ class ReplacedCode(Recorded):
         self.assertEqual(functions[page + 64], (f"jit_{page + 64:#x}", "[jit]"))
         sites = {int(row["pc"], 0): row for row in query(run, "select * from sites")}
         for pc in (first, page):
-            self.assertEqual((sites[pc]["disassembly"], sites[pc]["line"]), ("(code that changed during the run)", None))
+            self.assertEqual((sites[pc]["disassembly"], sites[pc]["line"]),
+                             ("(code that changed during the run)", None))
         self.assertEqual(sites[page + 64 + 5]["disassembly"], "dec eax")
         self.assertIn(page + 64 + 5, [int(row["pc"], 0) for row in query(run, "select pc from loops")])

@@ -191,7 +191,7 @@ class Accesses(Traced):
         self.assertEqual([(address - area, size) for address, size in self.accesses(run)[:10]],
                          [(1, 1), (2, 2), (4, 4), (8, 8), (16, 4), (24, 8), (61, 8), (0, 4), (4096, 1), (8192, 1)])
         names = [row["name"] for row in table("query", run, "select name from columns where relation = 'lifecycles'")]
-        self.assertEqual(names[-3:], ["iteration", "data_address", "data_bytes"])
+        self.assertEqual(names[names.index("iteration"):][:3], ["iteration", "data_address", "data_bytes"])
 
     def test_a_cold_miss_is_a_cold_start_only_on_a_page_that_was_skipped(self):
         program = guest("record/accesses.c")

@@ -74,13 +74,14 @@ class KnownCounts(Recorded):
                          [(i + 1, hot[header]["micro_ops"] // ROUNDS) for i in range(ROUNDS)])
 
     def test_a_call_counts_once(self):
-        self.assertEqual(sql_value(self.traced, f"select count from calls where pc = {self.label('update_call')}"), ROUNDS)
+        self.assertEqual(sql_value(self.traced, f"select count from calls where pc = {self.label('update_call')}"),
+                         ROUNDS)
         self.assertEqual(sums(table("analyze", self.traced, "callers"), "function", "calls")["leaf"], ROUNDS)
 
     def test_whatever_shows_the_wrong_path_says_that_it_is_inferred(self):
-        for module in ("tma", "tma_by_pc", "tma_by_function", "tma_over_time", "tma_instructions", "wrong_path", "bursts",
-                       "wrong_path_memory", "ras_cascade", "iq_occupancy", "iq_samples", "mispredict_cost", "holders",
-                       "evictions", "objects", "object_misses"):
+        for module in ("tma", "tma_by_pc", "tma_by_function", "tma_over_time", "tma_instructions", "wrong_path",
+                       "bursts", "wrong_path_memory", "ras_cascade", "iq_occupancy", "iq_samples", "mispredict_cost",
+                       "holders", "evictions", "objects", "object_misses"):
             self.assertEqual(microflow("analyze", self.traced, module).stderr.count(INFERRED), 1, module)
         for relation in "lifecycles", "squashed", "requests", "events", "retired":
             said = microflow("query", self.traced, f"select pc from {relation} limit 1").stderr
@@ -167,7 +168,8 @@ class Identities(Recorded):
         other, result = self.sim(*self.options, "--set", "core.rob=32")
         done = microflow("diff", self.traced, other, "--format", "json")
         self.assertNotIn("different work", done.stderr)
-        self.assertEqual(sum(row["change"] for row in json.loads(done.stdout)), result["cycles"] - self.result["cycles"])
+        self.assertEqual(sum(row["change"] for row in json.loads(done.stdout)),
+                         result["cycles"] - self.result["cycles"])
 
 
 class Report(Recorded, Page):

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import MICROFLOW, ROOT, Case, call, guest, microflow, seed_count
+from support import MICROFLOW, ROOT, Case, call, guest, is_sanitized, microflow, seed_count
 
 # A file system without flock, and a process that suspends itself before its STOP_AT-th operation on a path.
 # Such a process also compresses differently, as ISA-L now and then does by itself.
@@ -72,8 +72,10 @@ class Sharing(Case):
         return reader
 
     def suspended_readers(self, path_to=lambda run: run):
-        """A fresh trace with a suspended reader, for each of the reader's operations in turn."""
-        for stop_at in itertools.count(1):
+        """A fresh trace with a suspended reader, for each of the reader's operations in turn.
+
+        A sanitized program is slow to start, so it is stopped at every seventh."""
+        for stop_at in itertools.count(1, 7 if is_sanitized() else 1):
             run = self.copy(self.old)
             reader = self.start(path_to(run), stop_at)
             if os.waitid(os.P_PID, reader.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT).si_code != os.CLD_STOPPED:

@@ -133,7 +133,8 @@ class Callbacks(Case):
         #include <pthread.h>
         char text[200], *words[200];
         volatile char mask;
-        static inline __attribute__((always_inline)) void scan() { for (size_t i = 0; i < strlen(text); i++) text[i] ^= mask; }
+        #define INLINE static inline __attribute__((always_inline))
+        INLINE void scan() { for (size_t i = 0; i < strlen(text); i++) text[i] ^= mask; }
         __attribute__((noinline)) void job() { scan(); }
         int compare(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
         std::function<void()> direct = [] { scan(); }, indirect = [] { job(); mask = 0; };
