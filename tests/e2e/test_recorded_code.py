@@ -51,7 +51,8 @@ class Recorded(Case):
                               ("sorts", line_of(PLACES, "sorts"), "qsort"),
                               ("compare", line_of(PLACES, "a callback"), None),
                               ("library_sum", line_of(LIBRARY, "sums"), None)}, places(run))
-        modules = {row["module"] for row in table("analyze", run, "lines")}
+        # Cycles in which the path waits for something from before the window have a row with no place.
+        modules = {row["module"] for row in table("analyze", run, "lines") if row["instructions"]}
         self.assertLessEqual(modules, {"places", "libplaces.so"})
 
 
