@@ -43,8 +43,9 @@ uint64_t window_room(const struct window *window)
     const struct window_plan *plan = &window->plan;
     if (window->phase == WINDOW_BEFORE && window->before < plan->warmup)
         return plan->warmup - window->before;
-    if (window->phase == WINDOW_BEFORE && plan->start_pc == plan->stop_pc)
-        return plan->stop_pc == WINDOW_UNSET ? plan->instructions : 1;
+    bool may_open_at_stop = plan->start_pc == WINDOW_UNSET || plan->start_pc == plan->stop_pc;
+    if (window->phase == WINDOW_BEFORE && plan->stop_pc != WINDOW_UNSET && may_open_at_stop)
+        return 1;
     return window->attempts < plan->instructions ? plan->instructions - window->attempts : UINT64_MAX;
 }
 

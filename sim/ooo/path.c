@@ -19,11 +19,19 @@ void path_release(struct path *path)
     free(path->ops);
 }
 
+/* Beyond the end of the run no rounds are joined. So the core reads no more instructions there than it holds micro-ops,
+ * and a recording that was cut has them all. */
+static uint64_t most_rounds(const struct path *path)
+{
+    const struct window *window = &path->window;
+    bool is_over = window->filled || window->attempts == window->plan.instructions || !path->budget;
+    return is_over ? 1 : min_u64(window_room(window), path->budget);
+}
+
 bool path_extend(struct path *path)
 {
     struct source_instruction next;
-    uint64_t room = min_u64(window_room(&path->window), path->budget ? path->budget : UINT64_MAX);
-    if (path->ended || !path->source->ops->next_instruction(path->source, room, &next)) {
+    if (path->ended || !path->source->ops->next_instruction(path->source, most_rounds(path), &next)) {
         path->ended = true;
         return false;
     }

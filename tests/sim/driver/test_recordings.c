@@ -203,6 +203,23 @@ TEST(a_window_or_a_budget_can_end_within_a_line_of_rounds)
     CHECK_EQUAL(window.instructions, 101);
     CHECK_EQUAL(window.stores, 101);
     CHECK_EQUAL(simulate(path, "'max_instructions': 99").instructions, 99);
+    CHECK_EQUAL(simulate(path, "'warmup': 70, 'stop_pc': '0x401000'").instructions, 1);
+}
+
+static void long_copy(struct recording_writer *writer)
+{
+    uint32_t round = BLOCK(writer, CODE, REP_MOVSB);
+    for (uint64_t i = 0; i < 1 << 20; i++)
+        run(writer, round, DATA / 2 + i, DATA + i);
+}
+
+TEST(a_cut_holds_all_the_rounds_that_the_largest_core_reads_beyond_its_window)
+{
+    const char *options = "'instructions': 20000, 'set': {'core.rob': '8192', 'core.lq': '4096', 'core.sq': '4096', "
+                          "'core.int_registers': '16384', 'fetch.queue': '1024', 'fetch.ftq': '256'}";
+    struct summary cut = simulate(record_cut(long_copy, (struct recording_cut){.instructions = 20000}), options);
+    CHECK_TEXT(cut.status, "region");
+    CHECK_EQUAL(cut.cycles, simulate(record(long_copy), options).cycles);
 }
 
 /* The store's address is late, and the load's is not. */
