@@ -133,7 +133,8 @@ static bool approach_start(struct skipping *run, struct fast_forward *span)
     }
     span->end = max_u64(span->end, arrival - min_u64(arrival, lead));
     span->warmup = arrival - span->end;
-    span->warm_from = max_u64(span->warm_from, span->end - min_u64(span->end, setup->start_warm));
+    uint64_t warm = max_u64(setup->warm, fast_forward_automatic_warming(&setup->core));
+    span->warm_from = max_u64(span->warm_from, span->end - min_u64(span->end, warm));
     return true;
 }
 

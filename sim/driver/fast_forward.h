@@ -12,7 +12,8 @@
 enum { WARM_AUTO_A_LINE = 500, WARM_AUTO_LEAST = 30000000, WARM_AUTO_MOST = 200000000 };
 
 /* A run that is past need not be simulated all the way to --start-pc. Fast-forward goes on until this many instructions
- * before it, or --warmup if that is more, and warms as --warm auto does unless --warm is given. */
+ * before it, or --warmup if that is more, and what it passes over warms, as far back as --warm auto or a longer --warm.
+ */
 enum { START_LEAD_INSTRUCTIONS = 200000 };
 
 struct core_setup;

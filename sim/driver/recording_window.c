@@ -32,7 +32,7 @@ static void adopt_warming(struct run_plan *plan, const json_t *cut)
 {
     struct run_setup *setup = plan->setup;
     if (!plan_has(plan, "warm") && json_object_get(cut, "warm"))
-        setup->warm = setup->start_warm = noted_count(cut, "warm", 0);
+        setup->warm = noted_count(cut, "warm", 0);
     if (!plan_has(plan, "warmup"))
         setup->window.warmup = noted_count(cut, "warmup", 0);
 }

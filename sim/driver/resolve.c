@@ -112,8 +112,6 @@ static void identify(struct run_plan *plan)
         json_object_set_new(identity, "chosen_window",
                             json_pack("[III]", (json_int_t)plan->setup->skip, (json_int_t)plan->setup->warm,
                                       (json_int_t)plan->setup->window.warmup));
-    if (plan->setup->start_marker && plan->setup->kind->source->is_past_run) /* and so does --warm 0 here */
-        json_object_set_new(identity, "start_warm", json_integer((json_int_t)plan->setup->start_warm));
     input_identify(plan->run_id, identity);
     if (plan->can_checkpoint)
         identify_program(plan);

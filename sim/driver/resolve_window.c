@@ -41,7 +41,6 @@ static bool resolve_warming(struct run_plan *plan, struct error *err)
         return false;
     if (text && setup->warm != UINT64_MAX)
         json_object_set_new(plan->options, "warm", json_integer((json_int_t)setup->warm));
-    setup->start_warm = plan_has(plan, "warm") ? setup->warm : fast_forward_automatic_warming(&setup->core);
     return !setup->warm || setup->core.can_warm ||
            error_set(err, "--warm needs the out-of-order core (--core ooo); an in-order core has no caches, and "
                           "--warmup trains its predictor");

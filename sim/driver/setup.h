@@ -39,7 +39,6 @@ struct run_setup {
 
     uint64_t skip, skip_pc;   /* the second is that of `skip_marker` */
     uint64_t warm;            /* UINT64_MAX for all */
-    uint64_t start_warm;      /* the same, where fast-forward goes on towards --start-pc */
     uint64_t least_warm_from; /* no instruction before it warms */
     struct window_plan window;
     const char *skip_marker, *start_marker, *stop_marker;

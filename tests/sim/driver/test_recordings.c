@@ -365,6 +365,24 @@ TEST(markers_are_reached_without_simulating_the_way_there)
     CHECK_CONTAINS(simulate(path, "'start_pc': '0x1234'").reason, "the start marker 0x1234 was not reached");
 }
 
+/* The load at the marker hits only if the first instruction has warmed its line. */
+static void early_use(struct recording_writer *writer)
+{
+    run(writer, BLOCK(writer, CODE - 3, LOAD_RBX), DATA, 0);
+    uint32_t loop = BLOCK(writer, CODE, NOP, NOP, JUMP_IF_ZERO("\xfc"));
+    for (int i = 0; i < TOSSES; i++)
+        run(writer, loop, 0, 0);
+    run(writer, BLOCK(writer, CODE + 4, NOP, LOAD_RBX), DATA, 0);
+}
+
+TEST(a_short_warm_leaves_the_way_to_a_start_marker_no_colder)
+{
+    const char *path = record(early_use);
+    struct summary plain = simulate(path, "'start_pc': '0x401004'");
+    CHECK_EQUAL(simulate(path, "'start_pc': '0x401004', 'warm': '1000'").cycles, plain.cycles);
+    CU_ASSERT(simulate(path, "'start_pc': '0x401004', 'skip': 1").cycles > plain.cycles + 50);
+}
+
 static void two_threads(struct recording_writer *writer)
 {
     run(writer, BLOCK(writer, ELSEWHERE, NOP, NOP), 0, 0);
