@@ -25,13 +25,8 @@ static bool read_machine(void *context, struct analysis *analysis, const struct 
 {
     (void)region, (void)err;
     struct forecast *forecast = context;
-    const json_t *description = analysis->info->description;
     struct error why;
-    forecast->source =
-        (struct source_capabilities){.wrong_path = analysis->info->wrong_path,
-                                     .operations = !json_is_false(json_object_get(description, "operations")),
-                                     .micro_ops = json_is_true(json_object_get(description, "micro_ops")),
-                                     .addresses = json_is_true(json_object_get(description, "addresses"))};
+    forecast->source = whatif_recorded_source(analysis->info);
     if (!whatif_recorded_machine(analysis->mfir, &forecast->machine, &why)) {
         table_note(notes, "%s", why.text);
         forecast->replayable = false;

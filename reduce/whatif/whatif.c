@@ -25,6 +25,18 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
     return machine_read_stored(machine, json_object_get(info->description, "machine"), err);
 }
 
+struct source_capabilities whatif_recorded_source(const struct mfir_info *info)
+{
+    const json_t *description = info->description;
+    return (struct source_capabilities){.wrong_path = info->wrong_path,
+                                        .operations = !json_is_false(json_object_get(description, "operations")),
+                                        .addresses = json_is_true(json_object_get(description, "addresses")),
+                                        .micro_ops = info->micro_ops,
+                                        .vector_units = info->micro_ops &&
+                                                        !json_is_false(json_object_get(description, "vector_units")),
+                                        .wrong_path_inferred = info->wrong_path_inferred};
+}
+
 /* The machines come in groups of LANES. The first is the baseline, which has the recorded times of DRAM. Where the
  * others work those out, the second is the control: the recorded machine, timed as they are. What it differs by is the
  * error of that model on this run, which is taken out of every prediction. The scenarios follow. */

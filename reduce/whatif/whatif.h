@@ -2,6 +2,7 @@
 #ifndef REDUCE_WHATIF_WHATIF_H
 #define REDUCE_WHATIF_WHATIF_H
 
+#include "common/capabilities.h"
 #include "reduce/analysis/run_view.h"
 #include "reduce/whatif/caution.h"
 #include "reduce/whatif/scenario.h"
@@ -10,6 +11,10 @@ enum { WHATIF_MAX_SCENARIOS = 256 };
 
 /* The machine of a run that can be replayed; the error says why another cannot. */
 bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct error *err);
+
+/* What the run's source could tell its core. A trace that does not say what its source lacks is taken to lack nothing.
+ */
+struct source_capabilities whatif_recorded_source(const struct mfir_info *info);
 
 struct prediction {
     int64_t cycles;

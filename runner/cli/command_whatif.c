@@ -67,13 +67,9 @@ static bool parse_scenario(struct run_view *view, struct scenario *scenario, con
     return false;
 }
 
-/* A trace that does not say what its source lacks is taken to lack nothing. */
 static void warn_of_unused(const struct mfir_info *info, const struct scenario *scenario)
 {
-    struct source_capabilities source = {.wrong_path = info->wrong_path,
-                                         .operations = !json_is_false(json_object_get(info->description, "operations")),
-                                         .micro_ops = json_is_true(json_object_get(info->description, "micro_ops")),
-                                         .addresses = json_is_true(json_object_get(info->description, "addresses"))};
+    struct source_capabilities source = whatif_recorded_source(info);
     char *unused = machine_describe_unused(&scenario->machine, scenario->settings, &source), *rest = unused;
     while (rest)
         cli_warn("%s", strsep(&rest, "\n"));

@@ -8,9 +8,10 @@ static const struct {
     bool (*crack)(uint64_t pc, const uint8_t *bytes, size_t byte_count, const struct access_shape *accesses,
                   size_t access_count, struct cracked *cracked);
     enum register_role (*role)(unsigned name); /* null if all registers are ordinary */
+    bool uses_vector_units;
 } crackers[SET_COUNT] = {
-    [SET_X86_64] = {x86_decode, x86_crack, x86_register_role},
-    [SET_RV64GC] = {riscv_decode, riscv_crack, NULL},
+    [SET_X86_64] = {x86_decode, x86_crack, x86_register_role, true},
+    [SET_RV64GC] = {riscv_decode, riscv_crack, NULL, false},
 };
 
 bool crack_instruction(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,
@@ -26,6 +27,12 @@ bool crack_decode(enum instruction_set set, uint64_t pc, const uint8_t *bytes, s
 {
     assert(set < SET_COUNT);
     return crackers[set].decode(pc, bytes, byte_count, decoded, text_bytes ? text : NULL, text_bytes);
+}
+
+bool crack_uses_vector_units(enum instruction_set set)
+{
+    assert(set < SET_COUNT);
+    return crackers[set].uses_vector_units;
 }
 
 enum register_role crack_register_role(enum instruction_set set, unsigned name)

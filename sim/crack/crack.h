@@ -53,6 +53,9 @@ bool crack_instruction(enum instruction_set set, uint64_t pc, const uint8_t *byt
 bool crack_decode(enum instruction_set set, uint64_t pc, const uint8_t *bytes, size_t byte_count,
                   struct decoded *decoded, char *text, size_t text_bytes);
 
+/* As in common/capabilities.h. */
+bool crack_uses_vector_units(enum instruction_set set);
+
 enum register_role {
     ROLE_ORDINARY,
     ROLE_TEMPORARY, /* it carries a value between the micro-ops of one instruction */

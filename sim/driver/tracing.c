@@ -101,7 +101,8 @@ static json_t *describe(const struct workload *workload, const struct simulation
                                      status_words.names[simulation->outcome.status], "run_id", plan->run_id,
                                      "retired_instructions", (json_int_t)simulation_retired(simulation)));
     if (plan->capabilities.micro_ops)
-        json_object_set_new(description, "micro_ops", json_true());
+        json_object_update_new(
+            description, json_pack("{sb sb}", "micro_ops", true, "vector_units", plan->capabilities.vector_units));
     if (workload->source && plan->setup->kind->describe)
         plan->setup->kind->describe(workload, description);
     return description;

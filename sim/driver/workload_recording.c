@@ -53,6 +53,7 @@ static bool resolve(struct run_plan *plan, struct error *err)
     if (!workload_add_input(plan, "recording", INPUT_RECORDING, err) ||
         !(own->recording = recording_open(own->path, err)))
         return false;
+    plan->capabilities.vector_units = crack_uses_vector_units(recording_info(own->recording)->set);
     own->thread = plan_default_count(plan, "thread", recording_info(own->recording)->busiest_thread);
     const struct recorded_thread *thread = recording_thread(own->recording, own->thread);
     return (thread && thread->span_count) || refuse_thread(own, err);

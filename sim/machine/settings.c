@@ -18,7 +18,7 @@ enum { MICROSECOND_PS = 1000000 };
 #define FLAG(member, ...) SETTING(member, SETTING_FLAG, .meaning = __VA_ARGS__)
 #define NAME(member, ...) SETTING(member, SETTING_NAME, .meaning = __VA_ARGS__)
 /* No run from before such a setting could use it, so any value describes that run. */
-#define FOR_MICRO_OPS(value) .unused = IF_NO_MICRO_OPS, .before_it_existed = #value
+#define FOR_MICRO_OPS(value) .unused = IF_NO_VECTOR_UNITS, .before_it_existed = #value
 /* Under the condition `idle` the cache holds no lines. An ideal L1 still takes its latency. */
 #define CACHE(cache, idle, latency_unused, prefetcher_unused) \
     NUMBER(cache.size, IN_BYTES, LINE_BYTES, 1 << 30, "capacity", .unused = (idle)), \

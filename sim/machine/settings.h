@@ -25,7 +25,7 @@ enum unused_condition {
     IF_L1I_STRIDE = 1 << 12,
     IF_NO_REFRESH = 1 << 13,
     IF_NO_WRITE_BACKS = 1 << 14,
-    IF_NO_MICRO_OPS = 1 << 15,
+    IF_NO_VECTOR_UNITS = 1 << 15,
 };
 
 struct setting {

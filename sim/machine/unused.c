@@ -16,9 +16,9 @@ static bool no_operations(const struct use *use)
     return !use->source->operations;
 }
 
-static bool no_micro_ops(const struct use *use)
+static bool no_vector_units(const struct use *use)
 {
-    return !use->source->micro_ops;
+    return !use->source->vector_units;
 }
 
 static bool no_wrong_path(const struct use *use)
@@ -102,7 +102,7 @@ static const struct {
 } conditions[] = {
     {IF_NO_OPERATIONS, no_operations,
      "the trace does not say which instructions multiply, divide or use floating point"},
-    {IF_NO_MICRO_OPS, no_micro_ops, "only the micro-ops of an x86-64 recording use it"},
+    {IF_NO_VECTOR_UNITS, no_vector_units, "only the micro-ops of an x86-64 recording use it"},
     {IF_NO_WRONG_PATH, no_wrong_path, "the trace has no wrong path"},
     {IF_ADDRESSES_GIVEN, addresses_given, "the trace gives each address, so a load knows which store to wait for"},
     {IF_IDEAL_BRANCH, ideal_branch, "ideal.branch replaces branch prediction"},

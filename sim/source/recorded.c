@@ -338,6 +338,7 @@ static const char *damage(const struct source *source)
         .capabilities = {.wrong_path = (has_wrong_path),                                                         \
                          .operations = true,                                                                     \
                          .micro_ops = true,                                                                      \
+                         .vector_units = true,                                                                   \
                          .wrong_path_inferred = (has_wrong_path)},                                               \
         .trace = &recorded_trace_ops, .is_past_run = true, .skip = skip, .skip_to = skip_to, .observe = observe, \
         .position = position, .next_instruction = next_instruction, .code_at = code_at, .damage = damage,        \

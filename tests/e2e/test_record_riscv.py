@@ -81,6 +81,13 @@ class RiscvRecordings(Case):
         self.assertIn("load from unmapped address 0x8", done.stderr)
         self.assertEqual(self.sim("--recording", file, "--instructions", 100)[1]["retired_instructions"], 100)
 
+    def test_the_vector_settings_are_said_to_have_no_effect(self):
+        file, _ = self.record("--instructions", 1000, "--", self.sums)
+        run, change = self.new_path(), ["--set", "units.vector=1"]
+        self.assertIn("units.vector has no effect", microflow("sim", "--recording", file, *change).stderr)
+        microflow("sim", "--recording", file, "--trace", "-o", run)
+        self.assertIn("units.vector has no effect", microflow("whatif", run, *change).stderr)
+
     def test_a_window_beyond_the_end_leaves_no_file(self):
         file, done = self.record("--skip", "1G", "--", self.sums, status=2)
         self.assertIn("within --skip", done.stderr)

@@ -44,6 +44,11 @@ class MicroOps(Case):
                                  traced["retired_instructions"])
                 self.assert_producers_retired(run)
 
+    def test_the_vector_settings_apply(self):
+        run, change = self.new_path(), settings("units.vector=1")
+        simulated = microflow("sim", "--recording", self.recording, "--instructions", 100, "--trace", "-o", run, *change)
+        self.assertNotIn("no effect", simulated.stderr + microflow("whatif", run, "--set", "units.vector=2").stderr)
+
     def assert_producers_retired(self, run):
         rows = rows_of(run, "retired", "seq producer1 producer2 producer3")
         retired = {row[0] for row in rows}

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static const struct source_capabilities program = {.oracle = true, .wrong_path = true, .operations = true};
-static const struct source_capabilities cracked = {.wrong_path = true, .operations = true, .micro_ops = true};
+static const struct source_capabilities cracked = {.wrong_path = true, .operations = true, .vector_units = true};
 static const struct source_capabilities trace = {.addresses = true};
 
 static struct machine changed(const json_t *changes)
