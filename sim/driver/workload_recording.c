@@ -124,13 +124,26 @@ static json_t *describe_recording(const struct workload *workload)
         (json_int_t)all, "chosen_window", workload->plan->setup->chosen_window, "notes", json_deep_copy(info->notes));
 }
 
-static void report(const struct workload *workload, json_t *result)
+static void describe(const struct workload *workload, json_t *result)
 {
     static const char *const set_names[SET_COUNT] = {[SET_X86_64] = "x86-64", [SET_RV64GC] = "rv64gc"};
     enum instruction_set set = recording_info(recorded_recording(workload->source))->set;
     json_object_update_new(result, json_pack("{ss sb so}", "instruction_set", set_names[set], "wrong_path_inferred",
                                              workload->plan->capabilities.wrong_path_inferred, "recording",
                                              describe_recording(workload)));
+}
+
+/* A run passes at the end of its recording, which is not the end of its program's work if that failed. */
+static void report(const struct workload *workload, json_t *result)
+{
+    describe(workload, result);
+    const json_t *notes = recording_info(recorded_recording(workload->source))->notes;
+    int64_t signal = json_get_integer(notes, "signal", 0), code = json_get_integer(notes, "exit_code", 0);
+    if (json_is_true(json_object_get(result, "completed")) && (signal || code))
+        json_object_set_new(result, "reason",
+                            json_sprintf("%s; its program %s %" PRId64, json_get_text(result, "reason", ""),
+                                         signal ? "was ended by signal" : "exited with status",
+                                         signal ? signal : code));
 }
 
 static bool store_map(const struct workload *workload, struct mt_tracer *tracer, struct error *err)
@@ -158,5 +171,5 @@ const struct workload_kind recording_workload = {
     .store_program = store_map,
     .release = release,
     .report = report,
-    .describe = report,
+    .describe = describe,
 };

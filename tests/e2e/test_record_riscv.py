@@ -80,6 +80,8 @@ class RiscvRecordings(Case):
         file, done = self.record("--", self.sums, "!", status=128 + signal.SIGSEGV)
         self.assertIn("load from unmapped address 0x8", done.stderr)
         self.assertEqual(self.sim("--recording", file, "--instructions", 100)[1]["retired_instructions"], 100)
+        self.assertEqual(self.sim("--recording", file)[1]["reason"],
+                         f"the recording ended; its program was ended by signal {signal.SIGSEGV:d}")
 
     def test_the_vector_settings_are_said_to_have_no_effect(self):
         file, _ = self.record("--instructions", 1000, "--", self.sums)
