@@ -124,10 +124,17 @@ static char *serialize(const struct program_map *map, size_t *bytes)
     return data;
 }
 
-void *program_map_store(const struct program_map *map, size_t *bytes)
+void *program_map_store(const struct program_map *map, size_t *bytes, struct error *err)
 {
-    size_t plain_bytes;
-    char *plain = serialize(map, &plain_bytes);
+    size_t plain_bytes = map->code_bytes;
+    char *plain = plain_bytes > PROGRAM_MAP_LIMIT_BYTES ? NULL : serialize(map, &plain_bytes);
+    if (plain_bytes > PROGRAM_MAP_LIMIT_BYTES) {
+        free(plain);
+        error_format(
+            err, ERROR_INPUT, 0,
+            "the code that ran, with its names and lines, is above the limit of 1 GiB; record a part of the run");
+        return NULL;
+    }
     size_t bound = ZSTD_compressBound(plain_bytes);
     char *stored = xmalloc(HEADER_BYTES + bound);
     memcpy(stored, MAGIC, MAGIC_BYTES);

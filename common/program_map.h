@@ -72,8 +72,9 @@ struct program_map {
     void *storage; /* of a parsed map's texts and code */
 };
 
-/* The stored form, which the caller frees. Equal texts should be one string, which is then stored once. */
-void *program_map_store(const struct program_map *map, size_t *bytes);
+/* The stored form, which the caller frees; null if it is above the limit. Equal texts should be one string, which is
+ * then stored once. */
+void *program_map_store(const struct program_map *map, size_t *bytes, struct error *err);
 /* Whether these bytes start as a stored map does. */
 bool program_map_recognize(const void *data, size_t bytes);
 

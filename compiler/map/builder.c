@@ -158,7 +158,7 @@ void map_builder_add_return(struct map_builder *builder, uint64_t return_address
     builder->returns[builder->return_count++] = (int64_t)return_address;
 }
 
-void *map_builder_finish(struct map_builder *builder, size_t *bytes)
+void *map_builder_finish(struct map_builder *builder, size_t *bytes, struct error *err)
 {
     size_t count;
     struct run *undescribed = builder_find_functions(builder, &count);
@@ -167,5 +167,5 @@ void *map_builder_finish(struct map_builder *builder, size_t *bytes)
     builder_describe(builder);
     builder->map.set = builder->set;
     builder->map.code = builder->code;
-    return program_map_store(&builder->map, bytes);
+    return program_map_store(&builder->map, bytes, err);
 }

@@ -21,7 +21,7 @@ void map_builder_add_code(struct map_builder *builder, uint64_t pc, const uint8_
 /* A call that returns here was open, though its code may not have been added. */
 void map_builder_add_return(struct map_builder *builder, uint64_t return_address);
 
-/* The map's stored form, which the caller frees. It is the last call but map_builder_destroy. */
-void *map_builder_finish(struct map_builder *builder, size_t *bytes);
+/* As program_map_store. It is the last call but map_builder_destroy. */
+void *map_builder_finish(struct map_builder *builder, size_t *bytes, struct error *err);
 
 #endif

@@ -22,8 +22,8 @@ bool record_finish(struct recording_writer *writer, struct map_builder *map, con
     for (size_t i = 0; i < count; i++)
         map_builder_add_return(map, returns[i]);
     free(returns);
-    void *stored = map_builder_finish(map, &bytes);
-    bool ok = recording_writer_finish(writer, stored, bytes, notes, err);
+    void *stored = map_builder_finish(map, &bytes, err);
+    bool ok = stored && recording_writer_finish(writer, stored, bytes, notes, err);
     free(stored);
     return ok;
 }

@@ -13,7 +13,7 @@ static struct program_map *finish(struct map_builder *builder)
 {
     size_t bytes;
     struct error err;
-    void *stored = map_builder_finish(builder, &bytes);
+    void *stored = map_builder_finish(builder, &bytes, &err);
     map_builder_destroy(builder);
     struct program_map *map = program_map_parse(stored, bytes, "the test", &err);
     free(stored);
@@ -178,9 +178,18 @@ TEST(a_map_that_contradicts_itself_is_refused)
         struct error err;
         sample_fill(&sample);
         *faults[i].cell = faults[i].value;
-        void *stored = program_map_store(&sample.map, &bytes);
+        void *stored = program_map_store(&sample.map, &bytes, &err);
         CHECK_EQUAL(program_map_parse(stored, bytes, "the sample", &err) == NULL, true);
         CHECK_CONTAINS(err.text, faults[i].words);
         free(stored);
     }
+}
+
+TEST(a_map_that_could_not_be_read_for_its_size_is_not_stored)
+{
+    size_t bytes;
+    struct error err;
+    struct program_map map = {.code_bytes = PROGRAM_MAP_LIMIT_BYTES + 1};
+    CHECK_EQUAL(program_map_store(&map, &bytes, &err) == NULL, true);
+    CHECK_CONTAINS(err.text, "limit of 1 GiB");
 }

@@ -23,8 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         map_builder_add_return(builder, START + at);
     }
     size_t stored_bytes;
-    void *stored = map_builder_finish(builder, &stored_bytes);
+    void *stored = map_builder_finish(builder, &stored_bytes, &err);
     map_builder_destroy(builder);
+    assert(stored);
     struct program_map *map = program_map_parse(stored, stored_bytes, "module", &err);
     assert(map);
     program_map_destroy(map);
