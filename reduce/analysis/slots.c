@@ -184,8 +184,8 @@ bool slots_lacking(const struct analysis *analysis, struct table *table)
     return analysis_lacks(analysis, table, MFIR_RETIRED, MFIR_COLUMN(INSN_DISPATCH));
 }
 
-void slots_note(const struct analysis *analysis, struct table *table)
+void slots_note(const struct mfir_info *info, struct table *table)
 {
-    analysis_note_micro_ops(analysis->info, table, "a slot holds a micro-op");
-    analysis_note_wrong_path(analysis->info, table);
+    analysis_note_micro_ops(info, table, "a slot holds a micro-op");
+    analysis_note_wrong_path(info, table);
 }

@@ -19,6 +19,6 @@ void slots_visit(struct analysis *analysis, bool with_pcs, slot_visitor *visit, 
 /* True, with a note, if the source cannot give slots. */
 bool slots_lacking(const struct analysis *analysis, struct table *table);
 /* Notes what a reader of slots must know: that they hold micro-ops, or a wrong path that is inferred. */
-void slots_note(const struct analysis *analysis, struct table *table);
+void slots_note(const struct mfir_info *info, struct table *table);
 
 #endif

@@ -163,6 +163,7 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
     if (symptoms) {
         add_row(view, &diagnosis, cell_text(function), symptoms, table);
         path_note_inference(analysis, table);
+        analysis_note_wrong_path(analysis->info, table);
     }
     free(function);
     return symptoms;

@@ -30,7 +30,7 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     (void)err;
     if (slots_lacking(analysis, table))
         return true;
-    slots_note(analysis, table);
+    slots_note(analysis->info, table);
     int64_t slots[LEAF_COUNT] = {0};
     slots_visit(analysis, false, count_leaf, slots);
     bool recorded = mfir_rows(analysis->mfir, MFIR_STALLS) > 0;

@@ -6,7 +6,7 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     (void)err;
     if (slots_lacking(analysis, table))
         return true;
-    slots_note(analysis, table);
+    slots_note(analysis->info, table);
     const struct tally *by_pc = topdown_by_pc(analysis);
     struct tally *by_function = tally_create(1, TOPDOWN_COUNT);
     for (size_t i = 0; i < by_pc->count; i++) {

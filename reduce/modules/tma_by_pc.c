@@ -6,7 +6,7 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     (void)err;
     if (slots_lacking(analysis, table))
         return true;
-    slots_note(analysis, table);
+    slots_note(analysis->info, table);
     topdown_tabulate(analysis, topdown_by_pc(analysis), table);
     return true;
 }

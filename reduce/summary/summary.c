@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/number.h"
 #include "reduce/analysis/run_view.h"
+#include "reduce/analysis/slots.h"
 #include "reduce/fixes/fixes.h"
 #include "reduce/modules/registry.h"
 #include "reduce/summary/confirmations.h"
@@ -128,6 +129,30 @@ static struct table *diagnose_whole(struct table *noted, const struct results_ru
     return copy;
 }
 
+static bool has_note(const struct table *table, const char *note)
+{
+    for (size_t i = 0; i < table->note_count; i++)
+        if (!strcmp(table->notes[i], note))
+            return true;
+    return false;
+}
+
+/* What is true of any recording is said once, and the rest for each run. */
+static void add_notes(struct table *table, const struct results_run *run, const struct table *own)
+{
+    struct table *general = table_create(NULL, 0);
+    slots_note(&(struct mfir_info){.micro_ops = true, .wrong_path_inferred = true}, general);
+    for (size_t i = 0; i < own->note_count; i++) {
+        char *note = has_note(general, own->notes[i])
+                         ? xformat("in runs of recordings, %s", own->notes[i])
+                         : xformat("%s on %s: %s", run->benchmark, run->machine, own->notes[i]);
+        if (!has_note(table, note))
+            table_note(table, "%s", note);
+        free(note);
+    }
+    table_destroy(general);
+}
+
 static bool add_stored(struct summary *summary, enum summary_table which, const struct results_run *run,
                        const struct confirmations *confirmations, struct error *err)
 {
@@ -145,8 +170,8 @@ static bool add_stored(struct summary *summary, enum summary_table which, const 
     for (size_t i = 0; i < kept->row_count; i++)
         add_keyed(summary->tables[which], run, table_row(kept, i));
     /* What holds for the whole trace, such as dropped events, is noted on every table; once is enough. */
-    for (size_t i = 0; which == SUMMARY_TMA && i < kept->note_count; i++)
-        table_note(summary->tables[which], "%s on %s: %s", run->benchmark, run->machine, kept->notes[i]);
+    if (which == SUMMARY_TMA)
+        add_notes(summary->tables[which], run, kept);
     table_destroy(kept);
     table_destroy(stored);
     return true;

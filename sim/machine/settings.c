@@ -18,7 +18,7 @@ enum { MICROSECOND_PS = 1000000 };
 #define FLAG(member, ...) SETTING(member, SETTING_FLAG, .meaning = __VA_ARGS__)
 #define NAME(member, ...) SETTING(member, SETTING_NAME, .meaning = __VA_ARGS__)
 /* No run from before such a setting could use it, so any value describes that run. */
-#define FOR_MICRO_OPS(value) .unused = IF_NO_VECTOR_UNITS, .before_it_existed = #value
+#define FOR_VECTOR_UNITS(value) .unused = IF_NO_VECTOR_UNITS, .before_it_existed = #value
 /* Under the condition `idle` the cache holds no lines. An ideal L1 still takes its latency. */
 #define CACHE(cache, idle, latency_unused, prefetcher_unused) \
     NUMBER(cache.size, IN_BYTES, LINE_BYTES, 1 << 30, "capacity", .unused = (idle)), \
@@ -64,7 +64,7 @@ const struct setting machine_settings[] = {
           .unused = IF_NO_OPERATIONS),
     COUNT(units.load, 1, 64, "loads issued in a cycle"),
     COUNT(units.store, 1, 64, "stores issued, and stores written to the L1D, in a cycle"),
-    COUNT(units.vector, 1, 64, "vector units for integers, logic and shuffles", FOR_MICRO_OPS(3)),
+    COUNT(units.vector, 1, 64, "vector units for integers, logic and shuffles", FOR_VECTOR_UNITS(3)),
     CYCLES(latency.alu, 1, 1000, "integer arithmetic and branches"),
     CYCLES(latency.mul, 1, 1000, "integer multiply", .unused = IF_NO_OPERATIONS),
     CYCLES(latency.div, 1, 1000, "integer divide, not pipelined", .unused = IF_NO_OPERATIONS),
@@ -75,12 +75,12 @@ const struct setting machine_settings[] = {
     CYCLES(latency.fp_div, 1, 1000, "floating-point divide, not pipelined", .unused = IF_NO_OPERATIONS),
     CYCLES(latency.fp_sqrt, 1, 1000, "square root, not pipelined", .unused = IF_NO_OPERATIONS),
     CYCLES(latency.forward, 1, 1000, "cycles of a load that takes its data from the store queue"),
-    CYCLES(latency.short_div, 1, 1000, "x86 integer divide of up to 32 bits, not pipelined", FOR_MICRO_OPS(15)),
-    CYCLES(latency.vector_alu, 1, 1000, "vector add, compare, shift, logic and copy", FOR_MICRO_OPS(1)),
-    CYCLES(latency.vector_mul, 1, 1000, "vector integer multiply", FOR_MICRO_OPS(5)),
-    CYCLES(latency.vector_shuffle, 1, 1000, "vector shuffle within 128-bit lanes", FOR_MICRO_OPS(1)),
-    CYCLES(latency.vector_cross, 1, 1000, "move across lanes, or between register files", FOR_MICRO_OPS(3)),
-    CYCLES(latency.vector_crypto, 1, 1000, "AES round and carry-less multiply", FOR_MICRO_OPS(4)),
+    CYCLES(latency.short_div, 1, 1000, "x86 integer divide of up to 32 bits, not pipelined", FOR_VECTOR_UNITS(15)),
+    CYCLES(latency.vector_alu, 1, 1000, "vector add, compare, shift, logic and copy", FOR_VECTOR_UNITS(1)),
+    CYCLES(latency.vector_mul, 1, 1000, "vector integer multiply", FOR_VECTOR_UNITS(5)),
+    CYCLES(latency.vector_shuffle, 1, 1000, "vector shuffle within 128-bit lanes", FOR_VECTOR_UNITS(1)),
+    CYCLES(latency.vector_cross, 1, 1000, "move across lanes, or between register files", FOR_VECTOR_UNITS(3)),
+    CYCLES(latency.vector_crypto, 1, 1000, "AES round and carry-less multiply", FOR_VECTOR_UNITS(4)),
     CACHE(l1i, IF_IDEAL_L1I, 0, IF_L1I_STRIDE),
     CACHE(l1d, IF_IDEAL_L1D, 0, 0),
     CACHE(l2, IF_IDEAL_L1S, IF_IDEAL_L1S, 0),

@@ -59,6 +59,8 @@ class Files(Recorded):
             self.assertEqual(row["regions"], "2")
             self.assertAlmostEqual(int(row["retired_instructions"]), COUNTED, delta=COUNTED // 50)
             self.assertGreaterEqual(int(row["retired_micro_ops"]), 0.8 * COUNTED)
+        summary = (self.results / "summary/summary.md").read_text()
+        self.assertEqual([summary.count(words) for words in ("a slot holds", "wrong path is inferred")], [1, 1])
 
     def test_regions_that_a_recording_cannot_serve_are_refused(self):
         self.record("cut", "--skip", 1000, "--instructions", 500)

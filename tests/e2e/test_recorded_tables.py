@@ -81,7 +81,7 @@ class KnownCounts(Recorded):
     def test_whatever_shows_the_wrong_path_says_that_it_is_inferred(self):
         for module in ("tma", "tma_by_pc", "tma_by_function", "tma_over_time", "tma_instructions", "wrong_path",
                        "bursts", "wrong_path_memory", "ras_cascade", "iq_occupancy", "iq_samples", "mispredict_cost",
-                       "holders", "evictions", "objects", "object_misses"):
+                       "holders", "evictions", "objects", "object_misses", "diagnosis"):
             self.assertEqual(microflow("analyze", self.traced, module).stderr.count(INFERRED), 1, module)
         for relation in "lifecycles", "squashed", "requests", "events", "retired":
             said = microflow("query", self.traced, f"select pc from {relation} limit 1").stderr
