@@ -1,14 +1,14 @@
 /* The stored form is "MFMAP\r\n", a byte for the version, and one zstd frame. The frame holds the instruction set; the
  * texts and the code, each after its size; and the tables, each after its number of rows, column by column.
  *
- * A number is written in groups of seven bits, lowest first. A cell is its difference from the cell above, with the
- * sign in the lowest bit. A text's cell is its offset plus 1, or 0 for none. */
+ * Numbers are as in common/bytes.h. A cell is its folded difference from the cell above. A text's cell is its offset
+ * plus 1, or 0 for none. */
 #include "common/program_map.h"
 
 #include "common/alloc.h"
+#include "common/bytes.h"
 #include "common/elf.h"
 #include "common/numbering.h"
-#include "common/text.h"
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -55,24 +55,16 @@ static void *cell_at(const struct program_map *map, const struct column *column,
     return rows + row * column->row_bytes + column->offset;
 }
 
-static void put_number(FILE *out, uint64_t value)
+static void put_counted(struct bytes *out, const void *data, size_t bytes)
 {
-    for (; value > 127; value >>= 7)
-        putc_unlocked((int)(value & 127) | 128, out);
-    putc_unlocked((int)value, out);
-}
-
-static void put_bytes(FILE *out, const void *data, size_t bytes)
-{
-    put_number(out, bytes);
-    if (bytes)
-        fwrite(data, 1, bytes, out);
+    bytes_put_number(out, bytes);
+    bytes_put(out, data, bytes);
 }
 
 struct text_pool {
-    struct text_stream stream;
+    struct bytes texts;
     struct numbering pointers;
-    uint64_t *cells, bytes;
+    uint64_t *cells;
     size_t capacity;
 };
 
@@ -83,51 +75,48 @@ static uint64_t pool_add(struct text_pool *pool, const char *text)
     size_t number = numbering_add(&pool->pointers, (intptr_t)text);
     ARRAY_RESERVE(pool->cells, pool->capacity, number + 1);
     if (!pool->cells[number]) {
-        pool->cells[number] = pool->bytes + 1;
-        pool->bytes += fwrite(text, 1, strlen(text) + 1, pool->stream.out);
+        pool->cells[number] = pool->texts.count + 1;
+        bytes_put(&pool->texts, text, strlen(text) + 1);
     }
     return pool->cells[number];
 }
 
-static void put_column(FILE *out, const struct program_map *map, const struct column *column, struct text_pool *pool)
+static void put_column(struct bytes *out, const struct program_map *map, const struct column *column,
+                       struct text_pool *pool)
 {
     if (!column->offset)
-        put_number(out, row_count(map, column));
+        bytes_put_number(out, row_count(map, column));
     uint64_t above = 0;
     for (size_t row = 0; row < row_count(map, column); row++) {
         const void *cell = cell_at(map, column, row);
         uint64_t value = column->text ? pool_add(pool, *(const char *const *)cell) : *(const uint64_t *)cell;
-        put_number(out, (value - above) << 1 ^ -((value - above) >> 63));
+        bytes_put_number(out, fold(value - above));
         above = value;
     }
 }
 
-static char *serialize(const struct program_map *map, size_t *bytes)
+static uint8_t *serialize(const struct program_map *map, size_t *bytes)
 {
     struct text_pool pool = {0};
-    struct text_stream tables, whole;
-    text_open(&pool.stream);
-    text_open(&tables);
+    struct bytes tables = {0}, whole = {0};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        put_column(tables.out, map, &columns[i], &pool);
-    char *texts = text_close(&pool.stream), *cells = text_close(&tables);
-    put_number(text_open(&whole), map->set);
-    put_bytes(whole.out, texts, pool.stream.bytes);
-    put_bytes(whole.out, map->code, map->code_bytes);
-    fwrite(cells, 1, tables.bytes, whole.out);
-    char *data = text_close(&whole);
-    *bytes = whole.bytes;
+        put_column(&tables, map, &columns[i], &pool);
+    bytes_put_number(&whole, map->set);
+    put_counted(&whole, pool.texts.data, pool.texts.count);
+    put_counted(&whole, map->code, map->code_bytes);
+    bytes_put(&whole, tables.data, tables.count);
     numbering_release(&pool.pointers);
     free(pool.cells);
-    free(texts);
-    free(cells);
-    return data;
+    free(pool.texts.data);
+    free(tables.data);
+    *bytes = whole.count;
+    return whole.data;
 }
 
 void *program_map_store(const struct program_map *map, size_t *bytes, struct error *err)
 {
     size_t plain_bytes = map->code_bytes;
-    char *plain = plain_bytes > PROGRAM_MAP_LIMIT_BYTES ? NULL : serialize(map, &plain_bytes);
+    uint8_t *plain = plain_bytes > PROGRAM_MAP_LIMIT_BYTES ? NULL : serialize(map, &plain_bytes);
     if (plain_bytes > PROGRAM_MAP_LIMIT_BYTES) {
         free(plain);
         error_format(
@@ -153,54 +142,29 @@ bool program_map_recognize(const void *data, size_t bytes)
 }
 
 struct cursor {
-    const uint8_t *at, *end;
+    struct parser parser;
     const char *texts;
     size_t text_bytes;
 };
 
-static bool take_number(struct cursor *cursor, uint64_t *value)
+static const uint8_t *take_counted(struct parser *parser, size_t *bytes)
 {
-    *value = 0;
-    for (int shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
-        *value |= (uint64_t)(*cursor->at & 127) << shift;
-        if (*cursor->at++ < 128)
-            return true;
-    }
-    return false;
-}
-
-/* A count of things that take at least `least_bytes` each. */
-static bool take_count(struct cursor *cursor, size_t least_bytes, size_t *count)
-{
-    uint64_t value;
-    bool ok = take_number(cursor, &value) && value <= (size_t)(cursor->end - cursor->at) / least_bytes;
-    *count = ok ? value : 0;
-    return ok;
-}
-
-static const uint8_t *take_bytes(struct cursor *cursor, size_t *bytes)
-{
-    if (!take_count(cursor, 1, bytes))
-        return NULL;
-    cursor->at += *bytes;
-    return cursor->at - *bytes;
+    *bytes = parser_number(parser, SIZE_MAX);
+    return parser->failed ? NULL : parser_take(parser, *bytes);
 }
 
 static bool take_column(struct cursor *cursor, struct program_map *map, const struct column *column)
 {
-    if (!column->offset) {
-        size_t count;
-        if (!take_count(cursor, column->row_bytes / sizeof(int64_t), &count))
-            return false;
+    struct parser *parser = &cursor->parser;
+    if (!column->offset) { /* each cell takes at least a byte */
+        size_t count = parser_number(parser, parser_left(parser) / (column->row_bytes / sizeof(int64_t)));
         void *rows = xcalloc(count + 1, column->row_bytes);
         memcpy((char *)map + column->rows, &rows, sizeof rows);
         memcpy((char *)map + column->count, &count, sizeof count);
     }
-    uint64_t value = 0, step;
+    uint64_t value = 0;
     for (size_t row = 0; row < row_count(map, column); row++) {
-        if (!take_number(cursor, &step))
-            return false;
-        value += step >> 1 ^ -(step & 1);
+        value += unfold(parser_number(parser, UINT64_MAX));
         if (!column->text)
             *(uint64_t *)cell_at(map, column, row) = value;
         else if (value > cursor->text_bytes)
@@ -208,25 +172,25 @@ static bool take_column(struct cursor *cursor, struct program_map *map, const st
         else
             *(const char **)cell_at(map, column, row) = value ? cursor->texts + value - 1 : NULL;
     }
-    return true;
+    return !parser->failed;
 }
 
 /* Each of these gives the part that is at fault, or null. */
 static const char *take_parts(struct cursor *cursor, struct program_map *map)
 {
-    uint64_t set;
-    if (!take_number(cursor, &set) || set >= SET_COUNT)
+    struct parser *parser = &cursor->parser;
+    map->set = (enum instruction_set)parser_number(parser, SET_COUNT - 1);
+    if (parser->failed)
         return "instruction set";
-    map->set = (enum instruction_set)set;
-    cursor->texts = (const char *)take_bytes(cursor, &cursor->text_bytes);
+    cursor->texts = (const char *)take_counted(parser, &cursor->text_bytes);
     if (!cursor->texts || (cursor->text_bytes && cursor->texts[cursor->text_bytes - 1]))
         return "texts";
-    if (!(map->code = take_bytes(cursor, &map->code_bytes)))
+    if (!(map->code = take_counted(parser, &map->code_bytes)))
         return "code";
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         if (!take_column(cursor, map, &columns[i]))
             return columns[i].table;
-    return cursor->at < cursor->end ? "end" : NULL;
+    return parser_done(parser) ? NULL : "end";
 }
 
 /* Whether a range is sound and comes after `*reached`, which then moves to its end. */
@@ -292,7 +256,7 @@ static bool unpack(struct program_map *map, const uint8_t *data, size_t bytes, c
     size_t unpacked = ZSTD_decompress(map->storage, plain_bytes, data + HEADER_BYTES, bytes - HEADER_BYTES);
     if (unpacked != plain_bytes)
         return error_damaged(err, "the program map of %s is damaged: it cannot be decompressed", name);
-    struct cursor cursor = {map->storage, .end = (const uint8_t *)map->storage + unpacked};
+    struct cursor cursor = {.parser = parser_of(&(struct bytes){.data = map->storage, .count = unpacked})};
     const char *part = take_parts(&cursor, map);
     part = part ? part : check_code(map);
     part = part ? part : check_names(map);

@@ -2,8 +2,8 @@
 #ifndef SIM_RECORDING_BLOCKS_H
 #define SIM_RECORDING_BLOCKS_H
 
+#include "common/bytes.h"
 #include "common/numbering.h"
-#include "sim/recording/bytes.h"
 #include "sim/recording/model.h"
 
 /* What a block's last instruction does to the open calls. Files store these numbers. */

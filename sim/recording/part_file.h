@@ -2,8 +2,8 @@
 #ifndef SIM_RECORDING_PART_FILE_H
 #define SIM_RECORDING_PART_FILE_H
 
+#include "common/bytes.h"
 #include "common/json.h"
-#include "sim/recording/bytes.h"
 #include "sim/recording/layout.h"
 #include "sim/recording/ranges.h"
 

@@ -1,7 +1,7 @@
 /* Bytes that are being built or parsed. A number is stored as LEB128, and a difference is folded so that a small one of
  * either sign is a small number. */
-#ifndef SIM_RECORDING_BYTES_H
-#define SIM_RECORDING_BYTES_H
+#ifndef COMMON_BYTES_H
+#define COMMON_BYTES_H
 
 #include "common/alloc.h"
 #include <stdbool.h>
