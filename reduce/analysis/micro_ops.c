@@ -13,20 +13,6 @@ int64_t row_instructions(struct mfir *mfir, int relation, int64_t row)
     return row_starts_instruction(mfir, relation, row) ? max_i64(mfir_value(mfir, relation, row, INSN_ROUNDS), 1) : 0;
 }
 
-int64_t retired_first_row(struct mfir *mfir, int64_t row)
-{
-    while (row > 0 && !row_starts_instruction(mfir, MFIR_RETIRED, row))
-        row--;
-    return row;
-}
-
-int64_t retired_last_row(struct mfir *mfir, int64_t row)
-{
-    while (!row_starts_instruction(mfir, MFIR_RETIRED, row + 1))
-        row++;
-    return row;
-}
-
 int64_t retired_instructions_between(struct mfir *mfir, int64_t from_row, int64_t to_row)
 {
     from_row = max_i64(from_row, 0);

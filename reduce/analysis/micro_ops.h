@@ -10,10 +10,6 @@
 bool row_starts_instruction(struct mfir *mfir, int relation, int64_t row);
 int64_t row_instructions(struct mfir *mfir, int relation, int64_t row);
 
-/* The first and the last row of the retired instruction that `row` belongs to, as far as the trace has them. */
-int64_t retired_first_row(struct mfir *mfir, int64_t row);
-int64_t retired_last_row(struct mfir *mfir, int64_t row);
-
 /* The instructions among the rows of `retired` from `from_row` up to, but not including, `to_row`. With micro-ops it
  * reads those rows. */
 int64_t retired_instructions_between(struct mfir *mfir, int64_t from_row, int64_t to_row);

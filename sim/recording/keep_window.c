@@ -81,8 +81,7 @@ static struct keeper_decision decide(struct keeper *keeper, struct keeper_step s
     }
     if (end <= window->kept.start)
         return (struct keeper_decision){.until = window->kept.start};
-    keeper->is_done = step.position >= window->kept.end;
-    if (keeper->is_done)
+    if (step.position >= window->kept.end)
         return (struct keeper_decision){.until = UINT64_MAX};
     return (struct keeper_decision){.keeps = true,
                                     .until = searches ? window->skipped + DROP_EVERY_INSTRUCTIONS : window->kept.end};
@@ -108,8 +107,7 @@ struct keeper *window_keeper_create(const struct keeper_context *context, uint32
 {
     static const struct keeper_ops ops = {decide, end, destroy};
     struct window_keeper *window = xmalloc(sizeof *window);
-    *window = (struct window_keeper){.keeper = {&ops, context, thread, NULL, false},
-                                     .kept.end = RECORDING_LIMIT_INSTRUCTIONS};
+    *window = (struct window_keeper){.keeper = {&ops, context, thread, NULL}, .kept.end = RECORDING_LIMIT_INSTRUCTIONS};
     uint64_t skip = capped_sum(context->cut.skip, 0);
     if (context->cut.has_skip_to) {
         skip_at_least(window, skip);

@@ -44,7 +44,6 @@ struct keeper {
     const struct keeper_context *context;
     uint32_t thread;
     struct projection *projection; /* to which the steps between decisions are added; may be null */
-    bool is_done;                  /* it will keep nothing more */
 };
 
 /* Keeps the cut's window, which may be everything. */

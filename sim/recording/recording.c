@@ -211,11 +211,6 @@ const void *recording_map(struct recording *recording, size_t *bytes, struct err
     return recording->map.data;
 }
 
-size_t recording_block_count(const struct recording *recording)
-{
-    return recording->blocks.count;
-}
-
 const struct recorded_block *recording_block(const struct recording *recording, uint32_t number)
 {
     return number < recording->blocks.count ? recording->blocks.blocks[number].whole : NULL;

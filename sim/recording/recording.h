@@ -39,8 +39,7 @@ const char *recording_digest(const struct recording *recording);
 /* The stored program map, which is valid until the recording is closed. */
 const void *recording_map(struct recording *recording, size_t *bytes, struct error *err);
 
-/* Every block that a kept span runs. Numbers below the count that no block has give null. */
-size_t recording_block_count(const struct recording *recording);
+/* Null unless a kept span runs a block of that number. */
 const struct recorded_block *recording_block(const struct recording *recording, uint32_t number);
 
 /* One run of a block. */

@@ -271,14 +271,6 @@ bool recording_writer_failed(const struct recording_writer *writer)
     return writer->file.failed;
 }
 
-/* Without a chosen thread, one that has yet to start might be kept. */
-bool recording_writer_is_complete(const struct recording_writer *writer)
-{
-    uint32_t chosen = writer->context.cut.thread;
-    const struct writer_thread *thread = chosen < writer->thread_capacity ? writer->threads[chosen] : NULL;
-    return writer->file.failed || (thread && thread->keeper->is_done);
-}
-
 void recording_writer_enter_allocator(struct recording_writer *writer)
 {
     writer->has_allocations = true;

@@ -56,8 +56,6 @@ void recording_writer_leave_allocator(struct recording_writer *writer);
 uint64_t recording_writer_instructions(const struct recording_writer *writer);
 /* True once a write has failed. */
 bool recording_writer_failed(const struct recording_writer *writer);
-/* True once nothing further can be kept. */
-bool recording_writer_is_complete(const struct recording_writer *writer);
 
 /* The program is over: picks the regions, if there are any. Afterwards the writer has the blocks that it keeps. */
 void recording_writer_end(struct recording_writer *writer);

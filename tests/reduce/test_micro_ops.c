@@ -57,9 +57,6 @@ TEST(an_instruction_counts_at_its_first_row_and_merged_rounds_count_once_each)
     struct analysis *analysis = open_trace();
     CHECK_EQUAL(retired_instructions_in_window(analysis->mfir), 1 + ROUNDS + 1);
     CHECK_EQUAL(retired_instructions_between(analysis->mfir, 1, 4), ROUNDS);
-    CHECK_EQUAL(retired_first_row(analysis->mfir, 3), 2);
-    CHECK_EQUAL(retired_last_row(analysis->mfir, 2), 3);
-    CHECK_EQUAL(retired_last_row(analysis->mfir, 4), 5);
     CHECK_EQUAL(table_lookup(table_of(analysis, &tma_module), "node", "retiring", "slots").integer, COUNT_OF(rows));
     analysis_close(analysis);
 }

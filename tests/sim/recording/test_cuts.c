@@ -17,10 +17,8 @@ TEST(a_window_keeps_its_warming_and_a_tail_of_the_chosen_thread)
 {
     struct made_program *program = made_create(
         1, (struct recording_cut){2, .skip = 500000, .warm = 100000, .warmup = 3000, .instructions = 20000});
-    for (uint32_t turn = 0; turn < 40; turn++) {
-        CHECK_EQUAL(recording_writer_is_complete(program->writer), program->threads[2].position > 523000 + TAIL);
+    for (uint32_t turn = 0; turn < 40; turn++)
         made_run(program, 1 + turn % 2, 50000);
-    }
     struct recording *recording = made_finish(program);
     check_span(recording, 2, 400000, 523000 + TAIL, BLOCK);
     CHECK_EQUAL(recording_thread(recording, 1)->span_count, 0);
