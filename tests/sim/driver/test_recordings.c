@@ -257,6 +257,23 @@ TEST(a_load_beside_a_store_is_not_replayed_and_asks_for_both_its_lines)
     CU_ASSERT(result.l1d_accesses > 3 * ITERATIONS - 10 && result.l1d_accesses <= 3 * ITERATIONS);
 }
 
+/* fld pushes the x87 stack, and loads only in its second micro-op. */
+static void late_load_within_store(struct recording_writer *writer)
+{
+    uint32_t loop = BLOCK(writer, CODE, SQUARE_RDI, STORE_YMM, INSN("\xdd\x06", 8, 0), JUMP("\xf4"));
+    for (int i = 0; i < ITERATIONS; i++)
+        run(writer, loop, DATA, DATA);
+}
+
+TEST(a_replay_that_starts_within_an_instruction_retires_each_micro_op_once)
+{
+    struct summary replayed = simulate(record(late_load_within_store), "'set': {'core.store_sets': '0'}");
+    CU_ASSERT(replayed.violations > ITERATIONS / 2);
+    CHECK_EQUAL(replayed.instructions, 4 * ITERATIONS);
+    CHECK_EQUAL(replayed.micro_ops, 5 * ITERATIONS);
+    CHECK_EQUAL(replayed.loads, ITERATIONS);
+}
+
 static void serializing(struct recording_writer *writer)
 {
     uint32_t loop = BLOCK(writer, CODE, LOCKED_INCREMENT, SYSCALL, JUMP("\xf9"));
