@@ -46,8 +46,8 @@ class MicroOps(Case):
 
     def test_the_vector_settings_apply(self):
         run, change = self.new_path(), settings("units.vector=1")
-        simulated = microflow("sim", "--recording", self.recording, "--instructions", 100, "--trace", "-o", run, *change)
-        self.assertNotIn("no effect", simulated.stderr + microflow("whatif", run, "--set", "units.vector=2").stderr)
+        done = microflow("sim", "--recording", self.recording, "--instructions", 100, "--trace", "-o", run, *change)
+        self.assertNotIn("no effect", done.stderr + microflow("whatif", run, "--set", "units.vector=2").stderr)
 
     def assert_producers_retired(self, run):
         rows = rows_of(run, "retired", "seq producer1 producer2 producer3")
