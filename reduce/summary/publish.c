@@ -89,6 +89,8 @@ static struct table *collect_notes(const struct summary *summary)
     for (size_t which = 0; which < SUMMARY_TABLES; which++)
         for (size_t i = 0; i < summary->tables[which]->note_count; i++)
             TABLE_ROW(notes, cell_text(summary->tables[which]->notes[i]));
+    for (size_t i = 0; i < summary->methods->note_count; i++)
+        TABLE_ROW(notes, cell_text(summary->methods->notes[i]));
     return notes;
 }
 

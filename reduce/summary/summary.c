@@ -138,14 +138,15 @@ static bool has_note(const struct table *table, const char *note)
 }
 
 /* What is true of any recording is said once, and the rest for each run. */
-static void add_notes(struct table *table, const struct results_run *run, const struct table *own)
+static void add_notes(struct summary *summary, const struct results_run *run, const struct table *own)
 {
     struct table *general = table_create(NULL, 0);
     slots_note(&(struct mfir_info){.micro_ops = true, .wrong_path_inferred = true}, general);
     for (size_t i = 0; i < own->note_count; i++) {
-        char *note = has_note(general, own->notes[i])
-                         ? xformat("in runs of recordings, %s", own->notes[i])
-                         : xformat("%s on %s: %s", run->benchmark, run->machine, own->notes[i]);
+        bool is_general = has_note(general, own->notes[i]);
+        struct table *table = is_general ? summary->methods : summary->tables[SUMMARY_TMA];
+        char *note = is_general ? xformat("in runs of recordings, %s", own->notes[i])
+                                : xformat("%s on %s: %s", run->benchmark, run->machine, own->notes[i]);
         if (!has_note(table, note))
             table_note(table, "%s", note);
         free(note);
@@ -171,7 +172,7 @@ static bool add_stored(struct summary *summary, enum summary_table which, const 
         add_keyed(summary->tables[which], run, table_row(kept, i));
     /* What holds for the whole trace, such as dropped events, is noted on every table; once is enough. */
     if (which == SUMMARY_TMA)
-        add_notes(summary->tables[which], run, kept);
+        add_notes(summary, run, kept);
     table_destroy(kept);
     table_destroy(stored);
     return true;
@@ -239,6 +240,7 @@ struct summary *summary_create(const struct results *results, struct error *err)
 {
     struct summary *summary = xcalloc(1, sizeof *summary);
     summary->results = results;
+    summary->methods = table_create(NULL, 0);
     summary->tables[SUMMARY_RUNS] = runs_table(results);
     summary->tables[SUMMARY_HOST] = create_keyed(host_columns, COUNT_OF(host_columns));
     summary->tables[SUMMARY_WHATIF] = create_keyed(whatif_columns, COUNT_OF(whatif_columns));
@@ -253,5 +255,6 @@ void summary_destroy(struct summary *summary)
 {
     for (size_t i = 0; summary && i < SUMMARY_TABLES; i++)
         table_destroy(summary->tables[i]);
+    table_destroy(summary ? summary->methods : NULL);
     free(summary);
 }

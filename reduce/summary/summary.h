@@ -22,7 +22,8 @@ enum summary_table {
 
 struct summary {
     const struct results *results;
-    struct table *tables[SUMMARY_TABLES];
+    struct table *tables[SUMMARY_TABLES]; /* their notes are warnings */
+    struct table *methods;                /* has no rows; its notes say how the figures are made */
 };
 
 struct summary_kind {

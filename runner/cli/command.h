@@ -19,7 +19,8 @@ struct command {
     const char *name;
     /* "RUN [MODULE]": each word is one operand, optional in brackets. Their number is checked before `run`. */
     const char *operands;
-    bool takes_args; /* accepts `-- ARGS` */
+    bool takes_args;    /* accepts `-- ARGS` */
+    bool takes_program; /* the first of those is the program */
     const char *summary;
     const char *details;                      /* a paragraph for --help, or null */
     const char *example;                      /* whole command lines, one a line */

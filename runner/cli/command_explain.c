@@ -175,6 +175,8 @@ static bool conclude(struct explaining *work, struct error *err)
 static bool explain(struct explaining *work, struct error *err)
 {
     bool has_campaign = make_campaign(work, err), ok = has_campaign && simulate(work, err);
+    if (has_campaign && !ok && err->kind == ERROR_IO && !host_stop_requested())
+        say_how_to_resume(work);
     if (ok ? !work->stopped : !host_stop_requested())
         return ok && conclude(work, err);
     if (has_campaign)
@@ -220,6 +222,7 @@ static bool run_explain(struct invocation *call, struct error *err)
 const struct command explain_command = {
     .name = "explain",
     .takes_args = true,
+    .takes_program = true,
     .summary = "run a program, and say why it is slow and what would fix it",
     .details = "The words after -- are an x86-64 program as it is installed, or a static RISC-V one, and its "
                "arguments. It is run once, with its own input and output. Then all of it, or a few regions of a long "

@@ -62,6 +62,7 @@ static bool run_record(struct invocation *call, struct error *err)
 const struct command record_command = {
     .name = "record",
     .takes_args = true,
+    .takes_program = true,
     .summary = "run a program and record its instructions, to simulate them later",
     .details = "The words after -- are the command: an x86-64 Linux program or script as it is installed, or a static "
                "RISC-V program. It keeps its standard streams, and its exit status becomes that of record. The whole "

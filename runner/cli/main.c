@@ -14,6 +14,13 @@ static bool is_help(const char *word)
     return !strcmp(word, "--help") || !strcmp(word, "-h");
 }
 
+static bool refuse_without_dashes(const struct command *command, const char *word, struct error *err)
+{
+    if (command->takes_program)
+        return error_set(err, "put '--' before the program: microflow %s [OPTIONS] -- %s ...", command->name, word);
+    return error_set(err, "unexpected '%s'; the program's own arguments go after '--'", word);
+}
+
 static bool check_operands(const struct command *command, const struct invocation *call, struct error *err)
 {
     size_t index = 0;
@@ -25,7 +32,7 @@ static bool check_operands(const struct command *command, const struct invocatio
     }
     const char *extra = invocation_operand(call, index);
     if (extra && command->takes_args)
-        return error_set(err, "unexpected '%s'; the program's own arguments go after '--'", extra);
+        return refuse_without_dashes(command, extra, err);
     return !extra || error_set(err, "unexpected '%s'; see 'microflow %s --help'", extra, command->name);
 }
 
@@ -64,8 +71,10 @@ static bool invoke(const struct command *command, int count, char **words, int *
     struct invocation call = {.given = json_object(), .operands = json_array()};
     json_t *args = json_array();
     bool ok = options_parse(command->options, count, words, call.given, call.operands,
-                            command->takes_args ? args : call.operands, err) &&
-              check_operands(command, &call, err);
+                            command->takes_args ? args : call.operands, err);
+    /* The options after a program's name are that program's, so their faults are not the cause. */
+    if (ok || (command->takes_program && json_array_size(call.operands)))
+        ok = check_operands(command, &call, err) && ok;
     if (ok) {
         if (json_array_size(args))
             json_object_set(call.given, "args", args);

@@ -35,7 +35,7 @@ static void show_summary(const struct summary *summary)
     show_table("First findings", summary_finding_overview(summary));
     show_table("Best fixes", summary_fix_overview(summary));
     putchar('\n');
-    fflush(stdout);
+    cli_print_notes(summary->methods);
     for (size_t which = 0; which < SUMMARY_TABLES; which++)
         for (size_t i = 0; i < summary->tables[which]->note_count && i < SHOWN_NOTES; i++)
             cli_warn("%s", summary->tables[which]->notes[i]);

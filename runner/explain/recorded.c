@@ -207,12 +207,25 @@ static bool check_program(const struct subject_request *request, struct error *e
     return ok;
 }
 
+/* Undoes in a message what choose_cut did to the option's name. */
+static void name_given_option(const struct subject_request *request, struct error *err)
+{
+    const char *place = strstr(err->text, "--skip-to");
+    if (!place || json_object_get(request->options, "skip_to"))
+        return;
+    char *text = xformat("%.*s--start-pc%s", (int)(place - err->text), err->text, place + strlen("--skip-to"));
+    error_format(err, err->kind, 0, "%s", text);
+    free(text);
+}
+
 static bool prepare_program(const struct subject_request *request, struct subject *subject, struct error *err)
 {
     char *path = path_join(request->directory, RECORDING_FILE);
     struct record_request own = create_request(request, path);
     struct record_summary summary;
     bool ok = record_program(&own, &summary, err);
+    if (!ok)
+        name_given_option(request, err);
     subject->is_kept = ok || (own.stdout_path && file_read_start(own.stdout_path, &(char){0}, 1));
     request->pause(request->context);
     if (ok && *summary.warning)

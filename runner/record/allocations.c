@@ -1,5 +1,6 @@
 #include "runner/record/allocations.h"
 #include "common/alloc.h"
+#include "sim/workload/allocator_functions.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,7 +14,7 @@ struct completed {
     struct allocations *allocations;
     struct recording_writer *writer;
     const uint64_t *arguments;
-    uint64_t result;
+    uint64_t bytes, result;
 };
 
 static bool is_address(uint64_t value)
@@ -29,22 +30,7 @@ static void add(const struct completed *done, enum allocator allocator, uint64_t
 
 static void after_malloc(const struct completed *done)
 {
-    add(done, ALLOCATOR_MALLOC, done->arguments[0]);
-}
-
-static void after_calloc(const struct completed *done)
-{
-    add(done, ALLOCATOR_MALLOC, done->arguments[0] * done->arguments[1]);
-}
-
-static void after_memalign(const struct completed *done)
-{
-    add(done, ALLOCATOR_MALLOC, done->arguments[1]);
-}
-
-static void after_posix_memalign(const struct completed *done)
-{
-    add(done, ALLOCATOR_MALLOC, done->arguments[2]);
+    add(done, ALLOCATOR_MALLOC, done->bytes);
 }
 
 static void after_free(const struct completed *done)
@@ -116,24 +102,10 @@ static void after_sbrk(const struct completed *done)
         recording_writer_unmap(done->writer, (struct recorded_range){end, done->result});
 }
 
-static const struct {
-    const char *name;
-    void (*after)(const struct completed *done);
-    bool result_in_memory;
-} functions[] = {
-    {"malloc", .after = after_malloc},
-    {"valloc", .after = after_malloc},
-    {"pvalloc", .after = after_malloc},
-    {"calloc", .after = after_calloc},
-    {"memalign", .after = after_memalign},
-    {"aligned_alloc", .after = after_memalign},
-    {"posix_memalign", .after = after_posix_memalign, .result_in_memory = true},
-    {"realloc", .after = after_realloc},
-    {"free", .after = after_free},
-    {"mmap", .after = after_mmap},
-    {"mremap", .after = after_mremap},
-    {"munmap", .after = after_munmap},
-    {"sbrk", .after = after_sbrk},
+static void (*const after[ALLOCATOR_ACTIONS])(const struct completed *done) = {
+    [ALLOCATOR_ALLOCATES] = after_malloc, [ALLOCATOR_RESIZES] = after_realloc, [ALLOCATOR_FREES] = after_free,
+    [ALLOCATOR_MAPS] = after_mmap,        [ALLOCATOR_REMAPS] = after_mremap,   [ALLOCATOR_UNMAPS] = after_munmap,
+    [ALLOCATOR_MOVES_BREAK] = after_sbrk,
 };
 
 void allocations_release(struct allocations *allocations)
@@ -145,9 +117,9 @@ void allocations_release(struct allocations *allocations)
 
 bool allocations_watch(const char *name, uint64_t pc, struct channel_watch *watch)
 {
-    for (uint32_t i = 0; i < COUNT_OF(functions); i++) {
-        if (!strcmp(functions[i].name, name)) {
-            *watch = (struct channel_watch){pc, i, functions[i].result_in_memory};
+    for (uint32_t i = 0; i < ALLOCATOR_FUNCTIONS; i++) {
+        if (!strcmp(allocator_functions[i].name, name)) {
+            *watch = (struct channel_watch){pc, i, allocator_functions[i].result_in_memory};
             return true;
         }
     }
@@ -165,7 +137,7 @@ static struct open_allocation *find_open(const struct allocations *allocations, 
 bool allocations_enter(struct allocations *allocations, struct recording_writer *writer, uint32_t thread,
                        uint32_t function, const uint64_t *arguments)
 {
-    if (function >= COUNT_OF(functions) || find_open(allocations, thread))
+    if (function >= ALLOCATOR_FUNCTIONS || find_open(allocations, thread))
         return false;
     ARRAY_RESERVE(allocations->open, allocations->open_capacity, allocations->open_count + 1);
     struct open_allocation *call = &allocations->open[allocations->open_count++];
@@ -183,8 +155,10 @@ bool allocations_leave(struct allocations *allocations, struct recording_writer 
         return false;
     struct open_allocation call = *open;
     *open = allocations->open[--allocations->open_count];
+    const struct allocator_function *function = &allocator_functions[call.function];
     if (result)
-        functions[call.function].after(&(struct completed){allocations, writer, call.arguments, *result});
+        after[function->action](&(struct completed){allocations, writer, call.arguments,
+                                                    allocator_requested_bytes(function, call.arguments), *result});
     recording_writer_leave_allocator(writer);
     return true;
 }

@@ -1,10 +1,12 @@
 #include "runner/record/child.h"
 #include "common/alloc.h"
+#include "common/file.h"
 #include "common/stopwatch.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -87,7 +89,7 @@ struct launch {
     struct words arguments, environment;
     const char *directory;
     int streams[STANDARD_STREAMS]; /* -1 to inherit */
-    int channel;
+    int channel;                   /* or -1 */
     pid_t parent;
 };
 
@@ -103,7 +105,7 @@ static bool open_streams(struct launch *launch, const struct record_request *req
 }
 
 /* In the new process. Returns only if it fails. */
-static void become_recorder(const struct launch *launch)
+static void become_command(const struct launch *launch)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -116,7 +118,8 @@ static void become_recorder(const struct launch *launch)
         if (launch->streams[i] >= 0 && (dup2(launch->streams[i], i) < 0 || fcntl(i, F_SETFD, 0) != 0))
             return;
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == launch->parent &&
-        fcntl(launch->channel, F_SETFD, 0) == 0 && (!launch->directory || chdir(launch->directory) == 0))
+        (launch->channel < 0 || fcntl(launch->channel, F_SETFD, 0) == 0) &&
+        (!launch->directory || chdir(launch->directory) == 0))
         execve(launch->arguments.list[0], launch->arguments.list, launch->environment.list);
 }
 
@@ -128,7 +131,7 @@ static bool spawn(struct recorded_child *child, const struct launch *launch, str
         return error_system(err, ERROR_IO, errno, "cannot start the recorder");
     pid_t pid = fork();
     if (!pid) {
-        become_recorder(launch);
+        become_command(launch);
         failure = errno;
         _exit(write(report[1], &failure, sizeof failure) < 0 ? EXIT_FAILURE : EXIT_NOT_STARTED);
     }
@@ -160,6 +163,35 @@ bool recorded_child_start(struct recorded_child *child, const struct record_requ
     release_words(&launch.arguments);
     release_words(&launch.environment);
     return ok;
+}
+
+char *recorded_child_list_libraries(const struct record_request *request, const char *interpreter, const char *path)
+{
+    int listing = memfd_create("libraries", MFD_CLOEXEC), status = -1;
+    if (listing < 0)
+        return NULL;
+    struct launch launch = {.environment = make_environment(request->environment),
+                            .directory = request->directory,
+                            .streams = {listing, listing, listing},
+                            .channel = -1,
+                            .parent = getpid()};
+    add_word(&launch.arguments, xstrdup(interpreter));
+    add_word(&launch.arguments, xstrdup("--list"));
+    add_word(&launch.arguments, xformat("%s%s", *path == '-' ? "./" : "", path));
+    struct recorded_child loader;
+    struct error ignored;
+    if (spawn(&loader, &launch, &ignored))
+        TEMP_FAILURE_RETRY(waitpid(loader.pid, &status, 0));
+    off_t bytes = status ? -1 : lseek(listing, 0, SEEK_END);
+    char *text = bytes < 0 ? NULL : xcalloc((size_t)bytes + 1, 1);
+    if (text && !file_read_at(listing, text, (size_t)bytes, 0, "the list of libraries", &ignored)) {
+        free(text);
+        text = NULL;
+    }
+    close(listing);
+    release_words(&launch.arguments);
+    release_words(&launch.environment);
+    return text;
 }
 
 bool recorded_child_has_ended(struct recorded_child *child)

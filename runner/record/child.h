@@ -14,6 +14,9 @@ struct recorded_child {
 /* `path` is the command's file, and `channel` the descriptor that the recorder gets. It dies with this thread. */
 bool recorded_child_start(struct recorded_child *child, const struct record_request *request, const char *recorder,
                           const char *path, int channel, struct error *err);
+/* The files of the libraries that `interpreter` would load with the program, a line each as ldd prints them. None of
+ * the program's code runs. Null if the loader fails. The caller frees it. */
+char *recorded_child_list_libraries(const struct record_request *request, const char *interpreter, const char *path);
 bool recorded_child_has_ended(struct recorded_child *child);
 /* Asks it to end, and soon makes it. */
 void recorded_child_stop(struct recorded_child *child);

@@ -2,6 +2,7 @@
 #include "common/stopwatch.h"
 #include "runner/record/child.h"
 #include "runner/record/finish.h"
+#include "runner/record/markers.h"
 #include "runner/record/processes.h"
 #include "runner/record/program.h"
 #include <stdlib.h>
@@ -94,7 +95,8 @@ bool record_on_host(const struct record_request *request, const struct record_pl
     struct session session = {.request = request};
     char *recorder = record_find_recorder(err);
     held_signals_hold(&session.signals, request->survives_interrupts);
-    bool ok = recorder && channel_reader_open(&session.reader, plan->process, plan->process_name, err);
+    bool ok = recorder && record_check_markers(request, plan, path, err) &&
+              channel_reader_open(&session.reader, plan->process, plan->process_name, err);
     if (ok) {
         ok = transcript_begin(&session.transcript, plan, request->output, session.reader.channel, err) &&
              run(&session, recorder, path, err) && finish(&session, summary, err);

@@ -55,6 +55,9 @@ static char *look_up(const struct record_request *request, const char *name, str
     char *here = seen_from_here(request, name);
     if (!found && *name && path_exists(here))
         error_format(err, ERROR_INPUT, 0, "'%s' is not in PATH; for the file of that name, write ./%s", name, name);
+    else if (!found && strchr(name, ' '))
+        error_format(err, ERROR_INPUT, 0,
+                     "'%s' is not in PATH; give each word apart, or for a shell's command write sh -c '...'", name);
     else if (!found)
         error_format(err, ERROR_INPUT, 0, "'%s' is not in PATH", name);
     free(here);

@@ -17,9 +17,9 @@ void riscv_run_init(struct riscv_run *run, struct guest *guest, const struct elf
 {
     *run = (struct riscv_run){guest, writer, .known = xcalloc(KNOWN_BLOCKS, sizeof *run->known), .code_version = 1};
     for (size_t i = 0; i < ALLOCATOR_FUNCTIONS; i++) {
-        const struct elf_symbol *symbol = elf_find_exact_symbol(image, allocator_function_name(i));
+        const struct elf_symbol *symbol = elf_find_exact_symbol(image, allocator_functions[i].name);
         if (symbol && symbol->function)
-            allocations_watch(allocator_function_name(i), symbol->address, &run->allocators[i]);
+            allocations_watch(allocator_functions[i].name, symbol->address, &run->allocators[i]);
     }
 }
 

@@ -1,6 +1,8 @@
 #include "runner/record/symbols.h"
+#include "common/alloc.h"
 #include <fcntl.h>
 #include <gelf.h>
+#include <string.h>
 #include <unistd.h>
 
 struct mapped_file {
@@ -61,4 +63,41 @@ void code_mapping_functions(const struct code_mapping *mapping,
                 visit_table(&file, section, &header, visit, context);
     elf_end(file.elf);
     close(descriptor);
+}
+
+/* In the full table, an imported name has its version after an @. */
+static bool loads_code(const char *name)
+{
+    static const char *const loaders[] = {"dlopen", "dlmopen",  "execl",  "execle",  "execlp",  "execv",
+                                          "execve", "execveat", "execvp", "execvpe", "fexecve", "syscall.Exec"};
+    size_t length = strcspn(name, "@");
+    for (size_t i = 0; i < COUNT_OF(loaders); i++)
+        if (strlen(loaders[i]) == length && !strncmp(loaders[i], name, length))
+            return true;
+    return false;
+}
+
+bool code_file_may_load_more(const char *path, bool is_library)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return true;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    bool has_names = false, loads = false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            has_names |= name && *name;
+            loads |= name && (!is_library || symbol.st_shndx == SHN_UNDEF) && loads_code(name);
+        }
+    }
+    elf_end(elf);
+    close(descriptor);
+    return loads || !has_names;
 }

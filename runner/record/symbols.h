@@ -21,5 +21,8 @@ struct mapped_function {
 /* A file that cannot be read has none. A function may be visited twice. */
 void code_mapping_functions(const struct code_mapping *mapping,
                             void (*visit)(void *context, const struct mapped_function *function), void *context);
+/* False only if the file's tables show that it calls nothing that loads a library or runs another program. What a
+ * library merely defines does not count. */
+bool code_file_may_load_more(const char *path, bool is_library);
 
 #endif

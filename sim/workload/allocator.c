@@ -1,7 +1,6 @@
 #include "sim/workload/allocator.h"
 #include "common/alloc.h"
 #include "sim/isa/mapping.h"
-#include <assert.h>
 #include <sys/mman.h>
 
 /* A call that has returned. */
@@ -10,7 +9,7 @@ struct completed {
     const struct allocator_call *call;
     const uint64_t *arguments;
     const struct space *space;
-    uint64_t result, last_seq;
+    uint64_t bytes, result, last_seq;
 };
 
 static bool is_address(uint64_t result)
@@ -30,24 +29,10 @@ static void add(const struct completed *done, enum allocator allocator, uint64_t
 
 static void after_malloc(const struct completed *done)
 {
-    add(done, ALLOCATOR_MALLOC, done->result, done->arguments[0]);
-}
-
-static void after_calloc(const struct completed *done)
-{
-    add(done, ALLOCATOR_MALLOC, done->result, done->arguments[0] * done->arguments[1]);
-}
-
-static void after_memalign(const struct completed *done)
-{
-    add(done, ALLOCATOR_MALLOC, done->result, done->arguments[1]);
-}
-
-static void after_posix_memalign(const struct completed *done)
-{
-    uint64_t address;
-    if (!done->result && space_read(done->space, done->arguments[0], &address, sizeof address))
-        add(done, ALLOCATOR_MALLOC, address, done->arguments[2]);
+    uint64_t address = done->result;
+    if (!allocator_functions[done->call->function].result_in_memory ||
+        (!done->result && space_read(done->space, done->arguments[0], &address, sizeof address)))
+        add(done, ALLOCATOR_MALLOC, address, done->bytes);
 }
 
 /* A block that is resized lives while it is copied from, unless the new one overlaps it. */
@@ -110,39 +95,21 @@ static void after_sbrk(const struct completed *done)
         heap_unmap(done->heap, done->result + done->arguments[0], done->result, done->last_seq);
 }
 
-static const struct {
-    const char *name;
-    void (*after)(const struct completed *done);
-    bool allocates;
-} functions[] = {
-    {"malloc", after_malloc, true},
-    {"valloc", after_malloc, true},
-    {"pvalloc", after_malloc, true},
-    {"calloc", after_calloc, true},
-    {"memalign", after_memalign, true},
-    {"aligned_alloc", after_memalign, true},
-    {"posix_memalign", after_posix_memalign, true},
-    {"realloc", after_realloc, true},
-    {"free", after_free, false},
-    {"mmap", after_mmap, true},
-    {"mremap", after_mremap, true},
-    {"munmap", after_munmap, false},
-    {"sbrk", after_sbrk, true},
+static void (*const after[ALLOCATOR_ACTIONS])(const struct completed *done) = {
+    [ALLOCATOR_ALLOCATES] = after_malloc, [ALLOCATOR_RESIZES] = after_realloc, [ALLOCATOR_FREES] = after_free,
+    [ALLOCATOR_MAPS] = after_mmap,        [ALLOCATOR_REMAPS] = after_mremap,   [ALLOCATOR_UNMAPS] = after_munmap,
+    [ALLOCATOR_MOVES_BREAK] = after_sbrk,
 };
-static_assert(COUNT_OF(functions) == ALLOCATOR_FUNCTIONS, "the header counts the functions");
-
-const char *allocator_function_name(size_t function)
-{
-    return functions[function].name;
-}
 
 struct allocator_call allocator_enter(struct heap *heap, size_t function, const struct hart *hart,
                                       const struct call_stack *calls, uint64_t seq)
 {
+    enum allocator_action action = allocator_functions[function].action;
+    bool allocates = action != ALLOCATOR_FREES && action != ALLOCATOR_UNMAPS;
     struct allocator_call call = {
         .function = function,
         .return_address = hart->registers[REGISTER_RA],
-        .stack = functions[function].allocates ? heap_number_calls(heap, calls) : NUMBERING_NONE,
+        .stack = allocates ? heap_number_calls(heap, calls) : NUMBERING_NONE,
         .first_seq = seq,
     };
     memcpy(call.arguments, &hart->registers[REGISTER_A0], sizeof call.arguments);
@@ -151,7 +118,9 @@ struct allocator_call allocator_enter(struct heap *heap, size_t function, const 
 
 void allocator_return(struct heap *heap, const struct allocator_call *call, const struct hart *hart, uint64_t seq)
 {
+    const struct allocator_function *function = &allocator_functions[call->function];
     if (hart->pc == call->return_address) /* or else a longjmp has left it */
-        functions[call->function].after(
-            &(struct completed){heap, call, call->arguments, hart->space, hart->registers[REGISTER_A0], seq});
+        after[function->action](&(struct completed){heap, call, call->arguments, hart->space,
+                                                    allocator_requested_bytes(function, call->arguments),
+                                                    hart->registers[REGISTER_A0], seq});
 }

@@ -1,12 +1,13 @@
-/* The C library's functions that give and take memory, and what a call of each does to the heap. Only the outermost
- * call counts: the mmap inside a malloc is the allocator's own business. */
+/* What a call of an allocator does to the heap. Only the outermost call counts: the mmap inside a malloc is the
+ * allocator's own business. */
 #ifndef SIM_WORKLOAD_ALLOCATOR_H
 #define SIM_WORKLOAD_ALLOCATOR_H
 
 #include "sim/isa/hart.h"
+#include "sim/workload/allocator_functions.h"
 #include "sim/workload/heap.h"
 
-enum { ALLOCATOR_FUNCTIONS = 13, ALLOCATOR_ARGUMENTS = 4 };
+enum { ALLOCATOR_ARGUMENTS = 4 };
 
 /* Nothing but 64-bit words, which is how a checkpoint stores it. */
 struct allocator_call {
@@ -17,7 +18,6 @@ struct allocator_call {
     uint64_t first_seq; /* or HEAP_NO_SEQ */
 };
 
-const char *allocator_function_name(size_t function);
 /* The hart is at the function's first instruction, which has that seq. */
 struct allocator_call allocator_enter(struct heap *heap, size_t function, const struct hart *hart,
                                       const struct call_stack *calls, uint64_t seq);

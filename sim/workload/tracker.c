@@ -10,7 +10,7 @@ struct tracker *tracker_create(struct space *space, const struct elf_image *imag
     call_stack_init(&tracker->calls);
     space_follow_calls(space, &tracker->calls);
     for (size_t i = 0; image && i < ALLOCATOR_FUNCTIONS; i++) {
-        const struct elf_symbol *symbol = elf_find_exact_symbol(image, allocator_function_name(i));
+        const struct elf_symbol *symbol = elf_find_exact_symbol(image, allocator_functions[i].name);
         if (!symbol || !symbol->function)
             continue;
         tracker->follows_heap = true;

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import pty
+import resource
 import shlex
 import signal
 import subprocess
@@ -170,6 +171,22 @@ class Recorded(Explaining):
     def test_markers_give_the_window(self):
         explained = self.explained("--start-pc", "window_begin", "--stop-pc", "window_end", "--", self.counted)
         self.assertEqual(explained["retired_instructions"], COUNTED_LOOP)
+
+    def test_an_error_names_the_marker_that_was_given(self):
+        for option in "--start-pc", "--skip-to":
+            self.assert_refused_at_once(f"{option}: the program has no symbol", option, "wrok", "--", self.counted)
+        self.assert_refused_at_once("put '--' before the program", self.counted, "-l")
+
+    def test_work_that_cannot_be_written_is_resumed(self):
+        # The recording is smaller than this limit on a file's size, and the report is larger.
+        limit = (100_000, 100_000)
+        done = self.explain("-o", "out", "--", self.counted, status=1,
+                            preexec_fn=lambda: (signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
+                                                resource.setrlimit(resource.RLIMIT_FSIZE, limit)))
+        [resume] = [line for line in done.stderr.splitlines() if line.startswith("  microflow run")]
+        done = microflow(*shlex.split(resume)[1:], cwd=self.directory)
+        self.assertIn("note: in runs of recordings, the wrong path is inferred", done.stderr)
+        self.assertNotIn("warning", done.stderr)
 
     def test_an_installed_program_runs_once_and_keeps_its_binary_output(self):
         text = b"".join(b"line %d\n" % (number * number) for number in range(3000))

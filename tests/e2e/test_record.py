@@ -245,6 +245,25 @@ class Refusals(Recording):
         self.assert_fails("the program is missing")
         self.assertIn("-o FILE is missing", microflow("record", "--", self.counted, status=2).stderr)
 
+    def test_a_wrong_name_is_refused_before_the_program_runs(self):
+        source = '#include <stdio.h>\nint main(void) { return puts("ran") < 0; }\n'
+        program = self.executable("says.c", source, "gcc")
+        done = self.record("--stop-pc", "mian", "--", program, status=2)
+        self.assertIn("--stop-pc: the program has no symbol 'mian'; did you mean 'main'?", done.stderr)
+        self.assertEqual(done.stdout, "")
+        self.assertEqual(self.record("--skip-to", "puts", "--stop-pc", "_exit", "--", program).stdout, "ran\n")
+
+    def test_a_name_may_lie_in_the_program_that_this_one_becomes(self):
+        source = '#include <unistd.h>\nint main(int count, char **words) { return execv(words[1], words + 1); }\n'
+        done = self.record("--skip-to", "window_end", "--", self.executable("becomes.c", source, "gcc"), self.counted,
+                           status=7)
+        self.assertEqual(recorded_counts(done.stderr)[1], COUNTED)
+
+    def test_a_command_without_dashes_or_in_one_word_is_told_so(self):
+        self.assert_fails(r"put '--' before the program: microflow record \[OPTIONS\] -- ls", "ls", "-l")
+        self.assert_fails("unknown option --skp", "--skp", 5, "ls")
+        self.assert_fails("give each word apart", "--", "ls -l")
+
     def test_only_a_recording_is_replaced(self):
         notes = self.new_file("notes.txt", "precious")
         run, _ = self.sim("--program", 1)
