@@ -5,6 +5,8 @@ import unittest
 from collections import Counter
 
 import numpy as np
+from campaigns import wait_until
+from host import host_guest, require_recorder
 from mfir import columns
 from pages import Page
 from runs import assert_chain_follows_edges, module_names, sql_rows, sql_value, top_down
@@ -173,6 +175,16 @@ class Identities(Recorded):
 
 
 class Report(Recorded, Page):
+    def test_the_report_of_explain_opens_at_the_run_and_leads_to_the_campaign(self):
+        require_recorder()
+        results = self.new_path("results")
+        microflow("explain", "-o", results, "--", host_guest("counted.S"))
+        self.browser.driver.get((results / "summary/report.html").as_uri())
+        for view in "#counted/golden-cove", "":
+            wait_until(lambda view=view: self.browser.evaluate("document.body.dataset.view") == view, "it is shown", 60)
+            self.assertEqual("Remedy" in self.text("main"), bool(view))
+            self.browser.evaluate("document.querySelector('header a')?.click()")
+
     def test_the_page_has_instructions_with_their_micro_ops_and_says_what_is_inferred(self):
         self.trace_known_counts()
         page = self.new_path("report.html")

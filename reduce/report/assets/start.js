@@ -50,6 +50,9 @@ async function start() {
     scrollTo(0, view.scrolled ?? 0);
   }
 
+  // With nothing to compare, the reader wants the run. Its link to "#" leads to the campaign.
+  if (report.isCampaign && report.runs.length === 1 && !location.href.includes("#"))
+    history.replaceState(null, "", report.runs[0].link);
   history.scrollRestoration = "manual";
   addEventListener("hashchange", show);
   show();
