@@ -178,9 +178,9 @@ class Recorded(Explaining):
         self.assert_refused_at_once("put '--' before the program", self.counted, "-l")
 
     def test_work_that_cannot_be_written_is_resumed(self):
-        # The recording is smaller than this limit on a file's size, and the report is larger.
-        limit = (100_000, 100_000)
-        done = self.explain("-o", "out", "--", self.counted, status=1,
+        microflow("record", "-o", "whole", "--", self.counted, cwd=self.directory, status=7)
+        limit = (20_000, 20_000)  # on a file's size; explain.json is smaller, and the report is larger
+        done = self.explain("-o", "out", "--", "whole", status=1,
                             preexec_fn=lambda: (signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
                                                 resource.setrlimit(resource.RLIMIT_FSIZE, limit)))
         [resume] = [line for line in done.stderr.splitlines() if line.startswith("  microflow run")]
