@@ -47,7 +47,7 @@ TEST(a_stored_node_that_lost_its_name_has_no_share_in_the_overview)
     TABLE_ROW(tma, cell_text("b"), cell_text("m"), cell_text("backend"), cell_share(3, 4));
     struct results_run run = {.benchmark = "b", .machine = "m", .status = STATUS_PASSED};
     struct results results = {.runs = &run, .run_count = 1};
-    struct summary summary = {&results, {[SUMMARY_RUNS] = runs, [SUMMARY_TMA] = tma}};
+    struct summary summary = {&results, .tables = {[SUMMARY_RUNS] = runs, [SUMMARY_TMA] = tma}};
     struct table *overview = summary_tma_overview(&summary);
     CHECK_EQUAL(table_get(overview, 0, "retiring").type, CELL_NULL);
     CU_ASSERT_DOUBLE_EQUAL(table_get(overview, 0, "backend").real, 0.75, 1e-12);
