@@ -70,10 +70,8 @@ bool elf_require_static(const struct elf_image *image, const char *name, struct 
 /* A function, object or label that is spelt so; a global one before a local one. Null if there is none. */
 const struct elf_symbol *elf_find_exact_symbol(const struct elf_image *image, const char *name);
 /* The same for a name that a user gave. A function also answers to its C++ name, to its short
- * name and to that without outer scopes, and a compiler's clone answers for an original that is gone. Null if there is
- * none, or if the name could mean several. */
-const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name);
-/* The same, with an error that lists those several, or suggests a near name. */
+ * name and to that without outer scopes, and a compiler's clone answers for an original that is gone. The error lists
+ * the functions if the name could mean several, or else suggests a near name. */
 const struct elf_symbol *elf_require_symbol(const struct elf_image *image, const char *name, struct error *err);
 /* The same in the first of several images that has any such symbol, of which only the symbols are used. It refuses an
  * indirect function, whose address is not where the work is done. */

@@ -81,14 +81,6 @@ static struct matches find_matches(const struct elf_image *image, const char *na
     return matches;
 }
 
-const struct elf_symbol *elf_find_symbol(const struct elf_image *image, const char *name)
-{
-    struct matches matches = find_matches(image, name);
-    const struct elf_symbol *found = matches.count == 1 ? matches.at[0] : NULL;
-    free(matches.at);
-    return found;
-}
-
 static bool refuse_several(const struct matches *matches, const char *name, struct error *err)
 {
     struct candidates candidates = {0};

@@ -78,7 +78,5 @@ json_t *driver_execute(const struct run_plan *plan, const char *directory, const
 json_t *driver_empty_result(const struct run_plan *plan, enum status status, const char *reason);
 /* Writes clock.json, then result.json. */
 bool driver_write_result(const struct run_plan *plan, const json_t *result, const char *directory, struct error *err);
-/* Whether `sim` exits with 0: passed, region or prefix. */
-bool driver_result_succeeded(const json_t *result);
 
 #endif

@@ -141,9 +141,3 @@ bool driver_write_result(const struct run_plan *plan, const json_t *result, cons
     free(path);
     return ok;
 }
-
-bool driver_result_succeeded(const json_t *result)
-{
-    int status = vocabulary_find(&status_words, json_get_text(result, "status", ""));
-    return status >= 0 && status_is_success((enum status)status);
-}
