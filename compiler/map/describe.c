@@ -2,6 +2,7 @@
  * addresses for which it was linked, and the layer's answers are copied into the map. */
 #include "common/alloc.h"
 #include "common/elf_debug.h"
+#include "common/number.h"
 #include "common/sorted.h"
 #include "compiler/map/builder_state.h"
 
@@ -88,19 +89,44 @@ static void copy_functions(struct map_builder *builder, const struct module *mod
     }
 }
 
+static void add_object(struct map_builder *builder, const struct module *module, struct software_object object)
+{
+    struct program_map *map = &builder->map;
+    int64_t address = object.address + module->bias;
+    if (address < 0 || address > PROGRAM_MAP_LIMIT_ADDRESS - object.bytes)
+        return;
+    ARRAY_RESERVE(map->objects, builder->object_capacity, map->object_count + 1);
+    map->objects[map->object_count++] = (struct map_object){address, object.bytes, object.name};
+}
+
+/* What the layer's objects leave of a segment. Smaller gaps are padding, or the linker's tables. */
+static void add_unnamed_globals(struct map_builder *builder, const struct module *module,
+                                const struct elf_segment *segment)
+{
+    enum { LEAST_GAP_BYTES = 4096 };
+    if (!segment->writable || (segment->address | segment->memory_bytes) >= PROGRAM_MAP_LIMIT_ADDRESS)
+        return;
+    const struct software_tables *tables = &builder->layer.tables;
+    const char *name = layer_share(&builder->layer, xformat(UNNAMED_GLOBALS "%s", module->file->name));
+    int64_t from = (int64_t)segment->address, end = from + (int64_t)segment->memory_bytes;
+    for (size_t i = 0; i <= tables->object_count && from < end; i++) {
+        int64_t to = i < tables->object_count ? min_i64(tables->objects[i].address, end) : end;
+        if (to - from >= LEAST_GAP_BYTES)
+            add_object(builder, module, (struct software_object){from, to - from, name});
+        if (i < tables->object_count)
+            from = max_i64(from, tables->objects[i].address + tables->objects[i].bytes);
+    }
+}
+
 static void copy_objects(struct map_builder *builder, const struct module *module)
 {
     struct software_tables *tables = &builder->layer.tables;
-    struct program_map *map = &builder->map;
-    layer_add_objects(&builder->layer, &module->file->program.image);
-    for (size_t i = 0; i < tables->object_count; i++) {
-        const struct software_object *object = &tables->objects[i];
-        int64_t address = object->address + module->bias;
-        if (address < 0 || address > PROGRAM_MAP_LIMIT_ADDRESS - object->bytes)
-            continue;
-        ARRAY_RESERVE(map->objects, builder->object_capacity, map->object_count + 1);
-        map->objects[map->object_count++] = (struct map_object){address, object->bytes, object->name};
-    }
+    const struct elf_image *image = &module->file->program.image;
+    layer_add_objects(&builder->layer, image);
+    for (size_t i = 0; i < tables->object_count; i++)
+        add_object(builder, module, tables->objects[i]);
+    for (size_t i = 0; i < image->segment_count; i++)
+        add_unnamed_globals(builder, module, &image->segments[i]);
     free(tables->objects);
     tables->objects = NULL;
     tables->object_count = 0;

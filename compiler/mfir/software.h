@@ -61,7 +61,9 @@ struct software_inline {
     const char *bare_name;   /* as a function's; not stored */
 };
 
-/* A variable or constant with a symbol. Objects are disjoint. */
+/* A variable or constant with a symbol. Objects are disjoint. In a recording, a stretch of a module's writable data
+ * that has no symbol is one too, with this before the module's name. */
+#define UNNAMED_GLOBALS "globals:"
 struct software_object {
     int64_t address, bytes;
     const char *name; /* short */

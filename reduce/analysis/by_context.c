@@ -54,6 +54,12 @@ const struct tally *instructions_by_context(struct analysis *analysis)
     return analysis_run_pass(analysis, count_instructions);
 }
 
+void analysis_note_omitted_calls(const struct mfir_info *info, struct table *table)
+{
+    if (info->omitted_calls > 0)
+        table_note(table, "the call stack was too deep to be recorded whole, so some callers may be missing");
+}
+
 void analysis_note_context_limits(const struct analysis *analysis, struct table *table)
 {
     const struct software_tables *tables = software_tables(analysis->software);
@@ -66,6 +72,7 @@ void analysis_note_context_limits(const struct analysis *analysis, struct table 
         table_note(table, "the program has no debug information; build it with -g for lines and inlined calls");
     else if (tables->lacks_inlines_and_objects)
         table_note(table, "this run was stored without inlined calls; trace it again to see them");
+    analysis_note_omitted_calls(analysis->info, table);
     if (!mfir_has(analysis->mfir, MFIR_RETIRED, INSN_CONTROL))
         table_note(table, "this trace does not say which instructions are calls, so callers are inferred, if at all, "
                           "from where control enters a function");

@@ -15,5 +15,7 @@ extern const struct path_observer cycles_by_context_observer;
 
 /* Notes what the trace lacks for contexts and places. */
 void analysis_note_context_limits(const struct analysis *analysis, struct table *table);
+/* The part of that which tells of calls that were open at the start, but not recorded. */
+void analysis_note_omitted_calls(const struct mfir_info *info, struct table *table);
 
 #endif

@@ -25,7 +25,7 @@ typedef bool run_tabulator(struct run_view *view, struct table *table, struct er
 /* The region that matters most for a question. `why` ends the phrase "region 2, where ...". */
 struct region_choice {
     size_t number;
-    char why[64];
+    char why[128];
 };
 typedef bool region_chooser(struct run_view *view, struct region_choice *choice, struct error *err);
 

@@ -3,6 +3,7 @@
 #include "common/checked_json.h"
 #include "common/file.h"
 #include "common/run_files.h"
+#include "reduce/analysis/quantities.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +27,9 @@ const char *extent_name(enum extent extent)
 
 char *extent_describe(enum extent extent, size_t regions, int64_t instructions)
 {
-    return xformat("estimated from %zu weighted region%s; counts are for %s%" PRId64 " instructions%s", regions,
-                   regions == 1 ? "" : "s", extents[extent].before, instructions, extents[extent].after);
+    return xformat("estimated from %zu weighted region%s; counts are for %s%s instructions%s", regions,
+                   regions == 1 ? "" : "s", extents[extent].before, count_in_words(instructions).text,
+                   extents[extent].after);
 }
 
 static enum extent find_extent(const json_t *result)

@@ -5,16 +5,22 @@ enum { SPANS = 1024, LEAST_SPAN_CYCLES = 4096 };
 
 struct bus_use {
     struct interval window;
-    int64_t span_cycles;
+    int64_t span_cycles, last_span; /* the last also takes what is left of the window */
     double burst_cycles;
     int64_t lines[SPANS];
 };
+
+static int64_t span_of(const struct bus_use *use, int64_t cycle)
+{
+    return min_i64((cycle - use->window.from) / use->span_cycles, use->last_span);
+}
 
 struct bus_use *bus_use_create(struct analysis *analysis, const struct machine *machine)
 {
     struct bus_use *use = xcalloc(1, sizeof *use);
     use->window = analysis->window;
     use->span_cycles = max_i64(interval_length(use->window) / SPANS + 1, LEAST_SPAN_CYCLES);
+    use->last_span = max_i64(interval_length(use->window) / use->span_cycles - 1, 0);
     use->burst_cycles = (double)machine->dram.burst_ps * machine->core.frequency_mhz / 1e6;
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, MFIR_REQUESTS, MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_END));
@@ -22,7 +28,7 @@ struct bus_use *bus_use_create(struct analysis *analysis, const struct machine *
         for (size_t i = 0; i < scan.rows; i++)
             if (scan.column[REQUESTS_CACHE][i] == LEVEL_DRAM &&
                 interval_holds(use->window, scan.column[REQUESTS_END][i]))
-                use->lines[(scan.column[REQUESTS_END][i] - use->window.from) / use->span_cycles]++;
+                use->lines[span_of(use, scan.column[REQUESTS_END][i])]++;
     mfir_scan_end(&scan);
     return use;
 }
@@ -31,7 +37,8 @@ double bus_use_at(const struct bus_use *use, int64_t cycle)
 {
     if (!interval_holds(use->window, cycle))
         return 0;
-    int64_t lines = use->lines[(cycle - use->window.from) / use->span_cycles];
-    double busy = (double)lines * use->burst_cycles;
-    return busy < (double)use->span_cycles ? busy / (double)use->span_cycles : 1;
+    int64_t span = span_of(use, cycle);
+    int64_t cycles = span == use->last_span ? interval_length(use->window) - span * use->span_cycles : use->span_cycles;
+    double busy = (double)use->lines[span] * use->burst_cycles;
+    return busy < (double)cycles ? busy / (double)cycles : 1;
 }

@@ -3,6 +3,7 @@
 #include "reduce/data/heap.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { RANGE_BYTES = 1 << 20 };
 
@@ -123,6 +124,20 @@ static size_t number_of_range(struct object_map *map, int64_t address)
     return number;
 }
 
+/* Null for a variable with a name. */
+static const char *module_of_unnamed(const struct software_object *global)
+{
+    size_t length = strlen(UNNAMED_GLOBALS);
+    bool prefixed = !strncmp(global->name, UNNAMED_GLOBALS, length);
+    return prefixed && global->name[length] != ':' ? global->name + length : NULL; /* else it is a C++ scope */
+}
+
+const char *object_module_at(const struct analysis *analysis, int64_t address)
+{
+    const struct software_object *global = software_object_at(analysis->software, address);
+    return global ? module_of_unnamed(global) : NULL;
+}
+
 size_t object_map_find_named(struct object_map *map, int64_t address, int64_t seq)
 {
     const struct mfir_info *info = map->analysis->info;
@@ -134,6 +149,8 @@ size_t object_map_find_named(struct object_map *map, int64_t address, int64_t se
     if (lies_in(info->stack, address))
         return named_number(map, OBJECT_STACK, MFIR_NULL, "stack");
     if (!lies_in(info->program_break, address) && (global = software_object_at(map->analysis->software, address))) {
+        if (module_of_unnamed(global))
+            return NO_OBJECT;
         map->last_global = global;
         map->last_number = named_number(map, OBJECT_GLOBAL, global->address, global->name);
         map->objects[map->last_number].bytes = global->bytes;

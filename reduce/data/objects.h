@@ -40,6 +40,8 @@ size_t object_map_find(struct object_map *map, int64_t address, int64_t seq);
 size_t object_map_find_named(struct object_map *map, int64_t address, int64_t seq);
 /* Valid until the next object_map_find; the name until the analysis is closed. */
 const struct data_object *object_map_get(const struct object_map *map, size_t number);
+/* The module among whose global variables an address without a name lies; null if the run does not say. */
+const char *object_module_at(const struct analysis *analysis, int64_t address);
 /* Notes what keeps the run's objects from having their proper names. */
 void object_map_note_limits(const struct analysis *analysis, struct table *table);
 

@@ -1,6 +1,6 @@
 #include "reduce/findings/branch_counts.h"
 #include "common/text.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/analysis/quantities.h"
 
 /* A branch that costs less than this share of the worst one is left out of the figures. */
 enum { COUNTED_PERCENT = 1 };
@@ -38,10 +38,17 @@ struct branch_counts branch_counts_of(struct analysis *analysis, const struct ho
 {
     const struct tally *pairs = analysis_run_pass(analysis, count_branches);
     struct tally *addresses = tally_create(1, 1);
-    for (size_t i = 0; i < hotspot->site_count; i++)
-        if (100 * hotspot->sites[i]->cycles >= COUNTED_PERCENT * hotspot->top->cycles)
-            *TALLY(addresses, hotspot->sites[i]->pc) = 1;
-    struct branch_counts counts = {.branches = (int64_t)addresses->count};
+    struct branch_counts counts = {0};
+    const char *function = NULL;
+    for (size_t i = 0; i < hotspot->site_count; i++) {
+        const struct loss_site *site = hotspot->sites[i];
+        if (100 * site->cycles < COUNTED_PERCENT * hotspot->top->cycles)
+            continue;
+        counts.functions += !addresses->count || !same_text(function, site->call.function);
+        function = site->call.function;
+        *TALLY(addresses, site->pc) = 1;
+    }
+    counts.branches = (int64_t)addresses->count;
     int64_t top_executed = 0, commonest = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         const int64_t pc = tally_key(pairs, i)[BRANCH_PC], *values = tally_values(pairs, i);
@@ -66,8 +73,8 @@ char *branch_counts_in_words(const struct hotspot *hotspot, struct branch_counts
 {
     char *text =
         counts.branches > 1 ? xformat("%s %s", count_in_words(counts.branches).text, several) : xformat("The %s", one);
-    if (hotspot->functions > 1)
-        text_append(&text, " in %s functions", count_in_words(hotspot->functions).text);
+    if (counts.functions > 1)
+        text_append(&text, " in %s functions", count_in_words(counts.functions).text);
     text_append(&text, " %s mispredicted ", counts.branches > 1 ? "are" : "is");
     if (counts.mispredicted)
         text_append(&text, "%s times in %s executions (%.0f%%).", count_in_words(counts.mispredicted).text,
@@ -99,6 +106,7 @@ void branch_finding_complete(const struct window_facts *facts, const struct hots
                     " It is noticed so late because the branch waits for a load that misses the "
                     "cache (%.0f of those cycles).",
                     each * (double)hotspot->missed_cycles);
+    hotspot_name_largest(facts, hotspot, &finding->evidence);
     finding->ideal = IDEAL_BRANCH;
     finding->ideal_cycles = hotspot->cycles - hotspot->waited_cycles;
     if (facts->analysis->info->wrong_path_inferred)

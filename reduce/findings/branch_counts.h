@@ -5,7 +5,7 @@
 #include "reduce/findings/hotspots.h"
 
 struct branch_counts {
-    int64_t branches; /* distinct addresses */
+    int64_t branches, functions; /* distinct addresses, and the functions that have them */
     int64_t executed, mispredicted;
     /* Of the hotspot's top branch: the addresses that followed it, and the share of the commonest. */
     int64_t targets;

@@ -1,8 +1,8 @@
 /* Direct jumps and calls that fetch does not know until it has decoded them. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 

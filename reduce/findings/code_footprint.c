@@ -1,9 +1,9 @@
 /* Misses of the instruction cache. They fall on whichever code runs next, so they are one finding, at the function that
  * has most of them or under which most of them happen. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
 
 struct footprint {
     int64_t misses, first_misses;          /* of lines that the retired instructions lie in */

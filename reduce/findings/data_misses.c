@@ -34,6 +34,16 @@ static struct finding *report_unexplained(const struct miss_case *misses)
     return finding;
 }
 
+static char *addresses_in_words(const struct window_facts *facts, const struct access_pattern *pattern,
+                                const char *addresses)
+{
+    const char *module = object_module_at(facts->analysis, pattern->lowest);
+    if (!module || !same_text(module, object_module_at(facts->analysis, pattern->highest)))
+        return xformat("the data at %s", addresses);
+    return xformat("%s of the global variables of %s (at %s)",
+                   bytes_in_words(pattern->highest - pattern->lowest + 1).text, module, addresses);
+}
+
 static void report_group(struct window_facts *facts, const struct miss_groups *all, const struct miss_group *group)
 {
     char *addresses = misses_addresses(group);
@@ -45,7 +55,7 @@ static void report_group(struct window_facts *facts, const struct miss_groups *a
         group->object != NO_OBJECT ? object_map_get(object_map_of(facts->analysis), group->object)->bytes
         : addresses                ? pattern->highest - pattern->lowest
                                    : MFIR_NULL,
-        addresses ? xformat("the data at %s", addresses) : object_in_words(facts->analysis, group->object),
+        addresses ? addresses_in_words(facts, pattern, addresses) : object_in_words(facts->analysis, group->object),
         object_again_in_words(facts->analysis, group->object),
         level_names[group->missed - 1].cache,
         level_names[group->missed - 1].server,

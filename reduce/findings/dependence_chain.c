@@ -2,9 +2,9 @@
  * through a sample's producers to the instruction that costs most. It is a recurrence if it passes that instruction
  * again and again; a turn is then the way from one pass to the next. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
 #include "reduce/findings/walk_words.h"
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Loads that the memory-dependence predictor holds back for a store which turns out to write somewhere else, and
  * stores that it keeps in order with one, because a load has met them both. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/unit_contention.h"
 #include <stdlib.h>
 

@@ -73,6 +73,7 @@ struct finding_needs {
     int64_t ways;          /* lines that compete for one set */
     int64_t entries;       /* of the return stack, the window, a queue, the MSHRs or a predictor, or units */
     int64_t stride_bytes;  /* between successive misses, if they are regular */
+    int64_t history;       /* branches that the indirect predictor would have to see */
     bool store_sets;       /* more loads are rightly held back for stores than wrongly */
 };
 
@@ -86,6 +87,8 @@ struct finding {
     char *function, *file, *via, *module;
     int64_t line;
     bool spread;            /* over many functions, which run under this one */
+    bool pooled;            /* it has parts in other places too, and this is that of the largest */
+    char *caller;           /* if `function` has no name, the nearest function above it that has one */
     int64_t place_pc;       /* the instruction at that line: `pc`, or a call that leads to it */
     int64_t from_pc, to_pc; /* encloses the instructions that lose the time, which may be others than `pc` */
     char *object;           /* a global's name, or heap:FUNCTION */
@@ -106,6 +109,9 @@ struct findings {
     struct finding *at;
     size_t count, capacity;
 };
+
+/* Either may be null. */
+bool same_text(const char *a, const char *b);
 
 void finding_release(struct finding *finding);
 void findings_release(struct findings *findings);

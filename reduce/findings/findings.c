@@ -1,15 +1,18 @@
 #include "reduce/findings/findings.h"
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
+#include "reduce/findings/lacks.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/findings/pooling.h"
 #include "reduce/findings/replayed_gain.h"
 #include <stdlib.h>
 #include <string.h>
 
-/* A finding must gain STANDS_OUT_PERCENT of the run, and the first FIRST_PERCENT; or else have DOMINANT_PERCENT of the
- * critical path, for another limit is then nearly as tight, and both must go. Its parts, in several regions or at
- * several instructions, are gathered from PART_PERCENT of their window. The MOST_REPLAYED largest are replayed. */
-enum { STANDS_OUT_PERCENT = 5, FIRST_PERCENT = 10, DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 6 };
+/* A finding that has DOMINANT_PERCENT of the critical path is listed whatever it gains, for another limit is then
+ * nearly as tight, and both must go. Its parts, in several regions or at several instructions, are gathered from
+ * PART_PERCENT of their window. Replay takes time for each scenario, so the MOST_REPLAYED largest findings get only
+ * MOST_ADDED beyond those that are replayed anyway. */
+enum { DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 6, MOST_ADDED = 3 };
 
 #define MECHANISM_ADDRESS(name) &name##_mechanism,
 static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
@@ -32,19 +35,21 @@ static void destroy_search(void *result)
     free(search);
 }
 
-static bool same_text(const char *a, const char *b)
+static bool is_of_code(const struct finding *finding)
 {
-    return a && b ? !strcmp(a, b) : a == b;
+    return finding->needs.level == LEVEL_L1I;
 }
 
-/* Waits for code and waits for data are never the same, and nor are the calls of different library functions. */
+/* A run has one cold start. Otherwise waits for code and waits for data are never the same, and nor are the calls of
+ * different library functions. */
 static bool same_cause(const struct finding *a, const struct finding *b)
 {
+    if (a->mechanism == MECHANISM_COLD_START)
+        return b->mechanism == MECHANISM_COLD_START;
     if (a->mechanism == MECHANISM_WORK && !same_text(a->via, b->via) && a->place_pc != b->place_pc)
         return false;
     return a->mechanism == b->mechanism && same_text(a->function, b->function) && same_text(a->module, b->module) &&
-           same_text(a->object, b->object) && a->spread == b->spread &&
-           (a->needs.level == LEVEL_L1I) == (b->needs.level == LEVEL_L1I);
+           same_text(a->object, b->object) && a->spread == b->spread && is_of_code(a) == is_of_code(b);
 }
 
 /* Takes the part. The largest part of a finding gives its place and its words. */
@@ -68,14 +73,8 @@ static void merge(struct search *search, struct finding part)
         *kept = part;
         part = smaller;
     }
-    kept->cycles += part.cycles;
-    kept->saved_cycles += part.saved_cycles;
-    kept->ideal_cycles += part.ideal_cycles;
-    if (kept->ideal != IDEAL_NONE && part.from_pc >= 0 && kept->from_pc >= 0) {
-        kept->from_pc = min_i64(kept->from_pc, part.from_pc);
-        kept->to_pc = max_i64(kept->to_pc, part.to_pc);
-    }
-    finding_release(&part);
+    kept->pooled |= !same_text(kept->function, part.function) || is_of_code(kept) != is_of_code(&part);
+    finding_absorb(kept, &part);
 }
 
 static bool run_mechanisms(struct window_facts *facts, struct error *err)
@@ -92,32 +91,12 @@ static bool run_mechanisms(struct window_facts *facts, struct error *err)
     return true;
 }
 
-static void note_what_is_lacking(const struct analysis *analysis, struct table *notes)
-{
-    const struct software_tables *tables = software_tables(analysis->software);
-    bool symbols = false, lines = false;
-    for (size_t i = 0; i < tables->function_count; i++)
-        symbols |= tables->functions[i].symbol != NULL;
-    for (size_t i = 0; i < tables->site_count; i++)
-        lines |= tables->sites[i].file != NULL;
-    if (!tables->function_count)
-        table_note(notes, "the trace comes without its program, so places are addresses");
-    else if (!symbols)
-        table_note(notes, "the program is stripped, so functions are named by their addresses; keep its symbols and "
-                          "build it with -g");
-    else if (!lines)
-        table_note(notes, "the code that ran has no source lines; build the program with -g");
-    if (tables->function_count && tables->lacks_inlines_and_objects)
-        table_note(notes, "an earlier release stored this run, without inlined functions, data addresses or the names "
-                          "of variables; simulate it again to get them");
-}
-
 /* An installed program's user may well have no source, and can then only change what it is asked to do. */
 static void fit_remedy_to_recording(struct finding *finding)
 {
     if (finding->module && finding->mechanism == MECHANISM_COLD_START)
         text_append(&finding->remedy, " If the recording was cut, record again with that option too.");
-    if (!finding->module || finding->file || finding->mechanism == MECHANISM_COLD_START)
+    if (!finding->module || finding->file || finding->mechanism == MECHANISM_COLD_START || finding->needs.history)
         return;
     char *remedy = xformat("This code of %s came without source lines. If you only use it, try other options, less "
                            "input or another version. If you can change it, build it with -g to see the line. %s",
@@ -138,13 +117,15 @@ static bool search_region(void *context, struct analysis *analysis, const struct
     int64_t cycles = interval_length(analysis->window);
     struct window_facts facts = {
         analysis, known ? &search->machine : NULL, cycles, max_i64(cycles * PART_PERCENT / 100, 1), &parts, notes};
-    note_what_is_lacking(analysis, notes);
+    lacks_note_software(&facts);
     bool ok = run_mechanisms(&facts, err);
+    lacks_note_cold_start(&facts);
     for (struct finding *part = parts.at; part < parts.at + parts.count; part++) {
         part->cycles *= region->weight;
         part->saved_cycles *= region->weight;
         part->ideal_cycles *= region->weight;
         part->region = region->number;
+        finding_name_caller(&facts, part);
         if (analysis_accepts(analysis, part->pc) || analysis_accepts(analysis, part->place_pc))
             merge(search, *part);
         else
@@ -170,8 +151,17 @@ static bool stands_out(const struct finding *finding, const struct run_view *vie
            100 * finding->cycles >= DOMINANT_PERCENT * view->cycles;
 }
 
+static void sort_by_gain(struct findings *findings)
+{
+    if (findings->count)
+        qsort(findings->at, findings->count, sizeof *findings->at, by_falling_gain);
+}
+
 static void keep_what_stands_out(struct findings *findings, const struct run_view *view)
 {
+    sort_by_gain(findings);
+    if (!view->filter.given)
+        findings_pool(findings, view->cycles);
     size_t kept = 0;
     for (struct finding *finding = findings->at; finding < findings->at + findings->count; finding++) {
         finding->gain = cell_number(cell_share(finding->saved_cycles, view->cycles));
@@ -181,8 +171,7 @@ static void keep_what_stands_out(struct findings *findings, const struct run_vie
             finding_release(finding);
     }
     findings->count = kept;
-    if (kept)
-        qsort(findings->at, kept, sizeof *findings->at, by_falling_gain);
+    sort_by_gain(findings);
 }
 
 /* Small findings are worth listing only beside a large one. */
@@ -221,45 +210,42 @@ const struct findings *findings_detected(struct run_view *view, struct error *er
     return search ? &search->findings : NULL;
 }
 
-/* Findings in the same code share a scenario. */
+/* The caller's scenarios, and then the findings'. Those that need the same settings share one. */
 struct removals {
-    char *settings[MOST_REPLAYED];
-    size_t count;
+    struct scenario *scenarios;
+    size_t given, count;
     struct finding *findings[MOST_REPLAYED];
     size_t scenario_of[MOST_REPLAYED], finding_count;
 };
 
-/* Takes the settings. */
-static void add_removal(struct removals *removals, struct finding *finding, char *settings,
-                        const struct machine *machine, struct scenario *scenarios)
+static void add_removal(struct removals *removals, struct finding *finding, const char *settings,
+                        const struct machine *machine)
 {
-    size_t at = 0;
-    while (at < removals->count && strcmp(removals->settings[at], settings) != 0)
-        at++;
+    struct scenario scenario;
     struct error ignored;
-    if (at < removals->count) {
-        free(settings);
-    } else if (scenario_parse(&scenarios[at], settings, machine, NULL, &ignored) && !scenarios[at].refused) {
-        removals->settings[removals->count++] = settings;
-    } else {
-        scenario_free(&scenarios[at]);
-        free(settings);
-        return;
+    bool modelled = scenario_parse(&scenario, settings, machine, NULL, &ignored) && !scenario.refused;
+    size_t at = 0;
+    while (at < removals->count && !json_equal(removals->scenarios[at].settings, scenario.settings))
+        at++;
+    if (modelled && at == removals->count && at < removals->given + MOST_ADDED)
+        removals->scenarios[removals->count++] = scenario;
+    else
+        scenario_free(&scenario);
+    if (modelled && at < removals->count) {
+        removals->findings[removals->finding_count] = finding;
+        removals->scenario_of[removals->finding_count++] = at;
     }
-    removals->findings[removals->finding_count] = finding;
-    removals->scenario_of[removals->finding_count++] = at;
 }
 
-static struct removals choose_removals(struct search *search, const struct tally *path, struct scenario *scenarios)
+static void choose_removals(struct search *search, const struct tally *path, struct removals *removals)
 {
-    struct removals removals = {0};
     for (size_t i = 0; search->replayable && !search->ranked && i < search->findings.count; i++) {
         struct finding *finding = &search->findings.at[i];
-        char *settings = removals.finding_count < MOST_REPLAYED ? replayed_gain_settings(finding, path) : NULL;
+        char *settings = removals->finding_count < MOST_REPLAYED ? replayed_gain_settings(finding, path) : NULL;
         if (settings)
-            add_removal(&removals, finding, settings, &search->machine, scenarios);
+            add_removal(removals, finding, settings, &search->machine);
+        free(settings);
     }
-    return removals;
 }
 
 bool findings_predict(struct run_view *view, const struct scenario *scenarios, size_t count,
@@ -269,27 +255,25 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
     const struct tally *path = search ? critical_path_weighted(view, err) : NULL;
     if (!path)
         return false;
-    struct scenario *all = xcalloc(count + MOST_REPLAYED, sizeof *all);
-    struct prediction *results = xcalloc(count + MOST_REPLAYED, sizeof *results);
-    struct removals removals = choose_removals(search, path, all + count);
+    struct removals removals = {xcalloc(count + MOST_ADDED, sizeof *scenarios), .given = count, .count = count};
+    struct prediction *results = xcalloc(count + MOST_ADDED, sizeof *results);
     for (size_t i = 0; i < count; i++)
-        all[i] = scenarios[i];
+        removals.scenarios[i] = scenarios[i];
+    choose_removals(search, path, &removals);
     *unchanged_cycles = view->cycles;
     bool ok =
-        !(count + removals.count) || whatif_predict(view, all, count + removals.count, results, unchanged_cycles, err);
+        !removals.count || whatif_predict(view, removals.scenarios, removals.count, results, unchanged_cycles, err);
     for (size_t i = 0; i < count; i++)
         predictions[i] = results[i];
     for (size_t i = 0; ok && i < removals.finding_count; i++)
         replayed_gain_apply(removals.findings[i], path,
-                            max_i64(*unchanged_cycles - results[count + removals.scenario_of[i]].cycles, 0));
-    for (size_t i = 0; i < removals.count; i++) {
-        free(removals.settings[i]);
-        scenario_free(&all[count + i]);
-    }
+                            max_i64(*unchanged_cycles - results[removals.scenario_of[i]].cycles, 0));
+    for (size_t i = count; i < removals.count; i++)
+        scenario_free(&removals.scenarios[i]);
     keep_what_stands_out(&search->findings, view);
     drop_if_all_are_weak(&search->findings, view);
     search->ranked |= ok;
-    free(all);
+    free(removals.scenarios);
     free(results);
     return ok;
 }

@@ -1,10 +1,12 @@
 #include "reduce/findings/hotspots.h"
+#include "common/text.h"
+#include "reduce/findings/pooling.h"
 #include <stdlib.h>
 #include <string.h>
 
-/* Functions under SMALL_PERCENT of the window are pooled, if SPREAD_FUNCTIONS of them or more have SPREAD_PERCENT
- * together. A function is the place of a whole spread if MOST_PERCENT of it is its own, or runs under it. */
-enum { SMALL_PERCENT = 5, SPREAD_FUNCTIONS = 3, SPREAD_PERCENT = 15, MOST_PERCENT = 75 };
+/* Small functions are pooled, if there are SPREAD_FUNCTIONS of them or more. A function is the place of a whole spread
+ * if MOST_PERCENT of it is its own, or runs under it. */
+enum { SPREAD_FUNCTIONS = 3, MOST_PERCENT = 75, NAMED_FUNCTIONS = 3 };
 
 static int compare_text(const char *a, const char *b)
 {
@@ -104,25 +106,28 @@ static struct hotspot sum_spread(const struct window_facts *facts, const struct 
     return all;
 }
 
-static bool is_small(const struct window_facts *facts, const struct hotspot *function)
+static bool is_small(const struct window_facts *facts, const struct hotspot *function, int64_t largest)
 {
-    return 100 * (function->cycles + function->missed_cycles) < SMALL_PERCENT * facts->cycles;
+    return part_is_small(function->cycles + function->missed_cycles, largest, facts->cycles);
 }
 
 /* `pool` has room for every site. */
 static void pool_small_functions(const struct window_facts *facts, struct hotspots *all, const struct loss_site **pool)
 {
     size_t pooled = 0, kept = 0;
+    int64_t largest = 0;
     for (const struct hotspot *function = all->at; function < all->at + all->count; function++)
-        for (size_t i = 0; is_small(facts, function) && i < function->site_count; i++)
+        largest = max_i64(largest, function->cycles + function->missed_cycles);
+    for (const struct hotspot *function = all->at; function < all->at + all->count; function++)
+        for (size_t i = 0; is_small(facts, function, largest) && i < function->site_count; i++)
             pool[pooled++] = function->sites[i];
     if (!pooled)
         return;
     struct hotspot spread = sum_sites(pool, pooled);
-    if (spread.functions < SPREAD_FUNCTIONS || 100 * spread.cycles < SPREAD_PERCENT * facts->cycles)
+    if (spread.functions < SPREAD_FUNCTIONS || 100 * spread.cycles < POOL_PERCENT * facts->cycles)
         return;
     for (size_t i = 0; i < all->count; i++)
-        if (!is_small(facts, &all->at[i]))
+        if (!is_small(facts, &all->at[i], largest))
             all->at[kept++] = all->at[i];
     all->at[kept] = sum_spread(facts, pool, pooled);
     all->count = kept + 1;
@@ -185,6 +190,24 @@ struct finding *hotspot_finding(struct window_facts *facts, enum mechanism_kind 
     if (facts->analysis->info->in_order && mechanism != MECHANISM_WORK)
         finding->saved_cycles = finding->cycles -= hotspot->instances;
     return finding;
+}
+
+void hotspot_name_largest(const struct window_facts *facts, const struct hotspot *hotspot, char **text)
+{
+    struct hotspot largest[NAMED_FUNCTIONS + 1] = {0};
+    for (size_t first = 0; hotspot->spread && first < hotspot->site_count;) {
+        largest[NAMED_FUNCTIONS] = next_function(hotspot->sites, first, hotspot->site_count);
+        first += largest[NAMED_FUNCTIONS].site_count;
+        qsort(largest, COUNT_OF(largest), sizeof *largest, by_falling_cycles);
+    }
+    size_t named = 0;
+    for (; named < NAMED_FUNCTIONS && largest[named].place.function && largest[named].cycles >= facts->least_cycles;
+         named++)
+        text_append(text, "%s%s (%.0f%%%s)", named ? ", " : " They cost most in ", largest[named].place.function,
+                    100 * cell_number(cell_share(largest[named].cycles + largest[named].missed_cycles, facts->cycles)),
+                    named ? "" : " of the time");
+    if (named)
+        text_append(text, ".");
 }
 
 bool hotspot_queues(const struct window_facts *facts, const struct hotspot *hotspot)

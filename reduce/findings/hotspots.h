@@ -40,6 +40,8 @@ bool hotspots_judge(struct window_facts *facts, unsigned losses, enum grouping g
 /* A finding at its place, that explains its cycles and the misses that it waits for. */
 struct finding *hotspot_finding(struct window_facts *facts, enum mechanism_kind mechanism,
                                 const struct hotspot *hotspot);
+/* For one that is spread, appends a sentence with the functions that have most of it. */
+void hotspot_name_largest(const struct window_facts *facts, const struct hotspot *hotspot, char **text);
 /* Whether the operations of its function spend longer in waiting for units than in executing. Their latency is then
  * part of the cost of queueing, and no chain's. */
 bool hotspot_queues(const struct window_facts *facts, const struct hotspot *hotspot);

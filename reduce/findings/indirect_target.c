@@ -1,8 +1,26 @@
 /* Calls through pointers, and jumps through tables, whose targets are mispredicted. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/findings/target_pattern.h"
+#include <inttypes.h>
+
+static void blame_the_predictor(const struct window_facts *facts, struct target_pattern pattern,
+                                struct finding *finding)
+{
+    finding->needs.history = pattern.history;
+    finding->phrase = xstrdup("indirect calls or jumps that follow a pattern too long for this processor to see");
+    text_append(&finding->evidence,
+                " The targets follow a fixed pattern: the last %" PRId64 " branches would tell the target in %.0f%% of "
+                "the wrong guesses, but this simulated processor looks at only the last %" PRIu32 ".",
+                pattern.history, 100 * pattern.removed_share, facts->machine->branch.indirect_history);
+    finding->remedy =
+        xformat("Change nothing in the program yet: a real processor that looks further back may well predict "
+                "this. Simulate again with `--set branch.indirect_history=%" PRId64 "` to see what "
+                "else costs time.",
+                pattern.history);
+}
 
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
@@ -18,6 +36,11 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
                     100 * counts.commonest_share);
     branch_finding_complete(facts, hotspot, finding);
     finding->needs.entries = counts.targets;
+    struct target_pattern pattern = target_pattern_find(facts, hotspot);
+    if (pattern.history) {
+        blame_the_predictor(facts, pattern, finding);
+        return;
+    }
     finding->remedy = xstrdup(
         call ? "Group the items by kind, so that the same function is called many times in a row; or replace the "
                "calls with one computation that takes its parameters from a table."

@@ -1,9 +1,9 @@
 /* Time inside a library's function. The user cannot edit it, so its stalls are only symptoms: the remedy is to call it
  * less, or on less. Misses that go to main memory are the exception, since they follow from the user's data. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -42,6 +42,27 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
     return &findings->at[findings->count++];
 }
 
+/* The language's own libraries start every program, so they are passed over unless the function is one of theirs. */
+void finding_name_caller(const struct window_facts *facts, struct finding *finding)
+{
+    const struct software *software = facts->analysis->software;
+    const struct software_function *own = software_function_at(software, finding->place_pc);
+    if (!own || own->symbol)
+        return;
+    struct contexts *contexts = facts->analysis->contexts;
+    bool above = false;
+    for (int64_t at = context_of(contexts, finding->seq); at > CONTEXT_ROOT; at = contexts_get(contexts, at)->parent) {
+        const struct software_function *function =
+            software_function_at(software, contexts_get(contexts, at)->function_pc);
+        if (above && function && function->symbol && !function->stub_for &&
+            (function->runtime != 1 || own->runtime == 1)) {
+            finding->caller = xstrdup(function->short_name);
+            return;
+        }
+        above |= function == own;
+    }
+}
+
 void finding_set_object(const struct window_facts *facts, struct finding *finding, size_t object)
 {
     if (object == NO_OBJECT)

@@ -36,6 +36,8 @@ struct finding *finding_add(struct window_facts *facts, enum mechanism_kind mech
                             int64_t cycles);
 /* For a finding whose remedy lies at another place than its instruction. */
 void finding_move(struct finding *finding, struct place place);
+/* For a finding in a function without a symbol, names the nearest caller that has one and tells the user something. */
+void finding_name_caller(const struct window_facts *facts, struct finding *finding);
 /* Names the object that the finding's instance accesses, if the run tells. */
 void finding_name_object(const struct window_facts *facts, struct finding *finding);
 /* Names another, unless that is NO_OBJECT. */

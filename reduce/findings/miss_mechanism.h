@@ -4,10 +4,10 @@
 #define REDUCE_FINDINGS_MISS_MECHANISM_H
 
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/data/miss_groups.h"
 #include "reduce/findings/mechanism.h"
 #include "reduce/findings/object_words.h"
-#include "reduce/findings/quantities.h"
 
 /* A group of misses, with its names for sentences. */
 struct miss_case {

@@ -1,6 +1,6 @@
 #include "reduce/findings/object_words.h"
 #include "common/text.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/analysis/quantities.h"
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Loads that ran before an older store to the same address, and had to be fetched again with all that follows them. */
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 
@@ -19,9 +19,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
     finding->remedy = xstrdup("Pass the value in a variable and not through memory, or compute the store's address and "
                               "data earlier.");
     finding_name_object(facts, finding);
-    struct sample *sample = sample_take(facts, hotspot);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
-    free(sample);
+    sample_estimate_without_stall(facts, hotspot, finding);
     free(writer);
 }
 

@@ -3,7 +3,7 @@
 #define REDUCE_FINDINGS_PHRASES_H
 
 #include "reduce/analysis/analysis.h"
-#include "reduce/findings/quantities.h"
+#include "reduce/analysis/quantities.h"
 
 /* "put_key (packer.c:11)", or the name or the address alone if that is all that is known. The caller frees it. */
 char *place_in_words(struct place place);

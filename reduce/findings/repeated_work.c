@@ -5,9 +5,9 @@
  * one did, and nothing was stored there meanwhile. So a product of matrices, which reads each element many times but in
  * ever new pairs, repeats nothing. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 

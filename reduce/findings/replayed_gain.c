@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 /* A finding is alone in its range if the range's cycles are within this of its own. */
-enum { ALONE_PERCENT = 10 };
+enum { ALONE_PERCENT = 10, NEARLY_ALL_PERCENT = 99 };
 
 static const struct {
     const char *key;
@@ -26,13 +26,21 @@ static int64_t cycles_in_range(const struct finding *finding, const struct tally
     return cycles;
 }
 
+/* Such a finding can share the scenario that bounds the fixes. */
+static bool has_nearly_all_mispredictions(const struct finding *finding, const struct tally *path)
+{
+    const struct finding anywhere = {.ideal = IDEAL_BRANCH, .to_pc = INT64_MAX};
+    return finding->ideal == IDEAL_BRANCH && finding->spread &&
+           100 * cycles_in_range(finding, path) >= NEARLY_ALL_PERCENT * cycles_in_range(&anywhere, path);
+}
+
 /* With part of the cause outside the range, that part would hide the gain. */
 char *replayed_gain_settings(const struct finding *finding, const struct tally *path)
 {
     if (finding->ideal == IDEAL_NONE ||
         100 * finding->ideal_cycles > (100 + ALONE_PERCENT) * cycles_in_range(finding, path))
         return NULL;
-    if (ideals[finding->ideal].everywhere)
+    if (ideals[finding->ideal].everywhere || has_nearly_all_mispredictions(finding, path))
         return xformat("%s=true", ideals[finding->ideal].key);
     if (finding->from_pc < 0 || finding->to_pc <= finding->from_pc)
         return NULL;

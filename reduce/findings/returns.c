@@ -1,9 +1,9 @@
 /* Mispredicted returns. The return stack keeps the latest calls, so a return overflows it if more calls than it holds
  * have been open since its own. Any other mispredicted return is a mismatch. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/branch_counts.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
 
 struct nesting {
     int64_t depth; /* between the shallowest and the deepest call in the trace */

@@ -147,3 +147,11 @@ void sample_estimate_gain(const struct sample *sample, int64_t cycles, struct fi
     finding->saved_cycles = (int64_t)(sample_saving(sample, cycles) * (double)finding->cycles);
     finding->basis = GAIN_ESTIMATE;
 }
+
+void sample_estimate_without_stall(const struct window_facts *facts, const struct hotspot *hotspot,
+                                   struct finding *finding)
+{
+    struct sample *sample = sample_take(facts, hotspot);
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    free(sample);
+}

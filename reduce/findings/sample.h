@@ -54,5 +54,8 @@ int64_t sample_least_cycles(const struct sample *sample);
 double sample_saving(const struct sample *sample, int64_t cycles);
 /* Makes that the finding's gain. */
 void sample_estimate_gain(const struct sample *sample, int64_t cycles, struct finding *finding);
+/* The same for a stall whose removal leaves all instructions and dependences as they are. */
+void sample_estimate_without_stall(const struct window_facts *facts, const struct hotspot *hotspot,
+                                   struct finding *finding);
 
 #endif

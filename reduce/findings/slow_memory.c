@@ -1,7 +1,7 @@
 /* Waits for memory where there are no caches to explain them: the core has none, or the trace does not show them. */
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
-#include "reduce/findings/quantities.h"
 
 /* No first-level cache takes longer. */
 enum { SLOWEST_HIT_CYCLES = 8 };

@@ -1,9 +1,9 @@
 /* Loads that need more than a store just before them wrote. Only a store that has all of a load's bytes can pass them
  * on, so such a load waits until the store has retired and reached the cache. */
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 
@@ -31,9 +31,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
                               "pieces in which it was stored.",
                               writer);
     finding_name_object(facts, finding);
-    struct sample *sample = sample_take(facts, hotspot);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
-    free(sample);
+    sample_estimate_without_stall(facts, hotspot, finding);
     free(writer);
 }
 

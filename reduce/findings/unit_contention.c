@@ -1,9 +1,9 @@
 /* Operations that are ready, but wait for a unit that can execute them. */
 #include "reduce/findings/unit_contention.h"
 #include "common/text.h"
+#include "reduce/analysis/quantities.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
-#include "reduce/findings/quantities.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 

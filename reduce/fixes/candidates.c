@@ -67,7 +67,12 @@ static void for_direction(struct offers *offers)
 
 static void for_target(struct offers *offers)
 {
-    offer(offers, resize_indirect_predictor(offers->machine, 8), WINS_UNKNOWN, "a larger indirect predictor");
+    struct machine longer = offers->machine;
+    longer.branch.indirect_history = (uint32_t)offers->needs.history;
+    if (offers->needs.history)
+        offer(offers, longer, WINS_ALL, "an indirect predictor that looks further back");
+    else
+        offer(offers, resize_indirect_predictor(offers->machine, 8), WINS_UNKNOWN, "a larger indirect predictor");
     offer_quicker_recovery(offers);
 }
 

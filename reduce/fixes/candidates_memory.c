@@ -10,7 +10,7 @@
 /* A cache grows at most MOST_TIMES, and by BLIND_TIMES where the footprint is not known or does not fit. */
 enum { MOST_TIMES = 8, BLIND_TIMES = 4, USUAL_FTQ = 24, LARGE_WINDOW = 1024 };
 
-#define WINDOW_MEANING "a larger instruction window"
+#define WINDOW_MEANING "room for more instructions under way at once"
 
 /* A cache that could hold less than this share of what misses is not worth a try. */
 #define LEAST_REUSED 0.1

@@ -74,6 +74,19 @@ static bool repeats_at_another_size(const struct table *fixes, size_t row)
     return false;
 }
 
+/* The changes to the machine are for an architect, so a programmer is told what they are. */
+static void say_heading(struct speaker *speaker, const struct table *fixes)
+{
+    size_t measured = 0;
+    for (size_t row = 0; row < fixes->row_count; row++)
+        measured += is_measured(fixes, row);
+    say(speaker,
+        xformat("A different processor would help too. Each change ends with its settings for `--set`, and %s.",
+                !measured                     ? "a replay predicts its gain from this run without simulating again"
+                : measured < fixes->row_count ? "says whether its gain was measured or predicted"
+                                              : "its gain was measured by simulating again"));
+}
+
 static void say_fixes(struct speaker *speaker, const struct table *all)
 {
     struct table *fixes = table_create(fix_columns, FIX_COLUMNS);
@@ -81,6 +94,8 @@ static void say_fixes(struct speaker *speaker, const struct table *all)
         if (!repeats_at_another_size(all, row))
             table_add_row(fixes, table_row(all, row), FIX_COLUMNS);
     size_t shown = fixes->row_count;
+    if (shown)
+        say_heading(speaker, fixes);
     for (size_t row = 0; row < shown; row++)
         say_fix(speaker, fixes, row);
     say_cautions(speaker, fixes, shown);

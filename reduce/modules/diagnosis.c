@@ -1,5 +1,6 @@
 #include "reduce/modules/diagnosis.h"
 #include "reduce/findings/losses.h"
+#include "reduce/modules/diagnosis_words.h"
 #include "reduce/modules/registry.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,7 +102,8 @@ bool diagnosis_choose_region(struct run_view *view, struct region_choice *choice
     }
     const struct top_cause *largest = diagnosis.causes.at;
     choice->number = largest->region;
-    snprintf(choice->why, sizeof choice->why, "%s costs most", vocabulary_name(&cause_words, largest->cause));
+    snprintf(choice->why, sizeof choice->why, "most time goes to %s",
+             cause_in_plain_words(largest->cause, view->in_order));
     return true;
 }
 
@@ -118,6 +120,17 @@ bool diagnosis_make(struct run_view *view, struct diagnosis *diagnosis, struct e
             diagnosis->binding_hop = row;
     int64_t pc = chain->row_count ? cell_value(table_get(chain, diagnosis->binding_hop, "pc")) : no_instruction;
     return rank_causes(view, view->filter.given & FILTER_CLASS ? &pc : NULL, diagnosis, err);
+}
+
+bool diagnosis_is_stalled(const struct run_view *view, const struct diagnosis *diagnosis)
+{
+    enum { STALLED_PERCENT = 25 };
+    const struct top_causes *causes = &diagnosis->causes;
+    int64_t stalls = 0;
+    for (const struct top_cause *top = causes->at; top < causes->at + causes->count; top++)
+        stalls +=
+            cause_traits[top->cause].nature == NATURE_STALL || top->cause == CAUSE_BEFORE_WINDOW ? top->cycles : 0;
+    return diagnosis->reported && 100 * stalls >= STALLED_PERCENT * view->scale.from;
 }
 
 /* Null for a table that its module had to leave empty. */

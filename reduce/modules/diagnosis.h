@@ -23,6 +23,9 @@ struct diagnosis {
 
 bool diagnosis_make(struct run_view *view, struct diagnosis *diagnosis, struct error *err);
 
+/* Whether a run without findings still loses much of its time, so that it must be told by its largest cause. */
+bool diagnosis_is_stalled(const struct run_view *view, const struct diagnosis *diagnosis);
+
 /* The region from which a whole's diagnosis takes its evidence: where its largest cause costs most. */
 region_chooser diagnosis_choose_region;
 

@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without a finding, a run whose stalls have STALLED_PERCENT of its cycles is told by its largest cause. */
-enum { SHOWN_FINDINGS = 4, STALLED_PERCENT = 25 };
+enum { SHOWN_FINDINGS = 4 };
 /* A gain that is this much below the share of the time is explained. */
 enum { NOTICEABLE_POINTS = 4 };
 
@@ -48,12 +47,16 @@ static char *name_place(struct page *page, const struct finding *finding, const 
  * `told` does. The caller frees the result. */
 static char *locate(const struct finding *finding, const char *told, char *text)
 {
+    if (finding->caller)
+        text_append(&text, " under %s", finding->caller);
     if (finding->spread)
         text_append(&text, finding->function ? " and the many functions that run under it" : " and many other places");
     if (finding->via && !(finding->phrase && strstr(finding->phrase, finding->via)))
         text_append(&text, ", inside `%s`", finding->via);
     if (finding->object_words && !strstr(told, finding->object_words))
         text_append(&text, ", on %s", finding->object_words);
+    if (finding->pooled)
+        text_append(&text, ", and in other places");
     return text;
 }
 
@@ -98,14 +101,36 @@ static void say_first_finding(struct page *page, const struct finding *finding)
     free(gain);
 }
 
+/* Whether only their data, their calls or their extent set two findings apart. */
+static bool has_twin(const struct findings *findings, const struct finding *finding)
+{
+    for (const struct finding *other = findings->at; other < findings->at + findings->count; other++)
+        if (other != finding && other->mechanism == finding->mechanism && same_text(other->phrase, finding->phrase) &&
+            same_text(other->function, finding->function) && other->line == finding->line && other->pc != finding->pc)
+            return true;
+    return false;
+}
+
+/* The words for what the time goes to are given once for each mechanism. The caller frees the result. */
+static char *name_again(const struct page *page, const struct findings *findings, const struct finding *finding)
+{
+    const char *phrase = phrase_of(page, finding), *name = mechanism_traits[finding->mechanism].name;
+    for (const struct finding *earlier = findings->at; earlier < finding; earlier++)
+        if (earlier->mechanism == finding->mechanism && !strcmp(phrase_of(page, earlier), phrase))
+            return xformat("the same cause as finding %td (%s), but", earlier - findings->at + 1, name);
+    return xformat("%s (%s),", phrase, name);
+}
+
 static void say_findings(struct page *page, const struct findings *findings)
 {
     say_first_finding(page, findings->at);
     for (size_t i = 1; i < findings->count && i < SHOWN_FINDINGS; i++) {
         const struct finding *finding = &findings->at[i];
-        const struct mechanism_traits *traits = &mechanism_traits[finding->mechanism];
         char *where = locate(finding, "", name_place(page, finding, "in ", "at "));
-        char *what = xformat("%s (%s), %s", phrase_of(page, finding), traits->name, where);
+        char *what = name_again(page, findings, finding);
+        text_append(&what, " %s", where);
+        if (has_twin(findings, finding) && finding->pc != MFIR_NULL)
+            text_append(&what, ", at the instruction 0x%" PRIx64, (uint64_t)finding->pc);
         *what = (char)toupper((unsigned char)*what);
         bool last = i + 1 == findings->count || i + 1 == SHOWN_FINDINGS;
         page_say(page, i == 1 ? "Also" : "", "%zu. %s: %s %.0f%% to gain.%s", i + 1, what,
@@ -116,35 +141,24 @@ static void say_findings(struct page *page, const struct findings *findings)
     }
 }
 
-/* It bears on every figure, whatever its rank. */
-static void say_cold_start(struct page *page, const struct findings *findings)
+/* It bears on every figure, whatever its rank. The first `told` findings have been told in full. */
+static void say_cold_start(struct page *page, const struct findings *findings, size_t told)
 {
-    for (size_t i = 1; i < findings->count; i++) {
+    for (size_t i = told; i < findings->count; i++) {
         if (findings->at[i].mechanism == MECHANISM_COLD_START) {
             page_say(page, "Caution",
                      "The caches were not warmed for all that was skipped, which may cost up to %.0f%% of %s. Simulate "
-                     "again with "
-                     "`--warm all`.",
-                     percent_of_run(page, findings->at[i].cycles), page->span);
+                     "again with `--warm all`.",
+                     100 * findings->at[i].gain, page->span);
             return;
         }
     }
 }
 
-static bool is_stalled(const struct page *page)
-{
-    const struct top_causes *causes = &page->diagnosis.causes;
-    int64_t stalls = 0;
-    for (const struct top_cause *top = causes->at; top < causes->at + causes->count; top++)
-        stalls +=
-            cause_traits[top->cause].nature == NATURE_STALL || top->cause == CAUSE_BEFORE_WINDOW ? top->cycles : 0;
-    return page_percent(page, stalls) >= STALLED_PERCENT;
-}
-
 static bool say_no_finding(struct page *page)
 {
     enum diagnosis_kind kind = page->diagnosis.kind;
-    if (page->view->filter.given || kind == DIAGNOSIS_EMPTY || (kind != DIAGNOSIS_HEALTHY && is_stalled(page)))
+    if (page->view->filter.given || kind == DIAGNOSIS_EMPTY || diagnosis_is_stalled(page->view, &page->diagnosis))
         return page_say_largest_causes(page);
     char *busiest = page_busiest_function(page);
     if (kind == DIAGNOSIS_HEALTHY)
@@ -182,15 +196,8 @@ static bool say_caveats(struct page *page, const struct findings *findings)
     return ok;
 }
 
-/* The changes to the machine are for an architect, so a programmer is told what they are. */
 static void say_paragraph(void *page, const char *label, const char *text)
 {
-    if (!strcmp(label, "Try") && isdigit((unsigned char)*text)) {
-        page_say(page, label,
-                 "A different processor would help too. Each change ends with its settings for `--set`, "
-                 "and a replay predicts its gain from this run without simulating again.");
-        label = "";
-    }
     page_say(page, label, "%s%s", strcmp(label, "Bound") ? "" : "For comparison only: ", text);
 }
 
@@ -206,7 +213,7 @@ static bool say_all(struct page *page, const struct findings *findings)
                              : "");
     if (found)
         say_findings(page, findings);
-    say_cold_start(page, findings);
+    say_cold_start(page, findings, found ? 1 : 0);
     if ((!found && !say_no_finding(page)) || !say_caveats(page, findings) ||
         (!empty && !fixes_say(view, say_paragraph, page, page->err)))
         return false;

@@ -1,5 +1,7 @@
 #include "reduce/findings/findings.h"
 #include "reduce/analysis/weighting.h"
+#include "reduce/modules/diagnosis.h"
+#include "reduce/modules/diagnosis_words.h"
 
 static const struct table_column columns[] = {
     {"rank", CELL_INTEGER, "1 for the largest gain"},
@@ -18,6 +20,21 @@ static const struct table_column columns[] = {
     {"module", CELL_TEXT, "for a recording, the executable or shared library that has `function`"},
 };
 
+static bool note_no_finding(struct run_view *view, struct table *table, struct error *err)
+{
+    struct diagnosis diagnosis;
+    if (!diagnosis_make(view, &diagnosis, err))
+        return false;
+    const struct top_cause *top = diagnosis.causes.at;
+    if (diagnosis_is_stalled(view, &diagnosis))
+        table_note(table, "no known mechanism explains this run, though %.0f%% of its time goes to %s",
+                   100 * cell_number(cell_share(top->cycles, view->scale.from)),
+                   cause_in_plain_words(top->cause, view->in_order));
+    else
+        table_note(table, "nothing stands out");
+    return true;
+}
+
 static bool derive(struct run_view *view, struct table *table, struct error *err)
 {
     const struct findings *findings = findings_ranked(view, err);
@@ -32,8 +49,8 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
                   cell_text(finding->remedy), cell_pc(finding->pc), cell_integer(finding->cycles),
                   cell_text(finding->module));
     }
-    if (!findings->count)
-        table_note(table, "nothing stands out");
+    if (!findings->count && !note_no_finding(view, table, err))
+        return false;
     findings_note_sampling(view, findings, table);
     findings_note(view, table);
     return true;

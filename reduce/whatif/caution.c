@@ -133,8 +133,9 @@ static const struct {
      {"prefetcher",
       "this machine prefetches, and replay cannot tell which prefetches a change would make early or late"}},
     {disturbs_wrong_paths,
-     {"wrong-path", "wrong-path loads prefetch for the right path in this run, and replay cannot tell how a change of "
-                    "the window or the MSHRs alters that"}},
+     {"wrong-path",
+      "loads after a wrong guess fetch useful data early in this run, and replay cannot tell how a change of "
+      "how many instructions or misses can be under way at once alters that"}},
     {retrains_store_sets,
      {"store-sets", "loads often overtake their stores in this run, and this change of timing can alter what the "
                     "dependence predictor learns"}},

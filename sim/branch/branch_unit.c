@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { BTB_WAYS = 4, INDIRECT_PATH_LENGTH = 8 };
+enum { BTB_WAYS = 4 };
 
 /* A branch in flight. The direction predictor's record follows it in memory. */
 struct branch {
@@ -56,7 +56,7 @@ struct branch_unit *branch_unit_create(const struct machine *machine, uint32_t i
     target_table_init(&unit->btb, (machine->branch.btb + BTB_WAYS - 1) / BTB_WAYS,
                       (uint32_t)min_u64(machine->branch.btb, BTB_WAYS));
     target_table_init(&unit->indirect, machine->branch.indirect_sets, machine->branch.indirect_ways);
-    unit->indirect_window = history_window(INDIRECT_PATH_LENGTH);
+    unit->indirect_window = history_window(machine->branch.indirect_history);
     return_stack_init(&unit->stack, machine->branch.ras, machine->branch.ras_repair);
     return unit;
 }

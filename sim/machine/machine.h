@@ -32,7 +32,7 @@ struct machine {
     } fetch;
     struct {
         char predictor[MACHINE_NAME_BYTES];
-        uint32_t bimodal_entries, btb, ras, indirect_sets, indirect_ways;
+        uint32_t bimodal_entries, btb, ras, indirect_sets, indirect_ways, indirect_history;
         uint32_t ras_repair; /* enum ras_repair */
     } branch;
     struct {

@@ -57,6 +57,8 @@ const struct setting machine_settings[] = {
             .meaning = "what a squash restores of the return stack", .unused = IF_NO_WRONG_PATH | IF_IDEAL_BRANCH),
     POWER(branch.indirect_sets, IN_ENTRIES, 1, 1 << 16, "sets of the indirect predictor", .unused = IF_IDEAL_BRANCH),
     COUNT(branch.indirect_ways, 1, 16, "ways of the indirect predictor", .unused = IF_IDEAL_BRANCH),
+    COUNT(branch.indirect_history, 1, 1024, "branches of any kind whose path selects an indirect predictor's entry",
+          .unused = IF_IDEAL_BRANCH, .before_it_existed = "8"),
     COUNT(units.alu, 1, 64, "integer ALUs, which also resolve branches"),
     COUNT(units.mul, 1, 64, "integer units that multiply and divide", .unused = IF_NO_OPERATIONS),
     COUNT(units.fp_add, 1, 64, "floating-point units that add, compare and convert", .unused = IF_NO_OPERATIONS),

@@ -8,6 +8,7 @@
 #include "sim/isa/call_stack.h"
 #include "sim/isa/space.h"
 #include "sim/workload/heap_table.h"
+#include "sim/workload/range_index.h"
 
 /* The first HEAP_FULL_STACKS distinct stacks keep HEAP_FRAMES frames, and later ones HEAP_FEW_FRAMES. A block is
  * omitted if HEAP_LIMIT_BLOCKS others are live, or if it would need more than HEAP_LIMIT_STACKS stacks. */
@@ -21,6 +22,7 @@ struct heap_stack {
 struct heap {
     struct heap_table malloced;
     struct heap_table mapped; /* from mmap and sbrk, which can be given back in part */
+    struct range_index mapped_ranges;
     uint64_t omitted;
 
     struct numbering stack_numbers; /* by a hash of the stack */
@@ -50,7 +52,7 @@ size_t heap_number_calls(struct heap *heap, const struct call_stack *calls);
 /* The same for frames that are known, as when a checkpoint is read. */
 size_t heap_number_stack(struct heap *heap, const struct heap_stack *stack);
 
-/* It replaces a block at the same address, whose end was not seen. */
+/* It replaces a block at the same address, whose end was not seen. A mapped one also replaces what it overlaps. */
 void heap_add(struct heap *heap, struct heap_block block);
 /* Ends the block of malloc's that starts at `address`, if there is one. */
 void heap_free(struct heap *heap, uint64_t address, uint64_t last_seq);

@@ -56,14 +56,12 @@ void heap_table_remove(struct heap_table *table, const struct heap_block *block)
     table->count--;
 }
 
-size_t heap_table_list(const struct heap_table *table, uint64_t start, uint64_t end, struct heap_block *blocks)
+size_t heap_table_list(const struct heap_table *table, struct heap_block *blocks)
 {
     size_t count = 0;
-    for (size_t i = 0; i < table->slot_count; i++) {
-        const struct heap_block *block = &table->slots[i];
-        if (block->address && block->address < end && block->address + block->bytes > start)
-            blocks[count++] = *block;
-    }
+    for (size_t i = 0; i < table->slot_count; i++)
+        if (table->slots[i].address)
+            blocks[count++] = table->slots[i];
     return count;
 }
 

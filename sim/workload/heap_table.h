@@ -27,8 +27,8 @@ void heap_table_add(struct heap_table *table, struct heap_block block);
 const struct heap_block *heap_table_find(const struct heap_table *table, uint64_t address);
 /* `block` is a result of heap_table_find. */
 void heap_table_remove(struct heap_table *table, const struct heap_block *block);
-/* Copies the blocks that overlap a range to `blocks`, which has room for all, and returns their number. */
-size_t heap_table_list(const struct heap_table *table, uint64_t start, uint64_t end, struct heap_block *blocks);
+/* Copies the blocks to `blocks`, which has room for all, and returns their number. */
+size_t heap_table_list(const struct heap_table *table, struct heap_block *blocks);
 void heap_table_release(struct heap_table *table);
 
 #endif

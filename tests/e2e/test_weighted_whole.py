@@ -93,7 +93,7 @@ class TwoPhases(RegionsCase):
                       f"{share:.0%} computing results that later instructions need, in divide",
                       "estimated from 4 weighted regions",
                       f"An estimated {self.result['cycles']:,} cycles, on a core that can start 12",
-                      "From region 1 of 4, where execute costs most"):
+                      "From region 1 of 4, where most time goes to computing results"):
             self.assertIn(words, one_line(text))
         self.assertEqual(self.result["diagnosed_region"], 1)
         self.assertEqual([(row["mechanism"], row["function"]) for row in table("analyze", self.whole, "findings")],
@@ -113,7 +113,7 @@ class TwoPhases(RegionsCase):
 
     def test_a_filter_finds_the_region_that_has_the_code(self):
         text = one_line(microflow("diagnose", self.whole, "--function", "chase").stdout)
-        self.assertIn("From region 4 of 4, where dram costs most", text)
+        self.assertIn("From region 4 of 4, where most time goes to waiting for main memory", text)
         self.assertEqual(table("analyze", self.whole, "chain", "--function", "chase"),
                          table("analyze", self.regions[3], "chain", "--function", "chase"))
         self.assert_fails("no function 'absent'", "diagnose", self.whole, "--function", "absent")
@@ -151,7 +151,7 @@ class TwoPhases(RegionsCase):
         export = ["--to", "kanata", "--instructions", 50, "-o", "/dev/stdout"]
         done = microflow("export", self.whole, *export)
         self.assertEqual(done.stdout, microflow("export", self.regions[0], *export).stdout)
-        self.assertIn("of region 1 of 4, where execute costs most", done.stderr)
+        self.assertIn("of region 1 of 4, where most time goes to computing results", done.stderr)
         self.assert_fails("say which with --region", "export", self.whole, "--cycle", 5, *export)
 
     def test_the_result_has_weighted_observations(self):

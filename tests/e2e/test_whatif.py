@@ -78,7 +78,7 @@ class WhatIf(LoopCase):
         program = self.build(body, **{**parts, "setup": f"{SEED}; {parts['setup']}"})
         run = self.trace(program, "l1d.mshrs=4")[0]
         self.assertLess(self.assert_confirmed(run, 0.1, "ideal.branch=true")[0], 0.15)
-        self.assertIn("wrong-path loads prefetch", microflow("whatif", run, "--set", "core.rob=64").stderr)
+        self.assertIn("loads after a wrong guess", microflow("whatif", run, "--set", "core.rob=64").stderr)
 
     def test_no_gain_exceeds_the_bandwidth_of_dram(self):
         program = self.build("ld t0, (s0); addi s0, s0, 64", iterations=2000, data_bytes=64 * 4000)

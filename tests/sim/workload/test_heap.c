@@ -92,3 +92,19 @@ TEST(too_many_stacks_are_first_shortened_and_then_refused)
     call_stack_release(&calls);
     heap_release(&heap);
 }
+
+/* A scan of all blocks for each of these would take minutes. */
+TEST(a_reservation_is_mapped_anew_page_by_page)
+{
+    enum { PAGES = 100000, PAGE = 4096 };
+    struct heap heap = {0};
+    add(&heap, ALLOCATOR_MMAP, PAGE, (uint64_t)(PAGES + 1) * PAGE);
+    for (uint64_t page = 1; page <= PAGES; page++) {
+        heap_unmap(&heap, page * PAGE, (page + 1) * PAGE, HEAP_NO_SEQ);
+        add(&heap, ALLOCATOR_MMAP, page * PAGE, PAGE);
+    }
+    CHECK_EQUAL(heap.mapped.count, PAGES + 1);
+    add(&heap, ALLOCATOR_MMAP, PAGE + 8, (uint64_t)10 * PAGE); /* takes nine whole, and parts of two */
+    CHECK_EQUAL(heap.mapped.count, PAGES + 1 - 9 + 1);
+    heap_release(&heap);
+}

@@ -1,4 +1,4 @@
-#include "reduce/findings/quantities.h"
+#include "reduce/analysis/quantities.h"
 #include "common/alloc.h"
 #include <inttypes.h>
 #include <stdio.h>

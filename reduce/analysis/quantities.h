@@ -1,6 +1,6 @@
 /* Numbers as they are written in a sentence. */
-#ifndef REDUCE_FINDINGS_QUANTITIES_H
-#define REDUCE_FINDINGS_QUANTITIES_H
+#ifndef REDUCE_ANALYSIS_QUANTITIES_H
+#define REDUCE_ANALYSIS_QUANTITIES_H
 
 #include <stdint.h>
 
