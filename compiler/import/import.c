@@ -71,7 +71,7 @@ static bool read_log(struct importer *importer, struct error *err)
     bool ok = read_lines(importer, format, reader, line, err);
     bool log_is_bad = !ok && err->kind != ERROR_IO; /* the host's own trouble is no reason to keep a part */
     if (log_is_bad && options->allow_incomplete) {
-        importer_note(importer, "the rest of the log is left out: %s", err->text);
+        importer_drop(importer, "the rest of the log is left out: %s", err->text);
         json_object_set_new(importer->description, "status", json_string("prefix"));
         ok = true;
     } else if (log_is_bad) {
@@ -98,23 +98,59 @@ static bool annotate(struct mfir *mfir, const void *context, struct error *err)
     return software_build(mfir, importer->options->elf_path, &importer->texts, err);
 }
 
+static void note_gaps(struct importer *importer)
+{
+    if (importer->incomplete)
+        importer_drop(importer, "%" PRId64 " instructions neither retire nor are squashed in the log, and are left out",
+                      importer->incomplete);
+    if (importer->retired_rows > importer->retired)
+        importer_note(importer, "%" PRId64 " instructions retire as %" PRId64 " micro-ops", importer->retired,
+                      importer->retired_rows);
+    if (importer->without_address)
+        importer_note(importer, "the log gives no address for %" PRId64 " retired instructions",
+                      importer->without_address);
+    if (importer->without_text)
+        importer_note(importer,
+                      "the log gives no disassembly for %" PRId64
+                      " retired instructions, so their loads, branches and mispredictions are not known",
+                      importer->without_text);
+    if (importer->not_understood)
+        importer_drop(importer,
+                      "the disassembly of %" PRId64 " retired instructions is not understood, so they have no unit "
+                      "class or kind of branch (see --isa); unknown mnemonics include: %s",
+                      importer->not_understood, operand_reader_unknown(importer->operand_reader));
+}
+
+static void note_facts(struct importer *importer)
+{
+    static const char *const sentences[] = {INFERRED_FACTS(WORD_NAME)};
+    json_t *facts = json_array();
+    for (int fact = 0; fact < FACT_COUNT; fact++) {
+        if (!importer->facts.rows[fact])
+            continue;
+        json_array_append_new(facts, json_string(sentences[fact]));
+        importer_note(importer, "inferred %" PRId64 " time%s: %s", importer->facts.rows[fact],
+                      importer->facts.rows[fact] == 1 ? "" : "s", sentences[fact]);
+    }
+    json_object_set_new(importer->description, "inferred_facts", facts);
+}
+
 static bool convert(struct importer *importer, struct error *err)
 {
     importer->writer = mfir_writer_create(importer->options->run_directory, 0, err);
     if (!importer->writer)
         return false;
-    importer->inference = inference_create(importer->writer);
+    importer->inference = inference_create(importer->writer, &importer->facts);
     bool ok = read_log(importer, err);
-    json_object_set_new(importer->description, "inferred_facts", inference_finish(importer->inference));
+    inference_finish(importer->inference);
     if (!ok) {
         mfir_writer_abandon(importer->writer);
         return false;
     }
     if (importer->options->width)
         json_object_set_new(importer->description, "width", json_integer(importer->options->width));
-    if (importer->incomplete)
-        importer_note(importer, "%" PRId64 " instructions neither retire nor are squashed in the log, and are left out",
-                      importer->incomplete);
+    note_gaps(importer);
+    note_facts(importer);
     json_object_set_new(importer->description, "retired_instructions", json_integer(importer->retired));
     json_object_set(importer->description, "notes", importer->notes);
     return mfir_writer_finish(importer->writer, importer->description, &(struct mfir_annotation){annotate, importer},
@@ -123,22 +159,30 @@ static bool convert(struct importer *importer, struct error *err)
 
 static json_t *summarise(const struct importer *importer)
 {
-    return json_pack("{ss sO sI sI sI sO* sO}", "schema", "microflow-import/1", "format",
+    return json_pack("{ss sO sI sI sI sO* ss* sO sO sO}", "schema", "microflow-import/1", "format",
                      json_object_get(importer->description, "source"), "retired", (json_int_t)importer->retired,
                      "squashed", (json_int_t)importer->squashed, "incomplete", (json_int_t)importer->incomplete,
-                     "period_ticks", json_object_get(importer->description, "period_ticks"), "notes", importer->notes);
+                     "period_ticks", json_object_get(importer->description, "period_ticks"), "isa",
+                     operand_reader_isa(importer->operand_reader), "inferred",
+                     json_object_get(importer->description, "inferred_facts"), "dropped", importer->dropped, "notes",
+                     importer->notes);
 }
 
 json_t *import_log(const struct import_options *options, struct error *err)
 {
     if (!check_directory(options->run_directory, err) || !check_program(options->elf_path, err))
         return NULL;
-    struct importer importer = {options, input_open(options->path, err), .last_seq = -1};
-    if (!importer.input)
+    struct importer importer = {options, .last_seq = -1, .last_retired.pc = MFIR_NULL, .last_fetched.pc = MFIR_NULL};
+    importer.operand_reader = operand_reader_create(options->isa, err);
+    importer.input = importer.operand_reader ? input_open(options->path, err) : NULL;
+    if (!importer.input) {
+        operand_reader_destroy(importer.operand_reader);
         return NULL;
+    }
     bool existed = path_exists(options->run_directory);
     importer.description = json_pack("{sb}", "inferred", true);
     importer.notes = json_array();
+    importer.dropped = json_array();
     json_t *summary = convert(&importer, err) ? summarise(&importer) : NULL;
     if (!summary && !existed)
         rmdir(options->run_directory);
@@ -146,7 +190,9 @@ json_t *import_log(const struct import_options *options, struct error *err)
         free(importer.texts.texts[i]);
     free(importer.texts.texts);
     numbering_release(&importer.texts.addresses);
-    free(importer.operands);
+    free(importer.text_is_telling);
+    operand_reader_destroy(importer.operand_reader);
+    json_decref(importer.dropped);
     json_decref(importer.description);
     json_decref(importer.notes);
     input_close(importer.input);

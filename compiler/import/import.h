@@ -14,10 +14,12 @@ struct import_options {
     const json_t *stages;  /* Kanata: the log's names of stages, and ours for them; may be null */
     int64_t thread;        /* Kanata; -1: the first in the log */
     bool allow_incomplete; /* keep what comes before damage, and say so in a note */
+    const char *isa;       /* "riscv", "arm" or "x86"; null: whichever fits the disassembly best */
 };
 
 /* The directory must be missing or empty, and is left so after a failure. Returns an object: "format", "retired",
- * "squashed", "incomplete" (instructions without an end), "period_ticks" if any, and the array "notes". */
+ * "squashed", "incomplete" (instructions without an end), "period_ticks" and "isa" if known, and the arrays "inferred",
+ * "dropped" and "notes". The notes repeat the other two. */
 json_t *import_log(const struct import_options *options, struct error *err);
 
 #endif

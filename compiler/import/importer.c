@@ -11,27 +11,87 @@
 
 enum { LIMIT_TEXTS = 1 << 20 };
 
-struct operands importer_read_text(struct importer *importer, int64_t pc, const char *text)
+static void keep_text(struct importer *importer, int64_t pc, const char *text, bool telling)
 {
     struct software_texts *texts = &importer->texts;
-    text += strspn(text, " \t");
-    size_t length = strnlen(text, IMPORT_TEXT_BYTES - 1), number = numbering_find(&texts->addresses, pc);
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
-    if (number != NUMBERING_NONE && !strncmp(texts->texts[number], text, length) && !texts->texts[number][length])
-        return importer->operands[number];
-    struct operands operands = operands_parse(text);
-    if (number == NUMBERING_NONE && pc != MFIR_NULL && length && texts->addresses.count < LIMIT_TEXTS) {
+    size_t number = numbering_find(&texts->addresses, pc);
+    if (number == NUMBERING_NONE && texts->addresses.count < LIMIT_TEXTS) {
         number = numbering_add(&texts->addresses, pc);
         ARRAY_RESERVE(texts->texts, importer->text_capacity, number + 1);
-        ARRAY_RESERVE(importer->operands, importer->operand_capacity, number + 1);
-        texts->texts[number] = xformat("%.*s", (int)length, text);
-        importer->operands[number] = operands;
+        ARRAY_RESERVE(importer->text_is_telling, importer->telling_capacity, number + 1);
+    } else if (number != NUMBERING_NONE && telling && !importer->text_is_telling[number]) {
+        free(texts->texts[number]);
+    } else {
+        return;
     }
+    texts->texts[number] = xstrdup(text);
+    importer->text_is_telling[number] = telling;
+}
+
+struct operands importer_read_text(struct importer *importer, int64_t pc, const char *text, bool may_replace)
+{
+    text += strspn(text, " \t");
+    size_t length = strnlen(text, IMPORT_TEXT_BYTES - 1);
+    while (length && isspace((unsigned char)text[length - 1]))
+        length--;
+    char trimmed[IMPORT_TEXT_BYTES];
+    memcpy(trimmed, text, length);
+    trimmed[length] = '\0';
+    struct operands operands = operand_reader_read(importer->operand_reader, trimmed);
+    if (pc != MFIR_NULL && length)
+        keep_text(importer, pc, trimmed,
+                  may_replace && (unit_accesses_memory(operands.unit) || operands.control > CONTROL_NONE));
     return operands;
 }
 
-bool importer_add(struct importer *importer, const struct logged_instruction *instruction, struct error *err)
+/* Without micro-pcs, only a micro-op can follow a different text at its own address with no branch between. */
+static bool continues(const struct micro_op_chain *chain, const struct logged_instruction *instruction)
+{
+    if (chain->pc == MFIR_NULL || chain->pc != instruction->values[INSN_PC])
+        return false;
+    if (instruction->micro_pc != MFIR_NULL)
+        return instruction->micro_pc > 0;
+    return chain->operands.control == CONTROL_NONE && instruction->operands.unit != MFIR_NULL &&
+           chain->operands.text_hash != instruction->operands.text_hash;
+}
+
+/* Microcode skips and loops, so a micro-op's place is counted, and is not its micro-pc. */
+static void number_micro_op(struct importer *importer, struct logged_instruction *instruction)
+{
+    int64_t *values = instruction->values;
+    bool retired = logged_retired(instruction);
+    const struct micro_op_chain *chain = retired ? &importer->last_retired : &importer->last_fetched;
+    if (continues(chain, instruction)) {
+        values[INSN_MICRO_OP] = max_i64(chain->micro_op, 0) + 1;
+        importer->facts.rows[FACT_MICRO_OPS] += instruction->micro_pc == MFIR_NULL;
+    } else if (instruction->micro_pc > 0 && (!retired || !importer->retired_rows)) {
+        values[INSN_MICRO_OP] = instruction->micro_pc; /* the log lacks the instruction's start */
+    }
+    importer->last_fetched = (struct micro_op_chain){values[INSN_PC], values[INSN_MICRO_OP], instruction->operands};
+    if (retired)
+        importer->last_retired = importer->last_fetched;
+}
+
+static void count(struct importer *importer, const struct logged_instruction *instruction)
+{
+    const int64_t *values = instruction->values;
+    int64_t instructions = values[INSN_MICRO_OP] == MFIR_NULL ? min_i64(max_i64(values[INSN_ROUNDS], 1), INT32_MAX) : 0;
+    if (values[INSN_MICRO_OP] != MFIR_NULL && !json_object_get(importer->description, "micro_ops"))
+        json_object_set_new(importer->description, "micro_ops", json_true());
+    if (!logged_retired(instruction)) {
+        importer->squashed += instructions;
+        return;
+    }
+    importer->retired += instructions;
+    importer->retired_rows++;
+    if (instruction->exact)
+        return;
+    importer->without_address += values[INSN_PC] == MFIR_NULL;
+    importer->without_text += !instruction->operands.text_hash;
+    importer->not_understood += instruction->operands.text_hash && instruction->operands.unit == MFIR_NULL;
+}
+
+bool importer_add(struct importer *importer, struct logged_instruction *instruction, struct error *err)
 {
     const struct mfir_column *columns = mfir_relations[MFIR_RETIRED].columns;
     const int64_t *values = instruction->values;
@@ -52,23 +112,37 @@ bool importer_add(struct importer *importer, const struct logged_instruction *in
         importer->group_cycle = values[INSN_DISPATCH];
         importer->largest_group = max_i64(importer->largest_group, importer->group);
     }
-    int64_t instructions = values[INSN_MICRO_OP] == MFIR_NULL ? min_i64(max_i64(values[INSN_ROUNDS], 1), INT32_MAX) : 0;
-    if (values[INSN_COMMIT] == MFIR_NULL)
-        importer->squashed += instructions;
-    else
-        importer->retired += instructions;
+    if (!instruction->exact)
+        number_micro_op(importer, instruction);
+    count(importer, instruction);
     inference_add(importer->inference, instruction);
     return true;
 }
 
-void importer_note(struct importer *importer, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static json_t *add_note(struct importer *importer, const char *format,
+                                                              va_list arguments)
 {
     char text[1200];
+    vsnprintf(text, sizeof text, format, arguments);
+    json_t *note = json_text(text);
+    json_array_append_new(importer->notes, note);
+    return note;
+}
+
+void importer_note(struct importer *importer, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    add_note(importer, format, arguments);
     va_end(arguments);
-    json_array_append_new(importer->notes, json_text(text));
+}
+
+void importer_drop(struct importer *importer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_array_append(importer->dropped, add_note(importer, format, arguments));
+    va_end(arguments);
 }
 
 bool importer_field(char **text, char separator, int base, int64_t *value)

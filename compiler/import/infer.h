@@ -2,21 +2,15 @@
 #ifndef COMPILER_IMPORT_INFER_H
 #define COMPILER_IMPORT_INFER_H
 
-#include "compiler/import/operands.h"
-#include "compiler/mfir/writer.h"
-
-/* It retired if it has a commit cycle. */
-struct logged_instruction {
-    int64_t values[INSN_COLUMNS];
-    struct operands operands;
-    bool exact; /* the log is one of our exports, and gives every column: nothing is inferred */
-};
+#include "compiler/import/facts.h"
+#include "compiler/import/logged.h"
 
 struct inference;
 
-struct inference *inference_create(struct mfir_writer *writer);
+/* It counts in `facts` what it infers. */
+struct inference *inference_create(struct mfir_writer *writer, struct facts *facts);
 void inference_add(struct inference *inference, const struct logged_instruction *instruction);
-/* Writes what is still held, and frees the inference. Returns what was inferred, as an array of phrases. */
-json_t *inference_finish(struct inference *inference);
+/* Writes what is still held, and frees the inference. */
+void inference_finish(struct inference *inference);
 
 #endif

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/sorted.h"
 #include "compiler/import/importer.h"
+#include <stdlib.h>
 #include <string.h>
 
 #define MARK "O3PipeView:"
@@ -16,9 +17,9 @@ static const struct {
                     {"retire:", INSN_COMMIT}};
 
 struct record {
-    int64_t seq, pc, ticks[STAGES];
+    int64_t seq, pc, micro_pc, ticks[STAGES], store_tick;
     uint64_t line;
-    struct operands operands;
+    char *text;
 };
 
 struct o3_reader {
@@ -27,7 +28,7 @@ struct o3_reader {
     size_t count, capacity;
     int next_stage;
     bool started; /* a record has begun */
-    int64_t period, first_tick;
+    int64_t period, first_tick, system_calls;
 };
 
 static bool recognise(const char *line)
@@ -50,6 +51,9 @@ static void *create(struct importer *importer, struct error *err)
 static void destroy(void *state)
 {
     struct o3_reader *reader = state;
+    for (size_t i = 0; i < reader->count; i++)
+        free(reader->records[i].text);
+    free(reader->current.text);
     free(reader->records);
     free(reader);
 }
@@ -71,11 +75,25 @@ static void infer_period(struct o3_reader *reader)
     reader->period += !reader->period;
 }
 
+/* The cache may answer between two edges of the core's clock. An atomic is written before it commits. */
+static void read_store(const struct o3_reader *reader, const struct record *record, struct logged_instruction *store)
+{
+    int64_t done = record->store_tick / reader->period + (record->store_tick % reader->period != 0);
+    if (!record->store_tick || !logged_retired(store) || done < store->values[INSN_COMMIT])
+        return;
+    store->store_done = done;
+    if (store->operands.unit == MFIR_NULL)
+        store->operands.unit = UNIT_STORE;
+}
+
 static bool pass_record(struct o3_reader *reader, const struct record *record, struct error *err)
 {
-    struct logged_instruction instruction = {.operands = record->operands};
+    struct logged_instruction instruction;
+    logged_clear(&instruction);
+    instruction.operands = importer_read_text(reader->importer, record->pc, record->text, true);
+    instruction.micro_pc = record->micro_pc;
+    instruction.early_loads = true;
     int64_t *values = instruction.values;
-    mfir_row_clear(values, INSN_COLUMNS);
     values[INSN_SEQ] = record->seq;
     values[INSN_PC] = record->pc;
     for (int stage = 0; stage < STAGES; stage++) {
@@ -90,6 +108,9 @@ static bool pass_record(struct o3_reader *reader, const struct record *record, s
     /* A replay overwrites the issue and leaves the earlier attempt's completion. */
     if (values[INSN_WRITEBACK] < values[INSN_ISSUE])
         values[INSN_WRITEBACK] = MFIR_NULL;
+    read_store(reader, record, &instruction);
+    reader->system_calls +=
+        instruction.operands.unit == UNIT_SYSTEM && values[INSN_ISSUE] != MFIR_NULL && !logged_retired(&instruction);
     return importer_add(reader->importer, &instruction, err);
 }
 
@@ -103,6 +124,8 @@ static bool pass_oldest(struct o3_reader *reader, size_t count, struct error *er
     for (size_t i = 0; i < count; i++)
         if (!pass_record(reader, &reader->records[i], err))
             return error_wrap(err, "the record at line %" PRIu64, reader->records[i].line);
+    for (size_t i = 0; i < count; i++)
+        free(reader->records[i].text);
     reader->count -= count;
     memmove(reader->records, reader->records + count, reader->count * sizeof *reader->records);
     return true;
@@ -111,14 +134,27 @@ static bool pass_oldest(struct o3_reader *reader, size_t count, struct error *er
 static bool read_fetch(struct o3_reader *reader, char *text, struct error *err)
 {
     struct record *record = &reader->current;
-    int64_t micro_pc;
-    if (!importer_field(&text, ':', 16, &record->pc) || !importer_field(&text, ':', 10, &micro_pc) ||
-        !importer_field(&text, ':', 10, &record->seq) || record->seq < 0)
+    if (!importer_field(&text, ':', 16, &record->pc) || !importer_field(&text, ':', 10, &record->micro_pc) ||
+        !importer_field(&text, ':', 10, &record->seq) || record->seq < 0 || record->micro_pc < 0 ||
+        record->micro_pc > UINT16_MAX)
         return error_set(err, "expected " MARK "fetch:TICK:0xPC:MICROPC:SEQ:DISASSEMBLY");
-    record->operands = importer_read_text(reader->importer, micro_pc ? MFIR_NULL : record->pc, text);
+    free(record->text);
+    record->text = xformat("%.*s", IMPORT_TEXT_BYTES - 1, text);
+    operand_reader_sample(reader->importer->operand_reader, record->text);
     record->line = input_line_number(reader->importer->input);
     reader->started = true;
     return true;
+}
+
+/* Old releases of gem5 end the line before the store's tick. */
+static bool read_store_tick(struct record *record, char *text, struct error *err)
+{
+    record->store_tick = 0;
+    if (strncmp(text, "store:", strlen("store:")) != 0)
+        return true;
+    text += strlen("store:");
+    return (importer_field(&text, ':', 10, &record->store_tick) && record->store_tick >= 0) ||
+           error_set(err, "expected a tick after store:");
 }
 
 static bool read_line(void *state, char *line, struct error *err)
@@ -138,11 +174,14 @@ static bool read_line(void *state, char *line, struct error *err)
         return error_set(err, "expected a tick after " MARK "%s", name);
     if (!stage && !read_fetch(reader, text, err))
         return false;
+    if (stage == STAGES - 1 && !read_store_tick(&reader->current, text, err))
+        return false;
     reader->next_stage = (stage + 1) % STAGES;
     if (reader->next_stage)
         return true;
     ARRAY_RESERVE(reader->records, reader->capacity, reader->count + 1);
     reader->records[reader->count++] = reader->current;
+    reader->current.text = NULL;
     return reader->count < BUFFER_RECORDS || pass_oldest(reader, BUFFER_RECORDS / 2, err);
 }
 
@@ -154,8 +193,9 @@ static bool finish(void *state, struct error *err)
     if (!pass_oldest(reader, reader->count, err))
         return false;
     json_object_set_new(importer->description, "period_ticks", json_integer(reader->period));
-    importer_note(importer, "gem5 logs a load as complete when it executes, not when its data returns: the wait shows "
-                            "as the load's rob_drain and its consumers' iq_wait");
+    if (reader->system_calls)
+        importer_note(importer, "%" PRId64 " system instructions ran but count as squashed, as gem5 logs a system call",
+                      reader->system_calls);
     return true;
 }
 

@@ -1,117 +1,119 @@
 #include "compiler/import/operands.h"
 #include "common/alloc.h"
-#include "common/vocabulary.h"
-#include <ctype.h>
-#include <stdbool.h>
+#include "compiler/import/syntax.h"
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 16 };
+enum { SAMPLES = 2048, ATTEMPTS = 1 << 16, CACHED = 1 << 13, UNKNOWN_BYTES = 96 };
 
-struct family {
-    const char *mnemonics; /* between spaces; one that ends in * is a prefix */
-    int16_t unit, control;
+/* The earlier one wins a tie. A new syntax is one file and one entry here. */
+static const struct syntax *const syntaxes[] = {&riscv_syntax, &arm_syntax, &x86_syntax, &gem5_x86_syntax};
+
+struct cached {
+    const struct syntax *syntax;
+    struct operands operands;
+    char text[IMPORT_TEXT_BYTES];
 };
 
-static const struct family families[] = {
-    {"lb lbu lh lhu lw lwu ld flh flw fld lwsp ldsp flwsp fldsp ldr* ldp* ldur* ldfp* lds ldis", UNIT_LOAD,
-     CONTROL_NONE},
-    {"sb sh sw sd fsh fsw fsd swsp sdsp fswsp fsdsp st str* stp* stur* stfp* stis", UNIT_STORE, CONTROL_NONE},
-    {"lr sc amo*", UNIT_ATOMIC, CONTROL_NONE},
-    {"beq* bne* blt* bge* bgt* ble* cbz cbnz tbz tbnz b.cond", UNIT_ALU, CONTROL_CONDITIONAL},
-    {"j jal b", UNIT_ALU, CONTROL_JUMP},
-    {"bl call", UNIT_ALU, CONTROL_CALL},
-    {"jr jalr", UNIT_ALU, CONTROL_INDIRECT_JUMP},
-    {"blr", UNIT_ALU, CONTROL_INDIRECT_CALL},
-    {"ret", UNIT_ALU, CONTROL_RETURN},
-    {"mul*", UNIT_MUL, CONTROL_NONE},
-    {"div* rem* sdiv udiv", UNIT_DIV, CONTROL_NONE},
-    {"fadd fsub", UNIT_FP_ADD, CONTROL_NONE},
-    {"fmul", UNIT_FP_MUL, CONTROL_NONE},
-    {"fmadd fmsub fnmadd fnmsub", UNIT_FP_FUSED, CONTROL_NONE},
-    {"fdiv", UNIT_FP_DIV, CONTROL_NONE},
-    {"fsqrt", UNIT_FP_SQRT, CONTROL_NONE},
-    {"ecall ebreak csr*", UNIT_SYSTEM, CONTROL_NONE},
-    {"add* sub* and* or ori xor* sll* srl* sra* slt* lui auipc li mv mov nop", UNIT_ALU, CONTROL_NONE},
+struct operand_reader {
+    const char *isa;
+    int scores[COUNT_OF(syntaxes)], samples, attempts; /* a sample is an attempt in which some word was known */
+    size_t best;
+    char unknown[UNKNOWN_BYTES];
+    struct cached cache[CACHED];
 };
 
-static bool is_listed(const char *word, const char *list)
+struct operand_reader *operand_reader_create(const char *isa, struct error *err)
 {
-    for (size_t length; (length = strcspn(list, " ")); list += length + (list[length] == ' ')) {
-        bool prefix = list[length - 1] == '*';
-        if (!strncmp(word, list, length - prefix) && (prefix || !word[length]))
-            return true;
+    for (size_t i = 0; i < COUNT_OF(syntaxes); i++) {
+        if (isa && strcmp(isa, syntaxes[i]->isa) != 0)
+            continue;
+        struct operand_reader *reader = xcalloc(1, sizeof *reader);
+        reader->isa = isa;
+        reader->best = i;
+        return reader;
     }
-    return false;
+    error_format(err, ERROR_INPUT, 0, "--isa is riscv, arm or x86, not %s", isa);
+    return NULL;
 }
 
-/* The next run of letters and digits, in lower case; empty at the end. */
-static const char *next_word(const char *text, char word[WORD_BYTES])
+void operand_reader_destroy(struct operand_reader *reader)
 {
-    while (*text && !isalnum((unsigned char)*text))
-        text++;
-    size_t length = 0;
-    for (; isalnum((unsigned char)*text); text++)
-        if (length < WORD_BYTES - 1)
-            word[length++] = (char)tolower((unsigned char)*text);
-    word[length] = '\0';
-    return text;
+    free(reader);
 }
 
-/* -1 for a word that is no register. Only the ABI's names count, since x0 to x30 are Arm's too. */
-static int register_number(const char *word)
+static struct reading read_with(const struct syntax *syntax, const struct statement *statement)
 {
-    int number = register_find(word);
-    return number >= 0 && !strcmp(word, register_names[number]) ? number : -1;
+    struct reading reading = {.operands = {.unit = -1, .control = -1}};
+    if (*statement->mnemonic)
+        syntax->read(statement, &reading);
+    return reading;
 }
 
-static void refine_jump(struct operands *operands, const char *mnemonic, size_t registers)
+void operand_reader_sample(struct operand_reader *reader, const char *text)
 {
-    /* `jal label` and `jalr a5` link through ra without saying so. */
-    if (!strncmp(mnemonic, "jal", 3) && registers == (operands->control == CONTROL_INDIRECT_JUMP))
-        operands->destination = REGISTER_RA;
-    if (operands->destination)
-        operands->control = operands->control == CONTROL_JUMP ? CONTROL_CALL : CONTROL_INDIRECT_CALL;
-    else if (operands->control == CONTROL_INDIRECT_JUMP && operands->sources[0] == REGISTER_RA)
-        operands->control = CONTROL_RETURN;
-}
-
-static void read_registers(struct operands *operands, const char *mnemonic, bool compressed, const char *text)
-{
-    uint8_t registers[OPERAND_SOURCES + 1] = {0};
-    size_t count = 0;
-    char word[WORD_BYTES];
-    for (text = next_word(text, word); *word && count < COUNT_OF(registers); text = next_word(text, word))
-        if (register_number(word) >= 0)
-            registers[count++] = (uint8_t)register_number(word);
-    bool writes = operands->unit != UNIT_STORE && operands->control != CONTROL_CONDITIONAL &&
-                  (operands->control != CONTROL_INDIRECT_JUMP || count > 1);
-    bool updates = compressed && count < 3 && operands->unit != UNIT_LOAD && !is_listed(mnemonic, "li lui mv addi4spn");
-    operands->destination = writes ? registers[0] : 0;
-    memcpy(operands->sources, registers + (writes && !updates), OPERAND_SOURCES);
-    if (operands->control == CONTROL_JUMP || operands->control == CONTROL_INDIRECT_JUMP)
-        refine_jump(operands, mnemonic, count);
-    if (!count && operands->control == CONTROL_RETURN)
-        operands->sources[0] = REGISTER_RA;
-}
-
-struct operands operands_parse(const char *disassembly)
-{
-    struct operands operands = {.unit = -1, .control = -1};
-    const char *micro_op = strstr(disassembly, " : "); /* gem5's x86: MACRO_OP : micro_op operands */
-    char mnemonic[WORD_BYTES];
-    const char *rest = next_word(micro_op ? micro_op : disassembly, mnemonic);
-    bool compressed = !strcmp(mnemonic, "c");
-    if (compressed)
-        rest = next_word(rest, mnemonic);
-    if (!strcmp(mnemonic, "b") && *rest == '.')
-        strcpy(mnemonic, "b.cond");
-    for (size_t i = 0; i < COUNT_OF(families) && operands.unit < 0; i++) {
-        if (is_listed(mnemonic, families[i].mnemonics)) {
-            operands.unit = families[i].unit;
-            operands.control = families[i].control;
-        }
+    if (reader->samples == SAMPLES || reader->attempts == ATTEMPTS)
+        return;
+    reader->attempts++;
+    struct statement statement;
+    statement_split(&statement, text);
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(syntaxes); i++) {
+        int words = reader->isa && strcmp(reader->isa, syntaxes[i]->isa) != 0
+                        ? 0
+                        : read_with(syntaxes[i], &statement).known_words;
+        reader->scores[i] += words;
+        known |= words > 0;
     }
-    if (!micro_op)
-        read_registers(&operands, mnemonic, compressed, rest + strcspn(rest, " \t"));
-    return operands;
+    reader->samples += known;
+    for (size_t i = COUNT_OF(syntaxes); i--;)
+        if (reader->scores[i] && reader->scores[i] >= reader->scores[reader->best])
+            reader->best = i;
+}
+
+/* FNV-1a, but never 0. */
+static uint32_t hash_text(const char *text)
+{
+    uint32_t hash = 2166136261U;
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 16777619U;
+    return hash + !hash;
+}
+
+static void remember_unknown(struct operand_reader *reader, const char *mnemonic)
+{
+    size_t used = strlen(reader->unknown);
+    if (*mnemonic && used + strlen(mnemonic) + 2 <= sizeof reader->unknown &&
+        !word_is_listed(mnemonic, reader->unknown))
+        snprintf(reader->unknown + used, sizeof reader->unknown - used, "%s%s", used ? " " : "", mnemonic);
+}
+
+struct operands operand_reader_read(struct operand_reader *reader, const char *text)
+{
+    if (!*text)
+        return (struct operands){.unit = -1, .control = -1};
+    uint32_t hash = hash_text(text);
+    struct cached *cached = &reader->cache[hash % CACHED];
+    if (cached->syntax == syntaxes[reader->best] && !strcmp(cached->text, text))
+        return cached->operands;
+    struct statement statement;
+    statement_split(&statement, text);
+    cached->syntax = syntaxes[reader->best];
+    cached->operands = read_with(cached->syntax, &statement).operands;
+    cached->operands.text_hash = hash;
+    snprintf(cached->text, sizeof cached->text, "%s", text);
+    if (cached->operands.unit < 0)
+        remember_unknown(reader, statement.mnemonic);
+    return cached->operands;
+}
+
+const char *operand_reader_isa(const struct operand_reader *reader)
+{
+    return reader->scores[reader->best] ? syntaxes[reader->best]->isa : NULL;
+}
+
+const char *operand_reader_unknown(const struct operand_reader *reader)
+{
+    return reader->unknown;
 }

@@ -198,6 +198,8 @@ static void leave_release(struct walk *walk)
         return;
     }
     int64_t send = drain_value(walk, walk->drain, DRAINS_SEND);
+    if (send == MFIR_NULL) /* an imported log has only the end of a drain */
+        send = instruction_get(walk->mfir, walk->at, INSN_COMMIT);
     if (send != MFIR_NULL)
         charge_access(walk, send, drain_value(walk, walk->drain, DRAINS_LEVEL),
                       drain_value(walk, walk->drain, DRAINS_MSHR_WAIT), 0);

@@ -8,6 +8,8 @@ static const struct option_spec import_options[] = {
      .help = "the traced RISC-V program, for functions, loops and lines"},
     {"width", .type = OPTION_COUNT, .least = 1, .most = 4096,
      .help = "dispatch slots in a cycle; by default, the largest group in the log"},
+    {"isa", .type = OPTION_TEXT, .placeholder = "NAME",
+     .help = "read the disassembly as riscv, arm or x86; by default, whichever fits best"},
     {"allow-incomplete", .type = OPTION_FLAG, .help = "keep what comes before a damaged or cut-off place"},
     {"period", .type = OPTION_COUNT, .least = 1, .placeholder = "TICKS", .group = "O3PipeView",
      .help = "ticks in a cycle; by default, inferred"},
@@ -25,6 +27,7 @@ static bool run(struct invocation *call, struct error *err)
                                      .width = json_get_integer(call->options, "width", 0),
                                      .period_ticks = json_get_integer(call->options, "period", 0),
                                      .stages = json_object_get(call->options, "stage"),
+                                     .isa = json_get_text(call->options, "isa", NULL),
                                      .thread = json_get_integer(call->options, "thread", -1),
                                      .allow_incomplete = options_flag(call->options, "allow_incomplete")};
     if (!options.run_directory)
