@@ -16,6 +16,7 @@ enum { COMMIT_CYCLES = 2 };
 struct slot {
     struct logged_instruction instruction;
     size_t producers[OPERAND_SOURCES], first_consumer;
+    bool logged_producers; /* they came from the log, and are not in `producers` */
 };
 
 struct lookahead {
@@ -118,7 +119,8 @@ void lookahead_add(struct lookahead *lookahead, const struct logged_instruction 
 {
     ARRAY_RESERVE(lookahead->ring, lookahead->capacity, lookahead->added % RING + 1);
     struct slot *slot = &lookahead->ring[lookahead->added++ % RING];
-    *slot = (struct slot){.instruction = *instruction};
+    *slot = (struct slot){.instruction = *instruction,
+                          .logged_producers = instruction->values[INSN_PRODUCER1] != MFIR_NULL};
     if (!logged_retired(instruction) || instruction->exact)
         return;
     measure(lookahead, instruction->values);
@@ -130,7 +132,7 @@ void lookahead_add(struct lookahead *lookahead, const struct logged_instruction 
 static int64_t ready_cycle(const struct lookahead *lookahead, const struct slot *slot)
 {
     int64_t ready = slot->instruction.values[INSN_DISPATCH];
-    if (ready == MFIR_NULL || lookahead->quickest.issue == INT64_MAX)
+    if (ready == MFIR_NULL || slot->logged_producers || lookahead->quickest.issue == INT64_MAX)
         return MFIR_NULL;
     ready += lookahead->quickest.issue;
     for (int i = 0; i < OPERAND_SOURCES; i++) {

@@ -144,6 +144,13 @@ class Kanata(logs.LogCase):
         self.assertEqual(sql_rows(run, "select +pc, +data_address, fetch_wait, writeback_cycle - issue_cycle, level from retired"),
                          [(0x40, 0x2540, 30, 44, None)])
 
+    def test_a_wait_for_a_logged_producer_is_no_wait_for_a_port(self):
+        lines = [line for i in range(3) for line in (f"I {i} 0 0", f"L {i} 0 {10 + 4 * i}: addi a0, a0, 1", f"S {i} 0 Ds")]
+        for i in range(3):
+            lines += [f"W {i} {i - 1} 0"] * (i > 0) + [f"S {i} 0 X", "C 1", f"S {i} 0 Wb", f"R {i} {i} 0"]
+        found = causes(self.imported(kanata_lines(*lines))[0])
+        self.assertEqual((found["execute"], found.get("port")), (3, None))
+
     def test_different_texts_at_one_address_are_micro_ops(self):
         labels = ["10: ADD_R_M : ld t1, DS:[rax]", "10: ADD_R_M : add rbx, rbx, t1", "13: JMP_I : wripi t1, 0", "13: JMP_I : wripi t1, 0"]
         run, summary = self.imported(kanata_lines(*one_after_another(labels)))
