@@ -193,6 +193,8 @@ static bool finish(void *state, struct error *err)
     if (!pass_oldest(reader, reader->count, err))
         return false;
     json_object_set_new(importer->description, "period_ticks", json_integer(reader->period));
+    importer_note(importer, "gem5 logs neither when a load's data returns nor which level served it, so the time of an "
+                            "access is inferred, and counts as memory");
     if (reader->system_calls)
         importer_note(importer, "%" PRId64 " system instructions ran but count as squashed, as gem5 logs a system call",
                       reader->system_calls);
