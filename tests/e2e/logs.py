@@ -75,7 +75,8 @@ def record(pc, text, fetch, micro_pc=0, *, dispatch=None, issue=None, latency=1,
     cycles = [fetch + 1, fetch + 2, dispatch, *([issue, issue + latency, commit] if ran else [0, 0, 0])]
     names = ["decode", "rename", "dispatch", "issue", "complete", "retire"]
     return (f"O3PipeView:fetch:{fetch * 500}:0x{pc:08x}:{micro_pc}:SEQ:{text}"
-            + "".join(f"\nO3PipeView:{name}:{cycle * 500}" for name, cycle in zip(names, cycles)) + f":store:{store * 500}\n")
+            + "".join(f"\nO3PipeView:{name}:{cycle * 500}" for name,
+                      cycle in zip(names, cycles)) + f":store:{store * 500}\n")
 
 
 def gem5(*records):
@@ -94,21 +95,26 @@ def listing(rows):
 # For each syntax: a text, its kind of branch or else its unit, and the rows that produce its operands, from 1.
 LISTINGS = {
     "RISC-V": ("riscv", [
-        ("c_li a0, 1", "alu"), ("c.add a0, a1", "alu", 1), ("lw x11, 0(x10)", "load", 2), ("sw s0/fp, a1, 0xa8", "store", 3),
+        ("c_li a0, 1", "alu"), ("c.add a0, a1", "alu", 1), ("lw x11, 0(x10)", "load", 2),
+        ("sw s0/fp, a1, 0xa8", "store", 3),
         ("vsetvli t0, a0, e32, m1", "alu", 2), ("vle32_v_micro v1, 0(a1), v1", "load", 3, 5),
         ("vadd.vx v2, v1, a0, v0.t", "vector-alu", 2, 5, 6), ("vfmacc_vv_micro v2, v1, v1", "fp-fused", 5, 6, 7),
         ("vse32.v v2, (a1)", "store", 3, 5, 8), ("vsext.vf2 vtmp0, v2", "vector-alu", 5, 8),
         ("vslideup.vi v3, vtmp0, 1", "vector-cross", 5, 10), ("amoswap_w[l] a2, a0, (a1)", "atomic", 2, 3),
-        ("0x1ce926af fence", "system"), ("fcvt_d_l fa0, a2", "fp-move", 12), ("jal ra, 418", "call"), ("c_jr ra", "return", 15),
+        ("0x1ce926af fence", "system"), ("fcvt_d_l fa0, a2", "fp-move", 12), ("jal ra, 418", "call"),
+        ("c_jr ra", "return", 15),
         ("bnez a2, 10a4 <a0+0x4>", "conditional", 12)]),
     "AArch64": ("arm", [
         ("  sub   sp, sp, #32", "alu"), ("  ldr   x0, [sp, #8]", "load", 1), ("  add   w4, w0, #1", "alu", 2),
         ("  addxi_uop   ureg0, sp, #80", "alu", 1), ("  ldp_uop   x1,x2, [ureg0, #0]", "load", 4),
-        ("  strxi_uop   x2, [ureg0]", "store", 4, 5), ("  subs   x4, #2", "alu", 3), ("  b.lt   <x1+144>", "conditional", 7),
-        ("  csel   x5, x4, xzr, eq", "alu", 3, 7), ("  movk   x5, #1, #16", "alu", 9), ("  br   x1", "indirect-jump", 5),
+        ("  strxi_uop   x2, [ureg0]", "store", 4, 5), ("  subs   x4, #2", "alu", 3),
+        ("  b.lt   <x1+144>", "conditional", 7),
+        ("  csel   x5, x4, xzr, eq", "alu", 3, 7), ("  movk   x5, #1, #16", "alu", 9),
+        ("  br   x1", "indirect-jump", 5),
         ("ld1 {v0.4s-v2.4s}, [x5], #48", "load", 10), ("fmla v3.4s, v1.4s, v9.s[1]", "fp-fused", 12),
         ("whilelo p0.s, x4, x0", "vector-alu", 2, 3), ("st1w {z3.s}, p0, [x5, x4, lsl #2]", "store", 3, 10, 13, 14),
-        ("ldadd w4, w6, [x5]", "atomic", 3, 10), ("blr x6", "indirect-call", 16), ("ret", "return", 17), ("cbz w4, 400", "conditional", 3)]),
+        ("ldadd w4, w6, [x5]", "atomic", 3, 10), ("blr x6", "indirect-call", 16), ("ret", "return", 17),
+        ("cbz w4, 400", "conditional", 3)]),
     "AArch32": ("arm", [
         ("subs r0, #1", "alu"), ("bne 0x40", "conditional", 1), ("ldr r1, [r0, #4]", "load", 1), ("bl 0x80", "call"),
         ("bx lr", "return", 4), ("pop {r4, pc}", "return")]),
@@ -117,14 +123,18 @@ LISTINGS = {
         ("  ADD_R_M : add   ebx, ebx, t1d", "alu", 2), ("  CMP_R_R : sub   t0b, bl, r9b", "alu", 1, 3),
         ("  JNZ_I : rdip   t1, %ctrl153, ", "alu"), ("  JNZ_I : wrip   , t1, t0", "conditional", 4, 5),
         ("  IMUL_R_R : mul1s   rbx, r9", "mul", 1, 3), ("  IMUL_R_R : mulel   rcx", "alu", 7),
-        ("  MOVSD_XMM_M : ldfp   %xmm1_low, DS:[rbx]", "load", 3), ("  MULPD_XMM_XMM : mmulf   %xmm1_high, %xmm1_high, %ufp1", "fp-mul"),
+        ("  MOVSD_XMM_M : ldfp   %xmm1_low, DS:[rbx]", "load", 3),
+        ("  MULPD_XMM_XMM : mmulf   %xmm1_high, %xmm1_high, %ufp1", "fp-mul"),
         ("  MOVSD_M_XMM : stfp   %xmm1_low, DS:[rcx]", "store", 8, 9), ("  CALL_NEAR_I : wrip   t7, t1", "call", 5),
-        ("  RET_NEAR : wripi   t1, 0", "return", 5), ("  JMP_R : wripi   rcx, 0", "indirect-jump", 8), ("  syscall   ", "system")]),
+        ("  RET_NEAR : wripi   t1, 0", "return", 5), ("  JMP_R : wripi   rcx, 0", "indirect-jump", 8),
+        ("  syscall   ", "system")]),
     "Intel": ("x86", [
-        ("mov eax, 1", "alu"), ("add rbx, qword ptr [rax+8]", "load", 1), ("mov [rsi], rbx", "store", 2), ("jnz 0x40", "conditional", 2),
+        ("mov eax, 1", "alu"), ("add rbx, qword ptr [rax+8]", "load", 1), ("mov [rsi], rbx", "store", 2),
+        ("jnz 0x40", "conditional", 2),
         ("vmulps ymm0, ymm1, ymm2", "fp-mul"), ("paddd xmm0, xmm3", "vector-alu", 5), ("div rbx", "div", 1, 2),
         ("lock inc dword ptr [rdx]", "load-store", 7), ("call rax", "indirect-call", 7)]),
-    "AT&T": ("x86", [("movl $1, %eax", "alu"), ("movq 8(%rax,%rcx,4), %rbx", "load", 1), ("movq %rbx, (%rdi)", "store", 2)]),
+    "AT&T": ("x86", [("movl $1, %eax", "alu"), ("movq 8(%rax,%rcx,4), %rbx", "load", 1),
+                     ("movq %rbx, (%rdi)", "store", 2)]),
 }
 
 

@@ -34,10 +34,13 @@ def champsim(_):
 def log(scratch):
     pipeline = logs.pipeline(2, 24)
     microflow("export", traced(scratch / "run"), "--to", "kanata", "--instructions", 8, "-o", scratch / "log")
-    stores = logs.gem5(logs.record(0x100, "sd a0, 0(s0)", 10, issue=20, store=90), logs.record(0x104, "ld a1, 0(s1)", 10, commit=0),
+    stores = logs.gem5(logs.record(0x100, "sd a0, 0(s0)", 10, issue=20, store=90),
+                       logs.record(0x104, "ld a1, 0(s1)", 10, commit=0),
                        logs.record(0x104, "ld a1, 0(s1)", 24, commit=60), logs.record(0x104, "fence", 24, 1, issue=91))
-    labels = logs.kanata_lines("I 7 0 0", "I 2 0 0", "L 7 0 PC 80000010 (0x00052503) lw a0, 0(a0)", "L 2 1 pc=0x14 i-cache-miss",
-                               "S 2 0 F", "C 9", "S 2 0 Ds", "S 7 0 X", "L 7 1 load([#0x40]) D$-miss", "more", "W 2 7 0", "C 9",
+    labels = logs.kanata_lines("I 7 0 0", "I 2 0 0", "L 7 0 PC 80000010 (0x00052503) lw a0, 0(a0)",
+                               "L 2 1 pc=0x14 i-cache-miss",
+                               "S 2 0 F", "C 9", "S 2 0 Ds", "S 7 0 X", "L 7 1 load([#0x40]) D$-miss", "more",
+                               "W 2 7 0", "C 9",
                                "S 7 0 X", "R 7 0 0", "R 2 1 0")
     texts = [logs.o3pipeview(pipeline), logs.kanata(pipeline), stores, labels]
     texts += [logs.listing(rows) for _, rows in logs.LISTINGS.values()]
