@@ -25,7 +25,8 @@ class Loads(logs.LogCase):
     def writebacks(self, *records):
         run, _ = self.imported(gem5(*records))
         microflow("check", run)
-        return [cycle for cycle, in sql_rows(run, "select writeback_cycle from retired where unit = 'load' order by seq")]
+        rows = sql_rows(run, "select writeback_cycle from retired where unit = 'load' order by seq")
+        return [cycle for cycle, in rows]
 
     def test_a_pointer_chase_waits_for_memory_at_no_named_level(self):
         chase = [record(0x100, "ld a0, 0(a0)", 10, issue=14 + 90 * i, commit=16 + 90 * (i + 1)) for i in range(8)]
@@ -105,7 +106,7 @@ class Waits(logs.LogCase):
 
 def one_after_another(labels, ids=None):
     lines = []
-    for number, label in zip(ids or range(len(labels)), labels):
+    for number, label in zip(ids or range(len(labels)), labels, strict=True):
         lines += [f"I {number} 0 0", f"L {number} 0 {label}", "C 1", f"R {number} 0 0"]
     return lines
 
@@ -159,7 +160,8 @@ class Kanata(logs.LogCase):
             "C 1", "S 0 0 X", "L 0 1 \\n = load([#0x2540])\\nD$-miss. MSHR alloc: 0", "C 2", "S 0 0 Wb", "C 40",
             "S 0 0 X", "C 2",
             "S 0 0 Wb", "C 1", "R 0 0 0"))
-        self.assertEqual(sql_rows(run, "select +pc, +data_address, fetch_wait, writeback_cycle - issue_cycle, level from retired"),
+        self.assertEqual(sql_rows(run, "select +pc, +data_address, fetch_wait, writeback_cycle - issue_cycle, level "
+                                       "from retired"),
                          [(0x40, 0x2540, 30, 44, None)])
 
     def test_a_wait_for_a_logged_producer_is_no_wait_for_a_port(self):

@@ -10,9 +10,10 @@ class Operands(logs.LogCase):
         for name, (isa, listing) in logs.LISTINGS.items():
             with self.subTest(name):
                 run, summary = self.imported(logs.listing(listing))
-                rows = sql_rows(run, "select unit, control, producer1, producer2, producer3, producer4 from retired order by seq")
+                rows = sql_rows(run, "select unit, control, producer1, producer2, producer3, producer4 "
+                                     "from retired order by seq")
                 found = [(text, unit if control == "none" else control, set(producers) - {None})
-                         for (text, *_), (unit, control, *producers) in zip(listing, rows)]
+                         for (text, *_), (unit, control, *producers) in zip(listing, rows, strict=True)]
                 self.assertEqual(found, [(text, kind, set(producers)) for text, kind, *producers in listing])
                 self.assertEqual((summary["isa"], summary["dropped"]), (isa, []))
 
