@@ -299,7 +299,7 @@ class Scale(RegionsCase):
         whole = self.launch(guest("campaign/unruly.c"), self.FINE_WEIGHTS, instructions="10K", args=["spin"])
         result = result_of(whole)
         self.assertEqual((result["counts_cover"], result["retired_instructions"]), ("through-last-region", 100_000))
-        self.assertIn("100000 instructions up to the end of the last region, and the program may be longer",
+        self.assertIn("100,000 instructions up to the end of the last region, and the program may be longer",
                       result["reason"])
 
     def test_a_sound_region_opens_although_another_failed(self):
