@@ -8,6 +8,10 @@
 
 /* Null if the symbol is not mangled. The caller frees the name, as it does those below. */
 char *demangle(const char *symbol, bool with_parameters);
+/* Null if it is not Rust's, in either scheme. The name has no hash, and at most 64 KiB. */
+char *demangle_rust(const char *symbol);
+/* Whether a symbol starts as those of C++ and Rust do. */
+bool symbol_is_mangled(const char *symbol);
 
 /* The name that a programmer would say: with its scopes, but with no template arguments, parameters, return type,
  * anonymous namespace or compiler's suffix. A lambda in `main` is "main::lambda". A symbol that is not mangled loses
@@ -15,6 +19,8 @@ char *demangle(const char *symbol, bool with_parameters);
 char *demangle_short(const char *symbol);
 /* The same for a C++ name that does not start with a return type. */
 char *name_shorten(const char *name);
+/* The same for a Rust name. A method is named after its type, not its trait, and a closure is "main::closure". */
+char *name_shorten_rust(const char *name);
 
 /* The length of a symbol without what a compiler adds to a clone or a static local: ".constprop.0", ".cold", ".1". */
 size_t symbol_stem_length(const char *symbol);

@@ -28,7 +28,7 @@ static bool in_word(char letter)
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
-/* Other dots stay, since Go writes "main.run". */
+/* Other dots stay, since Go writes "main.run", and Rust "core..clone..Clone". */
 size_t symbol_stem_length(const char *symbol)
 {
     static const char *const suffixes[] = {"constprop", "isra",     "part",       "cold",
@@ -36,7 +36,7 @@ size_t symbol_stem_length(const char *symbol)
     for (const char *dot = symbol; *dot && (dot = strchr(dot + 1, '.'));) {
         size_t length = starts_any(dot + 1, suffixes, COUNT_OF(suffixes));
         length = length ? length : strspn(dot + 1, "0123456789");
-        if (length && !in_word(dot[1 + length]))
+        if (length && dot[-1] != '.' && !in_word(dot[1 + length]))
             return (size_t)(dot - symbol);
     }
     return strlen(symbol);
@@ -147,10 +147,10 @@ char *demangle_short(const char *symbol)
 {
     char *stem = xformat("%.*s", (int)symbol_stem_length(symbol), symbol);
     errno = 0;
-    char *plain = demangle(stem, false);
+    char *rust = demangle_rust(stem), *plain = rust ? rust : demangle(stem, false);
     if (!plain)
         alloc_check_errno();
-    char *name = plain ? name_shorten(plain) : without_variant(stem);
+    char *name = rust ? name_shorten_rust(rust) : plain ? name_shorten(plain) : without_variant(stem);
     free(plain);
     if (!name)
         return stem;

@@ -66,7 +66,8 @@ static struct matches find_matches(const struct elf_image *image, const char *na
     if (exact)
         add_match(&matches, exact);
     /* A mangled symbol spells out its identifiers, so most need no demangling. */
-    bool identifier = !strpbrk(name, ":(<~ ") && !strstr(name, "operator") && strcmp(name, "lambda") != 0;
+    bool identifier = !strpbrk(name, ":(<~ ") && !strstr(name, "operator") && strcmp(name, "lambda") != 0 &&
+                      strcmp(name, "closure") != 0;
     enum fit best = FIT_BARE;
     for (size_t i = 0; !exact && i < image->symbol_count; i++) {
         const struct elf_symbol *symbol = &image->symbols[i];

@@ -81,8 +81,12 @@ static struct candidate *add_candidate(struct map_builder *builder, struct modul
     return candidate;
 }
 
-static void name_by_place(struct map_builder *builder, struct map_function *function, const struct module *module)
+static void name_by_place(struct map_builder *builder, struct candidate *candidate, const struct module *module)
 {
+    struct map_function *function = &candidate->function;
+    if (module && candidate->module &&
+        (function->symbol = module_file_label(module->file, (uint64_t)(function->pc - module->bias))))
+        return;
     function->name = layer_keep(
         &builder->layer, module ? xformat("%s+0x%" PRIx64, module->file->name, (uint64_t)(function->pc - module->bias))
                                 : xformat("jit_0x%" PRIx64, (uint64_t)function->pc));
@@ -94,9 +98,10 @@ static void add_extent(struct map_builder *builder, struct module *module, const
     int64_t end_pc = min_i64(extent->end_pc + module->bias, module_segment_at(module, pc).end_pc);
     if (!end_pc)
         return;
-    struct map_function *function = &add_candidate(builder, module, true, pc, end_pc)->function;
+    struct candidate *candidate = add_candidate(builder, module, true, pc, end_pc);
+    struct map_function *function = &candidate->function;
     if (!extent->symbol)
-        name_by_place(builder, function, module);
+        name_by_place(builder, candidate, module);
     else if (extent->stub)
         function->symbol = layer_share(&builder->layer, xformat("%s" STUB_SUFFIX, extent->symbol));
     else
@@ -150,8 +155,9 @@ static void divide_by_flow(struct map_builder *builder, const struct runs *runs)
         bool same_origin = function && run->module == run[-1].module && run->limit == run[-1].limit;
         bool reached = run->pc <= reach && numbering_find(&called, run->pc) == NUMBERING_NONE;
         if (!same_origin || (run->pc >= function->end_pc && !reached)) {
-            function = &add_candidate(builder, run->module, run->from_file, run->pc, run->end_pc)->function;
-            name_by_place(builder, function, run->module);
+            struct candidate *candidate = add_candidate(builder, run->module, run->from_file, run->pc, run->end_pc);
+            name_by_place(builder, candidate, run->module);
+            function = &candidate->function;
             reach = 0;
         }
         function->end_pc = max_i64(function->end_pc, run->end_pc);

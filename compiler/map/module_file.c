@@ -49,6 +49,7 @@ void module_file_close(struct module_file *file)
 {
     program_file_release(&file->program);
     free(file->extents);
+    free(file->labels);
     free(file->path);
     free(file);
 }
@@ -137,11 +138,42 @@ static void add_unnamed(void *context, uint64_t address, uint64_t bytes)
     add_extent(division, address, bytes, restores ? SIGNAL_RETURN_SYMBOL : NULL, false);
 }
 
+static void index_labels(struct module_file *file)
+{
+    const struct elf_image *image = &file->program.image;
+    size_t capacity = 0;
+    for (size_t i = 0; i < image->symbol_count; i++) {
+        const struct elf_symbol *symbol = &image->symbols[i];
+        if (symbol->function || symbol->object || *symbol->name == '.')
+            continue;
+        ARRAY_RESERVE(file->labels, capacity, file->label_count + 1);
+        file->labels[file->label_count++] = *symbol;
+    }
+    if (file->label_count)
+        qsort(file->labels, file->label_count, sizeof *file->labels, elf_compare_symbols);
+}
+
+static int locate_label(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key, own = ((const struct elf_symbol *)element)->address;
+    return (address > own) - (address < own);
+}
+
+const char *module_file_label(const struct module_file *file, uint64_t address)
+{
+    const struct elf_symbol *label =
+        file->label_count ? bsearch(&address, file->labels, file->label_count, sizeof *label, locate_label) : NULL;
+    while (label && label > file->labels && label[-1].address == address)
+        label--;
+    return label ? label->name : NULL;
+}
+
 void module_file_divide(struct module_file *file)
 {
     if (file->extents)
         return;
     ARRAY_RESERVE(file->extents, file->extent_capacity, 1);
+    index_labels(file);
     struct division division = {.file = file};
     const struct elf_image *image = &file->program.image;
     if (image->machine == EM_X86_64)

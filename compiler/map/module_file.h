@@ -21,6 +21,8 @@ struct module_file {
     bool is_runtime, is_loader; /* one of the languages' own libraries; the dynamic linker */
     struct extent *extents;     /* by address, disjoint; null until module_file_divide */
     size_t extent_count, extent_capacity;
+    struct elf_symbol *labels; /* symbols without a type, by address; also from module_file_divide */
+    size_t label_count;
 };
 
 struct module_file *module_file_open(const char *path, enum instruction_set set, bool is_executable);
@@ -32,5 +34,7 @@ bool module_file_is(const struct module_file *file, const char *path);
 const struct elf_segment *module_file_segment(const struct module_file *file, uint64_t offset, uint64_t bytes);
 /* Finds the extents, if that has not been done: stubs, then symbols, then entries of the unwind table. */
 void module_file_divide(struct module_file *file);
+/* After that: the label at exactly this address, or null. Assembly often marks a function with nothing more. */
+const char *module_file_label(const struct module_file *file, uint64_t address);
 
 #endif

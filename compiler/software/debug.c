@@ -17,6 +17,7 @@ struct reading {
     struct numbering sources;
     const char **texts;
     size_t text_capacity;
+    struct debug_scopes scopes;
 };
 
 static const char **text_of(struct reading *reading, const void *source)
@@ -104,7 +105,7 @@ static const char *callee_name(struct reading *reading, Dwarf_Die *call)
         callee = *call;
     const char **kept = text_of(reading, callee.addr);
     if (!*kept)
-        *kept = layer_share(reading->layer, debug_short_name(&callee));
+        *kept = layer_share(reading->layer, debug_short_name(&reading->scopes, &callee));
     return *kept;
 }
 
@@ -176,5 +177,6 @@ void layer_add_debug_information(struct layer *layer, const struct program_file 
     dwarf_end(dwarf);
     dwarf_end(shared);
     numbering_release(&reading.sources);
+    debug_scopes_release(&reading.scopes);
     free(reading.texts);
 }

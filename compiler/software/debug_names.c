@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIMIT_LINKS = 8, LIMIT_SCOPES = 32 };
+enum { LIMIT_LINKS = 8, LIMIT_SCOPES = 32, LIMIT_DEPTH = 256 };
 
 bool debug_is_scope(int tag)
 {
@@ -29,37 +29,54 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
     return die;
 }
 
-/* The innermost scope around `die`. An entry lies between its parent and the parent's next sibling, so this passes over
- * whole subtrees, where dwarf_getscopes_die visits all of the unit. */
-static bool find_scope(Dwarf_Die *die, Dwarf_Die *scope)
+static void index_scopes(struct debug_scopes *scopes, Dwarf_Die *parent, Dwarf_Die *outer, int nesting)
 {
-    Dwarf_Die at, next;
-    bool found = false;
-    if (!dwarf_diecu(die, &at, NULL, NULL) || dwarf_srclang(&at) == DW_LANG_C11 || dwarf_srclang(&at) == DW_LANG_C99)
-        return false;
-    while (!dwarf_child(&at, &at)) {
-        while (!dwarf_siblingof(&at, &next) && dwarf_dieoffset(&next) <= dwarf_dieoffset(die))
-            at = next;
-        if (dwarf_dieoffset(&at) >= dwarf_dieoffset(die))
-            break;
-        if (debug_is_scope(dwarf_tag(&at))) {
-            *scope = at;
-            found = true;
+    Dwarf_Die die;
+    for (bool more = nesting < LIMIT_DEPTH && !dwarf_child(parent, &die); more; more = !dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (outer && debug_is_scope(tag)) {
+            size_t number = numbering_add(&scopes->inner, (intptr_t)die.addr);
+            ARRAY_RESERVE(scopes->outer, scopes->capacity, number + 1);
+            scopes->outer[number] = *outer;
         }
+        if (tag != DW_TAG_inlined_subroutine)
+            index_scopes(scopes, &die, debug_is_scope(tag) ? &die : outer, nesting + 1);
     }
-    return found;
+}
+
+/* The innermost scope around `die`. DWARF has no links to parents, so each unit is indexed when it is first needed. */
+static bool find_scope(struct debug_scopes *scopes, Dwarf_Die *die, Dwarf_Die *scope)
+{
+    Dwarf_Die unit;
+    if (!dwarf_diecu(die, &unit, NULL, NULL) || dwarf_srclang(&unit) == DW_LANG_C11 ||
+        dwarf_srclang(&unit) == DW_LANG_C99)
+        return false;
+    size_t known = scopes->units.count;
+    if (numbering_add(&scopes->units, (intptr_t)unit.addr) == known)
+        index_scopes(scopes, &unit, NULL, 0);
+    size_t number = numbering_find(&scopes->inner, (intptr_t)die->addr);
+    if (number != NUMBERING_NONE)
+        *scope = scopes->outer[number];
+    return number != NUMBERING_NONE;
+}
+
+void debug_scopes_release(struct debug_scopes *scopes)
+{
+    numbering_release(&scopes->units);
+    numbering_release(&scopes->inner);
+    free(scopes->outer);
 }
 
 /* A lambda is the call operator of a class without a name. */
-static char *scoped_name(Dwarf_Die *die, int depth)
+static char *scoped_name(struct debug_scopes *scopes, Dwarf_Die *die, int depth)
 {
     Dwarf_Attribute attribute;
     const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    if (symbol && !strncmp(symbol, "_Z", 2) && dwarf_tag(die) == DW_TAG_subprogram)
+    if (symbol && symbol_is_mangled(symbol) && dwarf_tag(die) == DW_TAG_subprogram)
         return demangle_short(symbol);
     Dwarf_Die declaration = declaration_of(*die), scope;
-    bool scoped = depth < LIMIT_SCOPES && find_scope(&declaration, &scope);
-    char *name = scoped ? scoped_name(&scope, depth + 1) : xstrdup("");
+    bool scoped = depth < LIMIT_SCOPES && find_scope(scopes, &declaration, &scope);
+    char *name = scoped ? scoped_name(scopes, &scope, depth + 1) : xstrdup("");
     const char *own = dwarf_diename(die), *outer = scoped ? dwarf_diename(&scope) : NULL;
     if (own && !strncmp(own, "operator()", strlen("operator()")) && (!outer || *outer == '<'))
         own = "lambda";
@@ -68,9 +85,9 @@ static char *scoped_name(Dwarf_Die *die, int depth)
     return name;
 }
 
-char *debug_short_name(Dwarf_Die *function)
+char *debug_short_name(struct debug_scopes *scopes, Dwarf_Die *function)
 {
-    char *scoped = scoped_name(function, 0), *name = name_shorten(*scoped ? scoped : "unnamed");
+    char *scoped = scoped_name(scopes, function, 0), *name = name_shorten(*scoped ? scoped : "unnamed");
     free(scoped);
     return name;
 }

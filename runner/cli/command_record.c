@@ -32,6 +32,8 @@ static void print_summary(const char *path, const struct record_summary *summary
     fputc('\n', stderr);
     if (*summary->warning)
         cli_warn("%s", summary->warning);
+    if (*summary->unreached)
+        cli_warn("%s", summary->unreached);
 }
 
 static bool run_record(struct invocation *call, struct error *err)

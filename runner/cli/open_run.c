@@ -2,6 +2,8 @@
 #include "common/file.h"
 #include "common/run_files.h"
 #include "compiler/compile.h"
+#include "runner/cli/explanation.h"
+#include "runner/record/check.h"
 #include <stdlib.h>
 
 const struct option_spec filter_options[] = {
@@ -48,8 +50,21 @@ static bool compile_region(const char *run_directory, size_t number, bool *exist
     return ok;
 }
 
+static bool refuse_recording(const char *path, struct error *err)
+{
+    char *word = explanation_quote(path);
+    error_format(err, ERROR_INPUT, 0,
+                 "%s is a recording, which must be simulated first. Type: microflow explain -- %s\n"
+                 "or, to make a RUN for this command: microflow sim --recording %s --trace -o RUN",
+                 path, word, word);
+    free(word);
+    return false;
+}
+
 bool cli_compile_run(const char *run_directory, size_t region, struct error *err)
 {
+    if (record_is_recording(run_directory))
+        return refuse_recording(run_directory, err);
     if (!run_has_regions(run_directory))
         return compile_run(run_directory, err);
     bool exists = true;

@@ -11,7 +11,7 @@
 #include "runner/record/check.h"
 #include "runner/record/words.h"
 #include "sim/driver/setup.h"
-#include "sim/recording/layout.h"
+#include "sim/recording/recording.h"
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -126,9 +126,7 @@ static bool describe(const struct subject_request *request, struct subject *subj
 
 static bool is_recording(const struct subject_request *request)
 {
-    char magic[sizeof RECORDING_MAGIC] = "";
-    return json_object_get(request->given, "recording") ||
-           (file_read_start(subject_program(request), magic, sizeof magic - 1) && !strcmp(magic, RECORDING_MAGIC));
+    return json_object_get(request->given, "recording") || record_is_recording(subject_program(request));
 }
 
 static bool check_recording(const struct subject_request *request, struct error *err)

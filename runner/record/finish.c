@@ -1,4 +1,7 @@
 #include "runner/record/finish.h"
+#include "common/alloc.h"
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 json_t *record_notes(const struct record_request *request, const struct record_summary *summary)
@@ -26,4 +29,19 @@ bool record_finish(struct recording_writer *writer, struct map_builder *map, con
     bool ok = stored && recording_writer_finish(writer, stored, bytes, notes, err);
     free(stored);
     return ok;
+}
+
+void record_warn_of_markers(const struct recording_writer *writer, const struct record_plan *plan,
+                            struct record_summary *summary)
+{
+    for (enum recording_marker i = 0; i < MARKER_COUNT; i++) {
+        const struct record_marker *marker = &plan->markers[i];
+        if (!marker->is_given || recording_writer_has_reached(writer, i))
+            continue;
+        char *place = marker->symbol ? xstrdup(marker->symbol) : xformat("0x%" PRIx64, marker->address);
+        snprintf(summary->unreached, sizeof summary->unreached, "%s: %.400s was not reached, so the window never %s",
+                 marker->option, place, i == MARKER_STOP ? "closes" : "opens");
+        free(place);
+        return;
+    }
 }

@@ -75,6 +75,7 @@ static bool finish(struct session *session, struct record_summary *summary, stru
     json_t *notes = record_notes(session->request, summary);
     bool ok = transcript_finish(transcript, notes, err);
     summary->kept_instructions = ok ? recording_writer_kept_instructions(transcript->image.writer) : 0;
+    record_warn_of_markers(transcript->image.writer, transcript->plan, summary);
     json_decref(notes);
     return ok;
 }

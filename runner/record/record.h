@@ -31,6 +31,7 @@ struct record_summary {
     int signal;             /* that ended it, or 0 */
     bool was_interrupted;   /* this process got one of the signals that it survives */
     char warning[512];      /* empty, or what the user should know: that most of the work was in a child, for one */
+    char unreached[512];    /* empty, or a warning about the first marker that was not reached */
 };
 
 /* True if there is a recording, also of a program that failed or crashed. */

@@ -132,6 +132,7 @@ static bool finish(struct session *session, struct record_summary *summary, stru
     json_t *notes = record_notes(session->request, summary);
     bool ok = record_finish(session->writer, map, notes, err);
     summary->kept_instructions = ok ? recording_writer_kept_instructions(session->writer) : 0;
+    record_warn_of_markers(session->writer, session->plan, summary);
     json_decref(notes);
     map_builder_destroy(map);
     return ok;

@@ -232,7 +232,7 @@ struct keeper *region_keeper_create(const struct keeper_context *context, uint32
     static const struct keeper_ops ops = {decide, end, destroy};
     struct region_keeper *regions = xcalloc(1, sizeof *regions);
     uint64_t length = context->cut.instructions;
-    regions->keeper = (struct keeper){&ops, context, thread, &regions->sampler.current};
+    regions->keeper = (struct keeper){&ops, context, thread, .projection = &regions->sampler.current};
     regions->sampler = (struct sampler){.length = length, .closed = note_interval, .context = regions};
     regions->lead = capped_sum(context->cut.warm, context->cut.warmup);
     regions->lead_intervals = divide_up(regions->lead + BLOCK_LIMIT_INSTRUCTIONS, length);

@@ -50,6 +50,7 @@ static void pass_markers(struct window_keeper *window, struct keeper_step step)
         uint64_t position = step.position + (uint64_t)index;
         if (index < 0 || position < window->awaited_from)
             return;
+        window->keeper.has_reached[window->awaited] = true;
         if (window->awaited == MARKER_SKIP_TO) {
             arrive(window, position);
         } else if (window->awaited == MARKER_START) {
@@ -107,7 +108,8 @@ struct keeper *window_keeper_create(const struct keeper_context *context, uint32
 {
     static const struct keeper_ops ops = {decide, end, destroy};
     struct window_keeper *window = xmalloc(sizeof *window);
-    *window = (struct window_keeper){.keeper = {&ops, context, thread, NULL}, .kept.end = RECORDING_LIMIT_INSTRUCTIONS};
+    *window =
+        (struct window_keeper){.keeper = {&ops, context, .thread = thread}, .kept.end = RECORDING_LIMIT_INSTRUCTIONS};
     uint64_t skip = capped_sum(context->cut.skip, 0);
     if (context->cut.has_skip_to) {
         skip_at_least(window, skip);

@@ -43,7 +43,8 @@ struct keeper {
     const struct keeper_ops *ops;
     const struct keeper_context *context;
     uint32_t thread;
-    struct projection *projection; /* to which the steps between decisions are added; may be null */
+    struct projection *projection;  /* to which the steps between decisions are added; may be null */
+    bool has_reached[MARKER_COUNT]; /* at a time when the marker counted */
 };
 
 /* Keeps the cut's window, which may be everything. */

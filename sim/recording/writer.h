@@ -54,6 +54,8 @@ void recording_writer_leave_allocator(struct recording_writer *writer);
 
 /* Of all threads, kept or not. */
 uint64_t recording_writer_instructions(const struct recording_writer *writer);
+/* Whether a thread that the cut wants has come to the marker, after all that the cut puts before it. */
+bool recording_writer_has_reached(const struct recording_writer *writer, enum recording_marker marker);
 /* True once a write has failed. */
 bool recording_writer_failed(const struct recording_writer *writer);
 

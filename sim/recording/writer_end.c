@@ -10,6 +10,14 @@ static bool is_wanted(const struct writer_thread *thread)
     return thread && thread->keeper && thread->position;
 }
 
+bool recording_writer_has_reached(const struct recording_writer *writer, enum recording_marker marker)
+{
+    for (size_t i = 0; i < writer->thread_capacity; i++)
+        if (is_wanted(writer->threads[i]) && writer->threads[i]->keeper->has_reached[marker])
+            return true;
+    return false;
+}
+
 /* If nothing is kept, the busiest thread says why. */
 static bool end_keepers(struct recording_writer *writer, struct error *err)
 {
@@ -83,7 +91,7 @@ void recording_writer_end(struct recording_writer *writer)
     writer_end_turn(writer);
     struct error err;
     if (!writer->file.failed && !end_keepers(writer, &err)) {
-        error_prefix(&err, "there is nothing to keep in %s", writer->file.path);
+        error_prefix(&err, "there is nothing to keep");
         part_file_fail(&writer->file, &err);
     }
     struct ranges clocks = writer_kept_clocks(writer);

@@ -44,6 +44,45 @@ TEST(a_short_name_has_only_scopes_and_the_name)
     }
 }
 
+TEST(a_rust_symbol_of_either_scheme_has_a_short_name)
+{
+    static const char *const names[][2] = {
+        {"_ZN3div6digest17h346d42454fe83111E", "div::digest"},
+        {"_ZN3div6digest17h346d42454fe83111E.llvm.123", "div::digest"},
+        {"_ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h73f4bd049d3fe8deE", "std::rt::lang_start::closure"},
+        {"_ZN48_$LT$app..Grid$u20$as$u20$core..clone..Clone$GT$5clone17h346d42454fe83111E", "app::Grid::clone"},
+        {"_RNvNtCsgEmfK2I1SDS_4core6option13unwrap_failed", "core::option::unwrap_failed"},
+        {"_RINvCs1_3app4scanjEB2_", "app::scan"},
+        {"_RNCNvCs1_3app4main0B3_", "app::main::closure"},
+        {"_Random", "_Random"},
+        {"_RMYFGzzzzzzzzzz_EuC1a", "_RMYFGzzzzzzzzzz_EuC1a"},
+        {"_RINvC1a1bFGzzz_EuE", "_RINvC1a1bFGzzz_EuE"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *name = demangle_short(names[i][0]);
+        CHECK_TEXT(name, names[i][1]);
+        free(name);
+    }
+}
+
+TEST(a_rust_method_is_named_after_its_type)
+{
+    static const char *const names[][2] = {
+        {"<app::Grid<fn(u8) -> u8>>::get::<u64>", "app::Grid::get"},
+        {"app::Grid<T,A>::get", "app::Grid::get"},
+        {"<&app::Grid<<T as a::B>::C> as core::fmt::Debug>::fmt", "&app::Grid::fmt"},
+        {"core::iter::<impl a::Next<T> for a::Range<A>>::next", "a::Range::next"},
+        {"core::num::<impl u64>::pow", "u64::pow"},
+        {"<<a::Once>::call<a::{closure#0}>::{closure#1} as a::Fn<()>>::run::{shim:vtable#0}",
+         "a::Once::call::closure::run"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *name = name_shorten_rust(names[i][0]);
+        CHECK_TEXT(name, names[i][1]);
+        free(name);
+    }
+}
+
 TEST(a_name_from_debug_information_is_shortened_too)
 {
     static const char *const names[][2] = {

@@ -245,6 +245,24 @@ class Refusals(Recording):
         self.assert_fails("the program is missing")
         self.assertIn("-o FILE is missing", microflow("record", "--", self.counted, status=2).stderr)
 
+    def test_a_place_that_is_never_reached_is_named(self):
+        for options, words in [(["--start-pc", "0x10"], "--start-pc: 0x10 was not reached"),
+                               (["--start-pc", "window_end", "--stop-pc", "window_begin"],
+                                "--stop-pc: window_begin was not reached")]:
+            self.assertIn(f"warning: {words}", self.record(*options, "--", self.counted, status=7).stderr)
+        reached = ["--start-pc", "window_begin", "--stop-pc", "window_end"]
+        self.assertNotIn("warning", self.record(*reached, "--", self.counted, status=7).stderr)
+        self.assert_fails("nothing to keep: .* --skip-to was not reached", "--skip-to", "0x10", "--", self.counted)
+
+    def test_a_command_for_runs_says_what_to_do_with_a_recording(self):
+        self.record("--", self.counted, status=7)
+        for command, *rest in (["diagnose"], ["analyze", "lines"], ["whatif", "--set", "l1d.latency=3"], ["check"],
+                               ["compile"], ["report"], ["query", "select 1"], ["diff", self.file],
+                               ["export", "--to", "kanata", "-o", self.new_path("log")]):
+            with self.subTest(command):
+                self.assertRegex(microflow(command, self.file, *rest, status=2).stderr,
+                                 f"is a recording.*microflow explain -- {self.file}")
+
     def test_a_wrong_name_is_refused_before_the_program_runs(self):
         source = '#include <stdio.h>\nint main(void) { return puts("ran") < 0; }\n'
         program = self.executable("says.c", source, "gcc")

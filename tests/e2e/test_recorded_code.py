@@ -150,6 +150,39 @@ class OtherBuilds(Recorded):
                               (names["compare"], None, None), ("library_sum", None, None)}, places(run))
 
 
+class Names(Recorded):
+    def test_rust_symbols_answer_to_short_and_bare_names(self):
+        program = self.executable("rusty.c", """
+            volatile int sink;
+            void digest(void) __asm__("_ZN3app6digest17h346d42454fe83111E");
+            void get(void) __asm__("_RNvMCs1_3appNtB2_4Grid3get");
+            void digest(void) { sink++; }
+            void get(void) { sink--; }
+            int main(void) { digest(); get(); }""", "gcc")
+        run = self.trace(program, window=["--skip-to", "digest", "--stop-pc", "exit"])[0]
+        names = {row["name"] for row in query(run, "select name from functions")}
+        self.assertLessEqual({"app::digest", "<app::Grid>::get"}, names)
+        for name in ("app::digest", "get", "Grid::get", "app::Grid::get"):
+            microflow("analyze", run, "symptoms", "--function", name)
+
+    def test_inlined_functions_without_symbols_have_their_scopes(self):
+        require("g++")
+        count = 8
+        scopes = "".join(f"namespace n{i} {{ struct S {{ static void f() {{ sink = {i}; }} }}; }}\n"
+                         for i in range(count))
+        calls = "".join(f"n{i}::S::f();" for i in range(count))
+        source = f"volatile int sink;\nnamespace {{ {scopes} }}\nint main() {{ {calls} }}\n"
+        run = self.trace(self.executable("scopes.cc", source, "g++", "-O2", "-g"), window=["--skip-to", "main"])[0]
+        refusal = microflow("analyze", run, "symptoms", "--function", "f", status=2).stderr
+        self.assertEqual(sorted(re.findall(r"[\w:]+::f\b", refusal)), [f"n{i}::S::f" for i in range(count)])
+
+    def test_a_label_without_a_type_names_the_code_that_starts_there(self):
+        source = ".globl _start\n_start: call helper\n mov $60, %eax\n syscall\nhelper: xor %edi, %edi\nlast: ret\n"
+        run = self.trace(self.executable("labels.s", source, "gcc", "-static", "-nostdlib"), window=[])[0]
+        self.assertEqual([row["name"] for row in query(run, "select name from functions order by pc")],
+                         ["_start", "helper"])
+
+
 class Aliases(Case):
     def test_the_standard_name_wins_in_a_risc_v_program(self):
         source = "#include <string.h>\nchar a[99], b[99];\nint main(int n) { return memcmp(a, b, 98 + n); }"

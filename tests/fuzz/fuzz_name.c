@@ -1,4 +1,4 @@
-/* Symbols and C++ names. A plain identifier is its own short name. */
+/* Symbols and names of C++ and Rust. A plain identifier is its own short name. */
 #include "common/alloc.h"
 #include "common/demangle.h"
 #include "tests/fuzz/fuzz.h"
@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     assert(!plain || !strcmp(name, symbol));
     assert(!symbol_stands_for(symbol, symbol));
     free(name_shorten(symbol));
+    free(name_shorten_rust(symbol));
     free(name);
     free(symbol);
     return 0;

@@ -62,7 +62,8 @@ def campaign(_):
 
 
 def name(_):
-    return [b"_ZZN3app3runEiENKUliE0_clEi.cold", b"_ZlsI1AEbT_S1_", b"(anonymous namespace)::f[abi:x]<(1>2)>() const"]
+    return [b"_ZZN3app3runEiENKUliE0_clEi.cold", b"_ZlsI1AEbT_S1_", b"(anonymous namespace)::f[abi:x]<(1>2)>() const",
+            b"_ZN3app3run17h346d42454fe83111E", b"_RNCNvMCs1_3appNtB4_4Grid3get0B4_", b"<a::B<T> as C>::f::{closure#0}"]
 
 
 def crack(_):
