@@ -5,6 +5,7 @@
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/pooling.h"
 #include "reduce/findings/replayed_gain.h"
+#include "reduce/whatif/lanes.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -218,6 +219,13 @@ struct removals {
     size_t scenario_of[MOST_REPLAYED], finding_count;
 };
 
+/* The baseline and the control take two lanes, and a second group of lanes costs much more than one more lane. */
+static bool has_room(const struct removals *removals)
+{
+    size_t added = removals->count - removals->given;
+    return !added || (added < MOST_ADDED && removals->count != LANES - 2);
+}
+
 static void add_removal(struct removals *removals, struct finding *finding, const char *settings,
                         const struct machine *machine)
 {
@@ -227,7 +235,7 @@ static void add_removal(struct removals *removals, struct finding *finding, cons
     size_t at = 0;
     while (at < removals->count && !json_equal(removals->scenarios[at].settings, scenario.settings))
         at++;
-    if (modelled && at == removals->count && at < removals->given + MOST_ADDED)
+    if (modelled && at == removals->count && has_room(removals))
         removals->scenarios[removals->count++] = scenario;
     else
         scenario_free(&scenario);
