@@ -27,7 +27,10 @@ static void judge_code(struct window_facts *facts, const struct hotspot *hotspot
     finding->evidence =
         xformat("%s times, the core waited about %.1f cycles for its next instruction to come from memory.",
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(hotspot->cycles, hotspot->instances)));
-    finding->remedy = xstrdup("Run fewer instructions, or put the code in a faster memory.");
+    finding->remedy =
+        xstrdup(facts->analysis->info->in_order ? "Run fewer instructions, or put the code in a faster memory."
+                                                : "Make the hot code smaller and keep it together: inline and unroll "
+                                                  "less, and move rare cases out of line.");
 }
 
 static bool find(struct window_facts *facts, struct error *err)
