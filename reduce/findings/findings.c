@@ -5,15 +5,14 @@
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/pooling.h"
 #include "reduce/findings/replayed_gain.h"
-#include "reduce/whatif/lanes.h"
 #include <stdlib.h>
 #include <string.h>
 
 /* A finding that has DOMINANT_PERCENT of the critical path is listed whatever it gains, for another limit is then
  * nearly as tight, and both must go. Its parts, in several regions or at several instructions, are gathered from
- * PART_PERCENT of their window. Replay takes time for each scenario, so the MOST_REPLAYED largest findings get only
- * MOST_ADDED beyond those that are replayed anyway. */
-enum { DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 6, MOST_ADDED = 3 };
+ * PART_PERCENT of their window. Replay takes time for each scenario, so the MOST_REPLAYED largest findings share
+ * MOST_SCENARIOS. Which they get must not depend on what else is replayed, or two commands would give two gains. */
+enum { DOMINANT_PERCENT = 40, PART_PERCENT = 1, MOST_REPLAYED = 6, MOST_SCENARIOS = 3 };
 
 #define MECHANISM_ADDRESS(name) &name##_mechanism,
 static const struct mechanism *const mechanisms[] = {MECHANISMS(MECHANISM_ADDRESS)};
@@ -214,16 +213,18 @@ const struct findings *findings_detected(struct run_view *view, struct error *er
 /* The caller's scenarios, and then the findings'. Those that need the same settings share one. */
 struct removals {
     struct scenario *scenarios;
-    size_t given, count;
+    size_t count, taken;
     struct finding *findings[MOST_REPLAYED];
     size_t scenario_of[MOST_REPLAYED], finding_count;
 };
 
-/* The baseline and the control take two lanes, and a second group of lanes costs much more than one more lane. */
-static bool has_room(const struct removals *removals)
+/* Whether a finding may have that scenario: one that others have, or a further one. */
+static bool take_scenario(struct removals *removals, size_t scenario)
 {
-    size_t added = removals->count - removals->given;
-    return !added || (added < MOST_ADDED && removals->count != LANES - 2);
+    for (size_t i = 0; i < removals->finding_count; i++)
+        if (removals->scenario_of[i] == scenario)
+            return true;
+    return removals->taken++ < MOST_SCENARIOS;
 }
 
 static void add_removal(struct removals *removals, struct finding *finding, const char *settings,
@@ -235,11 +236,12 @@ static void add_removal(struct removals *removals, struct finding *finding, cons
     size_t at = 0;
     while (at < removals->count && !json_equal(removals->scenarios[at].settings, scenario.settings))
         at++;
-    if (modelled && at == removals->count && has_room(removals))
+    bool replayed = modelled && take_scenario(removals, at);
+    if (replayed && at == removals->count)
         removals->scenarios[removals->count++] = scenario;
     else
         scenario_free(&scenario);
-    if (modelled && at < removals->count) {
+    if (replayed) {
         removals->findings[removals->finding_count] = finding;
         removals->scenario_of[removals->finding_count++] = at;
     }
@@ -263,8 +265,8 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
     const struct tally *path = search ? critical_path_weighted(view, err) : NULL;
     if (!path)
         return false;
-    struct removals removals = {xcalloc(count + MOST_ADDED, sizeof *scenarios), .given = count, .count = count};
-    struct prediction *results = xcalloc(count + MOST_ADDED, sizeof *results);
+    struct removals removals = {xcalloc(count + MOST_SCENARIOS, sizeof *scenarios), .count = count};
+    struct prediction *results = xcalloc(count + MOST_SCENARIOS, sizeof *results);
     for (size_t i = 0; i < count; i++)
         removals.scenarios[i] = scenarios[i];
     choose_removals(search, path, &removals);

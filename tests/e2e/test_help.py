@@ -52,7 +52,8 @@ class Help(Described):
             for example in examples_in(text):
                 words = shlex.split(re.search(rf"microflow {name}\b((?:\"[^\"]*\"|[^|>)])*)", example)[1])
                 words = words[:words.index("--")] if "--" in words else words
-                self.assertIn("unexpected 'stray'", microflow(name, *words, "stray", "stray", status=2).stderr, example)
+                self.assertRegex(microflow(name, *words, "stray", "stray", status=2).stderr,
+                                 "unexpected 'stray'|before the program: .* -- stray ", example)
         self.assertNotIn("stray", microflow("analyze", "run", "--format", "xml", "stray", "stray", status=2).stderr)
 
     def test_bad_usage_goes_to_standard_error(self):

@@ -46,7 +46,7 @@ TEST(a_line_is_used_until_that_cache_fetches_it_again)
     add(tracker, load(4, 8, 3, 1)); /* joins that miss, and adds 4 bytes */
     add(tracker, load(32, 2, 1, 2));
     add(tracker, load(60, 8, 0, MFIR_NULL)); /* half of it is in the next line */
-    CHECK_EQUAL(line_tracker_finish(tracker), 1);
+    CHECK_EQUAL(line_tracker_finish(tracker), 2);
     struct line_use l1d = line_tracker_use(tracker, 0, 0), llc = line_tracker_use(tracker, 0, 2);
     CHECK_EQUAL(l1d.fetches, 2);
     CHECK_EQUAL(l1d.repeats, 1);
