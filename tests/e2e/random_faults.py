@@ -9,7 +9,7 @@ import subprocess
 import time
 
 from campaigns import BUDGET, KERNELS, TRACED, Launch, rows, run, summaries, wait_until, write_campaign
-from support import BUILD, MICROFLOW, guest, microflow
+from support import BUILD, MICROFLOW, guest, microflow, suspendable
 
 TIMEOUT_SECONDS = 8
 KINDS = ("kill", "suspension", "flip")
@@ -92,6 +92,7 @@ class Disturbances:
         """Meanwhile, nothing happens, or more than the timeout passes, or readers come, or another host's launch."""
         meanwhile = chance.choices(["briefly", "past the timeout", "with readers", "with a takeover"],
                                    [10, 2, 6, 2 * self.has_another_host])[0]
+        variables = suspendable(variables)
         with self.under_way(chance, results, variables) as (launch, name, pids):
             send(pids, signal.SIGSTOP)
             others = self.start_others(meanwhile, results, variables)

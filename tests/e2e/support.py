@@ -22,6 +22,13 @@ def is_sanitized():
     return "MICROFLOW_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 
+def suspendable(variables):
+    """These variables, for a process that gets SIGCONT at any moment.
+
+    LeakSanitizer stops a process at its exit, and waits for ever if a SIGCONT undoes that."""
+    return {**variables, "ASAN_OPTIONS": f"{variables.get('ASAN_OPTIONS', '')}:detect_leaks=0"}
+
+
 def seed_count(usual):
     """How many seeds a random search tries."""
     return int(os.environ.get("MICROFLOW_SEEDS", usual))

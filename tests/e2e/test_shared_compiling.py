@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import MICROFLOW, ROOT, Case, call, guest, is_sanitized, microflow, seed_count
+from support import MICROFLOW, ROOT, Case, call, guest, is_sanitized, microflow, seed_count, suspendable
 
 # A file system without flock, and a process that suspends itself before its STOP_AT-th operation on a path.
 # Such a process also compresses differently, as ISA-L now and then does by itself.
@@ -49,7 +49,8 @@ class Sharing(Case):
     def setUpClass(cls):
         super().setUpClass()
         shim = cls.executable("shim.c", SHIM, "cc", f"-DSIGSTOP={signal.SIGSTOP.value}", "-shared", "-fPIC")
-        cls.environment = os.environ | {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        preloaded = {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        cls.environment = suspendable(os.environ | preloaded)
         cls.old, cls.new = (cls.sim("--elf", guest("ooo/mixer.c"), "--trace", "--instructions", count,
                                     "--partition-events", 1500, "--", 1, 100)[0] for count in (700, 900))
         cls.answers = {run: cls.read(cls.copy(run)) for run in (cls.old, cls.new)}
