@@ -12,11 +12,11 @@ enum { PIE_LOAD_BIAS = 0x200000 };
 
 struct request {
     const char *name;
-    unsigned machine;
-    bool is_path, is_module;
+    unsigned machine; /* EM_NONE for any */
+    bool is_path, is_module, as_linked;
 };
 
-static const char *architecture_name(unsigned machine)
+const char *elf_architecture_name(unsigned machine)
 {
     static const struct {
         unsigned machine;
@@ -40,8 +40,8 @@ static bool refuse_machine(const struct request *request, unsigned machine, stru
     const char *advice = request->is_module     ? ""
                          : machine == EM_X86_64 ? "; give it to `microflow explain` or `microflow record` instead"
                                                 : "; compile it with riscv64-linux-gnu-gcc";
-    return error_set(err, "%s is built for %s (ELF machine %u), not %s%s", request->name, architecture_name(machine),
-                     machine, architecture_name(request->machine), advice);
+    return error_set(err, "%s is built for %s (ELF machine %u), not %s%s", request->name,
+                     elf_architecture_name(machine), machine, elf_architecture_name(request->machine), advice);
 }
 
 static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, const struct request *request,
@@ -52,9 +52,9 @@ static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, co
         return error_set(err, "%s is not an ELF executable%s", name, image->bytes ? "" : ": it is empty");
     if (!elf || !gelf_getehdr(elf, header))
         return error_set(err, "%s is truncated or damaged: its ELF header cannot be read", name);
-    if (header->e_machine != request->machine)
+    if (request->machine != EM_NONE && header->e_machine != request->machine)
         return refuse_machine(request, header->e_machine, err);
-    if (header->e_ident[EI_DATA] != ELFDATA2LSB)
+    if (request->machine != EM_NONE && header->e_ident[EI_DATA] != ELFDATA2LSB)
         return error_set(err, "%s is big-endian; only little-endian RISC-V is supported", name);
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
         return error_set(err, "%s is %s, not an executable", name,
@@ -66,7 +66,7 @@ static bool read_header(struct elf_image *image, Elf *elf, GElf_Ehdr *header, co
     image->xlen = gelf_getclass(elf) == ELFCLASS32 ? 32 : 64;
     image->machine = header->e_machine;
     image->flags = header->e_flags;
-    image->load_bias = header->e_type == ET_DYN && !request->is_module ? PIE_LOAD_BIAS : 0;
+    image->load_bias = header->e_type == ET_DYN && !request->as_linked ? PIE_LOAD_BIAS : 0;
     image->entry = header->e_entry + image->load_bias;
     image->header_bytes = header->e_phentsize;
     image->header_count = header->e_phnum;
@@ -257,10 +257,16 @@ bool elf_read(struct elf_image *image, const char *path, struct error *err)
     return read_file(image, &(struct request){path, EM_RISCV, .is_path = true}, err);
 }
 
+bool elf_read_traced(struct elf_image *image, const char *path, bool as_linked, struct error *err)
+{
+    return read_file(image, &(struct request){path, EM_NONE, .is_path = true, .as_linked = as_linked}, err);
+}
+
 bool elf_read_module(struct elf_image *image, const char *path, enum instruction_set set, struct error *err)
 {
     static const unsigned machines[SET_COUNT] = {[SET_X86_64] = EM_X86_64, [SET_RV64GC] = EM_RISCV};
-    return read_file(image, &(struct request){path, machines[set], .is_path = true, .is_module = true}, err);
+    return read_file(
+        image, &(struct request){path, machines[set], .is_path = true, .is_module = true, .as_linked = true}, err);
 }
 
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err)

@@ -1,5 +1,5 @@
-/* An ELF file, held in memory with its segments and symbols: a RISC-V executable to load, ELF32 or ELF64, or a module
- * of a recorded process. */
+/* An ELF file, held in memory with its segments and symbols: a RISC-V executable to load, ELF32 or ELF64, a module
+ * of a recorded process, or another simulator's program. */
 #ifndef COMMON_ELF_H
 #define COMMON_ELF_H
 
@@ -56,6 +56,9 @@ struct elf_image {
 bool elf_read(struct elf_image *image, const char *path, struct error *err);
 /* The same from a copy of `data`; `name` is for errors. */
 bool elf_parse(struct elf_image *image, const void *data, size_t bytes, const char *name, struct error *err);
+/* An executable of any architecture, which another simulator has run. One that is position-independent lies where
+ * Microflow would load it, unless it is wanted `as_linked`. */
+bool elf_read_traced(struct elf_image *image, const char *path, bool as_linked, struct error *err);
 /* An executable or a shared library of that instruction set, at the addresses for which it was linked. Symbols lose
  * their versions, and a stripped file has those that it exports. */
 bool elf_read_module(struct elf_image *image, const char *path, enum instruction_set set, struct error *err);
@@ -64,6 +67,9 @@ bool elf_read_module(struct elf_image *image, const char *path, enum instruction
 char *elf_copy(const struct elf_image *image, size_t *bytes);
 /* Also safe on a zeroed image. */
 void elf_release(struct elf_image *image);
+
+/* As in "x86-64". */
+const char *elf_architecture_name(unsigned machine);
 
 bool elf_require_static(const struct elf_image *image, const char *name, struct error *err);
 

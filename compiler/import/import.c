@@ -4,6 +4,7 @@
 #include "common/json.h"
 #include "compiler/import/importer.h"
 #include "compiler/mfir/invariants.h"
+#include "compiler/software/architecture.h"
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -29,10 +30,12 @@ static bool check_program(const char *path, struct error *err)
     struct elf_image image;
     if (!path)
         return true;
-    if (!elf_read(&image, path, err))
+    if (!elf_read_traced(&image, path, false, err))
         return false;
+    bool ok = architecture_of(&image) || error_set(err, "%s is built for %s; only RISC-V, x86-64 and AArch64 are read",
+                                                   path, elf_architecture_name(image.machine));
     elf_release(&image);
-    return true;
+    return ok;
 }
 
 /* gem5 mixes its records with other output, so any number of lines may come first. */

@@ -23,9 +23,10 @@ static bool fits_footprint(const struct code *code, const struct footprint *foot
         struct decoded insn;
         if (!function || transfer->to == transfer->from)
             continue;
-        if (code_decode(code, transfer->from, function->end_pc, &insn, NULL) && can_take(&insn, transfer))
+        bool decoded = code_decode(code, transfer->from, function->end_pc, &insn, NULL);
+        if (decoded && can_take(&insn, transfer))
             jumps += transfer->count;
-        else
+        else if (!decoded || transfer->to != transfer->from + insn.length)
             others += transfer->count;
     }
     return inside && others <= jumps + 1;
@@ -55,17 +56,36 @@ static void add_code(struct layer *layer, const struct code *code, const struct 
     layer_add_objects(layer, &code->file.image);
 }
 
+/* Microflow's own cores have run the stored program themselves. Another simulator may have put one that is
+ * position-independent at any address: where it was linked is the only other that can be tried. */
+static bool locate(struct code *code, const struct footprint *footprint, const struct mfir_info *info, const char *path,
+                   bool *fits, struct error *err)
+{
+    code_divide(code, footprint);
+    if (!code->file.image.load_bias || info->replayable || info->in_order || fits_footprint(code, footprint))
+        return true;
+    code_release(code);
+    if (!code_load(code, path, true, err))
+        return false;
+    if (code->architecture)
+        code_divide(code, footprint);
+    *fits = code->architecture && fits_footprint(code, footprint);
+    return true;
+}
+
+/* A trace whose program cannot be used is still worth its analysis, by addresses. */
 static bool add_program(struct layer *layer, struct code *code, struct mfir *mfir, const char *path, bool from_log,
                         struct error *err)
 {
+    if (!code->map && !code->architecture)
+        return true;
     struct footprint footprint;
-    footprint_read(&footprint, mfir, code->map != NULL);
-    bool ok = mfir_status(mfir, err);
-    if (ok && !code->map)
-        code_divide(code, &footprint);
-    if (ok && from_log && !fits_footprint(code, &footprint))
+    footprint_read(&footprint, mfir, code->map ? TRANSFERS_BY_CONTROL : code->architecture->transfers);
+    bool fits = true;
+    bool ok = mfir_status(mfir, err) && (code->map || locate(code, &footprint, mfir_info(mfir), path, &fits, err));
+    if (ok && from_log && !(fits && fits_footprint(code, &footprint)))
         ok = error_set(err, "%s is not the program of this log: its code is not where the log runs and jumps", path);
-    if (ok)
+    if (ok && fits)
         add_code(layer, code, &footprint);
     footprint_release(&footprint);
     return ok;
@@ -90,7 +110,8 @@ bool software_build(struct mfir *mfir, const char *path, const struct software_t
 {
     struct layer layer = {0};
     struct code code = {0};
-    bool ok = !path || (code_load(&code, path, err) && add_program(&layer, &code, mfir, path, texts != NULL, err));
+    bool ok =
+        !path || (code_load(&code, path, false, err) && add_program(&layer, &code, mfir, path, texts != NULL, err));
     if (ok && texts)
         add_texts(&layer, texts);
     ok = ok && software_file_write(&layer.tables, mfir, err);

@@ -5,7 +5,6 @@
 #include "common/file.h"
 #include "common/number.h"
 #include "common/sorted.h"
-#include "sim/isa/insn.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -22,20 +21,6 @@ const struct code_piece *code_piece_at(const struct code *code, int64_t pc)
     return piece && pc < piece->end_pc ? piece : NULL;
 }
 
-/* An executable may be RV32, which is no instruction set of recordings. */
-static bool decode_executable(const struct elf_image *image, int64_t pc, const unsigned char *bytes, size_t count,
-                              struct decoded *decoded, char *text)
-{
-    struct insn insn;
-    uint32_t bits = 0;
-    memcpy(&bits, bytes, min_u64(sizeof bits, count));
-    insn_decode(&insn, bits, image->xlen == 32 ? ISA_RV32I : ISA_RV64GC);
-    *decoded = (struct decoded){(uint64_t)(pc + insn.imm), insn.length, insn.control};
-    if (text)
-        insn_disassemble(&insn, (uint64_t)pc, text, CODE_TEXT_BYTES);
-    return insn.length <= count;
-}
-
 bool code_decode(const struct code *code, int64_t pc, int64_t end_pc, struct decoded *decoded, char *text)
 {
     const struct code_piece *piece = pc < end_pc ? code_piece_at(code, pc) : NULL;
@@ -44,7 +29,7 @@ bool code_decode(const struct code *code, int64_t pc, int64_t end_pc, struct dec
     const unsigned char *bytes = piece->bytes + (pc - piece->pc);
     size_t count = (size_t)(min_i64(end_pc, piece->end_pc) - pc);
     if (!code->map)
-        return decode_executable(&code->file.image, pc, bytes, count, decoded, text);
+        return code->architecture->decode(&code->file.image, (uint64_t)pc, bytes, count, decoded, text);
     return crack_decode(code->map->set, (uint64_t)pc, bytes, count, decoded, text, text ? CODE_TEXT_BYTES : 0);
 }
 
@@ -88,12 +73,13 @@ static bool holds_map(const char *path)
     return found;
 }
 
-bool code_load(struct code *code, const char *path, struct error *err)
+bool code_load(struct code *code, const char *path, bool as_linked, struct error *err)
 {
     *code = (struct code){0};
     if (!holds_map(path)) {
-        if (!elf_read(&code->file.image, path, err))
+        if (!elf_read_traced(&code->file.image, path, as_linked, err))
             return false;
+        code->architecture = architecture_of(&code->file.image);
         program_file_open(&code->file);
         return true;
     }

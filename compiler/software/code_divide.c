@@ -1,4 +1,4 @@
-/* The functions of a RISC-V executable. */
+/* The functions of an executable. */
 #include "common/alloc.h"
 #include "common/number.h"
 #include "common/sorted.h"

@@ -12,7 +12,7 @@ struct survey {
     struct numbering addresses, pairs;
     struct transfer *transfers;
     size_t transfer_capacity;
-    bool by_control;
+    enum transfer_rule rule;
     int64_t recent_address[RECENT];
     size_t recent_transfer[RECENT]; /* a number plus 1 */
 };
@@ -39,7 +39,7 @@ static void survey_relation(struct survey *survey, struct mfir *mfir, int relati
 {
     struct mfir_scan scan;
     int64_t previous = MFIR_NULL;
-    bool by_control = survey->by_control && relation == MFIR_RETIRED, jumped = false;
+    bool by_control = survey->rule == TRANSFERS_BY_CONTROL && relation == MFIR_RETIRED, jumped = false;
     for (mfir_scan_begin(&scan, mfir, relation, MFIR_COLUMN(INSN_PC) | (by_control ? MFIR_COLUMN(INSN_CONTROL) : 0));
          mfir_scan_next(&scan);) {
         for (size_t i = 0; i < scan.rows; i++) {
@@ -47,7 +47,8 @@ static void survey_relation(struct survey *survey, struct mfir *mfir, int relati
             if (pc != MFIR_NULL && *recent != pc)
                 numbering_add(&survey->addresses, *recent = pc);
             uint64_t step = (uint64_t)pc - (uint64_t)previous;
-            jumped = by_control ? jumped : relation == MFIR_RETIRED && step != 2 && step != 4;
+            if (!by_control && relation == MFIR_RETIRED)
+                jumped = survey->rule == TRANSFERS_BY_ANY_STEP ? step != 0 : step != 2 && step != 4;
             if (jumped && pc != MFIR_NULL && previous != MFIR_NULL)
                 count_transfer(survey, previous, pc);
             previous = pc;
@@ -89,10 +90,10 @@ static void read_returns(struct footprint *footprint, struct mfir *mfir)
     numbering_release(&addresses);
 }
 
-void footprint_read(struct footprint *footprint, struct mfir *mfir, bool by_control)
+void footprint_read(struct footprint *footprint, struct mfir *mfir, enum transfer_rule rule)
 {
     struct survey *survey = xcalloc(1, sizeof *survey);
-    survey->by_control = by_control;
+    survey->rule = rule;
     for (size_t i = 0; i < RECENT; i++)
         survey->recent_address[i] = MFIR_NULL;
     survey_relation(survey, mfir, MFIR_RETIRED);

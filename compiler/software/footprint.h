@@ -15,9 +15,15 @@ struct footprint {
     size_t fetched_count, retired_count, return_count, transfer_count;
 };
 
-/* A transfer is what follows a control instruction if `by_control`, and otherwise any step that is not the length of a
- * RISC-V instruction, since a log may not say which instructions jump. Damage shows in mfir_status. */
-void footprint_read(struct footprint *footprint, struct mfir *mfir, bool by_control);
+/* Which steps from one retired instruction to the next are transfers. A log may not say which instructions jump. */
+enum transfer_rule {
+    TRANSFERS_BY_CONTROL,    /* those that follow a control instruction */
+    TRANSFERS_BY_SHORT_STEP, /* all but those of 2 or 4 bytes */
+    TRANSFERS_BY_ANY_STEP,   /* all to another address, so also those that only go on to the next instruction */
+};
+
+/* Damage shows in mfir_status. */
+void footprint_read(struct footprint *footprint, struct mfir *mfir, enum transfer_rule rule);
 void footprint_release(struct footprint *footprint);
 
 #endif

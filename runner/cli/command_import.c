@@ -5,7 +5,7 @@ static const struct option_spec import_options[] = {
     {"output", 'o', OPTION_PATH, .placeholder = "RUN", .group = "Options", .help = "a new or empty directory",
      .role = OPTION_LOCAL},
     {"elf", .type = OPTION_PATH, .placeholder = "FILE",
-     .help = "the traced RISC-V program, for functions, loops and lines"},
+     .help = "the traced program (RISC-V, x86-64 or AArch64), for functions, loops and lines"},
     {"width", .type = OPTION_COUNT, .least = 1, .most = 4096,
      .help = "dispatch slots in a cycle; by default, the largest group in the log"},
     {"isa", .type = OPTION_TEXT, .placeholder = "NAME",

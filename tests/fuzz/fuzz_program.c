@@ -29,6 +29,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     struct elf_image image;
     fuzz_begin();
     fuzz_write("program", data, bytes);
+    if (elf_read_traced(&image, "program", false, &err))
+        describe_entry(&image);
+    elf_release(&image);
     if (!elf_read(&image, "program", &err))
         return 0;
     elf_describe(&image, image.entry);
@@ -37,7 +40,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         destroy(process_create(&options, &err));
     if (bare_check_image(&image, "program", &err))
         destroy(bare_create(&image, &(struct bare_verdict){TRAP_NONE, BARE_DEFAULT_TOHOST, NULL}));
-    describe_entry(&image);
     elf_release(&image);
     return 0;
 }

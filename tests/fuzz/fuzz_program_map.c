@@ -32,7 +32,7 @@ static void try_map(const void *data, size_t bytes)
     struct code code;
     uint64_t address;
     fuzz_write("map", data, bytes);
-    if (code_load(&code, "map", &err) && code.map) {
+    if (code_load(&code, "map", false, &err) && code.map) {
         program_map_find_function(code.map, "main", &address, &err);
         build_layer(&code);
     }
