@@ -125,6 +125,11 @@ bool defaults_fill(struct mfir *mfir, json_t *description, struct error *err)
         if (stated && !json_is_boolean(stated))
             return error_set(err, "the trace's %s must be true or false", capabilities[i]);
     }
+    struct self_report report;
+    if (!self_report_read(&report, description, err))
+        return false;
+    if (report.stopped != STATUS_PENDING)
+        set_default(description, "status", json_string(vocabulary_name(&status_words, report.stopped)));
     set_default(description, "source", json_string("external"));
     set_default(description, "kinds", json_pack("[s]", "instruction"));
     set_default(description, "wrong_path",

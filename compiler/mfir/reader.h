@@ -8,6 +8,7 @@
 
 #include "common/error.h"
 #include "compiler/mfir/schema.h"
+#include "compiler/mfir/self_report.h"
 #include <jansson.h>
 
 struct mfir;
@@ -34,6 +35,7 @@ struct mfir_info {
     bool replayable;  /* it has every edge that replay needs, and "machine" gives their lengths */
     bool exact_slots; /* every empty dispatch slot has a reason */
     const json_t *description; /* all of it: also "machine" (every setting), "status", "run_id" and "domains" */
+    struct self_report report;
 
     /* The return addresses of the calls that are open before the first row of `retired`, outermost first. Of a very
      * deep stack, the outermost `omitted_calls` are left out. Without `has_call_stack` they were not recorded. */

@@ -167,6 +167,8 @@ void store_read_info(struct mfir *mfir)
                            .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),
                            .description = description};
     read_program_state(mfir);
+    struct error ignored; /* an earlier release stored these keys for the record, whatever they held */
+    self_report_read(&mfir->info.report, description, &ignored);
 }
 
 bool store_explain_failure(const struct mfir *mfir, struct error *err)

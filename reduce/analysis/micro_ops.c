@@ -25,14 +25,23 @@ int64_t retired_instructions_between(struct mfir *mfir, int64_t from_row, int64_
     return count;
 }
 
+struct interval window_commit_cycles(const struct mfir *mfir)
+{
+    const struct mfir_info *info = mfir_info(mfir);
+    if (info->replayable || info->in_order || mfir_has(mfir, MFIR_RETIRED, INSN_EDGE))
+        return (struct interval){INT64_MIN, INT64_MAX};
+    return (struct interval){info->start_cycle, info->end_cycle};
+}
+
 int64_t retired_instructions_in_window(struct mfir *mfir)
 {
+    struct interval cycles = window_commit_cycles(mfir);
     int64_t count = 0;
     struct mfir_scan scan;
-    mfir_scan_begin(&scan, mfir, MFIR_RETIRED, MFIR_COLUMN(INSN_EDGE) | INSTRUCTION_COUNT_COLUMNS);
+    mfir_scan_begin(&scan, mfir, MFIR_RETIRED, WINDOW_COLUMNS | INSTRUCTION_COUNT_COLUMNS);
     while (mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
-            count += scan.column[INSN_EDGE][i] == 1 ? 0 : scan_instructions(&scan, i);
+            count += scan_retires_in_window(&scan, i, cycles) ? scan_instructions(&scan, i) : 0;
     mfir_scan_end(&scan);
     return count;
 }

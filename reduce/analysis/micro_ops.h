@@ -5,6 +5,17 @@
 #define REDUCE_ANALYSIS_MICRO_OPS_H
 
 #include "compiler/mfir/instruction_count.h"
+#include "reduce/analysis/interval.h"
+
+#define WINDOW_COLUMNS (MFIR_COLUMN(INSN_EDGE) | MFIR_COLUMN(INSN_COMMIT))
+
+/* The cycles in which the window's instructions commit: any, unless the run gives its window by cycles alone. */
+struct interval window_commit_cycles(const struct mfir *mfir);
+
+static inline bool scan_retires_in_window(const struct mfir_scan *scan, size_t i, struct interval commit_cycles)
+{
+    return scan->column[INSN_EDGE][i] != 1 && interval_holds(commit_cycles, scan->column[INSN_COMMIT][i]);
+}
 
 /* scan_starts_instruction and scan_instructions, by random access. */
 bool row_starts_instruction(struct mfir *mfir, int relation, int64_t row);

@@ -57,12 +57,10 @@ static struct tally *sum_by_key(const struct grouping *grouping)
 
 static struct cache_shape shape_of(const struct machine *machine, enum level level)
 {
-    if (!machine)
-        return (struct cache_shape){.level = level};
     const struct cache_settings *caches[] = {&machine->l1d, &machine->l2, &machine->llc};
     const struct cache_settings *cache = caches[level - LEVEL_L1D];
-    int64_t lines = cache->size / LINE_BYTES, ways = max_i64(cache->ways, 1);
-    return (struct cache_shape){level, lines, lines / ways, ways};
+    int64_t lines = cache->size / LINE_BYTES, ways = lines >= cache->ways ? cache->ways : 0;
+    return (struct cache_shape){level, lines, ways ? lines / ways : 0, ways};
 }
 
 static void choose_groups(struct grouping *grouping, const struct machine *machine, int64_t least_cycles)
@@ -173,6 +171,7 @@ struct miss_groups *miss_groups_create(struct analysis *analysis, const struct m
 {
     struct miss_groups *groups = xcalloc(1, sizeof *groups);
     groups->misses = critical_misses_of(analysis);
+    groups->classed = mfir_has(analysis->mfir, MFIR_REQUESTS, REQUESTS_MISS_CLASS);
     if (groups->misses->cycles < least_cycles)
         return groups;
     groups->of_site = xcalloc(groups->misses->site_count, sizeof *groups->of_site);

@@ -14,7 +14,8 @@
 #include "reduce/data/walks.h"
 #include "sim/machine/machine.h"
 
-/* What samples of a group's misses show. A count of those with a class is 0 where the run has no classes. */
+/* What samples of a group's misses show. Where the run has no classes, the reuse distances give those of capacity and
+ * conflict, if the cache's size is known. */
 struct miss_samples {
     int64_t count, classes[MISS_COUNT];
     int64_t evicted;   /* those whose line is known to have been thrown out */
@@ -47,7 +48,8 @@ struct line_user {
 /* Means over some misses of lines that the trace had used before. The reuse distance of such a miss is the number of
  * different lines that the program used since, its own included. */
 struct reuse {
-    int64_t samples, conflicts; /* how many, and for a shadow group those of that class */
+    int64_t samples, conflicts; /* how many; and those of that class, for a shadow group or a run without classes */
+    int64_t overflows;          /* those whose distance is more than the cache holds */
     int64_t lines, most_lines;  /* the reuse distance, and the greatest */
     int64_t set_lines;          /* of those lines, the ones in the same set of the cache */
     int64_t set_own_lines;      /* and of these, the ones of the group's object */
@@ -95,10 +97,12 @@ struct miss_groups {
     size_t *of_site;           /* each site's group, or NO_GROUP */
     int64_t touched_lines;     /* different lines that the trace uses, up to TRACKED_LINES */
     int64_t cold_start_cycles; /* of all data misses, estimated from the samples */
+    bool classed;              /* the run has classes of misses */
     size_t cold_start_site;    /* the site with most of them */
 };
 
-/* The groups that have `least_cycles`. Without any, it reads nothing more of the run. `machine` may be null. */
+/* The groups that have `least_cycles`. Without any, it reads nothing more of the run. A setting may be 0 for not known.
+ */
 struct miss_groups *miss_groups_create(struct analysis *analysis, const struct machine *machine, int64_t least_cycles);
 void miss_groups_destroy(struct miss_groups *groups);
 /* Whether `pc` is in the same loop, or else function, as the group's. */

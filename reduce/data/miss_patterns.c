@@ -144,6 +144,15 @@ static void visit(void *context, const struct data_access *access)
         count_miss(measuring, access, group);
 }
 
+/* Only a miss of a line that the trace had used before has a reuse distance. The others stay without a class. */
+static void classify_by_reuse(struct miss_group *group)
+{
+    const struct reuse *reuse = &group->reuse;
+    struct scale reused = {group->samples.count * group->use.refetches, group->use.fetches * reuse->samples};
+    group->samples.classes[MISS_CAPACITY] = scale_count(reused, reuse->overflows);
+    group->samples.classes[MISS_CONFLICT] = scale_count(reused, reuse->conflicts);
+}
+
 static void finish_group(struct measuring *measuring, size_t number)
 {
     struct miss_group *group = &measuring->groups->at[number];
@@ -157,11 +166,13 @@ static void finish_group(struct measuring *measuring, size_t number)
     group->pattern.halves = 2 * steps->halvings > steps->steps;
     group->reuse = reuse_sampler_result(measuring->reuse, number);
     group->misses = max_i64(group->misses, group->costs.misses);
-    if (group->shadow_of == NO_GROUP)
-        return;
-    group->samples.count = group->reuse.samples;
-    group->samples.classes[MISS_CONFLICT] = group->reuse.conflicts;
-    group->samples.classes[MISS_CAPACITY] = group->reuse.samples - group->reuse.conflicts;
+    if (group->shadow_of != NO_GROUP) {
+        group->samples.count = group->reuse.samples;
+        group->samples.classes[MISS_CONFLICT] = group->reuse.conflicts;
+        group->samples.classes[MISS_CAPACITY] = group->reuse.samples - group->reuse.conflicts;
+    }
+    if (!measuring->groups->classed && group->reuse.samples && group->use.fetches)
+        classify_by_reuse(group);
 }
 
 static void move_queue_cycles(struct measuring *measuring, size_t number)

@@ -57,7 +57,7 @@ static void add_to_group(struct reading *reading, const struct miss_sample *samp
     samples->evicted += mfir_value(mfir, MFIR_REQUESTS, request, REQUESTS_EVICTOR_PC) != MFIR_NULL;
     if (2 * group->costs.holding[BOUND_MISPREDICT] >= group->costs.cycles)
         samples->dependent += address_needs_miss(reading->analysis, sample->row, group->object);
-    if (group->missed < DATA_CACHES || !reading->machine)
+    if (group->missed < DATA_CACHES || !reading->machine->dram.burst_ps)
         return;
     if (!reading->bus)
         reading->bus = bus_use_create(reading->analysis, reading->machine);

@@ -103,7 +103,11 @@ void reuse_sampler_offer(struct reuse_sampler *sampler, size_t number, const str
     line_tracker_since(sampler->lines, access->address, count_line, &sample);
     sums->samples++;
     struct mfir *mfir = sampler->analysis->mfir;
-    if (group->shadow_of != NO_GROUP)
+    bool overflows = group->cache.lines && sample.lines > group->cache.lines;
+    sums->overflows += overflows;
+    if (!sampler->groups->classed)
+        sums->conflicts += !overflows && group->cache.sets && sample.set_lines[sample.set] > group->cache.ways;
+    else if (group->shadow_of != NO_GROUP)
         sums->conflicts += mfir_value(mfir, MFIR_REQUESTS, request_in_last_cache(mfir, access->request, access->missed),
                                       REQUESTS_MISS_CLASS) == MISS_CONFLICT;
     sums->lines += sample.lines;

@@ -14,7 +14,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
         xformat("%s times, the processor read on past a jump or call before it learnt where that goes. The code jumps "
                 "from %s places.",
                 count_in_words(hotspot->instances).text, count_in_words(counts.taken_branches).text);
-    if (facts->machine)
+    if (facts->machine->branch.btb)
         text_append(&finding->evidence, " The processor remembers %s (in its branch target buffer).",
                     count_in_words(facts->machine->branch.btb).text);
     finding->needs.entries = counts.taken_branches;

@@ -5,7 +5,7 @@
 /* Data of up to this many times the cache is best made to fit, even if more of its misses could overlap. */
 enum { NEARLY_FITS_FACTOR = 2 };
 
-/* A conflict in a cache that is nearly full is a matter of size too. A run without classes still names evictors. */
+/* A conflict in a cache that is nearly full is a matter of size too. A run without classes may still name evictors. */
 static int64_t pushed_out(const struct miss_samples *samples)
 {
     return max_i64(samples->classes[MISS_CAPACITY] + samples->classes[MISS_CONFLICT], samples->evicted);
@@ -16,6 +16,8 @@ static enum verdict judge(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     if (!is_most(pushed_out(&group->samples), misses_sampled(group)))
         return VERDICT_NO;
+    if (!misses->all->classed && group->reuse.samples && 2 * group->reuse.most_lines < group->cache.lines)
+        return VERDICT_NO; /* the data would fit with ease, and the run does not show why it is lost */
     bool reused = group->reuse.samples && is_most(group->use.refetches, group->use.fetches);
     bool nearly_fits = group->reuse.most_lines <= NEARLY_FITS_FACTOR * group->cache.lines;
     return misses_stream(misses) || (reused && (nearly_fits || !misses_lack_mshrs(group))) ? VERDICT_ROOT
@@ -55,6 +57,8 @@ static struct finding *report(const struct miss_case *misses)
     else
         text_append(&finding->evidence, " %s of those lines had been in the cache, until other data pushed them out.",
                     share_in_words(pushed_out(&group->samples), misses_sampled(group)).text);
+    if (!group->cache.lines && !misses->all->classed)
+        finding->phrase = xstrdup("cache misses on data that other data has pushed out of the cache");
     advise(misses, finding);
     return finding;
 }

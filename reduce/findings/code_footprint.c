@@ -100,7 +100,7 @@ static void report_refetching(struct window_facts *facts, const struct hotspot *
     finding->needs.bytes = footprint->reused_lines * LINE_BYTES;
     finding->evidence =
         xformat("The program keeps running through %s of code", bytes_in_words(finding->needs.bytes).text);
-    if (facts->machine)
+    if (facts->machine->l1i.size)
         text_append(&finding->evidence, ", and the instruction cache holds %s",
                     bytes_in_words(facts->machine->l1i.size).text);
     text_append(&finding->evidence, ". It missed that cache %s times.", count_in_words(footprint->misses).text);

@@ -3,6 +3,7 @@
  */
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/miss_mechanism.h"
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define MISS_MECHANISM_ADDRESS(name) &name##_misses,
@@ -29,6 +30,11 @@ static const struct miss_mechanism *choose(const struct miss_case *misses)
 static struct finding *report_unexplained(const struct miss_case *misses)
 {
     struct finding *finding = miss_finding_add(misses, MECHANISM_SLOW_MEMORY);
+    const struct line_use *use = &misses->group->use;
+    if (misses->facts->known->line_bytes == LINE_BYTES && !misses->all->classed &&
+        is_most(use->fetches - use->refetches, use->fetches))
+        text_append(&finding->evidence, " %s of them are the trace's first use of that line.",
+                    share_in_words(use->fetches - use->refetches, use->fetches).text);
     text_append(&finding->evidence, " The run does not show one reason for them.");
     finding->remedy = xformat("Make %s smaller, or prefetch from it as soon as an address is known.", misses->data);
     return finding;
@@ -88,6 +94,20 @@ static void note_limits(const struct window_facts *facts)
                                  "set conflicts, poor use of lines or evictors from a lack of capacity");
     else if (!mfir_has(mfir, MFIR_RETIRED, INSN_DATA_BYTES))
         table_note(facts->notes, "the run has no sizes of accesses, so poor use of cache lines cannot be found");
+    const struct machine *machine = facts->machine;
+    if (facts->known->line_bytes != LINE_BYTES)
+        table_note(facts->notes,
+                   "this machine's cache lines have %" PRId64
+                   " bytes, and the analyses of data need %d, so they cannot "
+                   "tell set conflicts, poor use of lines or evictors from a lack of capacity",
+                   facts->known->line_bytes, LINE_BYTES);
+    else if (!machine->l1d.size && !machine->l2.size && !machine->llc.size)
+        table_note(facts->notes, "the run does not give the sizes of its caches, so its findings cannot say whether "
+                                 "data would fit");
+    if (!mfir_has(mfir, MFIR_REQUESTS, REQUESTS_MISS_CLASS))
+        table_note(facts->notes,
+                   "the run has no classes of misses, so it cannot tell a first use of memory from a miss "
+                   "on data that was last used before the trace began");
 }
 
 static bool find(struct window_facts *facts, struct error *err)

@@ -20,7 +20,7 @@ static enum verdict judge(const struct miss_case *misses)
     const struct reuse *reuse = &group->reuse;
     int64_t room = group->cache.lines;
     bool reused = 3 * group->use.refetches >= group->use.fetches;
-    bool pushed_out = reuse->lines > room && reuse->lines - reuse->rival.lines <= room;
+    bool pushed_out = room && reuse->lines > room && reuse->lines - reuse->rival.lines <= room;
     /* A small rival only tips over what barely fitted. */
     bool large = 4 * reuse->rival.lines >= room;
     /* Code that goes through the same data is no stranger, unless these misses are all to a part that fits. */

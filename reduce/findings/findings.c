@@ -110,16 +110,16 @@ static bool search_region(void *context, struct analysis *analysis, const struct
 {
     struct search *search = context;
     struct error why_not;
-    const json_t *settings = json_object_get(analysis->info->description, "machine");
-    bool known = analysis->info->replayable && machine_read_stored(&search->machine, settings, &why_not);
+    struct known_machine known = known_machine_of(analysis->info);
     search->replayable &= whatif_recorded_machine(analysis->mfir, &search->machine, &why_not);
     struct findings parts = {0};
     int64_t cycles = interval_length(analysis->window);
-    struct window_facts facts = {
-        analysis, known ? &search->machine : NULL, cycles, max_i64(cycles * PART_PERCENT / 100, 1), &parts, notes};
+    struct window_facts facts = {analysis, &known, &known.settings, cycles, max_i64(cycles * PART_PERCENT / 100, 1),
+                                 &parts,   notes};
     lacks_note_software(&facts);
     bool ok = run_mechanisms(&facts, err);
     lacks_note_cold_start(&facts);
+    lacks_note_simulator(&facts);
     for (struct finding *part = parts.at; part < parts.at + parts.count; part++) {
         part->cycles *= region->weight;
         part->saved_cycles *= region->weight;

@@ -67,3 +67,15 @@ void lacks_note_cold_start(const struct window_facts *facts)
                                  "run has no classes of misses, so its misses may come from that cold start and not "
                                  "from the program; simulate again with `--warm all`");
 }
+
+void lacks_note_simulator(const struct window_facts *facts)
+{
+    const struct mfir_info *info = facts->analysis->info;
+    char *limits = self_report_describe_limits(&info->report);
+    if (limits)
+        table_note(facts->notes, "this simulator does not show %s", limits);
+    free(limits);
+    if (!info->replayable && !info->in_order && facts->findings->count)
+        table_note(facts->notes, "this run cannot be replayed, so its gains are bounds or estimates, and no change to "
+                                 "the machine is proposed; to measure one, simulate it and use `microflow diff`");
+}

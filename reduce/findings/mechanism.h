@@ -5,8 +5,8 @@
 #define REDUCE_FINDINGS_MECHANISM_H
 
 #include "reduce/analysis/critical_path.h"
+#include "reduce/analysis/known_machine.h"
 #include "reduce/findings/finding.h"
-#include "sim/machine/machine.h"
 
 /* What a cold start says, be it of code or of data. */
 #define COLD_START_EVIDENCE                                                                                           \
@@ -18,7 +18,8 @@
 
 struct window_facts {
     struct analysis *analysis;
-    const struct machine *machine; /* null unless the run recorded its settings */
+    const struct known_machine *known;
+    const struct machine *machine; /* its settings, of which any may be 0 for not known */
     int64_t cycles;
     int64_t least_cycles; /* fewer are not worth a finding */
     struct findings *findings;

@@ -12,7 +12,7 @@ static struct finding *report(const struct miss_case *misses)
     const struct machine *machine = misses->facts->machine;
     struct finding *finding = miss_finding_add(misses, MECHANISM_MEMORY_BANDWIDTH);
     finding->needs.level = LEVEL_DRAM;
-    if (machine) {
+    if (machine->dram.burst_ps) {
         double peak = 1e3 * LINE_BYTES / machine->dram.burst_ps;
         text_append(&finding->evidence, " Meanwhile memory moves %.1f GB/s, which is %.0f%% of its bus's peak of %.1f.",
                     group->samples.bus_busy * peak, 100 * group->samples.bus_busy, peak);

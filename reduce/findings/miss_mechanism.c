@@ -16,7 +16,8 @@ int64_t misses_sampled(const struct miss_group *group)
 int64_t misses_used_bytes(const struct miss_case *misses)
 {
     const struct line_use *use = &misses->group->use;
-    bool known = use->fetches && mfir_has(misses->facts->analysis->mfir, MFIR_RETIRED, INSN_DATA_BYTES);
+    bool known = use->fetches && misses->facts->known->line_bytes == LINE_BYTES &&
+                 mfir_has(misses->facts->analysis->mfir, MFIR_RETIRED, INSN_DATA_BYTES);
     return known ? scale_count((struct scale){1, use->fetches}, use->used_bytes) : 0;
 }
 

@@ -11,7 +11,7 @@ static struct finding *report(const struct miss_case *misses)
     const struct miss_group *group = misses->group;
     const struct machine *machine = misses->facts->machine;
     struct finding *finding = miss_finding_add(misses, MECHANISM_MSHR_LIMIT);
-    int64_t mshrs = machine ? machine->l1d.mshrs : 0, ready = misses_reach(group) / group->miss_gap;
+    int64_t mshrs = machine->l1d.mshrs, ready = misses_reach(group) / group->miss_gap;
     finding->needs.level = LEVEL_L1D;
     finding->needs.entries = max_i64(ready, 2 * mshrs);
     text_append(&finding->evidence, " They spend %.0f%% of their time waiting for one of the L1 cache's",

@@ -48,11 +48,21 @@ static void explain_overflow(struct finding *finding, struct nesting nesting, in
                 count_in_words(entries).text);
 }
 
-static void explain_mismatch(struct finding *finding, const struct machine *machine)
+static void explain_without_size(struct finding *finding, struct nesting nesting)
 {
-    bool damaged = machine && machine->branch.ras && machine->branch.ras_repair != RAS_REPAIR_FULL;
-    if (machine && machine->branch.ras)
-        text_append(&finding->evidence, " The calls do not nest too deeply for the return stack.");
+    text_append(&finding->evidence,
+                " Calls nest %s deep. The run does not say how many return addresses the processor remembers, so it "
+                "cannot tell whether that is too deep.",
+                count_in_words(nesting.depth).text);
+    finding->remedy = xstrdup("Inline the functions, or turn a deep recursion into a loop.");
+}
+
+static void explain_mismatch(struct finding *finding, const struct known_machine *known)
+{
+    bool damaged = known->whole && known->settings.branch.ras_repair != RAS_REPAIR_FULL;
+    text_append(&finding->evidence, " The calls do not nest too deeply for the return stack.");
+    if (!known->whole)
+        text_append(&finding->evidence, " The run does not say whether mispredicted branches damage that stack.");
     if (damaged)
         text_append(&finding->evidence, " This machine does not fully repair that stack after a mispredicted branch.");
     finding->remedy = xstrdup(damaged ? "Remove the mispredicted branches that come just before calls and returns, or "
@@ -63,9 +73,9 @@ static void explain_mismatch(struct finding *finding, const struct machine *mach
 
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
-    int64_t entries = facts->machine ? facts->machine->branch.ras : 0;
-    struct nesting nesting = entries ? follow_calls(facts->analysis->mfir, entries) : (struct nesting){0};
-    bool overflow = 2 * nesting.overflowed > nesting.mispredicted;
+    int64_t entries = facts->machine->branch.ras;
+    struct nesting nesting = follow_calls(facts->analysis->mfir, entries);
+    bool overflow = entries && 2 * nesting.overflowed > nesting.mispredicted;
     struct hotspot returns = *hotspot;
     returns.spread = false; /* the functions of a recursion are all its place */
     returns.place = hotspot->top->call;
@@ -75,8 +85,10 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
         branch_counts_in_words(hotspot, branch_counts_of(facts->analysis, hotspot), "return", "returns");
     if (overflow)
         explain_overflow(finding, nesting, entries);
+    else if (entries)
+        explain_mismatch(finding, facts->known);
     else
-        explain_mismatch(finding, facts->machine);
+        explain_without_size(finding, nesting);
     branch_finding_complete(facts, hotspot, finding);
 }
 

@@ -82,7 +82,7 @@ int64_t sample_fetch_cycles(const struct sample *sample)
 
 int64_t sample_unit_cycles(const struct sample *sample, enum unit unit)
 {
-    if (!sample->facts->machine)
+    if (!sample->facts->known->units)
         return 0;
     struct unit_timing timings[UNIT_COUNT];
     uint32_t units[POOL_COUNT];

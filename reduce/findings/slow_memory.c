@@ -36,7 +36,9 @@ static void judge_code(struct window_facts *facts, const struct hotspot *hotspot
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
-    bool caches = mfir_rows(facts->analysis->mfir, MFIR_REQUESTS);
+    struct mfir *mfir = facts->analysis->mfir;
+    bool caches = facts->known->whole ? mfir_rows(mfir, MFIR_REQUESTS) > 0
+                                      : mfir_range(mfir, MFIR_REQUESTS, REQUESTS_CACHE).low == LEVEL_L1I;
     return hotspots_judge(facts, LOSS(LOSS_MEMORY), BY_FUNCTION_OR_SPREAD, judge_data) &&
            (caches || hotspots_judge(facts, LOSS(LOSS_CODE), ALL_WITH_LIBRARIES, judge_code));
 }

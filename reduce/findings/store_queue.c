@@ -21,10 +21,10 @@ static struct finding *report(const struct miss_case *misses)
         &finding->evidence,
         " Stores wait in a queue until they reach the cache, and leave it in order. So it fills up behind each of "
         "these, and the next store anywhere in the program stops the processor.");
-    if (machine && misses_lack_mshrs(group)) {
+    if (machine->l1d.mshrs && misses_lack_mshrs(group)) {
         text_append(&finding->evidence, " They also wait for the L1 cache, which handles only %s misses at a time.",
                     count_in_words(machine->l1d.mshrs).text);
-    } else if (machine) {
+    } else if (machine->core.sq) {
         finding->needs.entries = max_i64(group->store_gap * machine->l1d.mshrs, INT64_C(2) * machine->core.sq);
         text_append(&finding->evidence, " The queue has %s entries, and 1 store in %s is such a miss.",
                     count_in_words(machine->core.sq).text, count_in_words(max_i64(group->store_gap, 1)).text);

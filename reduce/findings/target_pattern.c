@@ -69,7 +69,7 @@ struct target_pattern target_pattern_find(const struct window_facts *facts, cons
 {
     struct target_pattern pattern = {0};
     const struct machine *machine = facts->machine;
-    if (!machine)
+    if (!facts->known->whole)
         return pattern;
     struct stretch stretch = read_branches(facts->analysis->mfir, hotspot);
     int64_t recorded = 0, entries = (int64_t)machine->branch.indirect_sets * machine->branch.indirect_ways;

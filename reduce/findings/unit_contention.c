@@ -74,7 +74,7 @@ static void complete(struct sample *sample, const struct demand *demand, struct 
 
 bool unit_contention_takes(struct window_facts *facts, const struct hotspot *hotspot, struct sample *sample)
 {
-    for (enum unit unit = 0; facts->machine && unit < UNIT_COUNT; unit++) {
+    for (enum unit unit = 0; facts->known->units && unit < UNIT_COUNT; unit++) {
         struct demand demand = measure_demand(sample, unit);
         if (!demand.timing.unpipelined || 100 * demand.busy_cycles < SATURATED_PERCENT * sample->cycles)
             continue;
@@ -87,6 +87,39 @@ bool unit_contention_takes(struct window_facts *facts, const struct hotspot *hot
         }
     }
     return false;
+}
+
+/* Without the units, the waits are all that is known: not which operations kept the units busy. */
+static void report_waits(struct window_facts *facts, const struct hotspot *hotspot, const struct sample *sample)
+{
+    enum unit unit = (enum unit)hotspot->top->unit;
+    int64_t operations = 0, waited = 0;
+    for (int i = 0; i < sample->count; i++) {
+        if (sample->at[i].unit != unit)
+            continue;
+        operations++;
+        waited += cycles_between(sample_value(sample, i, INSN_READY), sample_value(sample, i, INSN_ISSUE), 0);
+    }
+    if (waited < operations || !operations || (!unit_divides(unit) && sample_runs_well(sample)))
+        return;
+    struct finding *finding = hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, hotspot);
+    finding->evidence = xformat("%.0f%% of the %s there are %s, and once its inputs are ready, each waits about %s to "
+                                "start. The run does not say which units the core has, or what kept them busy.",
+                                100 * cell_number(cell_share(operations, sample->count)),
+                                facts->analysis->info->micro_ops ? "operations" : "instructions",
+                                operations_in_words(unit), cycles_in_words((double)waited / (double)operations).text);
+    finding->remedy =
+        xformat("Use fewer %s, or fewer of the slow operations that may share their units.", operations_in_words(unit));
+    finding->needs.unit = unit;
+}
+
+static void report_demand(struct window_facts *facts, const struct hotspot *hotspot, struct sample *sample)
+{
+    struct demand demand = measure_demand(sample, (enum unit)hotspot->top->unit);
+    if (100 * demand.busy_cycles >= BUSY_PERCENT * sample->hotspot_cycles &&
+        (demand.timing.unpipelined || !sample_runs_well(sample))) {
+        complete(sample, &demand, hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, hotspot));
+    }
 }
 
 static void judge(struct window_facts *facts, const struct hotspot *both)
@@ -102,18 +135,18 @@ static void judge(struct window_facts *facts, const struct hotspot *both)
         return;
     hotspot.place = hotspot.top->call;
     struct sample *sample = sample_take(facts, &hotspot);
-    struct demand demand = measure_demand(sample, (enum unit)hotspot.top->unit);
-    if (100 * demand.busy_cycles >= BUSY_PERCENT * sample->hotspot_cycles &&
-        (demand.timing.unpipelined || !sample_runs_well(sample))) {
-        complete(sample, &demand, hotspot_finding(facts, MECHANISM_UNIT_CONTENTION, &hotspot));
-    }
+    if (facts->known->units)
+        report_demand(facts, &hotspot, sample);
+    else
+        report_waits(facts, &hotspot, sample);
     free(sample);
 }
 
 static bool find(struct window_facts *facts, struct error *err)
 {
     (void)err;
-    return !facts->machine || hotspots_judge(facts, LOSS(LOSS_UNIT) | LOSS(LOSS_LATENCY), BY_FUNCTION, judge);
+    bool shown = facts->known->units || mfir_has(facts->analysis->mfir, MFIR_RETIRED, INSN_READY);
+    return !shown || hotspots_judge(facts, LOSS(LOSS_UNIT) | LOSS(LOSS_LATENCY), BY_FUNCTION, judge);
 }
 
 const struct mechanism unit_contention_mechanism = {&losses_observer, find};

@@ -16,7 +16,9 @@ bool whatif_recorded_machine(struct mfir *mfir, struct machine *machine, struct 
 {
     const struct mfir_info *info = mfir_info(mfir);
     if (!info->replayable)
-        return error_set(err, "replay needs a run of the out-of-order core, and this run's source is '%s'",
+        return error_set(err,
+                         "replay needs a run of Microflow's own out-of-order core, and this run's source is '%s'; "
+                         "simulate the change instead",
                          info->source);
     if (info->dropped)
         return error_set(err, "replay needs every event, and a lossy queue dropped some; trace with --queue blocking");

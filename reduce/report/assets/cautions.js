@@ -20,6 +20,7 @@ function runCautions(run) {
   return [
     !run.good && {tag: run.status, text: `The run's status is ${run.status}: figures cover only what ran until then.`},
     status === "prefix" && run.good && {tag: "incomplete", text: "These figures cover only the start of the trace."},
+    status === "cycle-limit" && run.good && {tag: "incomplete", text: "The simulator stopped at its limit of cycles."},
     run.regions > 0 && {
       tag: "weighted-estimate",
       text: `This is the whole run, ${run.basis ?? `estimated from ${counted(run.regions, "weighted region")}`}.`,
