@@ -41,6 +41,7 @@ include(cmake/embed.cmake)
 add_executable(microflow runner/cli/main.c)
 target_link_libraries(microflow PRIVATE microflow_all)
 include(cmake/recorder.cmake)
+include(cmake/hosts.cmake)
 include(cmake/install.cmake)
 
 add_subdirectory(tracer)

@@ -1,7 +1,7 @@
 # One object library for each source folder; `microflow_all` archives them for the program and the tests.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      common/*.c tracer/*.c sim/*.c compiler/*.c reduce/*.c runner/*.c)
-list(FILTER sources EXCLUDE REGEX "^(runner/cli/main.c|tracer/example/)")
+list(FILTER sources EXCLUDE REGEX "^(runner/cli/main.c|tracer/example/|tracer/hosts/)")
 
 add_library(microflow_all STATIC)
 target_link_libraries(microflow_all PUBLIC system_libraries)

@@ -39,6 +39,7 @@ static const struct field other_fields[] = {
     RESULT(run_id),
     RESULT(reason),
     RESULT(replay),
+    RESULT(nominal_instructions),
     RESULT(diagnosed_region),
     RESULT(counts_cover),
     RESULT(regions),

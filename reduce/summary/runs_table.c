@@ -42,7 +42,8 @@ static const struct table_column columns[] = {
 /* Fetch runs ahead and so begins nearly every miss early; a line that it brought and that was then used counts too. */
 static int64_t fetch_misses(const struct usual_counters *counters)
 {
-    return counters->l1i_misses == FIELD_ABSENT ? FIELD_ABSENT : counters->l1i_misses + counters->l1i_useful_prefetches;
+    bool adds = counters->l1i_misses != FIELD_ABSENT && counters->l1i_useful_prefetches != FIELD_ABSENT;
+    return counters->l1i_misses + (adds ? counters->l1i_useful_prefetches : 0);
 }
 
 static struct cell cell_rate(double scale, int64_t part, int64_t whole)

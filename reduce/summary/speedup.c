@@ -29,11 +29,25 @@ static bool compares_in_time(const struct run_result *run, const struct run_resu
            (basis->always_in_time || run->period_ticks != base->period_ticks);
 }
 
+static int64_t window_instructions(const struct run_result *run)
+{
+    return run->nominal_instructions > 0 ? run->nominal_instructions : run->retired_instructions;
+}
+
+/* For a window that is a few instructions off, those that it would take at the same rate. */
+static double window_cycles(const struct run_result *run)
+{
+    double cycles = (double)run->cycles;
+    return run->nominal_instructions > 0
+               ? cycles * (double)run->nominal_instructions / (double)run->retired_instructions
+               : cycles;
+}
+
 /* Whole programs may differ in length, as two builds of one do; parts of programs may not. */
 static bool is_same_work(const struct run_result *run, const struct run_result *base)
 {
     return (run->status == STATUS_PASSED && base->status == STATUS_PASSED) ||
-           run->retired_instructions == base->retired_instructions;
+           window_instructions(run) == window_instructions(base);
 }
 
 static void add_run(struct table *table, const struct results_run *run, const struct results_run *base)
@@ -44,8 +58,8 @@ static void add_run(struct table *table, const struct results_run *run, const st
     if (measured && is_same_work(own, other)) {
         bool time = compares_in_time(own, other);
         basis = cell_text(time ? "time" : "cycles");
-        speedup = cell_real((double)other->cycles * (time ? other->period_ticks : 1) /
-                            ((double)own->cycles * (time ? own->period_ticks : 1)));
+        speedup = cell_real(window_cycles(other) * (time ? other->period_ticks : 1) /
+                            (window_cycles(own) * (time ? own->period_ticks : 1)));
     } else if (measured) {
         table_note(table, "%s on %s has no speedup: it measured other instructions than on the baseline",
                    run->benchmark, run->machine);

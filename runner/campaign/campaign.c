@@ -229,7 +229,7 @@ static bool check_agreement(const json_t *benchmark, const json_t *machine, bool
 /* A region that starts cold gives a wrong result, so regions are warmed unless the campaign says how long. */
 static bool add_region_defaults(json_t *options, struct error *err)
 {
-    if (!json_object_get(options, "regions") || json_object_get(options, "command"))
+    if (!json_object_get(options, "regions") || json_object_get(options, "command") || json_object_get(options, "host"))
         return true;
     json_object_update_missing_new(options, json_pack("{ss}", "warm", "auto"));
     return !json_object_get(options, "skip_to") ||

@@ -96,7 +96,8 @@ static json_t *read_value(const struct campaign *campaign, const struct option_s
         return NULL;
     }
     json_t *value = option_convert(&actual, given, campaign->directory, err);
-    if (value && !strcmp(spec->name, "command") && !external_locate(value, campaign->directory, err)) {
+    if (value && ((!strcmp(spec->name, "command") && !external_locate(value, campaign->directory, err)) ||
+                  (!strcmp(spec->name, "config") && !external_locate_script(value, campaign->directory, err)))) {
         json_decref(value);
         return NULL;
     }
@@ -118,13 +119,15 @@ json_t *entry_read(const struct campaign *campaign, const json_t *object, const 
         place_blame(campaign->path, campaign->text, place, err);
         return NULL;
     }
+    bool ours = !json_object_get(object, "command") && !json_object_get(object, "host") &&
+                !json_object_get(campaign->shared, "host");
     json_t *options = json_object(), *given;
     const char *key;
     json_object_foreach((json_t *)object, key, given) {
         struct place here = {place, key, 0};
         const struct option_spec *spec = find_key(key, err);
         bool sweeps = spec && !strcmp(key, "set") && json_is_object(given);
-        json_t *value = sweeps ? read_settings(campaign, spec, given, !json_object_get(object, "command"), &here, err)
+        json_t *value = sweeps ? read_settings(campaign, spec, given, ours, &here, err)
                         : spec ? read_value(campaign, spec, given, err)
                                : NULL;
         if (!value) {

@@ -1,9 +1,11 @@
 #include "runner/campaign/external.h"
 #include "common/alloc.h"
 #include "common/file.h"
+#include "common/run_files.h"
 #include "common/text.h"
 #include "runner/campaign/keys.h"
 #include "sim/driver/inputs.h"
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +18,31 @@ static bool is_file(const char *path, int mode)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, mode) == 0;
+}
+
+bool external_is_executable(const char *path)
+{
+    return is_file(path, X_OK);
+}
+
+bool external_is_elf(const char *path)
+{
+    char magic[SELFMAG];
+    FILE *file = is_file(path, R_OK) ? fopen(path, "rbe") : NULL;
+    bool is_elf = file && fread(magic, 1, SELFMAG, file) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+    if (file)
+        fclose(file);
+    return is_elf;
+}
+
+static void locate_files(json_t *words, const char *directory)
+{
+    for (size_t i = 1; i < json_array_size(words); i++) {
+        char *path = path_join(directory, json_string_value(json_array_get(words, i)));
+        if (is_file(path, R_OK))
+            json_array_set_new(words, i, json_text(path));
+        free(path);
+    }
 }
 
 static char *search_path(const char *name)
@@ -43,20 +70,42 @@ bool external_locate(json_t *command, const char *directory, struct error *err)
     if (ok)
         json_array_set_new(command, 0, json_text(program));
     free(program);
-    for (size_t i = 1; ok && i < json_array_size(command); i++) {
-        char *path = path_join(directory, json_string_value(json_array_get(command, i)));
-        if (is_file(path, R_OK))
-            json_array_set_new(command, i, json_text(path));
-        free(path);
-    }
+    locate_files(command, directory);
     return ok;
+}
+
+bool external_locate_script(json_t *words, const char *directory, struct error *err)
+{
+    const char *name = json_string_value(json_array_get(words, 0));
+    if (!name)
+        return error_set(err, "expected a script, and then its arguments");
+    char *script = path_join(directory, name);
+    bool ok = is_file(script, R_OK) || error_set(err, "%s is not a readable file", script);
+    json_array_set_new(words, 0, json_text(script));
+    free(script);
+    locate_files(words, directory);
+    return ok;
+}
+
+static size_t name_length(const char *name)
+{
+    return strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+}
+
+bool external_is_placeholder_name(const char *name)
+{
+    return *name && !name[name_length(name)];
+}
+
+bool external_is_own_placeholder(const char *name)
+{
+    return !strcmp(name, "trace") || !strcmp(name, "run") || !strcmp(name, "stdout") || !strncmp(name, "env.", 4);
 }
 
 /* The length of the placeholder at `at`, braces included, or 0. Other braces are the command's own. */
 static size_t placeholder_length(const char *at)
 {
-    size_t length =
-        *at == '{' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") : 0;
+    size_t length = *at == '{' ? name_length(at + 1) : 0;
     return length && at[1 + length] == '}' ? length + 2 : 0;
 }
 
@@ -82,11 +131,28 @@ static char *substitute(const char *word, const json_t *values, struct error *er
     return text;
 }
 
-json_t *external_words(const json_t *options, const char *trace_directory, struct error *err)
+/* A setting of a command may be named `run` or `stdout`, as it could before those placeholders existed. */
+static json_t *placeholder_values(const json_t *options, const char *run_directory, const char *output)
 {
-    json_t *values = json_copy((json_t *)options), *words = json_array(), *word;
+    json_t *values = json_copy((json_t *)options), *value;
+    const char *name;
+    json_object_foreach(json_object_get(options, "env"), name, value) {
+        char *key = xformat("env.%s", name);
+        json_object_set(values, key, value);
+        free(key);
+    }
+    json_object_set_new(values, "run", json_text(run_directory));
+    json_object_set_new(values, "stdout", json_text(output));
     json_object_update(values, json_object_get(options, "set"));
-    json_object_set_new(values, "trace", json_text(trace_directory));
+    char *trace = path_join(run_directory, TRACE_DIRECTORY);
+    json_object_set_new(values, "trace", json_text(trace));
+    free(trace);
+    return values;
+}
+
+json_t *external_words(const json_t *options, const char *run_directory, const char *output, struct error *err)
+{
+    json_t *values = placeholder_values(options, run_directory, output), *words = json_array(), *word;
     size_t index;
     json_array_foreach(json_object_get(options, "command"), index, word) {
         if (!strcmp(json_string_value(word), "{args}")) {
@@ -106,10 +172,10 @@ json_t *external_words(const json_t *options, const char *trace_directory, struc
     return words;
 }
 
-static bool takes(const json_t *options, const char *key)
+bool external_takes(const json_t *options, const char *name)
 {
     const json_t *command = json_object_get(options, "command");
-    char *placeholder = xformat("{%s}", key);
+    char *placeholder = xformat("{%s}", name);
     bool found = false;
     for (size_t i = 0; i < json_array_size(command); i++)
         found |= strstr(json_string_value(json_array_get(command, i)), placeholder) != NULL;
@@ -124,10 +190,11 @@ static bool check_taken(const json_t *options, const char *key, struct error *er
         if (!strcmp(key, applied_keys[i]))
             return true;
     if (strcmp(key, "set") != 0)
-        return takes(options, key) || error_set(err, "the command has no {%s}, so it would ignore \"%s\"", key, key);
+        return external_takes(options, key) ||
+               error_set(err, "the command has no {%s}, so it would ignore \"%s\"", key, key);
     json_t *value;
     json_object_foreach(json_object_get(options, "set"), key, value)
-        if (!takes(options, key))
+        if (!external_takes(options, key))
             return error_set(err, "the command has no {%s}, so it would ignore that setting", key);
     return true;
 }
@@ -159,17 +226,23 @@ static json_t *identify_value(const struct option_spec *spec, json_t *value, str
 
 json_t *external_identify(const json_t *options, struct input_cache *cache, struct error *err)
 {
-    json_t *words = external_words(options, "", err), *identity = json_object();
-    bool ok =
-        words && (takes(options, "trace") || error_set(err, "the command has no {trace}, where its trace must go"));
+    /* A host's kind has checked its options, and a host needs no {trace}. */
+    bool is_host = json_object_get(options, "host");
+    json_t *words = external_words(options, "run", STDOUT_FILE, err), *identity = json_object();
+    bool ok = words && (is_host || external_takes(options, "trace") ||
+                        error_set(err, "the command has no {trace}, where its trace must go"));
     json_decref(words);
     OPTIONS_EACH(spec, campaign_entry_tables) {
         struct option_key key = option_key(spec);
         json_t *value = json_object_get(options, key.text);
         if (ok && value && spec->role == OPTION_AFFECTS_RESULTS && !(json_is_array(value) && !json_array_size(value)))
-            ok = check_taken(options, key.text, err) &&
+            ok = (is_host || check_taken(options, key.text, err)) &&
                  json_object_set_new(identity, key.text, identify_value(spec, value, cache, err)) == 0;
     }
+    json_t *further = json_object_get(options, EXTERNAL_FURTHER_INPUTS);
+    if (ok && json_array_size(further))
+        ok = !json_object_set_new(identity, EXTERNAL_FURTHER_INPUTS,
+                                  identify_value(&(struct option_spec){"", .type = OPTION_PATH}, further, cache, err));
     if (ok)
         return identity;
     json_decref(identity);

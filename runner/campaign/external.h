@@ -4,11 +4,26 @@
 
 #include "sim/driver/driver.h"
 
+/* Among a run's options, but no key of a campaign: the paths of files that the command reads without naming them. */
+#define EXTERNAL_FURTHER_INPUTS "further_inputs"
+
+bool external_is_executable(const char *path);
+/* Whether the file starts as an ELF file does. */
+bool external_is_elf(const char *path);
 /* Makes the program, and any other word that names a file beside the campaign, an absolute path. */
 bool external_locate(json_t *command, const char *directory, struct error *err);
+/* The same for words that start with a script, which need only be readable. */
+bool external_locate_script(json_t *words, const char *directory, struct error *err);
+
+/* Whether a word of the options' command has {name}. */
+bool external_takes(const json_t *options, const char *name);
+bool external_is_placeholder_name(const char *name);
+/* One that external_words fills in from something other than an option or a setting of that name. */
+bool external_is_own_placeholder(const char *name);
+
 /* Checks a run's options against its command, and returns all that identifies it, with contents in place of paths. */
 json_t *external_identify(const json_t *options, struct input_cache *cache, struct error *err);
-/* The words to execute. */
-json_t *external_words(const json_t *options, const char *trace_directory, struct error *err);
+/* The words to execute, for a run in that directory whose program prints to the file `output`. */
+json_t *external_words(const json_t *options, const char *run_directory, const char *output, struct error *err);
 
 #endif

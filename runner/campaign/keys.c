@@ -1,11 +1,18 @@
 #include "runner/campaign/keys.h"
-#include "sim/driver/driver.h"
+#include "runner/campaign/host_kind.h"
 #include <string.h>
+
+#define HOST_CHOICE(name) "|" #name
 
 const struct option_spec campaign_options[] = {
     {"name", .type = OPTION_TEXT, .role = OPTION_NEUTRAL, .help = "names a benchmark or a machine, and its directory"},
     {"args", .type = OPTION_TEXT, .list = true, .help = "the program's arguments"},
     {"command", .type = OPTION_TEXT, .list = true, .help = "the words that start another simulator"},
+    {"host", .type = OPTION_CHOICE, .choices = &HOST_KINDS(HOST_CHOICE)[1],
+     .help = "the kind of another simulator that is built with Microflow's listeners"},
+    {"binary", .type = OPTION_PATH, .help = "that host's executable"},
+    {"config", .type = OPTION_TEXT, .list = true,
+     .help = "for gem5: your configuration script and its arguments (default: Microflow's run.py)"},
     {"record", .type = OPTION_TEXT, .list = true,
      .help = "the words of a command, which is recorded once and then simulated on every machine"},
     {"process", .type = OPTION_TEXT, .placeholder = "N|NAME", .help = "which of that command's processes is recorded"},
@@ -42,7 +49,8 @@ const struct campaign_top_key campaign_top_keys[] = {
 
 bool campaign_key_is_words(const struct option_spec *spec)
 {
-    return !strcmp(spec->name, "args") || !strcmp(spec->name, "command") || !strcmp(spec->name, "record");
+    return !strcmp(spec->name, "args") || !strcmp(spec->name, "command") || !strcmp(spec->name, "record") ||
+           !strcmp(spec->name, "config");
 }
 
 json_t *campaign_sim_options(const json_t *options)

@@ -5,6 +5,7 @@
 #include "common/lease.h"
 #include "common/number.h"
 #include "runner/campaign/external.h"
+#include "runner/campaign/host_kind.h"
 #include "runner/campaign/plan_recorded.h"
 #include "runner/campaign/recorded_regions.h"
 #include "runner/process/host.h"
@@ -120,6 +121,18 @@ static bool resolve_ours(struct plan *plan, struct planned_run *run, struct erro
     return ok;
 }
 
+static bool check_host(struct plan *plan, const struct run_options *options, struct error *err)
+{
+    const struct host_kind *host = host_kind_of(options->values);
+    const char *binary = json_get_text(options->values, "binary", NULL);
+    if (!host)
+        return true;
+    if (!json_object_get(plan->checked_binaries, binary) && !host_kind_check_binary(host, binary, err))
+        return false;
+    json_object_set_new(plan->checked_binaries, binary, json_true());
+    return host->check_workload(options, false, err);
+}
+
 static bool resolve_external(struct plan *plan, struct planned_run *run, struct error *err)
 {
     run->kind = RUN_EXTERNAL;
@@ -128,7 +141,7 @@ static bool resolve_external(struct plan *plan, struct planned_run *run, struct 
     run->inputs = external_identify(run->options.values, plan->cache, err);
     if (run->inputs)
         input_identify(run->run_id, json_incref(run->inputs));
-    return run->inputs;
+    return run->inputs && check_host(plan, &run->options, err);
 }
 
 static bool add_extras(struct planned_run *run, struct error *err)
@@ -185,10 +198,11 @@ static bool add_run(struct plan *plan, size_t benchmark, size_t machine, struct 
                                     .run_id = run->run_id};
     run->benchmark_index = benchmark;
     json_t *values = campaign_run_options(campaign, benchmark, machine, err);
-    if (values)
+    bool expanded = values && host_kind_expand(values, err);
+    if (expanded)
         add_usual_limits(run, values);
     run->options = run_options_create(values);
-    bool ok = values && resolve_run(plan, run, machine, err);
+    bool ok = expanded && resolve_run(plan, run, machine, err);
     number_program(plan, run);
     return (ok && add_extras(run, err)) || campaign_blame_run(campaign, benchmark, machine, err);
 }
@@ -201,7 +215,7 @@ struct plan *plan_load(const char *campaign_path, struct error *err)
     size_t machines = campaign->machines.count, count = campaign->benchmarks.count * machines;
     struct plan *plan = xmalloc(sizeof *plan);
     *plan = (struct plan){campaign, input_cache_create(), xcalloc(count, sizeof *plan->runs),
-                          .program_numbers = json_object()};
+                          .program_numbers = json_object(), .checked_binaries = json_object()};
     for (size_t i = 0; i < count; i++) {
         bool going = !host_stop_requested() || error_system(err, ERROR_IO, 0, "stopped while checking the inputs");
         if (!going || !add_run(plan, i / machines, i % machines, err)) {
@@ -269,6 +283,7 @@ void plan_destroy(struct plan *plan)
         free(plan->unused[i].sentence);
     free(plan->unused);
     json_decref(plan->program_numbers);
+    json_decref(plan->checked_binaries);
     input_cache_destroy(plan->cache);
     campaign_destroy(plan->campaign);
     free(plan->runs);

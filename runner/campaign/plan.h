@@ -49,7 +49,8 @@ struct plan {
     struct input_cache *cache;
     struct planned_run *runs; /* benchmark by benchmark */
     size_t run_count;
-    json_t *program_numbers; /* by program_id */
+    json_t *program_numbers;  /* by program_id */
+    json_t *checked_binaries; /* of hosts, as the keys of an object */
     struct recorded_command **commands;
     size_t command_count, command_capacity;
     struct unused_setting *unused;

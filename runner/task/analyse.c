@@ -48,7 +48,8 @@ bool task_analyse(const struct task *task, struct task_report *report, struct er
         return true;
     }
     struct analysis *analysis = compile_finish(directory, err) ? analysis_open(directory, NULL, err) : NULL;
-    bool ok = analysis && (record.result.cycles != FIELD_ABSENT || external_result_complete(task, analysis, err)) &&
+    bool ok = analysis &&
+              (record.result.cycles != FIELD_ABSENT || external_result_complete(task, record.status, analysis, err)) &&
               store_analysis(task, analysis, err);
     analysis_close(analysis);
     record_free(&record);

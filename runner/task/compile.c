@@ -11,7 +11,8 @@ struct partition {
     uint64_t index;
 };
 
-/* A simulation that fails may take its trace away. */
+/* A simulation that fails may take its trace away, and another simulator may begin its trace again. If a partition is
+ * really lost, the last step of compiling says so. */
 static bool is_settled(const void *context)
 {
     const struct partition *partition = context;
@@ -25,7 +26,8 @@ bool task_compile(const struct task *task, struct task_report *report, struct er
     struct partition partition = {task->directory, (uint64_t)task->partition};
     char *trace = path_join(partition.directory, TRACE_DIRECTORY);
     await_condition(trace, is_settled, &partition);
-    bool ok = compile_partition(partition.directory, partition.index, err) || !path_exists(trace);
+    bool ok = compile_partition(partition.directory, partition.index, err) ||
+              compile_partition_state(partition.directory, partition.index) == PARTITION_ABSENT;
     free(trace);
     return ok;
 }

@@ -4,13 +4,13 @@
 #include "common/file.h"
 #include "common/run_files.h"
 #include "common/stopwatch.h"
-#include "compiler/compile.h"
-#include "runner/task/command_verdict.h"
-#include "runner/task/task.h"
+#include "runner/campaign/host_kind.h"
+#include "runner/task/external_verdict.h"
 #include "sim/driver/inputs.h"
 #include "sim/driver/staging.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +25,9 @@ enum { WATCH_NANOSECONDS = 20000000, EXIT_CANNOT_START = 127 };
 struct command {
     const struct task *task;
     const struct run_options *options;
+    const struct host_kind *host; /* or null */
     struct staging *staging;
-    json_t *words;
+    json_t *words, *variables;
     int streams[3];
     pid_t pid;
     double seconds;
@@ -57,13 +58,31 @@ static bool open_streams(struct command *command, struct error *err)
     return ok;
 }
 
+/* What it gets besides the variables of the launch. */
+static json_t *variables_for(const struct run_options *options, const char *run_directory)
+{
+    const struct host_kind *host = host_kind_of(options->values);
+    json_t *variables = json_object();
+    if (!host || !host->runs_program)
+        json_object_update(variables, options->env);
+    if (host) {
+        json_object_set_new(variables, HOST_TRACE_VARIABLE, json_sprintf("%s/" TRACE_DIRECTORY, run_directory));
+        json_object_set_new(variables, HOST_CYCLES_VARIABLE,
+                            json_sprintf("%" PRId64, options->budget.limits[LIMIT_CYCLES]));
+    }
+    return variables;
+}
+
 static bool prepare_directory(struct command *command, struct error *err)
 {
     const char *directory = command->task->directory;
     char *trace = path_join(directory, TRACE_DIRECTORY), *work = path_join(directory, WORK_DIRECTORY);
+    char *output = path_join(directory, STDOUT_FILE);
+    command->variables = variables_for(command->options, directory);
     bool ok = file_make_directories(trace, err) &&
               (command->staging = staging_create(command->options->files, work, err)) && open_streams(command, err) &&
-              (command->words = external_words(command->options->values, trace, err));
+              (command->words = external_words(command->options->values, directory, output, err));
+    free(output);
     free(work);
     free(trace);
     return ok;
@@ -75,9 +94,12 @@ static _Noreturn void become_command(const struct command *command, const sigset
     sigprocmask(SIG_SETMASK, former, NULL);
     for (int i = 0; i < 3; i++)
         dup2(command->streams[i], i);
+    /* The program's output then goes to that file by its name, and the simulator's own must stay out of it. */
+    if (external_takes(command->options->values, "stdout") && !json_object_get(command->options->set, "stdout"))
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     const char *name;
     json_t *value;
-    json_object_foreach(command->options->env, name, value)
+    json_object_foreach(command->variables, name, value)
         setenv(name, json_string_value(value), 1);
     const char **words = xcalloc(json_array_size(command->words) + 1, sizeof *words);
     for (size_t i = 0; i < json_array_size(command->words); i++)
@@ -110,19 +132,10 @@ static int await_exit(struct command *command, const sigset_t *children)
 
 static bool judge(struct command *command, int status, struct error *err)
 {
-    struct outcome *outcome = &command->outcome;
-    if (has_printed_too_much(command))
-        outcome_set(outcome, STATUS_OUTPUT_LIMIT, "the command printed more than its limit");
-    else if (!command_judge_exit(command->options, WIFSIGNALED(status) ? WTERMSIG(status) : 0, WEXITSTATUS(status),
-                                 outcome))
-        return true;
-    else if (compile_progress(command->task->directory).stage != COMPILE_SEALED)
-        outcome_set(outcome, STATUS_FAILED, "the command left no complete trace in {trace}; it must call mt_close");
-    char *path = path_join(command->task->directory, STDOUT_FILE);
-    bool ok = command_judge_output(command->options, path, outcome, err);
-    free(path);
-    outcome_set(outcome, STATUS_PASSED, "the command exited with status %d", WEXITSTATUS(status));
-    return ok;
+    if (!has_printed_too_much(command))
+        return external_judge(command->task, status, command->streams[2], &command->outcome, err);
+    outcome_set(&command->outcome, STATUS_OUTPUT_LIMIT, "the command printed more than its limit");
+    return true;
 }
 
 static bool execute(struct command *command, struct error *err)
@@ -159,12 +172,14 @@ static bool write_result(struct command *command, struct error *err)
 bool task_external(const struct task *task, struct task_report *report, struct error *err)
 {
     (void)report;
-    struct command command = {.task = task, .options = &task->options};
+    struct command command = {.task = task, .options = &task->options, .host = host_kind_of(task->options.values)};
     struct input_cache *cache = task_create_cache(task);
-    bool ok = check_inputs(task, cache, err) && prepare_directory(&command, err) && execute(&command, err) &&
-              input_cache_verify(cache, err);
+    bool ok = check_inputs(task, cache, err) &&
+              (!command.host || command.host->check_workload(command.options, true, err)) &&
+              prepare_directory(&command, err) && execute(&command, err) && input_cache_verify(cache, err);
     staging_destroy(command.staging);
     json_decref(command.words);
+    json_decref(command.variables);
     input_cache_destroy(cache);
     return ok && write_result(&command, err);
 }
@@ -172,5 +187,19 @@ bool task_external(const struct task *task, struct task_report *report, struct e
 json_t *task_external_replay(const struct task *task)
 {
     struct error ignored;
-    return external_words(task->options.values, "replay/trace", &ignored);
+    const struct run_options *options = &task->options;
+    json_t *words = external_words(options->values, "replay", "/dev/stdout", &ignored);
+    if (!words || !host_kind_of(options->values))
+        return words;
+    json_t *all = options->stdin_path
+                      ? json_pack("[sssss]", "sh", "-c", "exec \"$@\" <\"$0\"", options->stdin_path, "env")
+                      : json_pack("[s]", "env");
+    json_t *variables = variables_for(options, "replay"), *value;
+    const char *name;
+    json_object_foreach(variables, name, value)
+        json_array_append_new(all, json_sprintf("%s=%s", name, json_string_value(value)));
+    json_array_extend(all, words);
+    json_decref(variables);
+    json_decref(words);
+    return all;
 }

@@ -5,7 +5,9 @@
 #include "reduce/analysis/analysis.h"
 #include "runner/task/task.h"
 
-/* Adds them to its result.json, or writes a result that says why the run has none. */
-bool external_result_complete(const struct task *task, struct analysis *analysis, struct error *err);
+/* Adds them to its result.json, or writes a result that says why the run has none. `status` is the good one that
+ * it has so far. */
+bool external_result_complete(const struct task *task, enum status status, struct analysis *analysis,
+                              struct error *err);
 
 #endif

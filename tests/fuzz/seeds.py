@@ -57,8 +57,15 @@ def campaign(_):
     study = {"name": "s", "budget": {"max_cycles": "5M", "timeout_seconds": 60}, "defaults": {"trace": True}, "baseline": "a",
              "benchmarks": [{"name": "x", "elf": "input", "args": ["1"], "files": ["input"], "skip": "1e3", "env": ["A=b"]},
                             {"name": "y", "champsim": "input", "instructions": [1, "2K"]}],
-             "machines": [{"name": "a", "machine": "small"}, {"name": "b", "set": {"l1d.mshrs": [2, 4], "core.rob": 64}}]}
+             "machines": [{"name": "a", "machine": "small"}, {"name": "b", "set": {"l1d.mshrs": [2, 4], "core.rob": 64}},
+                          {"name": "g", "host": "gem5", "binary": "input", "config": ["input", "{elf}"]}]}
     return [json.dumps(study, indent=1).encode(), *(file.read_bytes() for file in sorted(ROOT.glob("campaigns/*.json")))]
+
+
+def host(_):
+    described = {"cannot_show": ["a"], "counters": {"loads": 1}, "settings": {"l2.size": 4096, "line_bytes": 64},
+                 "frequency_mhz": 2.5, "stopped": "cycle-limit"}
+    return [json.dumps(described).encode(), b"import os, input as b\nfrom input import (a,\n b)\n", b"a\nfatal: b\nc\n"]
 
 
 def name(_):
