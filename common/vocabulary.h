@@ -98,7 +98,7 @@ enum control_trait {
 
 #define ACCESS_WORDS(X) \
     X(ACCESS_LOAD, "load") X(ACCESS_STORE, "store") X(ACCESS_FETCH, "fetch") X(ACCESS_PREFETCH, "prefetch") \
-    X(ACCESS_WRITEBACK, "writeback")
+    X(ACCESS_WRITEBACK, "writeback") X(ACCESS_PAGE_WALK, "page-walk")
 
 /* Why a cache lacked a line. COLD: the line had never been in it. COLD_START: the same, but the program may have used
  * the line while it was fast-forwarded without warming. CAPACITY: a fully associative LRU cache of the same size would
@@ -133,7 +133,9 @@ enum control_trait {
     X(STALL_IQ, "backend/core/iq", TOPDOWN_BACKEND, SQUASH_NONE) \
     X(STALL_REGISTERS, "backend/core/registers", TOPDOWN_BACKEND, SQUASH_NONE) \
     X(STALL_SERIALIZE, "backend/core/serialize", TOPDOWN_BACKEND, SQUASH_NONE) \
-    X(STALL_BACKEND_UNKNOWN, "backend/unknown", TOPDOWN_BACKEND, SQUASH_NONE)
+    X(STALL_BACKEND_UNKNOWN, "backend/unknown", TOPDOWN_BACKEND, SQUASH_NONE) \
+    X(STALL_FETCH_TRANSLATION, "frontend/latency/translation", TOPDOWN_FRONTEND, SQUASH_NONE) \
+    X(STALL_TRANSLATION, "backend/memory/translation", TOPDOWN_BACKEND, SQUASH_NONE)
 
 #define TOPDOWN_WORDS(X) \
     X(TOPDOWN_RETIRING, "retiring") X(TOPDOWN_BAD_SPECULATION, "bad-speculation") X(TOPDOWN_FRONTEND, "frontend") \

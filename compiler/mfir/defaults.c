@@ -95,7 +95,13 @@ static const struct {
     {"min_commit_cycles", least_to_commit, 0, MFIR_LIMIT_CYCLE},
 };
 
-static const char *const capabilities[] = {"in_order", "replayable", "exact_slots", "micro_ops", "wrong_path_inferred"};
+static const char *const capabilities[] = {"in_order",
+                                           "replayable",
+                                           "exact_slots",
+                                           "micro_ops",
+                                           "wrong_path_inferred",
+                                           "redirect_at_writeback",
+                                           "lq_freed_at_writeback"};
 
 static void set_default(json_t *description, const char *key, json_t *value)
 {

@@ -63,7 +63,9 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(INSN_DATA_ADDRESS, "data_address", MFIR_ADDRESS, NULL, "retired: first byte that it loads, or else stores") \
     X(INSN_DATA_BYTES, "data_bytes", MFIR_INTEGER, NULL, "size of that access; null in a ChampSim trace, which has no sizes") \
     X(INSN_MICRO_OP, "micro_op", MFIR_INTEGER, NULL, "its place among its instruction's micro-ops; null for the first or only one") \
-    X(INSN_ROUNDS, "rounds", MFIR_INTEGER, NULL, "retired: rounds of a string instruction that it does at once, each of which counts as an instruction; null for 1")
+    X(INSN_ROUNDS, "rounds", MFIR_INTEGER, NULL, "retired: rounds of a string instruction that it does at once, each of which counts as an instruction; null for 1") \
+    X(INSN_TRANSLATION_WAIT, "translation_wait", MFIR_INTEGER, NULL, "cycles after issue spent waiting for address translation, before mshr_wait; null where that takes no time") \
+    X(INSN_FETCH_TRANSLATION_WAIT, "fetch_translation_wait", MFIR_INTEGER, NULL, "the same for fetch, before fetch_wait")
 
 /* A run of empty dispatch slots with one reason and one instruction to blame, inside the window. */
 #define MFIR_STALL_COLUMNS(X) \
@@ -92,7 +94,8 @@ enum mfir_type { MFIR_INTEGER, MFIR_CYCLE, MFIR_FLOW, MFIR_ADDRESS, MFIR_WORD };
     X(DRAINS_LEVEL, "level", MFIR_WORD, &level_words, "what supplied the line") \
     X(DRAINS_REQUEST, "request", MFIR_FLOW, NULL, "L1D miss that it began or joined") \
     X(DRAINS_MISS_OWNER, "miss_owner", MFIR_FLOW, NULL, "instruction that began that miss") \
-    X(DRAINS_MSHR_WAIT, "mshr_wait", MFIR_INTEGER, NULL, "cycles spent waiting for an L1D MSHR")
+    X(DRAINS_MSHR_WAIT, "mshr_wait", MFIR_INTEGER, NULL, "cycles spent waiting for an L1D MSHR") \
+    X(DRAINS_TRANSLATION_WAIT, "translation_wait", MFIR_INTEGER, NULL, "cycles spent waiting for address translation, before that")
 
 /* A miss in one cache, or an access to DRAM. A miss spawns the request to the next level. */
 #define MFIR_REQUEST_COLUMNS(X) \

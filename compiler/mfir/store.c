@@ -162,6 +162,8 @@ void store_read_info(struct mfir *mfir)
                            .wrong_path_inferred = json_is_true(json_object_get(description, "wrong_path_inferred")),
                            .micro_ops = json_is_true(json_object_get(description, "micro_ops")) || has_micro_ops(mfir),
                            .inferred = json_is_true(json_object_get(description, "inferred")),
+                           .redirect_at_writeback = json_is_true(json_object_get(description, "redirect_at_writeback")),
+                           .lq_freed_at_writeback = json_is_true(json_object_get(description, "lq_freed_at_writeback")),
                            .in_order = read_capability(description, "in_order", " inorder "),
                            .replayable = read_capability(description, "replayable", " ooo champsim "),
                            .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),

@@ -23,6 +23,13 @@ static inline int64_t instruction_get(struct mfir *mfir, struct instruction inst
 /* Whether `seq` is one of several micro-ops of an instruction. micro_ops.h counts instructions among them. */
 bool instruction_has_micro_ops(struct mfir *mfir, int64_t seq);
 
+/* Whether translating addresses takes time in this run. */
+static inline bool run_translates(const struct mfir *mfir)
+{
+    return mfir_has(mfir, MFIR_RETIRED, INSN_TRANSLATION_WAIT) ||
+           mfir_has(mfir, MFIR_RETIRED, INSN_FETCH_TRANSLATION_WAIT);
+}
+
 /* Whether a branch caused a squash; an instruction squashed so was on the wrong path. */
 static inline bool squash_is_wrong_path(int64_t cause)
 {

@@ -7,6 +7,7 @@ struct walk {
     step_visitor *visit;
     void *context;
     bool stopped;
+    bool translates; /* most runs do not, and are spared reading those columns */
 
     struct instruction at;
     enum stage stage;
@@ -84,19 +85,27 @@ struct edge {
     enum cause cause;
 };
 
-static struct edge edge_of(enum bound bound, enum stage stage)
+static bool starts_at_writeback(struct mfir *mfir, enum bound bound, struct instruction source)
+{
+    const struct mfir_info *info = mfir_info(mfir);
+    if (bound == BOUND_MISPREDICT)
+        return info->redirect_at_writeback && unit_loads(instruction_get(mfir, source, INSN_UNIT));
+    return bound == BOUND_LQ && info->lq_freed_at_writeback;
+}
+
+static struct edge edge_of(struct mfir *mfir, enum bound bound, enum stage stage, struct instruction source)
 {
     const struct bound_traits *traits = &bound_traits[bound];
     if (traits->origin == ORIGIN_SELF)
         return (struct edge){(enum stage)(stage - 1), CAUSE_PIPELINE};
     if (traits->same_stage)
         return (struct edge){stage, stage == STAGE_FETCH ? CAUSE_FETCH : CAUSE_PIPELINE};
-    return (struct edge){traits->from, traits->cause};
+    return (struct edge){starts_at_writeback(mfir, bound, source) ? STAGE_WRITEBACK : traits->from, traits->cause};
 }
 
-enum stage path_input_stage(enum bound bound, enum stage stage)
+enum stage path_input_stage(struct mfir *mfir, enum bound bound, enum stage stage, struct instruction source)
 {
-    return bound < BOUND_COUNT ? edge_of(bound, stage).from : stage;
+    return bound < BOUND_COUNT ? edge_of(mfir, bound, stage, source).from : stage;
 }
 
 /* The cycle at which the edge starts, or MFIR_NULL if the trace does not hold it. A store whose drain is not recorded
@@ -132,7 +141,7 @@ static void follow_input(struct walk *walk)
     bool interlock =
         walk->analysis->info->in_order && (input.bound == BOUND_REGISTER || input.bound == BOUND_MEMORY_ORDER);
     struct edge edge = interlock ? (struct edge){STAGE_WRITEBACK, in_order_cause(walk, input.source)}
-                                 : edge_of(input.bound, walk->stage);
+                                 : edge_of(walk->mfir, input.bound, walk->stage, input.source);
     int64_t start = edge_start(walk, &edge, input.source);
     if (start == MFIR_NULL) {
         leave_trace(walk);
@@ -158,13 +167,19 @@ static void follow_input(struct walk *walk)
     walk->stage = edge.from;
 }
 
-/* An access waits for its MSHR first and in the controller next; the rest is the serving level's latency. */
-static void charge_access(struct walk *walk, int64_t start, int64_t level, int64_t mshr_wait, int64_t queue_wait)
+/* An access waits for these in turn; the rest is the serving level's latency. */
+struct access_waits {
+    int64_t translation, mshr, queue;
+};
+
+static void charge_access(struct walk *walk, int64_t start, int64_t level, struct access_waits waits)
 {
-    int64_t has_mshr = start + max_i64(mshr_wait, 0);
-    charge(walk, has_mshr + max_i64(queue_wait, 0), cause_of_level(level));
+    int64_t translated = start + max_i64(waits.translation, 0), has_mshr = translated + max_i64(waits.mshr, 0);
+    charge(walk, has_mshr + max_i64(waits.queue, 0), cause_of_level(level));
     charge(walk, has_mshr, CAUSE_DRAM_QUEUE);
-    charge(walk, start, CAUSE_MSHR);
+    charge(walk, translated, CAUSE_MSHR);
+    if (translated > start)
+        charge(walk, start, CAUSE_TRANSLATION);
 }
 
 static void leave_writeback(struct walk *walk)
@@ -174,9 +189,11 @@ static void leave_writeback(struct walk *walk)
     if (issue == MFIR_NULL)
         charge(walk, walk->limits.from, CAUSE_UNKNOWN);
     else if (unit_loads(unit))
-        charge_access(walk, issue, instruction_get(mfir, walk->at, INSN_LEVEL),
-                      instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
-                      instruction_get(mfir, walk->at, INSN_QUEUE_WAIT));
+        charge_access(
+            walk, issue, instruction_get(mfir, walk->at, INSN_LEVEL),
+            (struct access_waits){walk->translates ? instruction_get(mfir, walk->at, INSN_TRANSLATION_WAIT) : 0,
+                                  instruction_get(mfir, walk->at, INSN_MSHR_WAIT),
+                                  instruction_get(mfir, walk->at, INSN_QUEUE_WAIT)});
     else
         charge(walk, issue, walk->analysis->info->in_order ? in_order_cause(walk, walk->at) : CAUSE_EXECUTE);
     walk->stage = STAGE_ISSUE;
@@ -202,7 +219,8 @@ static void leave_release(struct walk *walk)
         send = instruction_get(walk->mfir, walk->at, INSN_COMMIT);
     if (send != MFIR_NULL)
         charge_access(walk, send, drain_value(walk, walk->drain, DRAINS_LEVEL),
-                      drain_value(walk, walk->drain, DRAINS_MSHR_WAIT), 0);
+                      (struct access_waits){drain_value(walk, walk->drain, DRAINS_TRANSLATION_WAIT),
+                                            drain_value(walk, walk->drain, DRAINS_MSHR_WAIT), 0});
     walk->stage = STAGE_SEND;
 }
 
@@ -229,6 +247,10 @@ static void charge_own_wait(struct walk *walk)
         int64_t wait = instruction_get(walk->mfir, walk->at, INSN_FETCH_WAIT);
         if (wait > 0)
             charge(walk, stage_cycle(walk->mfir, walk->at, STAGE_FETCH) - wait, CAUSE_ICACHE);
+        int64_t translation = walk->translates ? instruction_get(walk->mfir, walk->at, INSN_FETCH_TRANSLATION_WAIT) : 0;
+        if (translation > 0)
+            charge(walk, stage_cycle(walk->mfir, walk->at, STAGE_FETCH) - max_i64(wait, 0) - translation,
+                   CAUSE_TRANSLATION);
     } else if (walk->stage == STAGE_ISSUE) {
         int64_t ready = instruction_get(walk->mfir, walk->at, INSN_READY);
         if (ready != MFIR_NULL && ready < walk->now)
@@ -241,6 +263,7 @@ void path_walk(struct analysis *analysis, struct instruction start, enum stage s
 {
     struct walk walk = {analysis,       analysis->mfir,       limits,          visit, context, .at = start,
                         .stage = stage, .bound = BOUND_COUNT, .now = limits.to};
+    walk.translates = run_translates(walk.mfir);
     charge(&walk, max_i64(stage_cycle(walk.mfir, start, stage), limits.from), CAUSE_PIPELINE);
     while (walk.now > limits.from && !walk.stopped) {
         if (walk.stage == STAGE_WRITEBACK) {

@@ -24,7 +24,7 @@ typedef bool step_visitor(void *context, const struct step *step);
 void path_walk(struct analysis *analysis, struct instruction start, enum stage stage, struct interval limits,
                step_visitor *visit, void *context);
 /* The stage of its source at which an input of `stage` starts. */
-enum stage path_input_stage(enum bound bound, enum stage stage);
+enum stage path_input_stage(struct mfir *mfir, enum bound bound, enum stage stage, struct instruction source);
 /* Adds a note if the walk has to infer some inputs from the times of stages. */
 void path_note_inference(const struct analysis *analysis, struct table *table);
 

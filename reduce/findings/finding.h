@@ -36,7 +36,8 @@
     X(MECHANISM_BTB_MISS, "btb-miss", "jumps whose destinations the processor has forgotten") \
     X(MECHANISM_SERIALIZATION, "serialization", "system calls, fences or atomic operations, which must run alone") \
     X(MECHANISM_SLOW_MEMORY, "slow-memory", "waiting for memory", "waiting for data memory") \
-    X(MECHANISM_SLOW_FETCH, "slow-fetch", "waiting for instruction memory")
+    X(MECHANISM_SLOW_FETCH, "slow-fetch", "waiting for instruction memory") \
+    X(MECHANISM_TLB_MISS, "tlb-miss", "looking up pages of memory whose places the processor does not remember")
 enum mechanism_kind { MECHANISM_KINDS(WORD_CONSTANT) MECHANISM_COUNT };
 
 /* How a gain is known: by replaying the run without the cause, as the cause's share of the critical path, or as that

@@ -70,14 +70,21 @@ static enum loss accessed_in_order(struct mfir *mfir, struct instruction access)
 
 static enum loss classify(const struct walk *walk, const struct step *step)
 {
-    static const enum loss plain[CAUSE_COUNT] = {
-        [CAUSE_EXECUTE] = LOSS_LATENCY,     [CAUSE_PORT] = LOSS_UNIT,
-        [CAUSE_L2] = LOSS_NEAR_MISS,        [CAUSE_LLC] = LOSS_NEAR_MISS,
-        [CAUSE_DRAM] = LOSS_FAR_MISS,       [CAUSE_DRAM_QUEUE] = LOSS_FAR_MISS,
-        [CAUSE_ICACHE] = LOSS_CODE,         [CAUSE_FETCH] = LOSS_THROUGHPUT,
-        [CAUSE_WINDOW] = LOSS_THROUGHPUT,   [CAUSE_PIPELINE] = LOSS_THROUGHPUT,
-        [CAUSE_SERIALIZE] = LOSS_SERIALIZE, [CAUSE_MEMORY] = LOSS_MEMORY,
-        [CAUSE_UNKNOWN] = LOSS_UNKNOWN,     [CAUSE_BEFORE_WINDOW] = LOSS_UNKNOWN};
+    static const enum loss plain[CAUSE_COUNT] = {[CAUSE_EXECUTE] = LOSS_LATENCY,
+                                                 [CAUSE_PORT] = LOSS_UNIT,
+                                                 [CAUSE_L2] = LOSS_NEAR_MISS,
+                                                 [CAUSE_LLC] = LOSS_NEAR_MISS,
+                                                 [CAUSE_DRAM] = LOSS_FAR_MISS,
+                                                 [CAUSE_DRAM_QUEUE] = LOSS_FAR_MISS,
+                                                 [CAUSE_ICACHE] = LOSS_CODE,
+                                                 [CAUSE_FETCH] = LOSS_THROUGHPUT,
+                                                 [CAUSE_WINDOW] = LOSS_THROUGHPUT,
+                                                 [CAUSE_PIPELINE] = LOSS_THROUGHPUT,
+                                                 [CAUSE_SERIALIZE] = LOSS_SERIALIZE,
+                                                 [CAUSE_MEMORY] = LOSS_MEMORY,
+                                                 [CAUSE_UNKNOWN] = LOSS_UNKNOWN,
+                                                 [CAUSE_BEFORE_WINDOW] = LOSS_UNKNOWN,
+                                                 [CAUSE_TRANSLATION] = LOSS_TRANSLATION};
     struct mfir *mfir = walk->analysis->mfir;
     bool in_order = walk->analysis->info->in_order;
     switch (step->cause) {
@@ -156,7 +163,7 @@ static void visit_step(void *state, const struct step *step)
     } else if (walk->waiting != NO_SITE && !repeated && loss != LOSS_UNKNOWN) {
         struct loss_site *waiting = &walk->losses.at[walk->waiting];
         visit->wait = walk->waits;
-        if (cause_traits[step->cause].is_miss) {
+        if (cause_traits[step->cause].is_miss || loss == LOSS_TRANSLATION) {
             waiting->missed_cycles += cycles;
         } else {
             waiting->waited_cycles += cycles;

@@ -27,6 +27,7 @@
     X(LOSS_NEAR_MISS,     false, "cache misses") \
     X(LOSS_FAR_MISS,      false, "misses that go to main memory") \
     X(LOSS_MEMORY,        false, "waiting for memory") \
+    X(LOSS_TRANSLATION,   false, "translating addresses") \
     X(LOSS_UNKNOWN,       false, "waits that the trace does not explain")
 enum loss { LOSSES(WORD_CONSTANT) LOSS_COUNT };
 /* clang-format on */

@@ -11,7 +11,7 @@
     X(unpredictable_branch) X(indirect_target) X(returns) X(btb_miss) X(code_footprint) \
     X(store_forward) X(false_dependence) X(order_violation) X(slow_memory) \
     /* in the memory system */ \
-    X(data_misses) \
+    X(data_misses) X(tlb_miss) \
     /* the end of the list */
 /* clang-format on */
 

@@ -84,11 +84,17 @@ static int64_t request_value(const struct chain *chain, int64_t row, int column)
     return mfir_value(chain->mfir, MFIR_REQUESTS, row, column);
 }
 
+static int64_t translated_cycle(const struct chain *chain, struct instruction load)
+{
+    return instruction_get(chain->mfir, load, INSN_ISSUE) +
+           max_i64(instruction_get(chain->mfir, load, INSN_TRANSLATION_WAIT), 0);
+}
+
 static void add_segment(struct chain *chain, struct instruction load, int64_t flow, const char *cause,
                         const char *resource, struct interval cycles)
 {
     struct stage_cycles at = stage_cycles_of(chain->mfir, load);
-    cycles = interval_clip(cycles, (struct interval){at.issue, at.writeback});
+    cycles = interval_clip(cycles, (struct interval){translated_cycle(chain, load), at.writeback});
     if (interval_length(cycles))
         add_leaf(chain, load, flow, cause, resource, cycles);
 }
@@ -114,13 +120,23 @@ static void add_service(struct chain *chain, struct instruction load, int64_t fl
              (struct interval){served, cycles.to});
 }
 
+/* Returns the cycle in which the load's address is translated. */
+static int64_t add_translation(struct chain *chain, struct instruction load)
+{
+    struct interval cycles = {instruction_get(chain->mfir, load, INSN_ISSUE), translated_cycle(chain, load)};
+    if (interval_length(cycles))
+        add_leaf(chain, load, instruction_get(chain->mfir, load, INSN_SEQ), "translation", NULL, cycles);
+    return cycles.to;
+}
+
 /* The same for a whole miss, when the cache domain was not traced. */
 static void add_untraced_miss(struct chain *chain, struct instruction load, int64_t seq)
 {
     struct stage_cycles at = stage_cycles_of(chain->mfir, load);
-    int64_t has_mshr = at.issue + max_i64(instruction_get(chain->mfir, load, INSN_MSHR_WAIT), 0);
+    int64_t translated = add_translation(chain, load);
+    int64_t has_mshr = translated + max_i64(instruction_get(chain->mfir, load, INSN_MSHR_WAIT), 0);
     int64_t level = instruction_get(chain->mfir, load, INSN_LEVEL);
-    add_segment(chain, load, seq, "mshr", "l1d.mshr", (struct interval){at.issue, has_mshr});
+    add_segment(chain, load, seq, "mshr", "l1d.mshr", (struct interval){translated, has_mshr});
     add_service(chain, load, seq, level, vocabulary_name(&level_words, level),
                 (struct interval){has_mshr, at.writeback});
 }
@@ -129,7 +145,7 @@ static void add_untraced_miss(struct chain *chain, struct instruction load, int6
 static void descend(struct chain *chain, struct instruction load, int64_t row)
 {
     struct stage_cycles at = stage_cycles_of(chain->mfir, load);
-    struct interval lifetime = {at.issue, at.writeback};
+    struct interval lifetime = {add_translation(chain, load), at.writeback};
     for (int depth = 0; depth < MAX_REQUESTS && row != MFIR_NULL; depth++) {
         int64_t flow = request_value(chain, row, REQUESTS_FLOW), cache = request_value(chain, row, REQUESTS_CACHE);
         if (cache == LEVEL_DRAM) {
@@ -142,7 +158,7 @@ static void descend(struct chain *chain, struct instruction load, int64_t row)
         char *mshr = xformat("%s.mshr", name ? name : "cache");
         struct interval wait = {start, acquire}, held = interval_clip((struct interval){acquire, end}, lifetime);
         if (depth == 0)
-            wait = (struct interval){at.issue, at.issue + instruction_get(chain->mfir, load, INSN_MSHR_WAIT)};
+            wait = (struct interval){lifetime.from, lifetime.from + instruction_get(chain->mfir, load, INSN_MSHR_WAIT)};
         add_segment(chain, load, flow, "mshr", mshr, wait);
         int64_t child = request_value(chain, row, REQUESTS_CHILD), level = request_value(chain, row, REQUESTS_LEVEL);
         row = child == MFIR_NULL ? MFIR_NULL : mfir_find(chain->mfir, MFIR_REQUESTS, REQUESTS_FLOW, child);

@@ -18,6 +18,7 @@ const char *cause_in_plain_words(enum cause cause, bool in_order)
         [CAUSE_WINDOW] = "waiting for room in the core's queues",
         [CAUSE_PIPELINE] = "moving instructions through the core",
         [CAUSE_BEFORE_WINDOW] = "finishing work from before the measurement",
+        [CAUSE_TRANSLATION] = "looking up where pages of memory are",
     };
     bool has_own = in_order && cause_traits[cause].in_order_words.phrase;
     return words[cause] && !has_own ? words[cause] : cause_explain(cause, in_order).phrase;

@@ -17,12 +17,27 @@ static void add_leaf(struct table *table, const int64_t *slots, int leaf, bool r
         tree_add(table, leaf_path(leaf), slots[leaf]);
 }
 
-static void add_stalls(struct table *table, const int64_t *slots, enum topdown node, bool recorded)
+static bool are_siblings(int stall, int other)
+{
+    const char *path = leaf_path(stall);
+    return !strncmp(path, leaf_path(other), (size_t)(strrchr(path, '/') - path) + 1) &&
+           strrchr(leaf_path(other), '/') - leaf_path(other) == strrchr(path, '/') - path;
+}
+
+/* The list of stalls grows only at its end, so a leaf may stand far from the first one under the same node. */
+static void add_stalls(struct table *table, const int64_t *slots, enum topdown node, bool recorded, bool translates)
 {
     tree_add(table, vocabulary_name(&topdown_words, node), 0);
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        if (leaf_topdown(stall) == node)
-            add_leaf(table, slots, stall, recorded);
+    bool added[STALL_COUNT] = {false};
+    for (int first = 0; first < STALL_COUNT; first++) {
+        for (int stall = first; leaf_topdown(first) == node && stall < STALL_COUNT; stall++) {
+            if (added[stall] || !are_siblings(first, stall))
+                continue;
+            bool possible = translates || (stall != STALL_TRANSLATION && stall != STALL_FETCH_TRANSLATION);
+            add_leaf(table, slots, stall, recorded && possible);
+            added[stall] = true;
+        }
+    }
 }
 
 static bool count(struct analysis *analysis, struct table *table, struct error *err)
@@ -33,14 +48,14 @@ static bool count(struct analysis *analysis, struct table *table, struct error *
     slots_note(analysis->info, table);
     int64_t slots[LEAF_COUNT] = {0};
     slots_visit(analysis, false, count_leaf, slots);
-    bool recorded = mfir_rows(analysis->mfir, MFIR_STALLS) > 0;
+    bool recorded = mfir_rows(analysis->mfir, MFIR_STALLS) > 0, translates = run_translates(analysis->mfir);
     tree_add(table, "retiring", slots[LEAF_RETIRING]);
     tree_add(table, "bad-speculation", 0);
     for (int leaf = LEAF_SQUASHED + 1; leaf < LEAF_COUNT; leaf++)
         add_leaf(table, slots, leaf, recorded && analysis->info->wrong_path);
-    add_stalls(table, slots, TOPDOWN_BAD_SPECULATION, recorded);
-    add_stalls(table, slots, TOPDOWN_FRONTEND, recorded);
-    add_stalls(table, slots, TOPDOWN_BACKEND, recorded);
+    add_stalls(table, slots, TOPDOWN_BAD_SPECULATION, recorded, translates);
+    add_stalls(table, slots, TOPDOWN_FRONTEND, recorded, translates);
+    add_stalls(table, slots, TOPDOWN_BACKEND, recorded, translates);
     int64_t excess = tree_whole(table) - analysis->info->width * interval_length(analysis->window);
     if (excess)
         table_note(table, "the trace holds %" PRId64 " more slots than a width of %" PRId64 " allows", excess,

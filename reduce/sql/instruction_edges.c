@@ -98,7 +98,11 @@ static struct cell event_of_bound(const struct tuple *tuple)
 {
     enum bound bound = recorded_bound(tuple);
     enum stage stage = stage_of(spec_of(tuple)->cycle);
-    return edge_source_event(tuple, bound != BOUND_PIPELINE ? stage_columns[path_input_stage(bound, stage)].cycle : -1);
+    if (bound == BOUND_PIPELINE)
+        return edge_source_event(tuple, -1);
+    struct mfir *mfir = tuple->graph->mfir;
+    struct instruction source = instruction_find(mfir, tuple_stored(tuple, spec_of(tuple)->src));
+    return edge_source_event(tuple, stage_columns[path_input_stage(mfir, bound, stage, source)].cycle);
 }
 
 static bool is_no_operand(const struct tuple *tuple)

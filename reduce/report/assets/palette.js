@@ -42,6 +42,7 @@ const CAUSE_COLOURS = new Map([
   ["dram", BLUE],
   ["dram-queue", "#0a3a5e"],
   ["mshr", "#a99be0"],
+  ["translation", "#7a68c4"],
   ["memory", SKY],
   ["mispredict", VERMILION],
   ["fetch", YELLOW],

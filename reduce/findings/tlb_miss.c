@@ -1,0 +1,22 @@
+/* Loads, stores and fetches that wait for their addresses to be translated, in a simulator that has TLBs. */
+#include "reduce/analysis/quantities.h"
+#include "reduce/findings/hotspots.h"
+#include "reduce/findings/mechanisms.h"
+
+static void judge(struct window_facts *facts, const struct hotspot *hotspot)
+{
+    struct finding *finding = hotspot_finding(facts, MECHANISM_TLB_MISS, hotspot);
+    finding->evidence =
+        xformat("%s times, the core waited about %.0f cycles to learn where a page of data or code lies, because its "
+                "table of recent pages (the TLB) did not have it.",
+                count_in_words(hotspot->instances).text, cell_number(cell_ratio(hotspot->cycles, hotspot->instances)));
+    finding->remedy = xstrdup("Touch fewer pages at a time: keep what is used together close, or use larger pages.");
+}
+
+static bool find(struct window_facts *facts, struct error *err)
+{
+    (void)err;
+    return hotspots_judge(facts, LOSS(LOSS_TRANSLATION), BY_FUNCTION_OR_SPREAD, judge);
+}
+
+const struct mechanism tlb_miss_mechanism = {&losses_observer, find};
