@@ -22,7 +22,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
         xstrdup("Jump less: inline small functions, lay the usual path out in a straight line, and run one "
                 "part of the code over many items before the next part.");
     struct sample *sample = sample_take(facts, hotspot);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    sample_estimate_gain(sample, sample_unstalled_cycles(sample), finding);
     free(sample);
 }
 

@@ -61,7 +61,7 @@ static void report(struct window_facts *facts, const struct hotspot *hotspot, co
                                        "the one that is read, or load a batch of values before storing any.");
     finding->needs.store_sets = holds.needed_anywhere > holds.loads - holds.needed;
     finding_name_object(facts, finding);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    sample_estimate_gain(sample, sample_unstalled_cycles(sample), finding);
     free(writer);
 }
 

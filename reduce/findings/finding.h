@@ -97,6 +97,7 @@ struct finding {
     int64_t cycles;         /* of the critical path, that it explains */
     int64_t saved_cycles;   /* by removing it */
     enum gain_basis basis;
+    const char *doubt;       /* why the replay behind its gain may be far off; not allocated */
     enum ideal ideal;        /* which removes it, between `from_pc` and `to_pc` */
     int64_t ideal_cycles;    /* the stalls that this removes and that are its own; weighted, and never scaled */
     char *phrase;            /* what the time goes to, if that can be said better than by the mechanism's phrase */

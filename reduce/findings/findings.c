@@ -275,9 +275,11 @@ bool findings_predict(struct run_view *view, const struct scenario *scenarios, s
         !removals.count || whatif_predict(view, removals.scenarios, removals.count, results, unchanged_cycles, err);
     for (size_t i = 0; i < count; i++)
         predictions[i] = results[i];
-    for (size_t i = 0; ok && i < removals.finding_count; i++)
-        replayed_gain_apply(removals.findings[i], path,
-                            max_i64(*unchanged_cycles - results[removals.scenario_of[i]].cycles, 0));
+    for (size_t i = 0; ok && i < removals.finding_count; i++) {
+        const struct prediction *result = &results[removals.scenario_of[i]];
+        replayed_gain_apply(removals.findings[i], path, max_i64(*unchanged_cycles - result->cycles, 0));
+        removals.findings[i]->doubt = result->caution ? result->caution->text : NULL;
+    }
     for (size_t i = count; i < removals.count; i++)
         scenario_free(&removals.scenarios[i]);
     keep_what_stands_out(&search->findings, view);
@@ -295,7 +297,7 @@ const struct findings *findings_ranked(struct run_view *view, struct error *err)
 }
 
 /* With so few regions, unlike phases share one, and whichever of them it falls in gets the time of all. */
-void findings_note_sampling(const struct run_view *view, const struct findings *findings, struct table *table)
+static void note_sampling(const struct run_view *view, const struct findings *findings, struct table *table)
 {
     enum { FEW_REGIONS = 3, MANY_INTERVALS = 10 };
     if (!view->whole || !findings->count || !findings->at->region || view->regions.count > FEW_REGIONS)
@@ -307,6 +309,31 @@ void findings_note_sampling(const struct run_view *view, const struct findings *
                    "the program has several phases, "
                    "its share may be far too high, so use more regions, or longer ones",
                    count_in_words(region->instructions).text, 100 * region->share);
+}
+
+/* One note for each reason, with all the findings that have it. */
+static void note_doubtful_gains(const struct findings *findings, struct table *table)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const char *doubt = findings->at[i].doubt;
+        size_t first = 0;
+        while (findings->at[first].doubt != doubt)
+            first++;
+        if (!doubt || first < i)
+            continue;
+        char *ranks = xformat("%zu", i + 1);
+        for (size_t other = i + 1; other < findings->count; other++)
+            if (findings->at[other].doubt == doubt)
+                text_append(&ranks, ", %zu", other + 1);
+        table_note(table, "the gain of finding %s may be far off, because %s", ranks, doubt);
+        free(ranks);
+    }
+}
+
+void findings_note_cautions(const struct run_view *view, const struct findings *findings, struct table *table)
+{
+    note_sampling(view, findings, table);
+    note_doubtful_gains(findings, table);
 }
 
 void findings_note(struct run_view *view, struct table *table)

@@ -151,8 +151,10 @@ struct hotspots hotspots_find(const struct window_facts *facts, unsigned losses,
     }
     if (grouping == BY_FUNCTION_OR_SPREAD)
         pool_small_functions(facts, &all, all.sites + count);
+    /* A stall keeps the misses behind it from starting. After a misprediction, the wrong path may start them. */
+    bool holds_misses = !(losses & MISPREDICTION_LOSSES);
     for (size_t i = 0; i < all.count; i++)
-        if (all.at[i].cycles >= facts->least_cycles)
+        if (all.at[i].cycles + (holds_misses ? all.at[i].missed_cycles : 0) >= facts->least_cycles)
             all.at[kept++] = all.at[i];
     all.count = kept;
     qsort(all.at, all.count, sizeof *all.at, by_falling_cycles);

@@ -1,4 +1,5 @@
 #include "reduce/findings/sample.h"
+#include "reduce/findings/overlap.h"
 #include "sim/machine/pipeline.h"
 #include <stdlib.h>
 
@@ -51,7 +52,8 @@ struct sample *sample_take(const struct window_facts *facts, const struct hotspo
     if (rows > 0)
         sample->cycles = sample_value(sample, sample->count - 1, INSN_COMMIT) - sample_value(sample, 0, INSN_COMMIT);
     sample->cycles = max_i64(sample->cycles, 1);
-    int64_t like_top = scale_count((struct scale){hotspot->cycles, top->cycles}, top->block_cycles);
+    int64_t like_top =
+        scale_count((struct scale){hotspot->cycles + hotspot->missed_cycles, top->cycles}, top->block_cycles);
     sample->hotspot_cycles = min_i64(like_top, sample->cycles);
     return sample;
 }
@@ -136,6 +138,11 @@ int64_t sample_least_cycles(const struct sample *sample)
     return max_i64(longest.cycles, sample_throughput_cycles(sample));
 }
 
+int64_t sample_unstalled_cycles(const struct sample *sample)
+{
+    return max_i64(sample_least_cycles(sample), overlap_least_cycles(sample));
+}
+
 double sample_saving(const struct sample *sample, int64_t cycles)
 {
     int64_t saved = min_i64(max_i64(sample->cycles - cycles, 0), sample->hotspot_cycles);
@@ -152,6 +159,6 @@ void sample_estimate_without_stall(const struct window_facts *facts, const struc
                                    struct finding *finding)
 {
     struct sample *sample = sample_take(facts, hotspot);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    sample_estimate_gain(sample, sample_unstalled_cycles(sample), finding);
     free(sample);
 }

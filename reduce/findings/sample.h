@@ -18,7 +18,7 @@ struct sampled {
 struct sample {
     const struct window_facts *facts;
     int64_t first_row, cycles;
-    int64_t hotspot_cycles; /* the part of `cycles` */
+    int64_t hotspot_cycles; /* the part of `cycles`, with the misses that the hotspot waits for */
     int count;
     struct sampled at[BLOCK_INSTRUCTIONS];
 };
@@ -50,6 +50,8 @@ struct chain {
 void sample_longest_chain(const struct sample *sample, int64_t pc, struct chain *chain);
 /* The larger of the throughput's cycles and the longest chain's. */
 int64_t sample_least_cycles(const struct sample *sample);
+/* The same where only a stall is removed, so that the core must still overlap all the instructions. */
+int64_t sample_unstalled_cycles(const struct sample *sample);
 /* The share of the hotspot's cycles that goes if the sample takes only `cycles`. */
 double sample_saving(const struct sample *sample, int64_t cycles);
 /* Makes that the finding's gain. */

@@ -18,7 +18,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
         return;
     struct sample *sample = sample_take(facts, hotspot);
     sample_remove(sample, hotspot->top->pc);
-    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
+    sample_estimate_gain(sample, sample_unstalled_cycles(sample), finding);
     free(sample);
 }
 

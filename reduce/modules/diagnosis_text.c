@@ -186,7 +186,7 @@ static bool say_caveats(struct page *page, const struct findings *findings)
     struct run_view *view = page->view;
     struct table *caveats = table_create(NULL, 0), *lacks = table_create(NULL, 0);
     bool ok = run_view_note_caveats(view, caveats, page->err) && critical_path_note_inference(view, caveats, page->err);
-    findings_note_sampling(view, findings, caveats);
+    findings_note_cautions(view, findings, caveats);
     for (size_t i = view->label ? 1 : 0; i < caveats->note_count; i++)
         page_say(page, "Caution", "%s.", caveats->notes[i]);
     findings_note(view, lacks);

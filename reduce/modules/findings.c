@@ -51,7 +51,7 @@ static bool derive(struct run_view *view, struct table *table, struct error *err
     }
     if (!findings->count && !note_no_finding(view, table, err))
         return false;
-    findings_note_sampling(view, findings, table);
+    findings_note_cautions(view, findings, table);
     findings_note(view, table);
     return true;
 }

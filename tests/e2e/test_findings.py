@@ -133,6 +133,25 @@ class Loops(LoopCase):
         self.assertAlmostEqual(row["gain"], 1 - free / result["cycles"], delta=0.05)
         self.assertEqual(findings(self.loop(body, setup="addi s3, s0, 64")[0]), [])
 
+    def test_misses_that_a_false_dependence_held_back_overlap_only_as_far_as_the_core_allows(self):
+        # Each load misses, and the store's address needs its data. They meet in the second iteration, or never.
+        body = "ld a0, (s0); add t0, a0, s3; sd zero, (t0); addi s0, s0, 64; mv s3, s4;"
+        for more, change in (repeat(60, "addi a2, a3, 1"), "core.rob=128"), ("", "l1d.mshrs=2"), ("", "core.sq=3"):
+            with self.subTest(change):
+                (run, held), (_, free) = (
+                    self.loop(body + more, change, setup=f"mv s4, s0; addi s3, s0, {first}", data_bytes=1 << 17)
+                    for first in (64, 0))
+                gains = {row["mechanism"]: row["gain"] for row in findings(run)}
+                self.assertAlmostEqual(gains["false-dependence"], 1 - free / held, delta=0.05)
+
+    def test_a_gain_that_replay_overstates_has_a_caution(self):
+        # The branch waits for a miss, and its wrong path begins the next misses, which replay cannot know.
+        late = f"ld a0, (s0); addi s0, s0, 64; {RANDOM}; andi t3, s2, 1; add t3, t3, a0; beqz t3, 1f; nop; 1:"
+        run, _ = self.loop(late, setup=SEED, data_bytes=1 << 17)
+        rank = mechanisms(run).index("unpredictable-branch") + 1
+        self.assertRegex(diagnosis(run), rf"Caution the gain of finding [\d, ]*{rank}[\d, ]* may be far off, because loads")
+        self.assertNotIn("may be far off", diagnosis(self.loop(COIN, setup=SEED)[0]))
+
     def test_without_a_predictor_a_load_passes_its_store_every_time(self):
         body = "mul t0, s0, s1; sd s11, (t0); ld a0, (s0)"
         row = self.first(self.loop(body, "core.store_sets=0")[0], "order-violation")
