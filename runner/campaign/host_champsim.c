@@ -1,16 +1,16 @@
-/* ChampSim as a host. It repeats a trace that ends, and takes a trace's compression from its name alone. */
+/* ChampSim as a host. It repeats a trace that ends, takes a trace's compression from its name alone, and must be told
+ * the layout of its records. */
 #include "common/alloc.h"
 #include "common/decompress.h"
 #include "common/input.h"
 #include "common/number.h"
 #include "runner/campaign/host_kind.h"
+#include "sim/source/champsim.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum { RECORD_BYTES = 64 };
 
 static const struct {
     const char *format, *ending;
@@ -25,6 +25,11 @@ static bool write_command(json_t *options, json_t *command, struct error *err)
     if (!json_object_get(options, "instructions"))
         return error_set(err, "ChampSim needs \"instructions\", since it would end before it had retired the last of "
                               "a whole trace");
+    size_t record_bytes = champsim_record_bytes(json_get_text(options, "champsim", ""), err);
+    if (!record_bytes)
+        return false;
+    if (record_bytes != CHAMPSIM_STANDARD_BYTES)
+        json_array_append_new(command, json_string("--cloudsuite"));
     json_object_update_missing_new(options, json_pack("{si}", "warmup", 0));
     json_t *words = json_pack("[sssss]", "--warmup-instructions", "{warmup}", "--simulation-instructions",
                               "{instructions}", "{champsim}");
@@ -50,17 +55,17 @@ static bool check_ending(const char *path, const struct decompress_format *forma
 }
 
 /* Counts no further than `wanted`. */
-static bool count_records(const char *path, uint64_t wanted, uint64_t *records, struct error *err)
+static bool count_records(const char *path, size_t record_bytes, uint64_t wanted, uint64_t *records, struct error *err)
 {
     struct input *input = input_open(path, err);
     if (!input)
         return false;
     uint64_t bytes = 0;
-    for (size_t available = 1; available && bytes / RECORD_BYTES < wanted; bytes += available) {
+    for (size_t available = 1; available && bytes / record_bytes < wanted; bytes += available) {
         input_peek(input, 1, &available);
         input_consume(input, available);
     }
-    *records = bytes / RECORD_BYTES;
+    *records = bytes / record_bytes;
     bool ok = *records >= wanted || input_status(input, err);
     input_close(input);
     return ok;
@@ -76,9 +81,13 @@ static bool check_workload(const struct run_options *options, bool thorough, str
         return error_system(err, ERROR_INPUT, errno, "cannot read %s", path);
     const struct decompress_format *format = decompress_recognise(head, fread(head, 1, sizeof head, file));
     fclose(file);
+    size_t record_bytes = champsim_record_bytes(path, err);
+    if (!record_bytes)
+        return false;
     uint64_t wanted = (uint64_t)options->warmup + (uint64_t)options->instructions;
-    uint64_t records = format ? wanted : (uint64_t)status.st_size / RECORD_BYTES;
-    if (!check_ending(path, format, err) || (format && thorough && !count_records(path, wanted, &records, err)))
+    uint64_t records = format ? wanted : (uint64_t)status.st_size / record_bytes;
+    if (!check_ending(path, format, err) ||
+        (format && thorough && !count_records(path, record_bytes, wanted, &records, err)))
         return false;
     return records >= wanted || error_set(err,
                                           "%s has %" PRIu64 " instructions, and warmup and instructions need %" PRIu64

@@ -21,7 +21,7 @@ struct layout {
     size_t stores_at;
 };
 
-static const struct layout standard = {64, 2, 16}, cloudsuite = {96, 4, 24};
+static const struct layout standard = {CHAMPSIM_STANDARD_BYTES, 2, 16}, cloudsuite = {96, 4, 24};
 
 struct champsim_reader {
     struct source source;
@@ -95,6 +95,16 @@ struct source *champsim_open(const char *path, struct error *err)
         return &reader->source;
     source_destroy(&reader->source);
     return NULL;
+}
+
+size_t champsim_record_bytes(const char *path, struct error *err)
+{
+    struct source *source = champsim_open(path, err);
+    if (!source)
+        return 0;
+    size_t bytes = ((struct champsim_reader *)source)->layout->bytes;
+    source_destroy(source);
+    return bytes;
 }
 
 static void destroy(struct source *source)

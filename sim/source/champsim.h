@@ -10,4 +10,8 @@ extern const struct source_ops champsim_source_ops;
 
 struct source *champsim_open(const char *path, struct error *err);
 
+enum { CHAMPSIM_STANDARD_BYTES = 64 };
+/* The size of a trace's records, which is larger in CloudSuite's layout. 0 after an error. */
+size_t champsim_record_bytes(const char *path, struct error *err);
+
 #endif

@@ -1,5 +1,5 @@
-"""Stand-ins for gem5 and ChampSim. Each takes its host's command line, has Microflow's own core simulate, and leaves the
-trace as a host would: with no `machine`, no classes of misses and no replay. So the right answers are known."""
+"""Stand-ins for gem5 and ChampSim. Each takes its host's command line, has Microflow's own core simulate, and leaves
+the trace as a host would: with no `machine`, no classes of misses and no replay. So the right answers are known."""
 import ctypes
 import json
 import os
@@ -48,7 +48,8 @@ def rewrite_partition(path, hidden):
             block = without_columns(block, rows, events[table], hidden)
         directory += struct.pack("<2I3Q", table, rows, len(blocks), len(block), xxh3(block))
         blocks += block
-    path.write_bytes(blocks + directory + text + trailer + struct.pack("<Q", xxh3(trailer, xxh3(text, xxh3(directory)))))
+    path.write_bytes(blocks + directory + text + trailer + struct.pack("<Q",
+                                                                       xxh3(trailer, xxh3(text, xxh3(directory)))))
 
 
 def disguise(run, hidden=(), program=True, **keys):
@@ -124,8 +125,10 @@ def gem5(listeners, outdir, script, *words):
     return 0
 
 
-def champsim(warmup_option, warmup, window_option, instructions, trace):
+def champsim(*words):
     """It overshoots its window by two instructions, as ChampSim may."""
+    print(*words)
+    *_, warmup_option, warmup, window_option, instructions, trace = words
     assert (warmup_option, window_option) == ("--warmup-instructions", "--simulation-instructions")
     return simulate(["--champsim", trace, "--machine", "champsim", "--warmup", warmup, "--instructions",
                      int(instructions) + 2], hidden=["queue_wait"])

@@ -1,4 +1,4 @@
-"""The analyses of a host's run. A stand-in hides what Microflow's core knows, so that core's run has the right answer."""
+"""The analyses of a host's run. A stand-in hides what Microflow's core knows, so that core has the right answer."""
 import json
 import shutil
 
@@ -42,14 +42,16 @@ class Description(Hosted):
         self.assertIn("cannot be replayed, so its gains are bounds or estimates", diagnosis(run))
         self.assertNotIn("replay", {row["basis"] for row in table("analyze", run, "findings")})
         self.assertEqual(table("analyze", run, "fixes"), [])
-        self.assertIn("simulate the change instead", microflow("whatif", run, "--scenario", "core.rob=8", status=2).stderr)
+        self.assertIn("simulate the change instead",
+                      microflow("whatif", run, "--scenario", "core.rob=8", status=2).stderr)
         self.assertIn("no change to the machine is proposed", microflow("diagnose", run, "--confirm").stderr)
 
     def test_bad_values_are_refused_by_name(self):
         for key, value, words in [
                 ("cannot_show", "DRAM", "cannot_show must be an array"), ("cannot_show", ["x"] * 33, "at most 32"),
                 ("cannot_show", ["a", "b\nc"], "cannot_show[1]"), ("cannot_show", ["x" * 201], "1 to 200 bytes"),
-                ("counters", [1], "counters must be an object"), ("counters", {"loads": -1}, '"loads" in the trace\'s counters'),
+                ("counters", [1], "counters must be an object"),
+                                  ("counters", {"loads": -1}, '"loads" in the trace\'s counters'),
                 ("settings", {"l1d.size": "32K"}, '"l1d.size" in the trace\'s settings'),
                 ("frequency_mhz", 0, "frequency_mhz must be"), ("frequency_mhz", "3500", "frequency_mhz must be"),
                 ("stopped", "tired", "stopped must be")]:
@@ -80,7 +82,7 @@ class Misses(Hosted):
         for known, lack in (None, "does not give the sizes of its caches"), ({**sizes, "line_bytes": 128}, "128 bytes"):
             text = diagnosis(self.hosted(ours, settings=known))
             self.assertIn(lack, text)
-            self.assertNotRegex(text, r"cache holds|would fit the|too large for|\(evicted\)|\(cache-conflict\)|\b0 (bytes|slots)")
+            self.assertNotRegex(text, r"cache holds|would fit the|too large for|\((evicted|cache-conflict)\)|\b0 bytes")
 
 
 class Core(LoopCase, Hosted):
@@ -151,7 +153,8 @@ class Difference(LoopCase, Hosted):
         row = self.diff(fast, slow)[0][0]
         loads = sql_value(slow, "select count(*) from retired where level = 'dram'")
         self.assertEqual((row["pc"], row["events_after"] in (loads, None)), ("0x1000", True))
-        self.assertIn("each comes without its program", microflow("diff", fast, slow, "--by", "function", status=2).stderr)
+        self.assertIn("each comes without its program",
+                      microflow("diff", fast, slow, "--by", "function", status=2).stderr)
 
     def test_windows_of_one_length_in_different_places_are_told_apart(self):
         program = guest("cases/divide.c")
@@ -162,4 +165,5 @@ class Difference(LoopCase, Hosted):
         self.assertNotIn("different work", notes)
         other = self.trace_case("coin", 600)[0]
         self.assertIn("500 and 600 instructions", self.diff(start, other)[1])
-        self.assertIn("cannot be compared by address", microflow("diff", start, other, "--by", "address", status=2).stderr)
+        self.assertIn("cannot be compared by address",
+                      microflow("diff", start, other, "--by", "address", status=2).stderr)

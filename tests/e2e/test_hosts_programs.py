@@ -23,7 +23,8 @@ def source_of(instructions):
 class Programs(Case):
     def build(self, architecture, *flags):
         require("clang", "ld.lld")
-        return self.executable("spin.s", source_of(SOURCES[architecture]), "clang", f"--target={architecture}-linux-gnu",
+        return self.executable("spin.s", source_of(SOURCES[architecture]), "clang",
+                               f"--target={architecture}-linux-gnu",
                                "-fuse-ld=lld", "-g", "-nostdlib", *(flags or ["-static"]))
 
     def log(self, architecture, program, bias=0):
@@ -34,7 +35,8 @@ class Programs(Case):
             done = tick + 5000
             text = SOURCES[architecture][number]
             lines += [f"O3PipeView:fetch:{tick}:0x{places[f'at{number}'] + bias:x}:0:{seq}:{text}",
-                      *(f"O3PipeView:{stage}:{tick + 1000 * i}" for i, stage in enumerate(["decode", "rename", "dispatch", "issue"], 1)),
+                      *(f"O3PipeView:{stage}:{tick + 1000 * i}" for i,
+                        stage in enumerate(["decode", "rename", "dispatch", "issue"], 1)),
                       f"O3PipeView:complete:{done}", f"O3PipeView:retire:{done + 1000}:store:0"]
             tick = done
         return self.new_file("log", "\n".join(lines) + "\n")
