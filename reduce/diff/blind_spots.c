@@ -25,6 +25,7 @@ static const struct blind_spot {
     {COLUMN(MISPREDICT) | COLUMN(FETCH_BOUND), CAUSE(MISPREDICT), CAUSE(FETCH) | CAUSE(UNKNOWN), "mispredictions"},
     {COLUMN(DISPATCH_BOUND), CAUSE(WINDOW), CAUSE(PIPELINE) | CAUSE(UNKNOWN), "what dispatch waited for"},
     {COLUMN(ISSUE_BOUND), CAUSE(MEMORY_ORDER) | CAUSE(SERIALIZE), CAUSE(UNKNOWN), "what issue waited for"},
+    {COLUMN(TRANSLATION_WAIT), CAUSE(TRANSLATION), CAUSE(UNKNOWN), "waits for address translation"},
 };
 
 /* Those of the `causes` on which the run spent cycles; if `largest`, only the one with most. */

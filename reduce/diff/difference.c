@@ -149,7 +149,8 @@ static void note_work(const struct comparison *work)
     table_note(work->table, "%" PRId64 " cycles became %" PRId64 ", a change of %+" PRId64, was, is, is - was);
 }
 
-/* The totals of the causes that changed most, from a table by cause alone. */
+/* The totals of the causes that changed most. Further mispredictions may cost their time under other causes, such as
+ * fetching the right path, so they are always told. */
 static void note_causes(const struct comparison *work)
 {
     struct comparison totals = *work;
@@ -160,13 +161,14 @@ static void note_causes(const struct comparison *work)
     char *text = xstrdup("");
     for (size_t i = 0, count = finish_rows(&totals); i < count; i++) {
         const struct cell *row = table_row(totals.table, i);
-        if (!row[CHANGE].integer || 100 * row[MAGNITUDE].integer < NOTABLE_PERCENT * work->sides[0].view->cycles)
-            break;
-        text_append(&text, "%s%s %+" PRId64, i ? ", " : "", row[CAUSE].text, row[CHANGE].integer);
+        bool branches = row[GROUP].integer >> CAUSE_MISPREDICT & 1;
+        bool moved = 100 * row[MAGNITUDE].integer > NOTABLE_PERCENT * work->sides[0].view->cycles;
+        if (!moved && !(branches && cell_compare(row[EVENTS_BEFORE], row[EVENTS_AFTER])))
+            continue;
+        text_append(&text, "%s%s %+" PRId64, *text ? ", " : "", row[CAUSE].text, row[CHANGE].integer);
         if (cell_number(row[EVENTS_BEFORE]) + cell_number(row[EVENTS_AFTER]) > 0)
             text_append(&text, " (%" PRId64 " %s became %" PRId64 ")", row[EVENTS_BEFORE].integer,
-                        row[GROUP].integer >> CAUSE_MISPREDICT & 1 ? "mispredictions" : "loads",
-                        row[EVENTS_AFTER].integer);
+                        branches ? "mispredictions" : "loads", row[EVENTS_AFTER].integer);
     }
     if (*text)
         table_note(work->table, "by cause: %s", text);

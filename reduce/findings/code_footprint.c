@@ -117,6 +117,8 @@ static void report_first_fetches(struct window_facts *facts, const struct hotspo
     finding->phrase = xstrdup("fetching code that runs for the first time");
     finding->evidence = xformat("%s of code is fetched from main memory the first time that it runs, in %s misses.",
                                 bytes_in_words(lines * LINE_BYTES).text, count_in_words(lines).text);
+    if (!mfir_has(facts->analysis->mfir, MFIR_REQUESTS, REQUESTS_MISS_CLASS))
+        text_append(&finding->evidence, " The run does not say whether that code had run before the trace began.");
     finding->remedy = xstrdup("This cost is paid once, so it matters only if the real job is this short. Measure a "
                               "longer run, or run less code at the start.");
 }

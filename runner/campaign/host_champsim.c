@@ -66,7 +66,9 @@ static bool count_records(const char *path, size_t record_bytes, uint64_t wanted
         input_consume(input, available);
     }
     *records = bytes / record_bytes;
-    bool ok = *records >= wanted || input_status(input, err);
+    bool ok =
+        *records >= wanted || input_status(input, err) ||
+        error_wrap(err, "warmup and instructions need %" PRIu64 ", and only %" PRIu64 " can be read", wanted, *records);
     input_close(input);
     return ok;
 }

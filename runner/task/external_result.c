@@ -3,6 +3,7 @@
 #include "reduce/modules/registry.h"
 #include "runner/campaign/host_kind.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A simulator may open and close a window only between two cycles, and none retires more than this in one. */
@@ -33,10 +34,13 @@ static void add_self_report(json_t *result, const struct mfir_info *info)
                            json_pack("{sO* sO* sO* s{ss sO*}}", "observations", report->counters, "cannot_show",
                                      report->cannot_show, "settings", report->settings, "simulator", "name",
                                      info->source, "version", json_object_get(info->description, "source_version")));
-    if (report->frequency_mhz > 0)
-        json_object_update_new(result, json_pack("{sf ss sf}", "frequency_mhz", report->frequency_mhz, "clock_basis",
-                                                 vocabulary_name(&clock_basis_words, CLOCK_DECLARED), "period_ticks",
-                                                 1e6 / report->frequency_mhz));
+    if (report->frequency_mhz == 0)
+        return;
+    double period_ps = 1e6 / report->frequency_mhz, time_ps = (double)(info->end_cycle - info->start_cycle) * period_ps;
+    json_object_update_new(result,
+                           json_pack("{sf ss sf so*}", "frequency_mhz", report->frequency_mhz, "clock_basis",
+                                     vocabulary_name(&clock_basis_words, CLOCK_DECLARED), "period_ticks", period_ps,
+                                     "modeled_time_ticks", time_ps < 0x1p62 ? json_integer(llround(time_ps)) : NULL));
 }
 
 bool external_result_complete(const struct task *task, enum status status, struct analysis *analysis, struct error *err)
