@@ -37,4 +37,4 @@ install(EXPORT microtracer NAMESPACE microtracer:: FILE microtracer-config.cmake
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/microtracer-config-version.cmake DESTINATION ${package})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/microtracer.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES microtracer.h TYPE INCLUDE)
-install(DIRECTORY example DESTINATION ${CMAKE_INSTALL_DATADIR}/microtracer)
+install(DIRECTORY example hosts DESTINATION ${CMAKE_INSTALL_DATADIR}/microtracer PATTERN __pycache__ EXCLUDE)

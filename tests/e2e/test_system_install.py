@@ -3,14 +3,14 @@ import json
 import os
 import pwd
 
-from campaigns import MPIRUN, MPI_ENVIRONMENT, statuses
+from campaigns import MPIRUN, MPI_ENVIRONMENT, statuses, write_campaign, write_script
 from support import BUILD, ROOT, Case, call, require
 
 FILES = ["share/man/man1/microflow.1", "share/bash-completion/completions/microflow",
          "share/microflow/campaign.schema.json",
          "share/microflow/slurm/mpirun.sbatch", "share/microflow/bare-metal/link.ld", "share/doc/microflow/README.md",
          "share/doc/microflow/LICENSE", "share/doc/microflow/docs/install.md", "share/doc/microflow/docs/report.png",
-         "include/microtracer.h"]
+         "include/microtracer.h", "share/microtracer/hosts/gem5/run.py"]
 
 
 class Installation(Case):
@@ -50,6 +50,17 @@ class Installation(Case):
         self.assertIn("mincost.c",
                       self.as_user(prefix, "microflow", "diagnose", results / "runs/mincost/golden-cove").stdout)
         self.assert_records(prefix)
+        self.assert_finds_run_py(prefix)
+
+    def assert_finds_run_py(self, prefix):
+        """This gem5 only says which script it was given."""
+        write_script(self.home / "gem5", '#!/bin/sh\necho "$3" >&2\nexit 1\n')
+        elf = json.loads((self.home / "results/quickstart/campaign.json").read_text())["benchmarks"][0]["options"]["elf"]
+        campaign = write_campaign(self.home, [{"name": "b", "elf": elf}], [{"name": "g", "host": "gem5", "binary": "gem5"}])
+        campaign.chmod(0o644)
+        self.as_user(prefix, "sh", "-c", 'microflow run "$0" || true', campaign)
+        self.assertEqual((self.home / "results/study/runs/b/g/stderr.txt").read_text(),
+                         f"{prefix.resolve()}/share/microtracer/hosts/gem5/run.py\n")
 
     def assert_records(self, prefix):
         if (BUILD / "microflow-recorder").exists():
