@@ -166,6 +166,9 @@ struct machine resize_cache(struct machine machine, enum level level, uint32_t t
 struct machine resize_ways(struct machine machine, enum level level, uint32_t times)
 {
     struct cache_settings *cache = resize_cache_of(&machine, level);
+    uint32_t sets = cache->size / LINE_BYTES / cache->ways;
+    while (sets % times) /* the new sets must be whole */
+        times /= 2;
     cache->ways *= times_within(cache->ways, times, MOST_WAYS);
     return machine;
 }

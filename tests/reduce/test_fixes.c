@@ -3,6 +3,7 @@
 #include "reduce/fixes/candidates.h"
 #include "reduce/fixes/change.h"
 #include "reduce/fixes/fixes.h"
+#include "reduce/fixes/resize.h"
 #include "tests/support/check.h"
 #include <string.h>
 
@@ -43,6 +44,14 @@ static void check_buildable(const struct machine *was, const char *change)
     CU_ASSERT(now.l1d.latency >= 3 && now.latency.div >= 7);
     CU_ASSERT(now.l1d.mshrs == was->l1d.mshrs || now.l1d.mshrs <= min_u64(now.l2.mshrs, now.llc.mshrs));
     json_decref(settings);
+}
+
+TEST(more_ways_leave_a_whole_number_of_sets)
+{
+    struct machine machine = {.l1d = {.size = 6 * 2 * LINE_BYTES, .ways = 2}};
+    CU_ASSERT_EQUAL(resize_ways(machine, LEVEL_L1D, 8).l1d.ways, 4);
+    machine.l1d.size = 2 * LINE_BYTES;
+    CU_ASSERT_EQUAL(resize_ways(machine, LEVEL_L1D, 2).l1d.ways, 2);
 }
 
 TEST(whatever_a_finding_needs_its_candidates_could_be_built)
