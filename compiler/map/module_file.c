@@ -5,8 +5,8 @@
 #include "common/number.h"
 #include "common/program_map.h"
 #include "common/sorted.h"
-#include "compiler/map/stubs.h"
 #include "compiler/map/unwind_table.h"
+#include "compiler/software/stubs.h"
 #include <ctype.h>
 
 /* "libc.so.6" and "libc-2.28.so" are libc, but "libcrypto.so.3" and "libc-client.so" are not. */

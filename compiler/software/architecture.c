@@ -75,9 +75,9 @@ static bool decode_arm(const struct elf_image *image, uint64_t pc, const unsigne
 }
 
 static const struct architecture architectures[] = {
-    {EM_RISCV, TRANSFERS_BY_SHORT_STEP, decode_riscv},
-    {EM_X86_64, TRANSFERS_BY_ANY_STEP, decode_x86},
-    {EM_AARCH64, TRANSFERS_BY_SHORT_STEP, decode_arm},
+    {EM_RISCV, TRANSFERS_BY_SHORT_STEP, false, decode_riscv},
+    {EM_X86_64, TRANSFERS_BY_ANY_STEP, true, decode_x86},
+    {EM_AARCH64, TRANSFERS_BY_SHORT_STEP, true, decode_arm},
 };
 
 const struct architecture *architecture_of(const struct elf_image *image)

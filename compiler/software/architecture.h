@@ -11,6 +11,7 @@ enum { CODE_TEXT_BYTES = 128 };
 struct architecture {
     unsigned machine; /* e_machine */
     enum transfer_rule transfers;
+    bool has_stubs; /* that stubs.h finds */
     /* False if `bytes` do not start with a whole instruction. `text` is null, or receives the disassembly. */
     bool (*decode)(const struct elf_image *image, uint64_t pc, const unsigned char *bytes, size_t count,
                    struct decoded *decoded, char *text);

@@ -98,4 +98,7 @@ void code_release(struct code *code)
     program_map_destroy(code->map);
     free(code->functions);
     free(code->pieces);
+    for (size_t i = 0; i < code->stub_count; i++)
+        free((char *)code->stubs[i].symbol);
+    free(code->stubs);
 }

@@ -20,6 +20,8 @@ struct code {
     struct map_function *functions;
     struct code_piece *pieces;
     size_t function_count, function_capacity, piece_count, piece_capacity;
+    struct map_function *stubs; /* of an executable, by address; each owns its `symbol` */
+    size_t stub_count, stub_capacity;
 };
 
 /* Whichever of the two the file is. `as_linked` is as for elf_read_traced. The caller releases the code, also after a

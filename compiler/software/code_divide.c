@@ -1,8 +1,10 @@
 /* The functions of an executable. */
 #include "common/alloc.h"
+#include "common/demangle.h"
 #include "common/number.h"
 #include "common/sorted.h"
 #include "compiler/software/code.h"
+#include "compiler/software/stubs.h"
 #include <errno.h>
 #include <gelf.h>
 
@@ -67,19 +69,38 @@ static void add_call_targets(struct entries *entries, const struct code *code, c
                 add_entry(entries, (int64_t)insn.target);
 }
 
+static void add_stub(void *context, uint64_t address, uint64_t bytes, const char *callee)
+{
+    struct code *code = context;
+    address += code->file.image.load_bias;
+    if (!bytes || address >= INT64_MAX / 2)
+        return;
+    ARRAY_RESERVE(code->stubs, code->stub_capacity, code->stub_count + 1);
+    code->stubs[code->stub_count++] = (struct map_function){
+        (int64_t)address, (int64_t)(address + bytes), callee ? xformat("%s" STUB_SUFFIX, callee) : NULL, .runtime = 1};
+}
+
+/* A symbol without a size, such as `_init`, would otherwise reach over the stubs that follow its section. */
 static void divide_section(struct code *code, const struct code_piece *section, const struct entries *entries)
 {
     for (int64_t pc = section->pc, end; pc < section->end_pc; pc = end) {
         const struct elf_symbol *symbol = elf_function_at(&code->file.image, (uint64_t)pc);
         size_t next = SORTED_BELOW(entries->pcs, entries->count, pc + 1);
+        const struct map_function *stub = SORTED_FLOOR(code->stubs, code->stub_count, pc);
+        struct map_function function = {pc, .symbol = symbol ? symbol->name : NULL, .runtime = MAP_NONE};
         end = section->end_pc;
-        if (symbol)
+        if (stub && pc < stub->end_pc) {
+            end = min_i64(end, stub->end_pc);
+            function.symbol = stub->symbol;
+            function.runtime = stub->runtime;
+        } else if (symbol) {
             end = pc + (int64_t)min_u64((uint64_t)(end - pc), symbol->bytes - ((uint64_t)pc - symbol->address));
-        else if (next < entries->count)
+        } else if (next < entries->count) {
             end = min_i64(end, entries->pcs[next]);
+        }
         ARRAY_RESERVE(code->functions, code->function_capacity, code->function_count + 1);
-        code->functions[code->function_count++] =
-            (struct map_function){pc, end, symbol ? symbol->name : NULL, .runtime = MAP_NONE};
+        function.end_pc = end;
+        code->functions[code->function_count++] = function;
     }
 }
 
@@ -88,6 +109,9 @@ void code_divide(struct code *code, const struct footprint *footprint)
     const struct elf_image *image = &code->file.image;
     errno = 0;
     add_sections(code);
+    if (code->architecture->has_stubs && code->file.elf)
+        stubs_visit(&code->file, add_stub, code);
+    SORT_BY_KEY(code->stubs, code->stub_count);
     alloc_check_errno();
 
     struct entries entries = {0};

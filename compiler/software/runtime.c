@@ -132,7 +132,7 @@ void layer_mark_runtime(struct layer *layer, const struct program_file *file)
     for (size_t i = 0; has_main && i < tables->function_count; i++) {
         struct software_function *function = &tables->functions[i];
         const struct object_file *object = object_at(&linkage, function->pc);
-        if (object)
+        if (object && function->runtime != 1) /* a stub is the linker's, whatever object comes before it */
             function->runtime =
                 !object->has_main && (object->votes > 0 || (object->stripped && !has_lines(tables, function)));
     }

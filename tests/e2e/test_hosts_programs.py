@@ -1,9 +1,14 @@
 """Functions, lines, loops and callers from the x86-64 and AArch64 programs that another simulator runs. The assembler's
 symbols say where each instruction is, and the log is written from those."""
+import re
+import shutil
 import struct
 
+from host import require_recorder
+from logs import gem5, record
 from runs import sql_rows
-from support import Case, call, microflow, require, table
+from stand_in import disguise
+from support import GUESTS, WINDOW, Case, call, microflow, require, table
 
 # _start calls `spin`, which is a loop. Each instruction has a label and a line of its own.
 SOURCES = {
@@ -63,8 +68,34 @@ class Programs(Case):
         self.assertIn("is not the program of this log",
                       self.imported(self.log("aarch64", program, bias=0x7000000), program, status=2)[1])
 
+    def test_a_stub_is_named_after_the_function_that_it_leads_to(self):
+        require("clang", "ld.lld")
+        for architecture, call_word in ("x86_64", "call"), ("aarch64", "bl"):
+            source = f".globl _start, copy\n.type copy, %gnu_indirect_function\ncopy: ret\n_start: {call_word} copy\n"
+            program = self.executable("stub.s", source, "clang", f"--target={architecture}-linux-gnu", "-fuse-ld=lld",
+                                      "-nostdlib", "-static")
+            stub = re.search(r"\.iplt +PROGBITS +(\w+)", call("readelf", "-SW", program).stdout)[1]
+            run = self.imported(self.new_file("log", gem5(record(int(stub, 16), "nop", 10))), program)[0]
+            self.assertEqual(sql_rows(run, "select name from functions"), [("copy@plt",)])
+
     def test_another_architecture_is_named(self):
         program = self.build("aarch64")
         log, data = self.log("aarch64", program), bytearray(program.read_bytes())
         struct.pack_into("<H", data, 18, 21)
         self.assertIn("is built for PowerPC", self.imported(log, self.new_file("power", data), status=2)[1])
+
+    def test_a_static_x86_program_gives_the_places_that_its_recording_does(self):
+        require_recorder()
+        program, recording = self.new_path("sort"), self.new_path("recording")
+        call("gcc", "-O2", "-g", "-static", GUESTS / "cases/sort.c", "-o", program)
+        window = [*WINDOW[:2], "--instructions", "30K"]
+        microflow("record", "-o", recording, *window, "--", program)
+        ours = self.sim("--recording", recording, "--trace")[0]
+        theirs = disguise(shutil.copytree(ours, self.new_path()), program=False)
+        shutil.copy(program, theirs / "trace/program.elf")
+        for query in ("select function, file, line, cause, cycles from causes_by_line order by 1, 2, 3, 4",
+                      "select function, line, via, cycles from lines order by 1, 2, 3",
+                      "select function, depth, self_cycles, total_cycles from callers order by 1, 2, 3",
+                      "select mechanism, function, line, via from findings where rank = 1"):
+            self.assertEqual(sql_rows(theirs, query), sql_rows(ours, query), query)
+            self.assertTrue(sql_rows(theirs, query))

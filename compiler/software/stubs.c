@@ -1,7 +1,7 @@
 /* A stub jumps through a slot of the global offset table, and the slot's relocation names the function. Linkers lay
  * stubs out in several ways, so a stub is known by that jump, and reaches to the next one. What comes before the first
  * is the way to the dynamic linker. */
-#include "compiler/map/stubs.h"
+#include "compiler/software/stubs.h"
 
 #include "common/alloc.h"
 #include "common/demangle.h"
@@ -23,9 +23,11 @@ struct slots {
 
 static const char *callee_of(const struct program_file *file, const GElf_Shdr *table, const GElf_Rela *relocation)
 {
-    if (GELF_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE) {
-        const struct elf_symbol *chooser = elf_function_at(&file->image, (uint64_t)relocation->r_addend);
-        return chooser && chooser->address == (uint64_t)relocation->r_addend ? chooser->name : NULL;
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) {
+        uint64_t address = (uint64_t)relocation->r_addend + file->image.load_bias;
+        const struct elf_symbol *chooser = elf_function_at(&file->image, address);
+        return chooser && chooser->address == address ? chooser->name : NULL;
     }
     Elf_Scn *symbols = elf_getscn(file->elf, table->sh_link);
     GElf_Shdr header;
@@ -47,7 +49,8 @@ static struct slots read_slots(const struct program_file *file)
         Elf_Data *data = loaded ? elf_getdata(section, NULL) : NULL;
         for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
             uint64_t type = GELF_R_TYPE(relocation.r_info);
-            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
+            if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE &&
+                type != R_AARCH64_JUMP_SLOT && type != R_AARCH64_IRELATIVE)
                 continue;
             ARRAY_RESERVE(slots.at, slots.capacity, slots.count + 1);
             slots.at[slots.count++] = (struct slot){(int64_t)relocation.r_offset, callee_of(file, &table, &relocation)};
@@ -64,7 +67,7 @@ static size_t match(const Elf_Data *code, size_t at, const char *prefix, size_t 
 }
 
 /* The slot of a stub that starts at `at`, or null. */
-static const struct slot *slot_of(const struct slots *slots, const Elf_Data *code, uint64_t address, size_t at)
+static const struct slot *x86_slot_of(const struct slots *slots, const Elf_Data *code, uint64_t address, size_t at)
 {
     at += match(code, at, "\xf3\x0f\x1e\xfa", 4); /* endbr64 */
     at += match(code, at, "\x41\xbb", 6);         /* mov r11d, INDEX */
@@ -74,6 +77,21 @@ static const struct slot *slot_of(const struct slots *slots, const Elf_Data *cod
     uint32_t offset;
     memcpy(&offset, (const char *)code->d_buf + at + JUMP_BYTES - sizeof offset, sizeof offset);
     uint64_t slot = address + at + JUMP_BYTES + (uint64_t)(int64_t)(int32_t)le32toh(offset);
+    return SORTED_FIND(slots->at, slots->count, (int64_t)slot);
+}
+
+/* The same for one that starts with adrp x16, PAGE; ldr x17, [x16, OFFSET]. */
+static const struct slot *arm_slot_of(const struct slots *slots, const Elf_Data *code, uint64_t address, size_t at)
+{
+    uint32_t words[2];
+    if (at + sizeof words > code->d_size)
+        return NULL;
+    memcpy(words, (const char *)code->d_buf + at, sizeof words);
+    uint64_t adrp = le32toh(words[0]), ldr = le32toh(words[1]), sign = 1 << 20;
+    if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+        return NULL;
+    uint64_t pages = (((adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3)) ^ sign) - sign;
+    uint64_t slot = ((((address + at) >> 12) + pages) << 12) + 8 * (ldr >> 10 & 0xfff);
     return SORTED_FIND(slots->at, slots->count, (int64_t)slot);
 }
 
@@ -90,7 +108,8 @@ void stubs_visit(const struct program_file *file,
         const char *callee = i ? NULL : LAZY_BINDING_SYMBOL;
         size_t start = 0;
         for (size_t at = 0; at < code->d_size; at += STUB_ALIGNMENT) {
-            const struct slot *slot = slot_of(&slots, code, header.sh_addr, at);
+            const struct slot *slot =
+                (file->image.machine == EM_AARCH64 ? arm_slot_of : x86_slot_of)(&slots, code, header.sh_addr, at);
             if (!slot)
                 continue;
             if (at > start)
