@@ -75,9 +75,10 @@ const struct cause_traits cause_traits[CAUSE_COUNT] = {
     [CAUSE_UNKNOWN] = {NATURE_STALL,
                        .words = {"waits for which the trace gives no reason",
                                  "The source records when stages happened, but not what they waited for."}},
-    [CAUSE_TRANSLATION] = {NATURE_STALL, .words = {"translating addresses that miss the TLB",
-                                                   "The access cannot reach the cache until a larger TLB, or a walk of "
-                                                   "the page tables, has found its page."}},
+    [CAUSE_TRANSLATION] =
+        {NATURE_STALL,
+         .words = {"translating addresses",
+                   "An access cannot use the cache until a TLB, or a walk of the page tables, has found its page."}},
 };
 
 const char *cause_phrase(enum cause cause)

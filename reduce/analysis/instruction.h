@@ -38,6 +38,13 @@ static inline bool squash_is_wrong_path(int64_t cause)
     return cause >= 0 && cause < SQUASH_COUNT && by_branch[cause];
 }
 
+/* Whether an instruction would have retired if the simulator had not stopped with its pipeline full. A core that can be
+ * replayed finishes its window's instructions, and its result counts any others as lost. */
+static inline bool squash_is_run_end(const struct mfir_info *info, int64_t cause)
+{
+    return cause == SQUASH_UNKNOWN && !info->wrong_path && !info->replayable;
+}
+
 /* The stored cause of a squash that did happen. */
 static inline enum squash_cause squash_or_unknown(int64_t cause)
 {

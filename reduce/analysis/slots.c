@@ -1,4 +1,5 @@
 #include "reduce/analysis/slots.h"
+#include "reduce/analysis/instruction.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,10 @@ enum topdown leaf_topdown(int leaf)
     return leaf < LEAF_RETIRING ? stall_topdown((enum stall)leaf) : TOPDOWN_BAD_SPECULATION;
 }
 
-static int leaf_of_squash(int64_t cause)
+static int leaf_of_squash(const struct mfir_info *info, int64_t cause)
 {
+    if (squash_is_run_end(info, cause))
+        return LEAF_RETIRING;
     return LEAF_SQUASHED + (int)squash_or_unknown(cause);
 }
 
@@ -43,6 +46,7 @@ static void emit(struct visit *visit, int leaf, int64_t pc, struct interval cycl
 static void visit_used(struct visit *visit, int relation)
 {
     bool squashed = relation == MFIR_SQUASHED;
+    const struct mfir_info *info = visit->analysis->info;
     struct mfir_scan scan;
     mfir_scan_begin(&scan, visit->analysis->mfir, relation,
                     MFIR_COLUMN(INSN_DISPATCH) | (visit->with_pcs ? MFIR_COLUMN(INSN_PC) : 0) |
@@ -51,7 +55,7 @@ static void visit_used(struct visit *visit, int relation)
         for (size_t i = 0; i < scan.rows; i++) {
             int64_t cycle = scan.column[INSN_DISPATCH][i];
             if (interval_holds(visit->analysis->window, cycle))
-                emit(visit, squashed ? leaf_of_squash(scan.column[INSN_SQUASH_CAUSE][i]) : LEAF_RETIRING,
+                emit(visit, squashed ? leaf_of_squash(info, scan.column[INSN_SQUASH_CAUSE][i]) : LEAF_RETIRING,
                      visit->with_pcs ? scan.column[INSN_PC][i] : MFIR_NULL, (struct interval){cycle, cycle + 1}, 1);
         }
     }

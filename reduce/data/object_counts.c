@@ -58,6 +58,7 @@ static void count_request(struct counting *counting, const int64_t *const *colum
     struct mfir *mfir = counting->analysis->mfir;
     int64_t cache = column[REQUESTS_CACHE][i] - LEVEL_L1D, kind = column[REQUESTS_KIND][i], row;
     int64_t seq = column[REQUESTS_SEQ][i], line = column[REQUESTS_ADDRESS][i], class = column[REQUESTS_MISS_CLASS][i];
+    counting->objects.lacks_prefetches |= kind == ACCESS_PREFETCH && column[REQUESTS_PC][i] == MFIR_NULL;
     bool for_code = kind == ACCESS_FETCH || seq == MFIR_NULL;
     if (cache < 0 || cache >= DATA_CACHES || for_code || kind == ACCESS_WRITEBACK || line == MFIR_NULL)
         return;
@@ -81,7 +82,7 @@ static void count_requests(struct counting *counting)
     mfir_scan_begin(&scan, counting->analysis->mfir, MFIR_REQUESTS,
                     MFIR_COLUMN(REQUESTS_CACHE) | MFIR_COLUMN(REQUESTS_KIND) | MFIR_COLUMN(REQUESTS_SEQ) |
                         MFIR_COLUMN(REQUESTS_ADDRESS) | MFIR_COLUMN(REQUESTS_MISS_CLASS) | MFIR_COLUMN(REQUESTS_START) |
-                        MFIR_COLUMN(REQUESTS_LEVEL) | MFIR_COLUMN(REQUESTS_PARENT));
+                        MFIR_COLUMN(REQUESTS_LEVEL) | MFIR_COLUMN(REQUESTS_PARENT) | MFIR_COLUMN(REQUESTS_PC));
     while (mfir_scan_next(&scan))
         for (size_t i = 0; i < scan.rows; i++)
             count_request(counting, scan.column, i);

@@ -18,6 +18,7 @@ struct object_counts {
 struct objects_counted {
     struct object_counts *at; /* by the object's number */
     size_t count, capacity;
+    bool lacks_prefetches; /* the run does not say what set some off, so they may be of code or of data */
 };
 
 /* Made on first use. The analysis owns it. */

@@ -1,4 +1,5 @@
 #include "reduce/data/requests.h"
+#include "reduce/analysis/instruction.h"
 
 enum requester requester_of(struct mfir *mfir, int64_t kind, int64_t seq, int64_t *row)
 {
@@ -7,8 +8,10 @@ enum requester requester_of(struct mfir *mfir, int64_t kind, int64_t seq, int64_
         return REQUESTER_PREFETCH;
     int relation;
     int64_t found = mfir_find_instruction(mfir, seq, &relation);
-    if (found != MFIR_NULL && relation != MFIR_RETIRED)
-        return REQUESTER_WRONG_PATH;
+    if (found != MFIR_NULL && relation != MFIR_RETIRED) {
+        bool cut_short = squash_is_run_end(mfir_info(mfir), mfir_value(mfir, relation, found, INSN_SQUASH_CAUSE));
+        return cut_short ? REQUESTER_DEMAND : REQUESTER_WRONG_PATH;
+    }
     *row = found;
     return REQUESTER_DEMAND;
 }

@@ -3,8 +3,13 @@
 #include "reduce/findings/hotspots.h"
 #include "reduce/findings/mechanisms.h"
 
+/* Shorter waits are for a busy TLB that does have the page. */
+enum { LEAST_MISS_CYCLES = 6 };
+
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
+    if (hotspot->cycles < LEAST_MISS_CYCLES * hotspot->instances)
+        return;
     struct finding *finding = hotspot_finding(facts, MECHANISM_TLB_MISS, hotspot);
     finding->evidence =
         xformat("%s times, the core waited about %.0f cycles to learn where a page of data or code lies, because its "

@@ -8,6 +8,8 @@ static bool lacks_addresses(struct analysis *analysis, struct table *table)
     if (analysis_lacks(analysis, table, MFIR_RETIRED, MFIR_COLUMN(INSN_DATA_ADDRESS)))
         return true;
     object_map_note_limits(analysis, table);
+    if (objects_count(analysis)->lacks_prefetches)
+        table_note(table, "the run does not say what set its prefetches off, so they are not counted by object");
     return false;
 }
 
@@ -34,7 +36,8 @@ static void add_object(struct analysis *analysis, const struct data_object *obje
         cell_if(cached, cell_integer(object_misses(counts, 2, REQUESTER_DEMAND))), cell_null(),
         cell_if(classed, cell_integer(classes[MISS_COLD])), cell_if(classed, cell_integer(classes[MISS_COLD_START])),
         cell_if(classed, cell_integer(classes[MISS_CAPACITY])), cell_if(classed, cell_integer(classes[MISS_CONFLICT])),
-        cell_if(cached, cell_integer(in_any_cache(counts, REQUESTER_PREFETCH))),
+        cell_if(cached && !objects_count(analysis)->lacks_prefetches,
+                cell_integer(in_any_cache(counts, REQUESTER_PREFETCH))),
         cell_if(cached, cell_integer(object_misses(counts, 0, REQUESTER_WRONG_PATH))),
         cell_integer(counts->miss_cycles), cell_if(sized, cell_integer(counts->use.fetches * LINE_BYTES)),
         cell_if(sized, cell_integer(counts->use.used_bytes)), cell_stored(object->blocks), cell_pc(object->address),

@@ -9,7 +9,7 @@ import lzma
 import os
 import random
 
-from real_champsim import (command, counts_of_champsim, counts_of_mfir, description_of, environment, require_champsim,
+from real_champsim import (CACHES, command, counts_of_champsim, counts_of_mfir, description_of, environment, require_champsim,
                            simulate)
 from runs import assert_chain_follows_edges, cycles_by, module_names, sql_rows, sql_value, top_down
 from support import ROOT, Case, call, guest, microflow, symbol, table
@@ -44,6 +44,14 @@ class Checks(Case):
         microflow("check", run)
         self.assertEqual(counts_of_mfir(run), counts_of_champsim(statistics))
         self.assertFalse({"unknown", "memory"} & set(shares(run)))
+        self.assertEqual(sql_value(run, "SELECT total(wrong_path_misses) FROM evictions"), 0)
+        self.assertEqual(sql_value(run, "SELECT total(slots) FROM tma WHERE node LIKE '%squashed%'"), 0)
+        if any(statistics[name]["prefetch issued"] for name in CACHES.values()):
+            self.assertIsNone(sql_value(run, "SELECT sum(prefetches) FROM objects"))
+        else:  # ChampSim starts a miss's time again when a demand joins a prefetch
+            for cache, latency in sql_rows(run, "SELECT cache, avg(end_cycle - acquire_cycle - 1) FROM requests "
+                                                "WHERE cache != 'dram' AND end_cycle IS NOT NULL GROUP BY 1"):
+                self.assertAlmostEqual(latency, statistics[CACHES[cache]]["miss latency"], places=2)
         # ChampSim counts a read when it takes the bus, so one in each channel may straddle an end of the window.
         for state, rows in (("HIT", "'hit'"), ("MISS", "'closed', 'conflict'")):
             ours = sql_value(run, f"SELECT count(*) FROM requests WHERE row_state IN ({rows}) AND kind != 'writeback' "
@@ -170,13 +178,23 @@ class PlantedCases(Live):
         self.assert_names_culprit(self.case("decoy", DECOY_WARMUP), "backend", {"dram"}, {"pointer-chase"})
 
     def test_gather(self):
+        self.assert_names_culprit(self.case("gather", 100_000), "backend", {"mshr"}, {"mshr-limit"})
+
+    def test_gather_on_pages_that_are_new(self):
         self.assert_names_culprit(self.case("gather"), "backend", {"translation"}, {"tlb-miss"})
+
+    def test_divide_is_a_chain_though_champsim_does_not_know_a_division(self):
+        run = self.case("divide")
+        self.assertGreater(shares(run)["execute"], 0.95)
+        by_pc = {address(pc): cycles for pc, cycles in cycles_by(table("analyze", run, "causes"), "pc").items()}
+        self.assertEqual(by_pc[address(symbol(self.program, "culprit"))], max(by_pc.values()))
 
     def test_evictor(self):
         run = self.case("evictor", 30000, 40000)
-        self.assert_names_culprit(run, "backend", {"l2"}, {"evicted"})
-        pairs = [(address(row["victim_pc"]), address(row["evictor_pc"])) for row in table("analyze", run, "evictions")]
-        self.assertIn(tuple(address(symbol(self.program, label)) for label in ("culprit", "evictor")), pairs[:2])
+        self.assert_names_culprit(run, "backend", {"l2"}, {"evicted", "pointer-chase"})
+        culprit, evictor = (address(symbol(self.program, label)) for label in ("culprit", "evictor"))
+        evictions = [row for row in table("analyze", run, "evictions") if address(row["victim_pc"]) == culprit]
+        self.assertEqual([address(row["evictor_pc"]) for row in evictions], [evictor])
 
     def test_footprint(self):
         self.assertEqual(max(shares(self.case("footprint", 60000, 40000)).items(), key=lambda each: each[1])[0], "icache")
@@ -260,6 +278,14 @@ class Watching(Live):
         microflow("compile", run)
         described = description_of(run)
         self.assertEqual((described["stopped"], described["end_cycle"] - described["start_cycle"]), ("cycle-limit", 5001))
+
+    def test_several_cores_are_refused_but_run_untraced(self):
+        if not os.environ.get("CHAMPSIM_TWO_CORES"):
+            self.skipTest("set CHAMPSIM_TWO_CORES to such a binary")
+        run, words = self.new_path(), [*command(self.file, 0, 200, os.environ["CHAMPSIM_TWO_CORES"]), self.file]
+        self.assertIn("has 2 cores", call(*words, env=environment(run), status=1).stderr.splitlines()[-1])
+        self.assertFalse(run.exists())
+        self.assertIn("completed all CPUs", call(*words, env=environment()).stdout)
 
     def test_bad_settings_are_refused_at_once(self):
         taken = self.new_file("file", "kept")

@@ -66,6 +66,11 @@ class CacheWatcher : public MemoryLevel
     // For the core's watcher: the answer that the core has just taken for a virtual block.
     const Service &answer_for(uint64_t block) const;
     void forget_taken_answers();
+    // False only if the core has neither sent a read nor taken an answer in the cycle that it has just run.
+    bool core_has_acted() const
+    {
+        return answers.size() > core_channel->returned.size() || !core_channel->RQ.empty();
+    }
     // The blocks that have become writable. The core's watcher empties it.
     std::vector<Service> written;
 

@@ -65,6 +65,7 @@ void CoreWatcher::observe_completion()
         else
             *kept++ = entry;
     }
+    may_execute |= kept != executing.end();
     executing.erase(kept, executing.end());
 }
 
@@ -89,6 +90,8 @@ void CoreWatcher::execute(Instruction &instruction)
 // An access may get a later issue cycle than this, so another instruction is the better source of a freed entry.
 void CoreWatcher::observe_execution()
 {
+    if (!may_execute)
+        return;
     bool freed_on_time = false;
     auto kept = waiting.begin();
     for (const ooo_model_instr *entry : waiting) {
@@ -103,6 +106,7 @@ void CoreWatcher::observe_execution()
             scheduler_entry_freed_by = entry->instr_id;
         freed_on_time |= instruction.row.unit == Unit::alu;
     }
+    may_execute = waiting.end() - kept >= static_cast<long>(cpu.EXEC_WIDTH);
     waiting.erase(kept, waiting.end());
 }
 
@@ -120,6 +124,7 @@ void CoreWatcher::observe_scheduling()
         if (!entry.scheduled)
             break;
         waiting.push_back(&entry);
+        may_execute = true;
         row.ready = recorder.now + 1;
         row.issue_bound = Bound::pipeline;
         if (recorder.now > due && scheduling_blocked != Bound::unknown) {

@@ -50,6 +50,7 @@ class CoreWatcher : public Watcher
 
     // Entries of the ROB, which stay where they are until they retire.
     std::vector<const ooo_model_instr *> waiting, executing;
+    bool may_execute = false; // an instruction is new, has a new operand, or found every port taken
     // What stopped dispatch and scheduling in the cycle before, if anything did.
     Bound dispatch_blocked = Bound::unknown, scheduling_blocked = Bound::unknown;
     Flow scheduler_entry_freed_by = none, register_freed_by = none;

@@ -56,24 +56,36 @@ void DramWatcher::end(const Queue &queue, Entry &entry)
 }
 
 // The controller fills free entries before the channels free any, so no entry changes hands within a cycle.
+void DramWatcher::observe(Queue &queue)
+{
+    queue.idle = true;
+    auto packet = queue.packets.begin();
+    for (Entry &entry : queue.entries) {
+        if (*packet) {
+            if (!entry.used)
+                begin(queue, **packet, entry);
+            if ((*packet)->scheduled && !entry.scheduled)
+                schedule(queue, **packet, entry);
+            entry.scheduled = (*packet)->scheduled;
+        } else if (entry.used) {
+            end(queue, entry);
+        }
+        queue.idle &= !entry.used;
+        ++packet;
+    }
+}
+
 void DramWatcher::after_cycle()
 {
+    const champsim::channel &link = *uppers.caches.front()->cache.lower_level;
+    bool backlog = !link.RQ.empty() || !link.PQ.empty() || !link.WQ.empty();
     for (Queue &queue : queues) {
-        for (size_t i = 0; i < queue.entries.size(); i++) {
-            const auto &packet = queue.packets[i];
-            Entry &entry = queue.entries[i];
-            if (!packet) {
-                if (entry.used)
-                    end(queue, entry);
-                continue;
-            }
-            if (!entry.used)
-                begin(queue, *packet, entry);
-            if (packet->scheduled && !entry.scheduled)
-                schedule(queue, *packet, entry);
-            entry.scheduled = packet->scheduled;
-        }
+        const auto &sent = link.sim_stats;
+        uint64_t packets_sent = queue.writing ? sent.WQ_TO_CACHE : sent.RQ_TO_CACHE + sent.PQ_TO_CACHE;
+        if (std::exchange(queue.packets_sent, packets_sent) != packets_sent || !queue.idle || !was_drained)
+            observe(queue);
     }
+    was_drained = !backlog;
 }
 
 void DramWatcher::finish()

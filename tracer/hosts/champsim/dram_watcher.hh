@@ -30,14 +30,19 @@ class DramWatcher : public MemoryLevel
         uint64_t first_bank;
         bool writing;
         std::vector<Entry> entries;
+        bool idle = true;
+        uint64_t packets_sent = 0; // towards it, by the time that it was last read
     };
 
     void begin(const Queue &queue, const DRAM_CHANNEL::request_type &packet, Entry &entry);
     void schedule(const Queue &queue, const DRAM_CHANNEL::request_type &packet, Entry &entry);
     void end(const Queue &queue, Entry &entry);
 
+    void observe(Queue &queue);
+
     Uppers uppers;
     std::vector<Queue> queues;
+    bool was_drained = true; // the controller had taken all that the last cache had sent
 };
 } // namespace microflow
 

@@ -40,8 +40,11 @@ void LoadStoreQueues::forward(const Load &load)
     load_entry_freed_by = load.store;
 }
 
+// An entry changes only when the L1D takes a load or answers one, or when a store finishes.
 void LoadStoreQueues::observe_loads()
 {
+    if (!l1d.core_has_acted() && last_finish != recorder.now)
+        return;
     auto kept = loads.begin();
     for (Load &load : loads) {
         const std::optional<LSQ_ENTRY> &entry = *load.entry;

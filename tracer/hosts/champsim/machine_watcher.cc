@@ -7,9 +7,8 @@ namespace
 {
 constexpr const char *cannot_show = R"([
     "the wrong path",
-    "what an instruction computes, or on which kind of unit",
+    "what an instruction computes",
     "the sizes of accesses",
-    "functions, source lines or the names of data",
     "which instruction set off a prefetch or a page walk"])";
 
 // Null if the channel leads to DRAM.
@@ -34,14 +33,12 @@ MachineWatcher::Shape MachineWatcher::shape_of(champsim::environment &environmen
     O3_CPU &cpu = environment.cpu_view().front();
     CACHE *l1i = cache_behind(environment, cpu.L1I_bus.lower_level);
     CACHE *l1d = cache_behind(environment, cpu.L1D_bus.lower_level);
-    std::vector<CACHE *> lower;
-    for (CACHE *cache = l1d; cache && lower.size() <= 2 && (cache = cache_behind(environment, cache->lower_level));)
-        lower.push_back(cache);
-    if (!l1i || l1i == l1d || lower.empty() || lower.size() > 2 ||
-        cache_behind(environment, l1i->lower_level) != lower.front())
-        throw Error("this ChampSim's caches cannot be traced: it needs an L1I and an L1D that share one or two levels "
-                    "below them");
-    return {cpu, *l1i, *l1d, lower, environment.dram_view()};
+    auto below = [&](const CACHE *cache) { return cache ? cache_behind(environment, cache->lower_level) : nullptr; };
+    CACHE *l2 = below(l1d), *llc = below(l2);
+    if (!llc || below(llc) || l1i == l1d || below(l1i) != l2)
+        throw Error("this ChampSim's caches cannot be traced: it needs an L1I and an L1D over one L2, and one more "
+                    "level between that and DRAM");
+    return {cpu, *l1i, *l1d, *l2, *llc, environment.dram_view()};
 }
 
 MachineWatcher::MachineWatcher(champsim::environment &environment, const char *directory)
@@ -49,15 +46,13 @@ MachineWatcher::MachineWatcher(champsim::environment &environment, const char *d
 {
     CacheWatcher &l1i = caches.emplace_back(shape.l1i, Level::l1i, shape.cpu.L1I_bus.lower_level, recorder, pages);
     CacheWatcher &l1d = caches.emplace_back(shape.l1d, Level::l1d, shape.cpu.L1D_bus.lower_level, recorder, pages);
-    std::vector<CacheWatcher *> above{&l1i, &l1d};
-    for (CACHE *cache : shape.lower) {
-        Level level = cache == shape.lower.back() ? Level::llc : Level::l2;
-        CacheWatcher &watcher = caches.emplace_back(*cache, level, nullptr, recorder, pages);
-        for (CacheWatcher *upper : above)
-            upper->below = &watcher;
-        watcher.uppers.caches = std::exchange(above, {&watcher});
-    }
-    caches.back().below = &dram.emplace(shape.dram, caches.back(), recorder, pages);
+    CacheWatcher &l2 = caches.emplace_back(shape.l2, Level::l2, nullptr, recorder, pages);
+    CacheWatcher &llc = caches.emplace_back(shape.llc, Level::llc, nullptr, recorder, pages);
+    l1i.below = l1d.below = &l2;
+    l2.uppers = {{&l1i, &l1d}};
+    l2.below = &llc;
+    llc.uppers = {{&l2}};
+    llc.below = &dram.emplace(shape.dram, llc, recorder, pages);
     watchers.emplace_back(&shape.cpu, &core.emplace(shape.cpu, l1i, l1d, recorder));
     for (CacheWatcher &watcher : caches)
         watchers.emplace_back(&watcher.cache, &watcher);

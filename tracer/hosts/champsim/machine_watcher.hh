@@ -1,4 +1,4 @@
-// The watchers of a whole ChampSim: one core, its L1I and L1D, one or two caches below them, and DRAM.
+// The watchers of a whole ChampSim: one core, its L1I and L1D, an L2, a last-level cache and DRAM.
 #ifndef MICROFLOW_CHAMPSIM_MACHINE_WATCHER_HH
 #define MICROFLOW_CHAMPSIM_MACHINE_WATCHER_HH
 
@@ -25,8 +25,7 @@ class MachineWatcher
   private:
     struct Shape {
         O3_CPU &cpu;
-        CACHE &l1i, &l1d;
-        std::vector<CACHE *> lower;
+        CACHE &l1i, &l1d, &l2, &llc;
         MEMORY_CONTROLLER &dram;
     };
 

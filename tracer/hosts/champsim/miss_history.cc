@@ -13,15 +13,20 @@ MissHistory::MissHistory(size_t cache_lines)
 
 MissClass MissHistory::use(uint64_t line)
 {
+    if (!recent.empty() && recent.front() == line)
+        return MissClass::conflict;
     if (auto place = places.find(line); place != places.end()) {
         recent.splice(recent.begin(), recent, place->second);
         return MissClass::conflict;
     }
     if (recent.size() == capacity) {
-        places.erase(recent.back());
-        recent.pop_back();
+        auto place = places.extract(recent.back());
+        place.key() = recent.back() = line;
+        recent.splice(recent.begin(), recent, place.mapped());
+        places.insert(std::move(place));
+    } else {
+        places.emplace(line, recent.insert(recent.begin(), line));
     }
-    places.emplace(line, recent.insert(recent.begin(), line));
 
     uint64_t &group = seen[line / 64], bit = uint64_t{1} << line % 64;
     bool was_seen = group & bit;
