@@ -149,7 +149,7 @@ class Loops(LoopCase):
         late = f"ld a0, (s0); addi s0, s0, 64; {RANDOM}; andi t3, s2, 1; add t3, t3, a0; beqz t3, 1f; nop; 1:"
         run, _ = self.loop(late, setup=SEED, data_bytes=1 << 17)
         rank = mechanisms(run).index("unpredictable-branch") + 1
-        self.assertRegex(diagnosis(run), rf"Caution the gain of finding [\d, ]*{rank}[\d, ]* may be far off, because loads")
+        self.assertRegex(diagnosis(run), rf"the gain of finding [\d, ]*{rank}[\d, ]* may be far off, because loads")
         self.assertNotIn("may be far off", diagnosis(self.loop(COIN, setup=SEED)[0]))
 
     def test_without_a_predictor_a_load_passes_its_store_every_time(self):
