@@ -18,8 +18,8 @@ def require_champsim():
 
 
 def command(trace, warmup, instructions, binary=None):
-    return [binary or os.environ["CHAMPSIM"], "--warmup-instructions", warmup, "--simulation-instructions", instructions,
-            trace]
+    return [binary or os.environ["CHAMPSIM"], "--warmup-instructions", warmup,
+            "--simulation-instructions", instructions, trace]
 
 
 def environment(run=None, **more):
@@ -67,7 +67,8 @@ def counts_of_mfir(run):
     """The same, from the rows. ChampSim counts a misprediction when it is made, and a miss when it gets its MSHR."""
     counts = {"cycles": sql_value(run, "SELECT sum(cycles) FROM causes"),
               "instructions": sql_value(run, "SELECT count(*) FROM retired")}
-    every = " UNION ALL ".join(f"SELECT control, mispredict FROM {name}" for name in ("retired", "squashed", "discarded"))
+    every = " UNION ALL ".join(f"SELECT control, mispredict FROM {name}"
+                               for name in ("retired", "squashed", "discarded"))
     counts |= {f"mispredicted {control}": count for control, count in
                sql_rows(run, f"SELECT control, count(*) FROM ({every}) WHERE mispredict != 'none' GROUP BY 1")}
     counts |= {f"{cache} useless prefetches": count for cache, count in

@@ -1,16 +1,17 @@
 """A real ChampSim with the watchers of tracer/hosts/champsim. Expected values are ChampSim's own statistics, and what
 was planted in the programs.
 
-A stored trace is always checked, and the rest runs if CHAMPSIM names a binary of table4.json. CHAMPSIM_OTHERS may list
-more binaries, of any configuration with one core, separated by colons. `python3 test_host_champsim.py` stores the trace
-again."""
+Stored traces are always checked, and the rest runs if CHAMPSIM names a binary of table4.json. CHAMPSIM_OTHERS may list
+more binaries, of any configuration with one core, separated by colons, and CHAMPSIM_TWO_CORES one with two cores.
+`python3 test_host_champsim.py` stores the traces again."""
+import csv
 import json
 import lzma
 import os
 import random
 
-from real_champsim import (CACHES, command, counts_of_champsim, counts_of_mfir, description_of, environment, require_champsim,
-                           simulate)
+from real_champsim import (CACHES, command, counts_of_champsim, counts_of_mfir, description_of, environment,
+                           require_champsim, simulate)
 from runs import assert_chain_follows_edges, cycles_by, module_names, sql_rows, sql_value, top_down
 from support import ROOT, Case, call, guest, microflow, symbol, table
 from traces import FLAGS, IP, SP, record
@@ -25,7 +26,8 @@ CHASE_WARMUP, DECOY_WARMUP = 30_000, 150_000
 def export_case(name, directory, instructions):
     """The start of a planted case's window as a ChampSim trace, and the program."""
     program, recording, trace = guest(f"cases/{name}.c"), directory / "recording", directory / f"{name}.champsimtrace"
-    microflow("record", "-o", recording, "--start-pc", "roi_begin", "--instructions", instructions + SPARE, "--", program)
+    window = ["--start-pc", "roi_begin", "--instructions", instructions + SPARE]
+    microflow("record", "-o", recording, *window, "--", program)
     microflow("export", recording, "--to", "champsim", "-o", trace)
     return trace, program
 
@@ -37,6 +39,10 @@ def address(pc):
 def shares(run):
     causes = cycles_by(table("analyze", run, "causes"), "cause")
     return {cause: causes[cause] / causes.total() for cause in causes}
+
+
+def largest(values):
+    return max(values, key=values.get)
 
 
 class Checks(Case):
@@ -66,20 +72,73 @@ class Checks(Case):
         self.assertIn(cause, causes)
 
 
-class Stored(Checks):
-    """The case `decoy`: a chase through DRAM, with cheap work in its shadow."""
+class StoredRun(Checks):
+    folder = None
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
         cls.traced = cls.new_path()
         (cls.traced / "trace").mkdir(parents=True)
-        for file in STORED.glob("*.xz"):
+        for file in (STORED / cls.folder).glob("*.xz"):
             (cls.traced / "trace" / file.stem).write_bytes(lzma.decompress(file.read_bytes()))
-        cls.expected = json.loads((STORED / "expected.json").read_text())
+        cls.expected = json.loads((STORED / cls.folder / "expected.json").read_text())
         cls.statistics = cls.expected["statistics"]
         microflow("compile", cls.traced)
         cls.start = description_of(cls.traced)["start_cycle"]
+
+
+def waits():
+    """Jumps through a table that misses, then more loads that miss than the load queue holds, then stores."""
+    rng, records = random.Random(1), []
+    for turn in range(100):
+        target = 0x2000 + 8 * rng.randrange(8)
+        records += [record(0x1000, [IP], [1], loads=[0x100000 + 64 * turn], taken=True),
+                    record(target, [2], [3]), record(target + 4, [IP], [IP], taken=True)]
+    records += [record(0x3000 + 4 * (n % 16), loads=[0x200000 + 64 * n]) for n in range(400)]
+    return records + [record(0x4000 + 4 * (n % 16), stores=[0x300000 + 64 * n]) for n in range(500 + SPARE)]
+
+
+class StoredWaits(StoredRun):
+    folder = "waits"
+
+    def causes_between(self, low, high):
+        rows = table("analyze", self.traced, "causes")
+        return cycles_by([row for row in rows if row["pc"] and low <= address(row["pc"]) < high], "cause")
+
+    def test_mfir_has_champsims_counts(self):
+        self.assert_agrees(self.traced, self.statistics)
+
+    def test_a_branch_that_loads_its_target_is_not_blamed_for_its_miss(self):
+        at_jump = self.causes_between(0x1000, 0x2000)
+        mispredictions = self.statistics["cores"][0]["mispredict"]["BRANCH_INDIRECT"]
+        self.assertGreater(mispredictions, 50)
+        self.assertLess(at_jump["mispredict"] / mispredictions, 15)
+        self.assertGreater(at_jump["dram"] / mispredictions, 80)
+        self.assertEqual(sql_rows(self.traced, """
+            SELECT DISTINCT source.cycle - jump.writeback_cycle FROM retired AS jump
+            JOIN edges ON edges.src = jump.seq AND edges.dst = jump.seq + 1 AND edges.kind = 'squash'
+            JOIN events AS source ON source.id = edges.src_event WHERE jump.mispredict = 'indirect'"""), [(0,)])
+
+    def test_a_full_load_queue_waits_for_a_load_to_get_its_data(self):
+        # ChampSim frees the entry when the data is back, and completes the load in its next cycle.
+        self.assertEqual(sql_rows(self.traced, """
+            SELECT DISTINCT load.writeback_cycle - held.dispatch_cycle FROM retired AS held
+            JOIN retired AS load ON load.seq = held.dispatch_source WHERE held.dispatch_bound = 'lq'"""), [(1,)])
+        causes = self.causes_between(0x3000, 0x4000)
+        waiting = sum(causes[cause] for cause in ("mshr", "dram", "dram-queue", "translation"))
+        self.assertGreater(waiting / causes.total(), 0.8)
+
+    def test_stores_that_miss_wait_for_mshrs(self):
+        causes = self.causes_between(0x4000, 0x5000)
+        self.assertGreater((causes["mshr"] + causes["translation"]) / causes.total(), 0.8)
+        levels = sql_rows(self.traced, "SELECT DISTINCT level FROM drains WHERE level IS NOT NULL")
+        self.assertEqual(levels, [("dram",)])
+
+
+class StoredDecoy(StoredRun):
+    """The case `decoy`: a chase through DRAM, with cheap work in its shadow."""
+    folder = "decoy"
 
     def test_mfir_has_champsims_counts(self):
         self.assert_agrees(self.traced, self.statistics)
@@ -87,7 +146,8 @@ class Stored(Checks):
     def test_the_culprit_is_named(self):
         self.assert_blames(self.traced, self.expected["culprit"], {"dram"})
         first = table("analyze", self.traced, "findings")[0]
-        self.assertEqual((first["mechanism"], address(first["pc"])), ("pointer-chase", address(self.expected["culprit"])))
+        self.assertEqual(first["mechanism"], "pointer-chase")
+        self.assertEqual(address(first["pc"]), address(self.expected["culprit"]))
         self.assertIn(self.expected["culprit"], microflow("diagnose", self.traced).stdout)
 
     def test_each_miss_of_the_tlb_is_named_and_not_blamed_on_memory(self):
@@ -111,7 +171,8 @@ class Stored(Checks):
         [(seq, issue, wait, consumer)] = sql_rows(self.traced, """
             SELECT load.seq, load.issue_cycle, load.translation_wait, next.seq AS consumer
             FROM retired AS next JOIN retired AS load ON load.seq = next.issue_source
-            WHERE load.level = 'dram' AND next.unit = 'load' ORDER BY load.translation_wait DESC, load.seq DESC LIMIT 1""")
+            WHERE load.level = 'dram' AND next.unit = 'load'
+            ORDER BY load.translation_wait DESC, load.seq DESC LIMIT 1""")
         hops = [hop for hop in table("analyze", self.traced, "chain", "--seq", consumer) if hop["seq"] == seq]
         self.assertIn(("translation", issue, issue + wait),
                       [(hop["cause"], hop["from_cycle"], hop["to_cycle"]) for hop in hops])
@@ -126,7 +187,7 @@ class Stored(Checks):
         page = self.new_path("report.html")
         microflow("report", self.traced, "-o", page)
         self.assertGreater(page.stat().st_size, 0)
-        self.assertEqual(max(top_down(self.traced).items(), key=lambda node: node[1])[0], "backend")
+        self.assertEqual(largest(top_down(self.traced)), "backend")
 
     def test_it_says_what_it_cannot_show_and_is_not_replayed(self):
         self.assertIn("the wrong path", description_of(self.traced)["cannot_show"])
@@ -160,7 +221,7 @@ class PlantedCases(Live):
     def assert_names_culprit(self, run, node, causes, mechanisms):
         culprit = symbol(self.program, "culprit")
         self.assert_blames(run, culprit, causes)
-        self.assertEqual(max(top_down(run).items(), key=lambda each: each[1])[0], node)
+        self.assertEqual(largest(top_down(run)), node)
         first = table("analyze", run, "findings")[0]
         self.assertEqual(address(first["pc"]), address(culprit))
         self.assertIn(first["mechanism"], mechanisms)
@@ -197,32 +258,15 @@ class PlantedCases(Live):
         self.assertEqual([address(row["evictor_pc"]) for row in evictions], [evictor])
 
     def test_footprint(self):
-        self.assertEqual(max(shares(self.case("footprint", 60000, 40000)).items(), key=lambda each: each[1])[0], "icache")
+        self.assertEqual(largest(shares(self.case("footprint", 60000, 40000))), "icache")
 
 
 class MadeTraces(Live):
     """Each has one bottleneck by construction."""
 
-    def test_a_branch_that_loads_its_target_is_not_blamed_for_its_miss(self):
-        rng, records = random.Random(1), []
-        for turn in range(1500):
-            target = 0x2000 + 16 * rng.randrange(8)
-            records += [record(0x1000, [IP], [1], loads=[0x100000 + 64 * turn], taken=True), record(target, [2], [3]),
-                        record(target + 4, [IP], [IP], taken=True)]
-        found = shares(self.trace_records(records))
-        self.assertGreater(found["dram"] + found["dram-queue"], 3 * found["mispredict"])
-
-    def test_a_full_load_queue_leads_to_the_loads_that_fill_it(self):
-        run = self.trace_records([record(0x1000 + 4 * (n % 16), loads=[0x100000 + 64 * n]) for n in range(5000)])
-        self.assertGreater(sql_value(run, "SELECT count(*) FROM retired WHERE dispatch_bound = 'lq'"), 1000)
-        found = shares(run)
-        self.assertGreater(sum(found.get(cause, 0) for cause in ("mshr", "dram", "dram-queue", "translation")), 0.9)
-
-    def test_stores_that_miss_wait_for_mshrs(self):
-        run = self.trace_records([record(0x1000 + 4 * (n % 16), stores=[0x100000 + 64 * n]) for n in range(6000)])
-        found = shares(run)
-        self.assertGreater(found["mshr"] + found["translation"], 0.85)
-        self.assertEqual(sql_rows(run, "SELECT DISTINCT level FROM drains WHERE level IS NOT NULL"), [("dram",)])
+    def test_loads_and_stores_that_miss(self):
+        found = shares(self.trace_records(waits()))
+        self.assertGreater(sum(found[cause] for cause in ("mshr", "dram", "dram-queue", "translation")), 0.85)
 
     def test_a_value_that_passes_through_memory_has_its_store(self):
         turn = [record(0x1000, [], [1], stores=[0x8000]), record(0x1004, [1], [], loads=[0x8000])]
@@ -235,7 +279,7 @@ class MadeTraces(Live):
                                  warmup=2000)
         self.assertEqual(sql_value(run, "SELECT max(n) FROM (SELECT count(*) AS n FROM retired WHERE fetch_cycle >= "
                                         f"{description_of(run)['start_cycle']} GROUP BY issue_cycle)"), 2)
-        self.assertEqual(max(shares(run).items(), key=lambda each: each[1])[0], "port")
+        self.assertEqual(largest(shares(run)), "port")
 
 
 def mixture(instructions):
@@ -245,7 +289,8 @@ def mixture(instructions):
                 ([IP, SP], [SP])]
 
     def addresses(most):
-        return [0x10000000 + 8 * rng.choice([rng.randrange(64), len(records), rng.randrange(1 << rng.randrange(12, 20))])
+        return [0x10000000 + 8 * rng.choice([rng.randrange(64), len(records),
+                                             rng.randrange(1 << rng.randrange(12, 20))])
                 for _ in range(rng.randint(1, most) if rng.random() < 0.2 else 0)]
 
     while len(records) < instructions:
@@ -277,7 +322,21 @@ class Watching(Live):
         call(*command(self.file, 1000, 9000), env=environment(run, MICROFLOW_MAX_CYCLES="5000"))
         microflow("compile", run)
         described = description_of(run)
-        self.assertEqual((described["stopped"], described["end_cycle"] - described["start_cycle"]), ("cycle-limit", 5001))
+        self.assertEqual(described["stopped"], "cycle-limit")
+        self.assertEqual(described["end_cycle"] - described["start_cycle"], 5001)
+
+    def test_a_campaign_has_champsims_own_figures(self):
+        campaign = {"name": "real", "defaults": {"trace": True, "warmup": 1000, "instructions": 2000},
+                    "budget": {"max_cycles": "10M", "timeout_seconds": 300},
+                    "benchmarks": [{"name": "mixture", "champsim": str(self.file)}],
+                    "machines": [{"name": "champsim", "host": "champsim", "binary": os.environ["CHAMPSIM"]}]}
+        results = self.new_path("results")
+        microflow("run", self.new_file("campaign.json", json.dumps(campaign)), "-o", results)
+        [row] = csv.DictReader((results / "summary" / "runs.csv").read_text().splitlines())
+        theirs = counts_of_champsim(simulate(command(self.file, 1000, 2000), self.new_path("json")))
+        self.assertEqual(int(row["cycles"]), theirs["cycles"])
+        self.assertEqual(int(row["l1d_misses"]), theirs["l1d LOAD misses"] + theirs["l1d WRITE misses"])
+        self.assertEqual(int(row["llc_misses"]), theirs["llc LOAD misses"] + theirs["llc RFO misses"])
 
     def test_several_cores_are_refused_but_run_untraced(self):
         if not os.environ.get("CHAMPSIM_TWO_CORES"):
@@ -297,16 +356,22 @@ class Watching(Live):
         self.assertEqual(taken.read_text(), "kept")
 
 
-def store():
+def store(folder, words, **expected):
+    run = Case.new_directory()
+    expected["statistics"] = simulate(words, run / "statistics.json", run)
+    (STORED / folder).mkdir(exist_ok=True)
+    for file in (run / "trace").iterdir():
+        (STORED / folder / f"{file.name}.xz").write_bytes(lzma.compress(file.read_bytes()))
+    (STORED / folder / "expected.json").write_text(json.dumps(expected) + "\n")
+
+
+def store_all():
     Case.setUpClass()
     trace, program = export_case("decoy", Case.scratch, DECOY_WARMUP + 2500)
-    statistics = simulate(command(trace, DECOY_WARMUP, 2500), Case.scratch / "statistics.json", Case.scratch)
-    for file in (Case.scratch / "trace").iterdir():
-        (STORED / f"{file.name}.xz").write_bytes(lzma.compress(file.read_bytes()))
-    expected = {"culprit": symbol(program, "culprit"), "statistics": statistics}
-    (STORED / "expected.json").write_text(json.dumps(expected) + "\n")
+    store("decoy", command(trace, DECOY_WARMUP, 2500), culprit=symbol(program, "culprit"))
+    store("waits", command(Case.new_file("waits", b"".join(waits())), 0, len(waits()) - SPARE))
     Case.doClassCleanups()
 
 
 if __name__ == "__main__":
-    store()
+    store_all()
