@@ -9,14 +9,14 @@
 
 enum { TAIL_BYTES = 1 << 16 };
 
-/* As gem5, Python, assert and C++'s terminate begin them. */
+/* As gem5, Python, assert and C++'s terminate begin them, and our own scripts, after which gem5 may still warn. */
 static bool names_a_cause(const char *line)
 {
     static const char *const marks[] = {"fatal: ", "panic: ", "Error: ", "Assertion ", "what(): "};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (strstr(line, marks[i]))
             return true;
-    return false;
+    return !strncmp(line, "run.py: ", strlen("run.py: ")) || !strncmp(line, "Microflow: ", strlen("Microflow: "));
 }
 
 struct last_words last_words_of(int descriptor)

@@ -122,7 +122,8 @@ class Gem5(HostCase):
     def test_each_way_to_fail_has_its_reason(self):
         scripts = {"silent": "true",
                    "crash": "echo 'a.cc:9: panic: no memory there' >&2; echo trace >&2; kill -ABRT $$",
-                   "refuses": "echo warning >&2; echo 'unknown key x' >&2; exit 2"}
+                   "refuses": "echo warning >&2; echo 'unknown key x' >&2; exit 2",
+                   "warns": "echo 'run.py: too far' >&2; echo 'a.cc:3: warn: Microflow: no trace' >&2; exit 2"}
         for name, text in scripts.items():
             write_script(self.directory / name, f"#!/bin/sh\n{text}\n")
         (self.directory / "long.py").write_text(CONFIG.replace("from sizes import ROB", "ROB = 64"))
@@ -135,6 +136,7 @@ class Gem5(HostCase):
                          ("crashed", "gem5 ended on signal 6 (Aborted): a.cc:9: panic: no memory there"))
         self.assertEqual(found["refuses"],
                          ("failed", "gem5 exited with status 2 and left no complete trace: unknown key x"))
+        self.assertRegex(found["warns"][1], ": run.py: too far$")
         self.assertEqual(found["deaf"], ("failed", "it measured 900 instructions, and not the 4000 asked for"))
         self.launch([{"name": "b", "elf": shutil.which("true")}], [self.gem5], status=1)
         self.assertRegex(self.reasons()["g"][1], "fatal: .* is built for")
