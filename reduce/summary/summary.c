@@ -142,11 +142,13 @@ static void add_notes(struct summary *summary, const struct results_run *run, co
 {
     struct table *general = table_create(NULL, 0);
     slots_note(&(struct mfir_info){.micro_ops = true, .wrong_path_inferred = true}, general);
+    bool recorded = run->result.wrong_path_inferred || run->result.retired_micro_ops != FIELD_ABSENT;
     for (size_t i = 0; i < own->note_count; i++) {
         bool is_general = has_note(general, own->notes[i]);
         struct table *table = is_general ? summary->methods : summary->tables[SUMMARY_TMA];
-        char *note = is_general ? xformat("in runs of recordings, %s", own->notes[i])
-                                : xformat("%s on %s: %s", run->benchmark, run->machine, own->notes[i]);
+        char *note = is_general
+                         ? xformat("in runs %s, %s", recorded ? "of recordings" : "that have micro-ops", own->notes[i])
+                         : xformat("%s on %s: %s", run->benchmark, run->machine, own->notes[i]);
         if (!has_note(table, note))
             table_note(table, "%s", note);
         free(note);
