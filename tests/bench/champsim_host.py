@@ -5,6 +5,7 @@ CHAMPSIM is a binary with Microflow's watchers, CHAMPSIM_BARE the same without t
 and TRACES a folder of *.champsimtrace.*"""
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import Targets, cost, cost_of, mfir_bytes
@@ -17,13 +18,25 @@ INSTRUCTIONS = int(os.environ.get("INSTRUCTIONS", 1_000_000))
 REPEATS = int(os.environ.get("REPEATS", 3))
 
 
+def side_by_side(*jobs):
+    """The costs of commands, each with its environment, that take turns on one processor.
+
+    Other work on a shared host changes a run's CPU time by more than tracing does, and so it slows them alike."""
+    def run(job):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        return cost_of(*job[0], env=job[1])
+
+    with ThreadPoolExecutor(len(jobs)) as threads:
+        return list(threads.map(run, jobs))
+
+
 def measure(trace, run, targets):
     bare_file, traced_file = run / "bare.json", run / "traced.json"
     bare_command = command(trace, WARMUP, INSTRUCTIONS, os.environ.get("CHAMPSIM_BARE"))
-    pairs = [(cost_of(*bare_command, "--json", bare_file, env=environment()),
-              cost_of(*command(trace, WARMUP, INSTRUCTIONS), "--json", traced_file, env=environment(run)))
+    pairs = [side_by_side(([*bare_command, "--json", bare_file], environment()),
+                          ([*command(trace, WARMUP, INSTRUCTIONS), "--json", traced_file], environment(run)))
              for _ in range(REPEATS)]
-    bare, traced = (min(costs) for costs in zip(*pairs, strict=True))
+    bare, traced = sorted(pairs, key=lambda pair: pair[1].seconds / pair[0].seconds)[REPEATS // 2]
     compiling = cost("compile", run, repeats=1)
     theirs, ours = counts_of_champsim(statistics_in(bare_file)), counts_of_mfir(run)
     print(f"{trace.name}: {theirs['cycles']:,} cycles; bare {bare.seconds:.1f} s and {bare.mib:.0f} MiB, traced "

@@ -141,13 +141,12 @@ void CoreWatcher::dispatch(const ooo_model_instr &entry, bool first_in_cycle)
     InstructionRow &row = instruction.row;
     expect(entry.instr_id == row.seq && row.decode != none, "dispatches an instruction that it has not decoded");
     row.dispatch = recorder.now;
-    uint64_t fetch_to_decode = stage_distance(recorder, entry.decoded ? cpu.DIB_HIT_LATENCY : cpu.DECODE_LATENCY);
     if (first_in_cycle && dispatch_blocked != Bound::unknown) {
         row.dispatch_bound = dispatch_blocked;
         row.dispatch_source = dispatch_blocked == Bound::rob  ? row.seq - cpu.ROB_SIZE
                               : dispatch_blocked == Bound::lq ? queues.load_entry_freed_by
                                                               : queues.store_entry_freed_by;
-    } else if (row.dispatch <= row.fetch + fetch_to_decode + decode_to_dispatch) {
+    } else if (row.dispatch <= row.decode + decode_to_dispatch) {
         row.dispatch_bound = Bound::pipeline;
     } else {
         row.dispatch_bound = first_in_cycle ? Bound::width : Bound::order;
@@ -201,8 +200,6 @@ void CoreWatcher::after_cycle()
     queues.observe();
     uint64_t empty_slots = excess(width, observe_dispatch());
     dispatch_blocked = empty_slots ? full_queue() : Bound::unknown;
-    if (dispatch_blocked != Bound::unknown)
-        instructions.last_blocked = recorder.now;
     if (empty_slots && recorder.on())
         account_for(empty_slots);
     stalls.write_known();

@@ -52,7 +52,9 @@ Unit unit_of(const ooo_model_instr &entry)
 } // namespace
 
 FrontEnd::FrontEnd(const O3_CPU &cpu_, InFlight &instructions_, CacheWatcher &l1i_, Recorder &recorder_)
-    : cpu(cpu_), instructions(instructions_), l1i(l1i_), recorder(recorder_)
+    : cpu(cpu_), instructions(instructions_), l1i(l1i_), recorder(recorder_),
+      fetch_to_decode(stage_distance(recorder_, cpu_.DECODE_LATENCY)),
+      dib_to_decode(stage_distance(recorder_, cpu_.DIB_HIT_LATENCY))
 {
     last_writers.fill(none);
 }
@@ -66,9 +68,7 @@ void FrontEnd::observe_decode()
         expect(entry.instr_id == instruction.row.seq && instruction.row.fetch != none, "decodes out of order");
         instruction.row.decode = recorder.now;
         instruction.redirects_at_decode = instruction.row.mispredict != Squash::no && !entry.branch_mispredicted;
-        if (instruction.redirects_at_decode && instructions.last_blocked > instruction.row.fetch &&
-            recorder.now > instruction.row.fetch + stage_distance(recorder, cpu.DECODE_LATENCY))
-            instruction.decode_held_by = instructions.dispatched - 1;
+        bind_fetch(instruction, entry.decoded ? dib_to_decode : fetch_to_decode);
     }
 }
 
@@ -85,26 +85,32 @@ void FrontEnd::arrive(Instruction &instruction)
 
 void FrontEnd::leave_buffer(Instruction &instruction)
 {
-    InstructionRow &row = instruction.row;
     if (instruction.arrival == none)
         arrive(instruction);
-    row.fetch = recorder.now;
+    instruction.row.fetch = recorder.now;
+}
+
+void FrontEnd::bind_fetch(Instruction &instruction, uint64_t decode_cycles)
+{
+    InstructionRow &row = instruction.row;
     const Instruction *before = instructions.find(row.seq - 1);
-    uint64_t gap = before ? row.fetch - before->row.fetch : row.fetch;
+    Cycle previous = before ? before->row.fetch : 0;
+    row.fetch = std::max({row.fetch, row.decode - decode_cycles, previous});
+    uint64_t gap = row.fetch - previous;
     if (gap && instruction.arrival == row.fetch) {
         row.fetch_wait = std::min(gap - 1, instruction.icache_cycles);
         row.fetch_translation_wait = std::min(gap - 1 - row.fetch_wait, instruction.itlb_cycles);
     }
-    row.fetch_bound = gap ? Bound::width : Bound::order;
-    if (before && before->decode_held_by != none) {
-        row.fetch_bound = Bound::fetch_queue;
-        row.fetch_source = before->decode_held_by;
-    } else if (before && before->row.mispredict != Squash::no) {
-        row.fetch_bound = before->redirects_at_decode ? Bound::btb : Bound::mispredict;
-        row.fetch_source = before->redirects_at_decode ? none : before->row.seq;
-    } else if (gap > 1 && instruction.arrival < row.fetch) {
+    if (gap > 1 && instruction.arrival < row.fetch) {
         row.fetch_bound = Bound::fetch_queue;
         row.fetch_source = instructions.dispatched - 1;
+    } else if (before && before->redirects_at_decode) {
+        row.fetch_bound = Bound::btb;
+    } else if (before && before->row.mispredict != Squash::no) {
+        row.fetch_bound = Bound::mispredict;
+        row.fetch_source = before->row.seq;
+    } else {
+        row.fetch_bound = gap ? Bound::width : Bound::order;
     }
 }
 

@@ -1,5 +1,6 @@
 // Follows instructions from their prediction to the dispatch buffer. An instruction's fetch cycle is the one in which
-// it leaves the fetch buffer, and it has waited for the L1I or the ITLB only while nothing older was left there.
+// it starts through decode without a further wait, so that the widths of both count as fetch. It has waited for the L1I
+// or the ITLB only while nothing older was left to decode.
 #ifndef MICROFLOW_CHAMPSIM_FRONT_END_HH
 #define MICROFLOW_CHAMPSIM_FRONT_END_HH
 
@@ -23,12 +24,14 @@ class FrontEnd
     void observe_arrivals();
     void arrive(Instruction &instruction);
     void leave_buffer(Instruction &instruction);
+    void bind_fetch(Instruction &instruction, uint64_t decode_cycles);
     void enter(const ooo_model_instr &entry);
 
     const O3_CPU &cpu;
     InFlight &instructions;
     CacheWatcher &l1i;
     Recorder &recorder;
+    const uint64_t fetch_to_decode, dib_to_decode;
     std::array<Flow, 256> last_writers;
     Flow first_awaited = 0; // all that is older has its bytes
 };

@@ -20,7 +20,6 @@ struct Instruction {
     InstructionRow row;
     bool taken = false, writes_register = false;
     bool redirects_at_decode = false;
-    Flow decode_held_by = none; // of such a branch: the dispatch that made room for it, if the back end was full
     Moment fetch_sent;
     Cycle arrival = none; // the first cycle in which it could leave the fetch buffer
     uint64_t icache_cycles = 0, itlb_cycles = 0;
@@ -43,7 +42,6 @@ class InFlight
 
     // The first instruction that has not passed each stage.
     Flow predicted = 0, fetched = 0, decoded = 0, dispatched = 0, scheduled = 0, retired = 0;
-    Cycle last_blocked = 0; // when a full back end last stopped dispatch
 
     Instruction &operator[](Flow seq)
     {
