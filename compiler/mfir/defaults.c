@@ -132,7 +132,8 @@ bool defaults_fill(struct mfir *mfir, json_t *description, struct error *err)
             return error_set(err, "the trace's %s must be true or false", capabilities[i]);
     }
     struct self_report report;
-    if (!self_report_read(&report, description, err))
+    /* A simulator that is older than these keys may use their names in its own way, but not `cannot_show`. */
+    if (!self_report_read(&report, description, err) && json_object_get(description, "cannot_show"))
         return false;
     if (report.stopped != STATUS_PENDING)
         set_default(description, "status", json_string(vocabulary_name(&status_words, report.stopped)));

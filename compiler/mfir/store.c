@@ -169,7 +169,7 @@ void store_read_info(struct mfir *mfir)
                            .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),
                            .description = description};
     read_program_state(mfir);
-    struct error ignored; /* an earlier release stored these keys for the record, whatever they held */
+    struct error ignored; /* the keys are then only for the record */
     self_report_read(&mfir->info.report, description, &ignored);
 }
 

@@ -37,10 +37,7 @@ static bool choose_place(struct comparison *work, enum difference_place asked, s
 {
     int named = !!json_array_size(work->sides[0].functions) + !!json_array_size(work->sides[1].functions);
     bool same = work->overlap.same_addresses, by_function = named == 2 || (named == 1 && same);
-    work->place = asked != DIFFERENCE_USUAL ? asked
-                  : by_function             ? DIFFERENCE_FUNCTION
-                  : same                    ? DIFFERENCE_ADDRESS
-                                            : DIFFERENCE_CAUSE;
+    work->place = asked != DIFFERENCE_USUAL ? asked : by_function ? DIFFERENCE_FUNCTION : DIFFERENCE_CAUSE;
     if (asked == DIFFERENCE_ADDRESS && !same)
         return error_set(err, "the runs cannot be compared by address, since they do not have the same code there");
     return asked != DIFFERENCE_FUNCTION || by_function ||

@@ -4,8 +4,7 @@
 
 #include "reduce/analysis/run_view.h"
 
-/* What a row stands for besides its cause. USUAL is the function if either run can name it, and else the address, as
- * far as the two have their code at the same addresses. */
+/* What a row stands for besides its cause. USUAL is the function if it can be named in both runs, and else nothing. */
 enum difference_place { DIFFERENCE_USUAL, DIFFERENCE_FUNCTION, DIFFERENCE_ADDRESS, DIFFERENCE_CAUSE };
 
 /* The change in cycles from `before` to `after`, by cause and place. The caller destroys it. */

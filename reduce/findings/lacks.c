@@ -75,6 +75,10 @@ void lacks_note_simulator(const struct window_facts *facts)
     if (limits)
         table_note(facts->notes, "this simulator does not show %s", limits);
     free(limits);
+    struct self_report unused;
+    struct error why;
+    if (!self_report_read(&unused, info->description, &why))
+        table_note(facts->notes, "what the simulator says of itself is not used, since %s", why.text);
     if (!info->replayable && !info->in_order && facts->findings->count)
         table_note(facts->notes, "this run cannot be replayed, so its gains are bounds or estimates, and no change to "
                                  "the machine is proposed; to measure one, simulate it and use `microflow diff`");

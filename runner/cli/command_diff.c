@@ -5,7 +5,7 @@
 
 static const struct option_spec place_options[] = {
     {"by", .type = OPTION_CHOICE, .choices = "function|address|cause", .role = OPTION_LOCAL, .group = "Output",
-     .help = "what a row stands for (default: a function if the runs can name it, or else an address)"},
+     .help = "what a row stands for (default: a function if the runs can name it, or else a cause)"},
     {0},
 };
 

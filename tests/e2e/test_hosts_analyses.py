@@ -46,6 +46,10 @@ class Description(Hosted):
                       microflow("whatif", run, "--scenario", "core.rob=8", status=2).stderr)
         self.assertIn("no change to the machine is proposed", microflow("diagnose", run, "--confirm").stderr)
 
+    def test_a_simulator_that_used_these_names_before_they_had_a_meaning_still_works(self):
+        run = self.hosted(self.ours, cannot_show=None, settings={"predictor": "tage"}, stopped="exit")
+        self.assertRegex(diagnosis(run), 'pointer-chase.* is not used, since "predictor" in the trace\'s settings')
+
     def test_bad_values_are_refused_by_name(self):
         for key, value, words in [
                 ("cannot_show", "DRAM", "cannot_show must be an array"), ("cannot_show", ["x"] * 33, "at most 32"),
@@ -150,9 +154,11 @@ class Difference(LoopCase, Hosted):
         fast, slow = (self.sim("--champsim", trace, "--trace", *settings(f"dram.controller_ps={time}"))[0]
                       for time in (10000, 90000))
         slow = self.hosted(slow)
-        row = self.diff(fast, slow)[0][0]
+        causes = [row["cause"] for row in self.diff(fast, slow)[0]]
+        self.assertEqual(len(causes), len(set(causes)))
+        row = next(row for row in self.diff(fast, slow, "--by", "address")[0] if row["cause"] == "dram")
         loads = sql_value(slow, "select count(*) from retired where level = 'dram'")
-        self.assertEqual((row["pc"], row["events_after"] in (loads, None)), ("0x1000", True))
+        self.assertEqual((row["pc"], row["events_after"]), ("0x1000", loads))
         self.assertIn("each comes without its program",
                       microflow("diff", fast, slow, "--by", "function", status=2).stderr)
 
