@@ -94,7 +94,9 @@ static size_t finish_rows(struct comparison *work)
         bool on_path = row[BEFORE].integer || row[AFTER].integer;
         row[MAGNITUDE] = cell_integer(on_path ? llabs(row[CHANGE].integer) : -1);
         kept += on_path;
-        if (!are_counted(work, (uint64_t)row[GROUP].integer))
+        /* Without any load, the cycles are those of stores, which are not counted. */
+        if (!are_counted(work, (uint64_t)row[GROUP].integer) ||
+            !(row[EVENTS_BEFORE].integer + row[EVENTS_AFTER].integer))
             row[EVENTS_BEFORE] = row[EVENTS_AFTER] = cell_null();
     }
     table_sort(table, "-magnitude");
@@ -163,7 +165,7 @@ static void note_causes(const struct comparison *work)
         if (!moved && !(branches && cell_compare(row[EVENTS_BEFORE], row[EVENTS_AFTER])))
             continue;
         text_append(&text, "%s%s %+" PRId64, *text ? ", " : "", row[CAUSE].text, row[CHANGE].integer);
-        if (cell_number(row[EVENTS_BEFORE]) + cell_number(row[EVENTS_AFTER]) > 0)
+        if (row[EVENTS_BEFORE].type != CELL_NULL)
             text_append(&text, " (%" PRId64 " %s became %" PRId64 ")", row[EVENTS_BEFORE].integer,
                         branches ? "mispredictions" : "loads", row[EVENTS_AFTER].integer);
     }

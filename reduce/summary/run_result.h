@@ -67,7 +67,8 @@ struct host_cost {
 /* What the file lacks is absent, as in common/fields.h. */
 struct run_result {
     const char *run_id, *reason;
-    const char *replay; /* of the region that failed */
+    const char *replay;          /* of the region that failed */
+    const char *other_simulator; /* its name; null for Microflow's own */
     enum status status;
 
     int64_t cycles, retired_instructions, whole_program_cycles, instruction_attempts, modeled_time_ticks;

@@ -2,6 +2,7 @@
 #include "common/alloc.h"
 #include "common/number.h"
 #include "common/numbering.h"
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,15 @@ static bool is_same_work(const struct run_result *run, const struct run_result *
            window_instructions(run) == window_instructions(base);
 }
 
+/* Another simulator may pass without saying that it measured only a part. Its start-up code differs a little anyway. */
+static bool may_be_a_part(const struct run_result *run, const struct run_result *base)
+{
+    enum { LEAST_PERCENT = 90 };
+    return (run->other_simulator || base->other_simulator) &&
+           100 * min_i64(run->retired_instructions, base->retired_instructions) <
+               LEAST_PERCENT * max_i64(run->retired_instructions, base->retired_instructions);
+}
+
 static void add_run(struct table *table, const struct results_run *run, const struct results_run *base)
 {
     const struct run_result *own = &run->result, *other = &base->result;
@@ -57,6 +67,11 @@ static void add_run(struct table *table, const struct results_run *run, const st
     bool measured = own->cycles > 0 && other->cycles > 0;
     if (measured && is_same_work(own, other)) {
         bool time = compares_in_time(own, other);
+        if (may_be_a_part(own, other))
+            table_note(table,
+                       "%s on %s retired %" PRId64 " instructions, and on the baseline %" PRId64
+                       ": unless both ran the whole program, its speedup means nothing",
+                       run->benchmark, run->machine, own->retired_instructions, other->retired_instructions);
         basis = cell_text(time ? "time" : "cycles");
         speedup = cell_real(window_cycles(other) * (time ? other->period_ticks : 1) /
                             (window_cycles(own) * (time ? own->period_ticks : 1)));

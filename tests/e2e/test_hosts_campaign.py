@@ -113,6 +113,14 @@ class Gem5(HostCase):
                 file.write("# changed\n")
             self.assertTrue(is_simulated_again(), name)
 
+    def test_a_host_that_passes_after_a_part_of_the_program_gets_a_warning(self):
+        (self.directory / "part.py").write_text("import sys, stand_in\nstand_in.simulate(['--elf', sys.argv[1], "
+                                                "'--instructions', sys.argv[2]], stopped=None)\n")
+        machine = {**self.gem5, "config": ["part.py", "{elf}", "{n}"], "set": {"n": [1000, 990, 500]}}
+        warnings = self.launch([{"name": "b", "elf": self.window["elf"]}], [machine]).stderr
+        self.assertIn("b on g+n=500 retired 500 instructions, and on the baseline 1000", warnings)
+        self.assertNotIn("retired 990", warnings)
+
     def test_the_budget_of_cycles_stops_the_host_until_it_is_raised(self):
         self.launch([self.window], [self.gem5], budget={**BUDGET, "max_cycles": 500}, status=1)
         self.assertEqual(self.reasons()["g"], ("cycle-limit", "it stopped at the limit of 500 cycles"))
