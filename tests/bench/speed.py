@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The cost of simulating, tracing and diagnosing the four programs that run library code, beside gem5 if there is one.
 
-GEM5 is a whole command line, with {elf} for the program."""
+GEM5 is its binary, which then runs our run.py; or a whole command line, with {elf} for the program."""
 import os
 import shlex
 import tempfile
@@ -10,10 +10,13 @@ from statistics import geometric_mean
 
 from measure import Targets, cost, cost_of, mfir_bytes
 from runs import result_of
-from support import guest
+from support import ROOT, guest
 
 PROGRAMS = ["format", "sort", "squeeze", "stencil"]
 GEM5 = shlex.split(os.environ.get("GEM5", ""))
+if len(GEM5) == 1:
+    GEM5 = [os.path.abspath(GEM5[0]), "--listener-mode=off", str(ROOT / "tracer/hosts/gem5/run.py"), "{elf}", "run",
+            "trace=false"]
 
 
 def measure(name, scratch):
