@@ -80,8 +80,8 @@ struct miss_group {
     int64_t queue_cycles_moved;
 
     int64_t misses;      /* in the window, on the critical path or not */
-    int64_t miss_gap;    /* the mean of the instructions since the last miss, of any group, that went as far */
-    int64_t store_gap;   /* and of the stores among them */
+    int64_t miss_gap;    /* the usual number of instructions since the last miss, of any group, that went as far */
+    int64_t store_gap;   /* the mean of the stores among them */
     struct line_use use; /* this and the rest need data addresses */
     struct access_pattern pattern;
     struct reuse reuse;

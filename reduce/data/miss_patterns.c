@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A longer gap between misses is a pause between phases, and says nothing of their spacing. */
-enum { LONGEST_GAP = 8192, PC_FILTER_BITS = 1 << 12 };
+enum { GAP_BITS = 13, LONGEST_GAP = 1 << GAP_BITS, PC_FILTER_BITS = 1 << 12 };
 /* A group with this many times the misses of another is why that one queues. */
 enum { CROWD_FACTOR = 4 };
 
@@ -21,6 +21,11 @@ struct position {
     int64_t instructions, stores;
 };
 
+/* A group's gaps in instructions, by their number of bits. */
+struct gap_sizes {
+    int64_t count[GAP_BITS + 1], sum[GAP_BITS + 1];
+};
+
 struct measuring {
     struct analysis *analysis;
     struct miss_groups *groups;
@@ -33,6 +38,7 @@ struct measuring {
     int64_t follows[MOST_MISS_GROUPS][MOST_MISS_GROUPS]; /* how often one's miss is the next after another's */
     int64_t last_request, stores;
     struct position last_miss[DATA_CACHES], gaps[MOST_MISS_GROUPS];
+    struct gap_sizes gap_sizes[MOST_MISS_GROUPS];
     struct steps steps[MOST_MISS_GROUPS];
 };
 
@@ -116,7 +122,11 @@ static void count_miss(struct measuring *measuring, const struct data_access *ac
     if (group != NO_GROUP) {
         measuring->groups->at[group].misses++;
         struct position last = measuring->last_miss[access->missed - 1];
-        measuring->gaps[group].instructions += min_i64(access->row - last.instructions, LONGEST_GAP);
+        int64_t gap = min_i64(access->row - last.instructions, LONGEST_GAP);
+        int size = 63 - __builtin_clzll((uint64_t)gap | 1);
+        measuring->gaps[group].instructions += gap;
+        measuring->gap_sizes[group].count[size]++;
+        measuring->gap_sizes[group].sum[size] += gap;
         measuring->gaps[group].stores += min_i64(measuring->stores - last.stores, LONGEST_GAP);
         if (measuring->last_group != NO_GROUP)
             measuring->follows[group][measuring->last_group]++;
@@ -153,12 +163,22 @@ static void classify_by_reuse(struct miss_group *group)
     group->samples.classes[MISS_CONFLICT] = scale_count(reused, reuse->conflicts);
 }
 
+/* About the longest gap among the shorter two thirds. Where misses come in bursts, the mean is far above it. */
+static int64_t usual_gap(const struct gap_sizes *sizes, int64_t misses)
+{
+    int size = 0;
+    for (int64_t seen = sizes->count[0]; 3 * seen < 2 * misses;)
+        seen += sizes->count[++size];
+    return sizes->sum[size] / max_i64(sizes->count[size], 1);
+}
+
 static void finish_group(struct measuring *measuring, size_t number)
 {
     struct miss_group *group = &measuring->groups->at[number];
     const struct steps *steps = &measuring->steps[number];
     struct scale mean = {1, max_i64(group->misses, 1)};
-    group->miss_gap = max_i64(scale_count(mean, measuring->gaps[number].instructions), 1);
+    int64_t usual = usual_gap(&measuring->gap_sizes[number], group->misses);
+    group->miss_gap = max_i64(min_i64(scale_count(mean, measuring->gaps[number].instructions), usual), 1);
     group->store_gap = scale_count(mean, measuring->gaps[number].stores);
     group->use = line_tracker_use(measuring->lines, number, group->missed - 1);
     group->pattern.stride = 2 * steps->repeats >= steps->steps && steps->votes ? steps->stride : 0;

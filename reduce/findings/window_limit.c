@@ -37,7 +37,7 @@ static struct finding *report(const struct miss_case *misses)
     finding->needs.entries = max_i64(WANTED * group->miss_gap, 2 * reach);
     text_append(&finding->evidence,
                 " They do not need each other's data, but they come about %s instructions apart, and the processor "
-                "can look only %s ahead before its %s is full. So ",
+                "can look only %s ahead before its %s is full. So usually ",
                 count_in_words(misses_instructions(misses, group->miss_gap)).text,
                 count_in_words(misses_instructions(misses, reach)).text, queue_names[finding->needs.queue]);
     if (together > 1)

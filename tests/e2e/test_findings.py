@@ -152,6 +152,12 @@ class Loops(LoopCase):
         self.assertRegex(diagnosis(run), rf"the gain of finding [\d, ]*{rank}[\d, ]* may be far off, because loads")
         self.assertNotIn("may be far off", diagnosis(self.loop(COIN, setup=SEED)[0]))
 
+    def test_misses_that_come_in_bursts_do_not_wait_alone(self):
+        miss, work = "ld a0, (s0); addi s0, s0, 1088;", repeat(600, "addi a2, a3, 1") + ";"
+        for body, alone in ((miss + work) * 8, True), (miss * 8 + work * 8, False):
+            run, _ = self.loop(body, iterations=40, data_bytes=1 << 20)
+            self.assertEqual("each waits alone" in diagnosis(run), alone)
+
     def test_without_a_predictor_a_load_passes_its_store_every_time(self):
         body = "mul t0, s0, s1; sd s11, (t0); ld a0, (s0)"
         row = self.first(self.loop(body, "core.store_sets=0")[0], "order-violation")
