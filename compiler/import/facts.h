@@ -13,6 +13,7 @@
     X(FACT_MISPREDICTIONS, "mispredictions, from what was squashed after a branch")                             \
     X(FACT_MEMORY_ORDER, "memory-order squashes, where a load that passed a store is fetched again")            \
     X(FACT_AWAITED_STORE, "a wait for an older store or fence, where an access issues as that completes")       \
+    X(FACT_REPLAY, "a load's first issue, where it was ready long before the issue that the log has")           \
     X(FACT_SERIALIZING, "a wait to run alone, where a system instruction or an atomic follows all older work")  \
     X(FACT_PORT, "a wait for a port, where older instructions of the same class kept issuing")                  \
     X(FACT_FETCH_WAIT, "a wait for an instruction's line, where fetch stands still for no other reason")        \

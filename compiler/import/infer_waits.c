@@ -165,18 +165,29 @@ static void infer_port(struct history *history, int64_t *values, int64_t ready)
     }
 }
 
+/* gem5 issues a load again when the cache or the TLB has turned it away, and logs only the last time. As in any other
+ * run, the load issues at its first try, and the rest is part of its access. */
+static void infer_replay(struct history *history, int64_t *values, int64_t ready)
+{
+    values[INSN_ISSUE] = ready;
+    history->facts->rows[FACT_REPLAY]++;
+}
+
 /* Only gem5 is known to make an access wait for a store; in other logs that may be a replay. */
 static void infer_issue(struct history *history, struct logged_instruction *next, int64_t ready)
 {
     int64_t *values = next->values, unit = values[INSN_UNIT];
     if (ready == MFIR_NULL || values[INSN_ISSUE] <= ready || unit == MFIR_NULL || values[INSN_READY] != MFIR_NULL)
         return;
+    bool held_back = next->early_loads && unit_accesses_memory(unit) && values[INSN_ISSUE] - ready > WAKE_CYCLES;
     if (runs_alone(unit))
         infer_serializing(history, values);
-    else if (next->early_loads && unit_accesses_memory(unit) && values[INSN_ISSUE] - ready > WAKE_CYCLES)
+    else if (held_back)
         infer_awaited_store(history, values, ready);
     if (values[INSN_ISSUE_BOUND] == MFIR_NULL)
         infer_port(history, values, ready);
+    if (held_back && unit == UNIT_LOAD && values[INSN_ISSUE_BOUND] == MFIR_NULL && values[INSN_READY] == MFIR_NULL)
+        infer_replay(history, values, ready);
 }
 
 void infer_waits(struct history *history, struct logged_instruction *next, int64_t ready)

@@ -84,6 +84,13 @@ class Waits(logs.LogCase):
                          [("store-forward", 1), ("memory-order", 2)])
         self.assertNotIn("unknown", causes(run))
 
+    def test_a_load_that_was_issued_again_waits_for_memory(self):
+        run, summary = self.imported(gem5(record(0x100, "ld a0, 0(s0)", 10),
+                                          record(0x104, "ld a1, 0(s1)", 10, issue=200)))
+        self.assertEqual(sql_rows(run, "select issue_cycle - dispatch_cycle from retired"), [(0,), (0,)])
+        self.assertEqual((causes(run)["memory"], causes(run).get("unknown")), (201 - 14, None))
+        self.assertIn("a load's first issue", " ".join(summary["inferred"]))
+
     def test_divisions_wait_for_their_unit(self):
         run, _ = self.imported(gem5(*(record(0x100 + 4 * i, f"div a{i}, s0, s1", 10, issue=14 + 20 * i, latency=20)
                                       for i in range(3))))
