@@ -35,7 +35,8 @@ struct mt_error {
     enum mt_code code;
 };
 
-enum mt_queue { MT_BLOCKING, MT_LOSSY };
+/* With MT_DIRECT there is no writer thread: whoever emits also writes. */
+enum mt_queue { MT_BLOCKING, MT_LOSSY, MT_DIRECT };
 
 struct mt_domain {
     const char *path; /* names the domain in messages */
@@ -52,7 +53,7 @@ struct mt_options {
     enum mt_queue queue;
     size_t queue_bytes;
     bool single_producer; /* only one thread emits, so no lock is needed */
-    /* Called on the writer thread once partition `index` is sealed. While it blocks, nothing is written. */
+    /* Called on the thread that writes, once partition `index` is sealed. While it blocks, nothing is written. */
     void (*sealed)(void *context, uint64_t index);
     void *context;
 };

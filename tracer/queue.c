@@ -48,6 +48,12 @@ static void *writer_main(void *argument)
  * waiting. Waking the writer costs about as much as a buffer does, so it sleeps until several wait. */
 static bool exchange(struct trace_queue *queue, bool seals)
 {
+    if (queue->options.queue == MT_DIRECT) {
+        queue->filling->seals = seals;
+        write_buffer(queue, queue->filling);
+        queue->filling->bundle.count = queue->filling->bundle.bytes = 0;
+        return true;
+    }
     pthread_mutex_lock(&queue->lock);
     while (!queue->spare) {
         pthread_cond_signal(&queue->work);
@@ -139,6 +145,8 @@ static bool allocate(struct trace_queue *queue)
 /* The thread blocks every signal: they belong to the simulator. Returns an errno value. */
 static int start_thread(struct trace_queue *queue)
 {
+    if (queue->options.queue == MT_DIRECT)
+        return 0;
     pthread_attr_t attributes;
     sigset_t all, before;
     sigfillset(&all);
@@ -182,7 +190,8 @@ bool trace_queue_stop(struct trace_queue *queue, struct mt_totals *totals, struc
     queue->closing = true;
     pthread_cond_signal(&queue->work);
     pthread_mutex_unlock(&queue->lock);
-    pthread_join(queue->thread, NULL);
+    if (queue->options.queue != MT_DIRECT)
+        pthread_join(queue->thread, NULL);
     *totals = (struct mt_totals){queue->rows - queue->dropped, queue->dropped, trace_output_partitions(queue->output),
                                  trace_output_bytes(queue->output)};
     release(queue);

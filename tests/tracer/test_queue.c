@@ -172,3 +172,27 @@ TEST(a_failed_write_stops_the_recording_but_not_the_producers)
     CHECK_EQUAL(mt_close(tracer, NULL, &error), false);
     CHECK_CONTAINS(error.text, "cannot write");
 }
+
+struct sealer {
+    pthread_t thread;
+    uint64_t partitions;
+};
+
+static void note_sealer(void *context, uint64_t index)
+{
+    *(struct sealer *)context = (struct sealer){pthread_self(), index + 1};
+}
+
+TEST(without_a_queue_the_producer_writes_every_row_itself)
+{
+    const char *directory = check_scratch_path("trace");
+    struct sealer sealer = {0};
+    struct mt_tracer *tracer = open_slow(directory, MT_DIRECT, note_sealer, &sealer);
+    produce(&(struct producer){.tracer = tracer});
+    REQUIRE(sealer.partitions == EACH / PARTITION_ROWS);
+    CHECK_EQUAL(pthread_equal(sealer.thread, pthread_self()) != 0, true);
+    struct mt_totals totals;
+    struct mt_error error;
+    REQUIRE_OK(mt_close(tracer, &totals, &error), &error);
+    CHECK_EQUAL(stored_rows(directory, totals.partitions), EACH);
+}
