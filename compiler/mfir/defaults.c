@@ -101,7 +101,8 @@ static const char *const capabilities[] = {"in_order",
                                            "micro_ops",
                                            "wrong_path_inferred",
                                            "redirect_at_writeback",
-                                           "lq_freed_at_writeback"};
+                                           "lq_freed_at_writeback",
+                                           "iq_freed_at_writeback"};
 
 static void set_default(json_t *description, const char *key, json_t *value)
 {

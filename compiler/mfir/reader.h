@@ -39,6 +39,7 @@ struct mfir_info {
 
     bool redirect_at_writeback; /* a mispredicted branch that loads redirects fetch only once it has its data */
     bool lq_freed_at_writeback; /* a load leaves the load queue when it has its data, and not when it commits */
+    bool iq_freed_at_writeback; /* a load leaves the issue queue when it has its data, and not when it issues */
 
     /* The return addresses of the calls that are open before the first row of `retired`, outermost first. Of a very
      * deep stack, the outermost `omitted_calls` are left out. Without `has_call_stack` they were not recorded. */

@@ -164,6 +164,7 @@ void store_read_info(struct mfir *mfir)
                            .inferred = json_is_true(json_object_get(description, "inferred")),
                            .redirect_at_writeback = json_is_true(json_object_get(description, "redirect_at_writeback")),
                            .lq_freed_at_writeback = json_is_true(json_object_get(description, "lq_freed_at_writeback")),
+                           .iq_freed_at_writeback = json_is_true(json_object_get(description, "iq_freed_at_writeback")),
                            .in_order = read_capability(description, "in_order", " inorder "),
                            .replayable = read_capability(description, "replayable", " ooo champsim "),
                            .exact_slots = read_capability(description, "exact_slots", " ooo champsim inorder "),

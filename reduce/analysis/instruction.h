@@ -61,6 +61,20 @@ static inline int64_t cycle_of_leaving(int64_t stage_cycle, int64_t squash_cycle
                                                                                                  : stage_cycle;
 }
 
+/* What a scan must ask for to use issue_queue_left. */
+static inline uint64_t issue_queue_columns(const struct mfir_info *info)
+{
+    return MFIR_COLUMN(INSN_ISSUE) | MFIR_COLUMN(INSN_SQUASH) |
+           (info->iq_freed_at_writeback ? MFIR_COLUMN(INSN_UNIT) | MFIR_COLUMN(INSN_WRITEBACK) : 0);
+}
+
+/* When row `i` of a scan gives up its entry of the issue queue. */
+static inline int64_t issue_queue_left(const struct mfir_info *info, const int64_t *const *column, size_t i)
+{
+    bool waits_for_data = info->iq_freed_at_writeback && unit_loads(column[INSN_UNIT][i]);
+    return cycle_of_leaving(column[waits_for_data ? INSN_WRITEBACK : INSN_ISSUE][i], column[INSN_SQUASH][i]);
+}
+
 /* Limits a scan of retired or squashed instructions to the chunks with one that may be in the ROB during `cycles`. */
 void instruction_filter_in_flight(struct mfir_scan *scan, int relation, struct interval cycles);
 

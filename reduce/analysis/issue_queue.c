@@ -61,7 +61,7 @@ static void mark_chunk(struct analysis *analysis, struct span *span, const struc
     for (size_t i = 0; i < scan->rows; i++) {
         int64_t dispatch = column[INSN_DISPATCH][i], issue = column[INSN_ISSUE][i];
         int path = squash_is_wrong_path(column[INSN_SQUASH_CAUSE][i]) ? PATH_WRONG : PATH_RIGHT;
-        struct interval held = {dispatch, max_i64(cycle_of_leaving(issue, column[INSN_SQUASH][i]), dispatch + 1)};
+        struct interval held = {dispatch, max_i64(issue_queue_left(analysis->info, column, i), dispatch + 1)};
         held = interval_clip(held, span->cycles);
         if (dispatch == MFIR_NULL || !interval_length(held))
             continue;
@@ -83,8 +83,8 @@ static void mark_relation(struct analysis *analysis, struct span *span, int rela
 {
     struct mfir_scan scan;
     mfir_scan_begin(&scan, analysis->mfir, relation,
-                    MFIR_COLUMN(INSN_FETCH) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(INSN_ISSUE) |
-                        MFIR_COLUMN(INSN_SQUASH) | MFIR_COLUMN(INSN_SQUASH_CAUSE));
+                    MFIR_COLUMN(INSN_FETCH) | MFIR_COLUMN(INSN_DISPATCH) | issue_queue_columns(analysis->info) |
+                        MFIR_COLUMN(INSN_SQUASH_CAUSE));
     instruction_filter_in_flight(&scan, relation, span->cycles);
     while (mfir_scan_next(&scan))
         mark_chunk(analysis, span, &scan);

@@ -90,6 +90,8 @@ static bool starts_at_writeback(struct mfir *mfir, enum bound bound, struct inst
     const struct mfir_info *info = mfir_info(mfir);
     if (bound == BOUND_MISPREDICT)
         return info->redirect_at_writeback && unit_loads(instruction_get(mfir, source, INSN_UNIT));
+    if (bound == BOUND_IQ)
+        return info->iq_freed_at_writeback && unit_loads(instruction_get(mfir, source, INSN_UNIT));
     return bound == BOUND_LQ && info->lq_freed_at_writeback;
 }
 
@@ -224,12 +226,18 @@ static void leave_release(struct walk *walk)
     walk->stage = STAGE_SEND;
 }
 
-/* A store is sent in the cycle after it commits, unless older ones still hold the ports. */
+/* A store is sent in the cycle after it commits, unless older ones still hold the ports, or the core writes one
+ * at a time. */
 static void leave_send(struct walk *walk)
 {
     int64_t commit = instruction_get(walk->mfir, walk->at, INSN_COMMIT);
     int64_t older = drain_value(walk, walk->drain - 1, DRAINS_SEND);
-    if (older > commit && walk->now > commit + 1) {
+    int64_t older_done = drain_value(walk, walk->drain - 1, DRAINS_DONE);
+    bool waited = older != MFIR_NULL && walk->now > max_i64(older, commit) + 1;
+    if (waited && older_done >= walk->now && older_done <= walk->now + 1) {
+        move_to_older_drain(walk);
+        walk->stage = STAGE_RELEASE;
+    } else if (older > commit && walk->now > commit + 1) {
         charge(walk, older, CAUSE_PORT);
         move_to_older_drain(walk);
     } else if (commit == MFIR_NULL) {

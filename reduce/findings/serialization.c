@@ -1,12 +1,33 @@
 /* System calls, fences and atomic operations, before which the core drains and after which it refills. */
+#include "reduce/analysis/instruction.h"
 #include "reduce/findings/mechanisms.h"
 #include "reduce/findings/phrases.h"
 #include "reduce/findings/sample.h"
 #include <stdlib.h>
 
+/* Where a simulator takes traps, the access that raises one is squashed, and then runs again. */
+static bool is_page_fault(struct mfir *mfir, const struct loss_site *site)
+{
+    struct instruction instance = instruction_find(mfir, site->seq);
+    return unit_accesses_memory(site->unit) && instance.row != MFIR_NULL && instance.relation != MFIR_RETIRED;
+}
+
+static void describe_page_faults(struct finding *finding, const struct hotspot *hotspot)
+{
+    finding->evidence =
+        xformat("The accesses here trap, as on a page fault at a page's first use. Each waits for everything before it "
+                "to finish, and then runs again: %s times, at about %.0f cycles each.",
+                count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->cycles, hotspot->instances)));
+    finding->remedy = xstrdup("Reuse memory instead of touching new pages, or start the window after their first use.");
+}
+
 static void judge(struct window_facts *facts, const struct hotspot *hotspot)
 {
     struct finding *finding = hotspot_finding(facts, MECHANISM_SERIALIZATION, hotspot);
+    if (is_page_fault(facts->analysis->mfir, hotspot->top)) {
+        describe_page_faults(finding, hotspot);
+        return;
+    }
     finding->evidence =
         xformat("The %s here each wait for everything before them to finish, and everything after them waits in "
                 "turn: %s times, at about %.0f cycles each.",

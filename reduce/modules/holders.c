@@ -54,21 +54,24 @@ static void search_requests(struct search *search, enum level cache, int64_t ban
     mfir_scan_end(&scan);
 }
 
-/* An instruction holds its entry from dispatch until `leaves`, or until its squash if that comes first. */
-static void search_instructions(struct search *search, int relation, int leaves)
+/* An instruction holds its entry from dispatch until it leaves the ROB or the issue queue, or is squashed. */
+static void search_instructions(struct search *search, int relation, bool in_rob)
 {
+    const struct mfir_info *info = search->analysis->info;
     struct mfir_scan scan;
     mfir_scan_begin(&scan, search->analysis->mfir, relation,
-                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_DISPATCH) | MFIR_COLUMN(leaves) |
-                        MFIR_COLUMN(INSN_SQUASH));
+                    MFIR_COLUMN(INSN_SEQ) | MFIR_COLUMN(INSN_PC) | MFIR_COLUMN(INSN_DISPATCH) |
+                        (in_rob ? MFIR_COLUMN(INSN_COMMIT) | MFIR_COLUMN(INSN_SQUASH) : issue_queue_columns(info)));
     instruction_filter_in_flight(&scan, relation, search->window);
     while (mfir_scan_next(&scan)) {
         const int64_t *const *column = scan.column;
-        for (size_t i = 0; i < scan.rows; i++)
+        for (size_t i = 0; i < scan.rows; i++) {
+            int64_t left = in_rob ? cycle_of_leaving(column[INSN_COMMIT][i], column[INSN_SQUASH][i])
+                                  : issue_queue_left(info, column, i);
             if (column[INSN_DISPATCH][i] != MFIR_NULL)
                 count_tenant(search, column[INSN_SEQ][i], column[INSN_PC][i], MFIR_NULL,
-                             (struct interval){column[INSN_DISPATCH][i],
-                                               cycle_of_leaving(column[leaves][i], column[INSN_SQUASH][i])});
+                             (struct interval){column[INSN_DISPATCH][i], left});
+        }
     }
     mfir_scan_end(&scan);
 }
@@ -77,9 +80,9 @@ static void search_resource(struct search *search, const char *resource, int64_t
 {
     struct mfir *mfir = search->analysis->mfir;
     if (!strcmp(resource, "rob") || !strcmp(resource, "iq")) {
-        int leaves = !strcmp(resource, "rob") ? INSN_COMMIT : INSN_ISSUE;
-        search_instructions(search, MFIR_RETIRED, leaves);
-        search_instructions(search, MFIR_SQUASHED, leaves);
+        bool in_rob = !strcmp(resource, "rob");
+        search_instructions(search, MFIR_RETIRED, in_rob);
+        search_instructions(search, MFIR_SQUASHED, in_rob);
     } else if (!strcmp(resource, "dram.bank")) {
         int64_t row = mfir_find(mfir, MFIR_REQUESTS, REQUESTS_FLOW, flow);
         search_requests(search, LEVEL_DRAM, mfir_value(mfir, MFIR_REQUESTS, row, REQUESTS_BANK));
