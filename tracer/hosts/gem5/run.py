@@ -3,6 +3,7 @@
 Runs a static Linux program on an O3 core like the gem5 column of the Microflow paper's Table 4, and writes RUN/trace.
 The exit status is the program's. gem5's statistics are reset and dumped where the trace's window begins and ends.
 """
+import atexit
 import difflib
 import os
 import re
@@ -15,6 +16,8 @@ from typing import Any
 
 SimObject = Any
 LINE_BYTES = 64
+# As in Microflow's own caches, any number of accesses can join a miss.
+UNLIMITED_TARGETS = 1 << 16
 INSTRUCTION_LIMIT = "a thread reached the max instruction count"
 FAST_FORWARDED = "fast-forward is over"
 # By an ELF file's e_machine: the prefix of gem5's classes.
@@ -185,14 +188,14 @@ def make_predictor(values: dict[str, Any]) -> SimObject:
 
 def make_core(isa: str, values: dict[str, Any]) -> SimObject:
     from m5 import objects
-    stages = ("fetch", "decode", "rename", "dispatch", "issue", "wb", "commit", "squash")
+    stages = ("fetch", "decode", "rename", "dispatch", "issue", "wb", "commit")
     return getattr(objects, f"{isa}O3CPU")(
         cpu_id=0, **{f"{stage}Width": values["core.width"] for stage in stages}, fetchQueueSize=values["fetch.queue"],
         numROBEntries=values["core.rob"], numIQEntries=values["core.iq"], LQEntries=values["core.lq"],
         SQEntries=values["core.sq"], numPhysIntRegs=values["core.int_registers"],
         numPhysFloatRegs=values["core.fp_registers"], SSITSize=values["core.store_sets"],
         LFSTSize=values["core.store_sets"], cacheStorePorts=values["units.store"], fuPool=make_units(values),
-        branchPred=make_predictor(values))
+        branchPred=make_predictor(values), squashWidth=values["core.rob"])
 
 
 def make_cache(name: str, values: dict[str, Any]) -> SimObject:
@@ -200,8 +203,9 @@ def make_cache(name: str, values: dict[str, Any]) -> SimObject:
     # The L1D's latency is from load to use, of which the core takes a cycle.
     latency = values[f"{name}.latency"] - (name == "l1d")
     cache = objects.Cache(size=f"{values[f'{name}.size']}B", assoc=values[f"{name}.ways"], tag_latency=latency,
-                          data_latency=latency, response_latency=1, mshrs=values[f"{name}.mshrs"], tgts_per_mshr=20,
-                          write_buffers=values[f"{name}.mshrs"], is_read_only=name == "l1i")
+                          data_latency=latency, response_latency=1, is_read_only=name == "l1i",
+                          mshrs=values[f"{name}.mshrs"], write_buffers=values[f"{name}.mshrs"],
+                          tgts_per_mshr=UNLIMITED_TARGETS)
     if values[f"{name}.replacement"] == "srrip":
         cache.replacement_policy = objects.RRIPRP()
     if values[f"{name}.prefetcher"] == "next-line":
@@ -217,6 +221,7 @@ def connect_memory(system: SimObject, cpu: SimObject, values: dict[str, Any]) ->
         setattr(system, name, make_cache(name, values))
     system.l2_bus, system.llc_bus, system.membus = objects.L2XBar(), objects.L2XBar(), objects.SystemXBar()
     cpu.icache_port, cpu.dcache_port = system.l1i.cpu_side, system.l1d.cpu_side
+    cpu.mmu.connectWalkerPorts(system.l2_bus.cpu_side_ports, system.l2_bus.cpu_side_ports)
     for cache, bus in ((system.l1i, system.l2_bus), (system.l1d, system.l2_bus), (system.l2, system.llc_bus),
                        (system.llc, system.membus)):
         cache.mem_side = bus.cpu_side_ports
@@ -278,7 +283,7 @@ def simulate(system: SimObject, values: dict[str, Any]) -> int:
         markers.pop(event.getCause(), lambda: None)()
     if event.getCause() not in (INSTRUCTION_LIMIT, "exiting with last active thread context",
                                 "m5_exit instruction encountered"):
-        sys.exit(f"run.py: the simulation stopped: {event.getCause()}")
+        raise BadInput(f"the simulation stopped: {event.getCause()}")
     return int(event.getCode())
 
 
@@ -308,8 +313,11 @@ def main(words: list[str]) -> int:
 
 
 if __name__ in ("__m5_main__", "__main__"):
+    # The reason comes after whatever gem5 prints as it exits.
+    last_words: list[str] = []
+    atexit.register(sys.stderr.writelines, last_words)
     try:
         sys.exit(main(sys.argv[1:]))
     except BadInput as error:
-        print(f"run.py: {error}", file=sys.stderr)
+        last_words.append(f"run.py: {error}\n")
         sys.exit(2)
