@@ -274,6 +274,16 @@ class Real(HostCase):
         self.assertNotIn("", [row["speedup"] for row in rows(self.results, "speedup")])
         self.assertEqual(self.cycles_of(self.replay("b", fast.name)[0]), result_of(fast)["cycles"])
 
+    def test_gem5_skips_to_the_window_that_our_core_does(self):
+        window = {"name": "b", "elf": str(guest("cases/gather.c")), "skip": "50K", "warm": "all", "instructions": "10K"}
+        done = self.launch([window], [{**OURS, "trace": True}, real_host("gem5")])
+        self.assertNotIn("recordings", done.stderr)
+        self.assertEqual({row["mechanism"] for row in rows(self.results, "findings") if row["rank"] == "1"},
+                         {"mshr-limit"})
+        notes = microflow("diff", self.results / "runs/b/ours", self.results / "runs/b/gem5").stderr
+        self.assertNotIn("windows", notes)
+        self.assertIn("count as one cause: dram, dram-queue", notes)
+
     def test_champsim_runs_a_window(self):
         machine = real_host("champsim")
         (self.directory / "loop.xz").write_bytes(lzma.compress(traces.loop(5000)))
