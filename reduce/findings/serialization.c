@@ -18,6 +18,7 @@ static void describe_page_faults(struct finding *finding, const struct hotspot *
         xformat("The accesses here trap, as on a page fault at a page's first use. Each waits for everything before it "
                 "to finish, and then runs again: %s times, at about %.0f cycles each.",
                 count_in_words(hotspot->instances).text, cell_number(cell_ratio(finding->cycles, hotspot->instances)));
+    finding->phrase = xstrdup("page faults, as memory is used for the first time");
     finding->remedy = xstrdup("Reuse memory instead of touching new pages, or start the window after their first use.");
 }
 
@@ -39,7 +40,7 @@ static void judge(struct window_facts *facts, const struct hotspot *hotspot)
         return;
     struct sample *sample = sample_take(facts, hotspot);
     sample_remove(sample, hotspot->top->pc);
-    sample_estimate_gain(sample, sample_unstalled_cycles(sample), finding);
+    sample_estimate_gain(sample, sample_least_cycles(sample), finding);
     free(sample);
 }
 
